@@ -1,0 +1,8 @@
+// --list-devices.
+#pragma once
+
+namespace zlane::cli {
+
+void print_devices();
+
+}  // namespace zlane::cli

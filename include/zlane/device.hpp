@@ -1,0 +1,68 @@
+// Finding and opening devices, and moving bytes to and from them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "zlane/memory.hpp"
+#include "zlane/status.hpp"
+
+namespace zlane {
+
+namespace detail {
+struct DeviceState;
+}
+
+enum class DeviceKind { cpu, cuda, vulkan };
+
+struct DeviceInfo {
+    DeviceKind kind = DeviceKind::cpu;
+    std::string id;                      ///< What `Device::open` takes: "cpu", "cuda:0", "vulkan:1".
+    std::string name;                    ///< What the driver calls it.
+    std::uint32_t wave_size = 1;         ///< Lanes that run in step.
+    std::uint64_t memory_bytes = 0;      ///< 0 if unknown.
+    std::uint64_t max_buffer_bytes = 0;  ///< The largest single allocation.
+    bool software = false;               ///< A GPU API that runs on the CPU, such as lavapipe.
+    std::string problem;                 ///< Why it cannot be opened; empty if it can.
+};
+
+/// Every device, `cpu` last. An API that has no device at all gets one entry, whose `problem` says why.
+/// This starts the GPU drivers, which can take half a second.
+ZLANE_API std::vector<DeviceInfo> list_devices();
+
+struct DeviceOptions {
+    unsigned threads = 0;  ///< Threads of the `cpu` device; 0 for one a core.
+};
+
+/// A shared handle to an open device. Copies are cheap, and any number of threads may use one at a time.
+class ZLANE_API Device {
+public:
+    /// Opens "cpu", "cuda", "cuda:N", "vulkan" or "vulkan:N", or says why it cannot. "auto" is the first of
+    /// CUDA, a Vulkan GPU and `cpu` that works; no other name falls back.
+    static Result<Device> open(std::string_view id = "auto", const DeviceOptions& options = {});
+
+    [[nodiscard]] const DeviceInfo& info() const;
+
+    /// Uninitialised memory. A size of zero is allowed.
+    Result<Buffer> allocate(std::uint64_t bytes, Memory memory = Memory::device) const;
+
+    /// A new buffer that holds a copy of `from`.
+    Result<Buffer> upload(Bytes from) const;
+
+    /// Copies all of `from` to the start of `to`, and waits for the copy.
+    Status upload(Span to, Bytes from) const;
+
+    /// Fills all of `to` from the start of `from`, and waits for the copy. Work that writes `from` must
+    /// have finished.
+    Status download(WritableBytes to, Span from) const;
+
+private:
+    friend struct detail::Access;
+    Device() = default;
+    std::shared_ptr<detail::DeviceState> state_;
+};
+
+}  // namespace zlane

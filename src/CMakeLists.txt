@@ -1,0 +1,79 @@
+zlane_kernel(backends/vulkan/probe_loops.h)
+
+zlane_kernel(primitives/scan/reduce_spans.h)
+zlane_kernel(primitives/scan/scan_spans.h)
+
+zlane_kernel(zstd/kernels/count_blocks.h)
+zlane_kernel(zstd/kernels/index_blocks.h)
+zlane_kernel(zstd/kernels/parse_sections.h)
+zlane_kernel(zstd/kernels/link_tables.h)
+zlane_kernel(zstd/kernels/queue_blocks.h)
+zlane_kernel(zstd/kernels/decode_sequences.h)
+zlane_kernel(zstd/kernels/decode_literals.h)
+zlane_kernel(zstd/kernels/place_blocks.h)
+zlane_kernel(zstd/kernels/schedule_frames.h)
+zlane_kernel(zstd/kernels/execute_frames.h)
+zlane_kernel(zstd/kernels/expand_segments.h)
+zlane_kernel(zstd/kernels/resolve_segments.h)
+zlane_kernel(zstd/kernels/verify_frames.h)
+zlane_kernel(zstd/kernels/report_items.h)
+
+# Objects first, so that the tests can link what a shared library hides.
+add_library(zlane-objects OBJECT
+  backends/open.cpp
+  backends/cpu/backend.cpp
+  backends/cpu/host_list.cpp
+  primitives/scan/scan.cpp
+  runtime/commands.cpp
+  runtime/device.cpp
+  runtime/recording.cpp
+  runtime/status.cpp
+  zstd/cpu/batch.cpp
+  zstd/cpu/block_decoder.cpp
+  zstd/cpu/checksum.cpp
+  zstd/cpu/item_decoder.cpp
+  zstd/decode.cpp
+  zstd/decompress.cpp
+  zstd/limits.cpp
+  zstd/messages.cpp
+  zstd/pipeline.cpp
+  zstd/survey.cpp)
+zlane_link_kernels(zlane-objects)
+zlane_configure(zlane-objects)
+
+if(ZLANE_WITH_CUDA)
+  target_sources(zlane-objects PRIVATE backends/cuda/backend.cpp backends/cuda/driver.cpp backends/cuda/graph_list.cpp)
+  target_include_directories(zlane-objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  list(GET ZLANE_CUDA_ARCHITECTURES 0 oldest)
+  target_compile_definitions(zlane-objects PRIVATE ZLANE_OLDEST_CUDA_ARCHITECTURE=${oldest})
+endif()
+if(ZLANE_WITH_VULKAN)
+  target_sources(zlane-objects PRIVATE
+    backends/vulkan/backend.cpp
+    backends/vulkan/capabilities.cpp
+    backends/vulkan/command_list.cpp
+    backends/vulkan/loader.cpp
+    backends/vulkan/memory.cpp
+    backends/vulkan/pipeline.cpp)
+  target_include_directories(zlane-objects SYSTEM PRIVATE ${ZLANE_VULKAN_INCLUDE})
+endif()
+
+find_package(Threads REQUIRED)
+target_link_libraries(zlane-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(zlane-objects PUBLIC ${PROJECT_SOURCE_DIR}/include . ${ZLANE_KERNEL_DIR})
+target_compile_definitions(zlane-objects PRIVATE
+  ZLANE_VERSION="${PROJECT_VERSION}" ZLANE_WITH_CUDA=${ZLANE_WITH_CUDA} ZLANE_WITH_VULKAN=${ZLANE_WITH_VULKAN})
+set_target_properties(zlane-objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(zlane $<TARGET_OBJECTS:zlane-objects>)
+add_library(zlane::zlane ALIAS zlane)
+zlane_configure(zlane)
+target_link_libraries(zlane PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(zlane PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(zlane PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(BUILD_SHARED_LIBS)
+  target_compile_definitions(zlane-objects PRIVATE ZLANE_SHARED ZLANE_BUILDING)
+  target_compile_definitions(zlane INTERFACE ZLANE_SHARED)
+endif()

@@ -1,0 +1,21 @@
+// How each backend lists and opens its devices.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace zlane::detail {
+
+DeviceInfo describe_cpu(const DeviceOptions& options);
+std::shared_ptr<Backend> open_cpu(const DeviceOptions& options);
+
+// A list has one entry for each index, or is the reason why the API has no device.
+Result<std::vector<DeviceInfo>> list_cuda();
+Result<std::shared_ptr<Backend>> open_cuda(unsigned index);
+
+Result<std::vector<DeviceInfo>> list_vulkan();
+Result<std::shared_ptr<Backend>> open_vulkan(unsigned index);
+
+}  // namespace zlane::detail

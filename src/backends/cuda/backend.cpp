@@ -1,0 +1,138 @@
+#include "backends/cuda/backend.hpp"
+
+#include <array>
+
+#include "backends/backends.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::detail {
+namespace cuda {
+namespace {
+
+class CudaAllocation final : public Allocation {
+public:
+    explicit CudaAllocation(CudaBackend& backend) : backend_(backend.shared_from_this(), &backend) {}
+
+    ~CudaAllocation() override {
+        const ContextScope scope(backend_->driver, backend_->context);
+        if (host) {
+            backend_->driver.cuMemFreeHost(host);
+        } else if (span.address != 0) {
+            backend_->driver.cuMemFree(span.address);
+        }
+    }
+
+private:
+    std::shared_ptr<CudaBackend> backend_;
+};
+
+int attribute(const Driver& driver, CUdevice device, CUdevice_attribute which) {
+    int value = 0;
+    driver.cuDeviceGetAttribute(&value, which, device);
+    return value;
+}
+
+Result<DeviceInfo> describe(const Driver& driver, unsigned index, CUdevice& device) {
+    std::array<char, 256> name{};
+    std::size_t memory = 0;
+    ZLANE_TRY(driver.check(driver.cuDeviceGet(&device, static_cast<int>(index)), "finding the GPU"));
+    ZLANE_TRY(driver.check(driver.cuDeviceGetName(name.data(), name.size(), device), "naming the GPU"));
+    ZLANE_TRY(driver.check(driver.cuDeviceTotalMem(&memory, device), "sizing the GPU's memory"));
+
+    DeviceInfo info;
+    info.kind = DeviceKind::cuda;
+    info.id = "cuda:" + std::to_string(index);
+    info.name = name.data();
+    info.wave_size = 32;
+    info.memory_bytes = info.max_buffer_bytes = memory;
+    const int architecture = 10 * attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                             attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    if (architecture < ZLANE_OLDEST_CUDA_ARCHITECTURE) {
+        info.problem = "it is sm_" + std::to_string(architecture) + ", and this build needs sm_" +
+                       std::to_string(ZLANE_OLDEST_CUDA_ARCHITECTURE) + " or later";
+    }
+    return info;
+}
+
+}  // namespace
+
+CudaBackend::~CudaBackend() {
+    {
+        const ContextScope scope(driver, context);
+        for (const auto& [kernel, function] : functions_) {
+            if (function.module) driver.cuModuleUnload(function.module);
+        }
+    }
+    driver.cuDevicePrimaryCtxRelease(device_);
+}
+
+Result<std::unique_ptr<Allocation>> CudaBackend::allocate(std::uint64_t bytes, Memory memory) {
+    const ContextScope scope(driver, context);
+    std::unique_ptr<Allocation> allocation = std::make_unique<CudaAllocation>(*this);
+    CUdeviceptr address = 0;
+    if (memory == Memory::host) {
+        ZLANE_TRY(driver.check(driver.cuMemHostAlloc(&allocation->host, bytes, CU_MEMHOSTALLOC_DEVICEMAP),
+                               "cuMemHostAlloc"));
+        address = reinterpret_cast<CUdeviceptr>(allocation->host);  // Unified addressing.
+    } else {
+        ZLANE_TRY(driver.check(driver.cuMemAlloc(&address, bytes), "cuMemAlloc"));
+    }
+    allocation->span = {address, bytes};
+    return allocation;
+}
+
+Result<Function> CudaBackend::function(const Kernel& kernel) {
+    const std::lock_guard lock(mutex_);
+    Function& function = functions_[&kernel];
+    if (function.threads != 0) return function;
+
+    const ContextScope scope(driver, context);
+    const char* doing = "loading a kernel";
+    if (!function.module) {
+        ZLANE_TRY(driver.check(driver.cuModuleLoadData(&function.module, kernel.fatbin.data()), doing));
+    }
+    ZLANE_TRY(driver.check(driver.cuModuleGetFunction(&function.handle, function.module, kernel.name), doing));
+    // KERNEL() states the group size as the launch bound.
+    ZLANE_TRY(driver.check(
+        driver.cuFuncGetAttribute(&function.threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle),
+        doing));
+    return function;
+}
+
+}  // namespace cuda
+
+Result<std::vector<DeviceInfo>> list_cuda() {
+    const auto driver = cuda::Driver::load();
+    ZLANE_TRY(driver);
+    int count = 0;
+    ZLANE_TRY(driver->check(driver->cuDeviceGetCount(&count), "counting GPUs"));
+    if (count == 0) return Status(Code::device_unavailable, "the NVIDIA driver shows no GPU");
+    std::vector<DeviceInfo> devices;
+    for (unsigned index = 0; index < static_cast<unsigned>(count); ++index) {
+        CUdevice device = 0;
+        const auto info = cuda::describe(*driver, index, device);
+        ZLANE_TRY(info);
+        devices.push_back(*info);
+    }
+    return devices;
+}
+
+Result<std::shared_ptr<Backend>> open_cuda(unsigned index) {
+    const auto driver = cuda::Driver::load();
+    ZLANE_TRY(driver);
+    CUdevice device = 0;
+    const auto info = cuda::describe(*driver, index, device);
+    ZLANE_TRY(info);
+    CUcontext context = nullptr;
+    ZLANE_TRY(driver->check(driver->cuDevicePrimaryCtxRetain(&context, device), "creating a context"));
+
+    std::shared_ptr<Backend> backend = std::make_shared<cuda::CudaBackend>(*driver, device, context);
+    backend->info = *info;
+    backend->traits.resident_threads = static_cast<std::uint32_t>(
+        cuda::attribute(*driver, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
+        cuda::attribute(*driver, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
+    backend->traits.max_groups = INT32_MAX;
+    return backend;
+}
+
+}  // namespace zlane::detail

@@ -1,0 +1,75 @@
+// The CUDA driver API, loaded at run time. zlane links no CUDA library.
+#pragma once
+
+#include <cuda.h>
+
+#include "zlane/status.hpp"
+
+// cuda.h renames many of these by macro (cuMemAlloc to cuMemAlloc_v2); members and symbols follow it.
+#define ZLANE_CUDA_FUNCTIONS(X)  \
+    X(cuInit)                    \
+    X(cuDriverGetVersion)        \
+    X(cuGetErrorString)          \
+    X(cuDeviceGet)               \
+    X(cuDeviceGetCount)          \
+    X(cuDeviceGetName)           \
+    X(cuDeviceGetAttribute)      \
+    X(cuDeviceTotalMem)          \
+    X(cuDevicePrimaryCtxRetain)  \
+    X(cuDevicePrimaryCtxRelease) \
+    X(cuCtxPushCurrent)          \
+    X(cuCtxPopCurrent)           \
+    X(cuMemAlloc)                \
+    X(cuMemFree)                 \
+    X(cuMemHostAlloc)            \
+    X(cuMemFreeHost)             \
+    X(cuModuleLoadData)          \
+    X(cuModuleUnload)            \
+    X(cuModuleGetFunction)       \
+    X(cuFuncGetAttribute)        \
+    X(cuStreamCreate)            \
+    X(cuStreamDestroy)           \
+    X(cuStreamSynchronize)       \
+    X(cuEventCreate)             \
+    X(cuEventDestroy)            \
+    X(cuEventElapsedTime)        \
+    X(cuGraphCreate)             \
+    X(cuGraphDestroy)            \
+    X(cuGraphAddKernelNode)      \
+    X(cuGraphAddMemcpyNode)      \
+    X(cuGraphAddEventRecordNode) \
+    X(cuGraphInstantiateWithFlags) \
+    X(cuGraphExecDestroy)        \
+    X(cuGraphLaunch)
+
+namespace zlane::detail::cuda {
+
+struct Driver {
+#define ZLANE_MEMBER(name) decltype(&::name) name = nullptr;
+    ZLANE_CUDA_FUNCTIONS(ZLANE_MEMBER)
+#undef ZLANE_MEMBER
+
+    /// Loads and initialises the driver.
+    static Result<Driver> load();
+
+    Status check(CUresult result, const char* doing) const;
+};
+
+/// Makes a context current, and gives the thread its own back afterwards.
+class ContextScope {
+public:
+    ContextScope(const Driver& driver, CUcontext context)
+        : driver_(driver), pushed_(driver.cuCtxPushCurrent(context) == CUDA_SUCCESS) {}
+    ContextScope(const ContextScope&) = delete;
+    ContextScope& operator=(const ContextScope&) = delete;
+    ~ContextScope() {
+        CUcontext popped = nullptr;
+        if (pushed_) driver_.cuCtxPopCurrent(&popped);
+    }
+
+private:
+    const Driver& driver_;
+    bool pushed_;
+};
+
+}  // namespace zlane::detail::cuda

@@ -1,0 +1,118 @@
+// From a device's name to its backend.
+#include <array>
+#include <charconv>
+
+#include "backends/backends.hpp"
+#include "runtime/access.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane {
+namespace {
+
+using detail::Access;
+
+struct Api {
+    std::string_view name;
+    DeviceKind kind;
+    Result<std::vector<DeviceInfo>> (*list)();
+    Result<std::shared_ptr<detail::Backend>> (*open)(unsigned);
+};
+
+[[maybe_unused]] Result<std::vector<DeviceInfo>> not_built() {
+    return Status(Code::device_unavailable, "this build of zlane was made without that API's toolchain");
+}
+
+/// In order of preference.
+constexpr std::array<Api, 2> apis{{
+#if ZLANE_WITH_CUDA
+    {"cuda", DeviceKind::cuda, detail::list_cuda, detail::open_cuda},
+#else
+    {"cuda", DeviceKind::cuda, not_built, nullptr},
+#endif
+#if ZLANE_WITH_VULKAN
+    {"vulkan", DeviceKind::vulkan, detail::list_vulkan, detail::open_vulkan},
+#else
+    {"vulkan", DeviceKind::vulkan, not_built, nullptr},
+#endif
+}};
+
+Result<Device> open_index(const Api& api, const std::vector<DeviceInfo>& devices, unsigned index) {
+    if (index >= devices.size()) {
+        return Status(Code::device_unavailable, "the last such device is " + devices.back().id);
+    }
+    if (!devices[index].problem.empty()) return Status(Code::device_unavailable, devices[index].problem);
+    auto backend = api.open(index);
+    ZLANE_TRY(backend);
+    return Access::make_device(std::move(*backend));
+}
+
+/// The first device that opens, trying real GPUs before software ones.
+Result<Device> open_best(const Api& api, bool allow_software) {
+    const auto devices = api.list();
+    ZLANE_TRY(devices);
+    Status failure(Code::device_unavailable, "there is no such GPU");
+    for (const bool software : {false, true}) {
+        if (software && !allow_software) break;
+        for (unsigned index = 0; index < devices->size(); ++index) {
+            if ((*devices)[index].software != software) continue;
+            auto device = open_index(api, *devices, index);
+            if (device) return device;
+            failure = device.status();
+        }
+    }
+    return failure;
+}
+
+Result<Device> open_gpu(std::string_view id) {
+    const std::size_t colon = id.find(':');
+    for (const Api& api : apis) {
+        if (id.substr(0, colon) != api.name) continue;
+        if (colon == std::string_view::npos) return open_best(api, true);
+        unsigned index = 0;
+        const char* end = id.data() + id.size();
+        const auto parsed = std::from_chars(id.data() + colon + 1, end, index);
+        if (parsed.ec != std::errc() || parsed.ptr != end) break;
+        const auto devices = api.list();
+        ZLANE_TRY(devices);
+        return open_index(api, *devices, index);
+    }
+    return Status(Code::invalid_argument, "a device is auto, cpu, cuda, cuda:N, vulkan or vulkan:N");
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> list_devices() {
+    std::vector<DeviceInfo> all;
+    for (const Api& api : apis) {
+        auto devices = api.list();
+        if (!devices) {
+            DeviceInfo& missing = all.emplace_back();
+            missing.kind = api.kind;
+            missing.id = api.name;
+            missing.problem = devices.status().message();
+            continue;
+        }
+        for (unsigned index = 0; index < devices->size(); ++index) {
+            DeviceInfo& info = all.emplace_back((*devices)[index]);
+            // Only running a kernel shows whether a software driver is sound.
+            if (info.software) info.problem = open_index(api, *devices, index).status().message();
+        }
+    }
+    all.push_back(detail::describe_cpu({}));
+    return all;
+}
+
+Result<Device> Device::open(std::string_view id, const DeviceOptions& options) {
+    if (id == "auto") {
+        for (const Api& api : apis) {
+            if (auto device = open_best(api, false)) return device;
+        }
+    }
+    if (id == "auto" || id == "cpu") return Access::make_device(detail::open_cpu(options));
+    auto device = open_gpu(id);
+    if (device) return device;
+    return Status(device.status().code(),
+                  "cannot open device '" + std::string(id) + "': " + device.status().message());
+}
+
+}  // namespace zlane

@@ -1,0 +1,129 @@
+#include "backends/vulkan/capabilities.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+namespace zlane::detail::vulkan {
+namespace {
+
+constexpr VkSubgroupFeatureFlags wave_operations =
+    VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
+    VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+
+std::string missing_feature(const Instance& instance, VkPhysicalDevice device) {
+    Features features;
+    instance.vkGetPhysicalDeviceFeatures2(device, &features.core);
+    for (const auto& [name, present] : features.required()) {
+        if (!*present) return std::string("it lacks the Vulkan feature ") + name;
+    }
+    return {};
+}
+
+/// A compute-only family if there is one: NVIDIA's keeps twice as many groups with much shared memory resident.
+bool choose_queue(const Instance& instance, VkPhysicalDevice device, Capabilities& found) {
+    std::uint32_t count = 0;
+    instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
+    std::vector<VkQueueFamilyProperties> families(count);
+    instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+    for (const VkQueueFlags unwanted : {VkQueueFlags{VK_QUEUE_GRAPHICS_BIT}, VkQueueFlags{0}}) {
+        for (std::uint32_t family = 0; family < count; ++family) {
+            const VkQueueFlags flags = families[family].queueFlags;
+            if (!(flags & VK_QUEUE_COMPUTE_BIT) || (flags & unwanted)) continue;
+            found.queue_family = family;
+            found.timestamp_bits = families[family].timestampValidBits;
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Core Vulkan does not tell a GPU's size. Too large a guess costs only some groups that find no work.
+std::uint32_t resident_threads(const Instance& instance, VkPhysicalDevice device, bool software) {
+    if (software) return 256 * std::max(std::thread::hardware_concurrency(), 1U);
+    std::uint32_t count = 0;
+    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr);
+    std::vector<VkExtensionProperties> extensions(count);
+    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, extensions.data());
+    for (const VkExtensionProperties& extension : extensions) {
+        if (std::strcmp(extension.extensionName, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME) != 0) continue;
+        auto size = blank<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
+        auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &size);
+        instance.vkGetPhysicalDeviceProperties2(device, &all);
+        return size.shaderSMCount * size.shaderWarpsPerSM * 32;
+    }
+    return 1 << 18;
+}
+
+}  // namespace
+
+Features::Features()
+    : v13(blank<VkPhysicalDeviceVulkan13Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)),
+      v12(blank<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &v13)),
+      core(blank<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v12)) {}
+
+std::vector<std::pair<const char*, VkBool32*>> Features::required() {
+    return {
+        {"shaderInt16", &core.features.shaderInt16},
+        {"shaderInt64", &core.features.shaderInt64},
+        {"bufferDeviceAddress", &v12.bufferDeviceAddress},
+        {"scalarBlockLayout", &v12.scalarBlockLayout},
+        {"storageBuffer8BitAccess", &v12.storageBuffer8BitAccess},
+        {"subgroupSizeControl", &v13.subgroupSizeControl},
+        {"computeFullSubgroups", &v13.computeFullSubgroups},
+    };
+}
+
+Capabilities examine(const Instance& instance, unsigned index) {
+    VkPhysicalDevice device = instance.physical_devices[index];
+    VkPhysicalDeviceProperties basic;
+    instance.vkGetPhysicalDeviceProperties(device, &basic);
+
+    Capabilities found;
+    DeviceInfo& info = found.info;
+    info.kind = DeviceKind::vulkan;
+    info.id = "vulkan:" + std::to_string(index);
+    info.name = basic.deviceName;
+    info.software = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    if (basic.apiVersion < VK_API_VERSION_1_3) {
+        info.problem = "its driver is older than Vulkan 1.3";
+        return found;
+    }
+
+    auto v13 = blank<VkPhysicalDeviceVulkan13Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
+    auto v11 =
+        blank<VkPhysicalDeviceVulkan11Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &v13);
+    auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11);
+    instance.vkGetPhysicalDeviceProperties2(device, &all);
+    instance.vkGetPhysicalDeviceMemoryProperties(device, &found.memory);
+
+    found.pin_wave_size = v13.minSubgroupSize != v13.maxSubgroupSize;
+    info.wave_size = std::clamp(32U, v13.minSubgroupSize, v13.maxSubgroupSize);  // The size most tuned for.
+    info.max_buffer_bytes = std::min(v11.maxMemoryAllocationSize, v13.maxBufferSize);
+    for (std::uint32_t heap = 0; heap < found.memory.memoryHeapCount; ++heap) {
+        if (!(found.memory.memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)) continue;
+        info.memory_bytes = std::max<std::uint64_t>(info.memory_bytes, found.memory.memoryHeaps[heap].size);
+    }
+    found.shared_bytes = basic.limits.maxComputeSharedMemorySize;
+    found.seconds_per_tick = static_cast<double>(basic.limits.timestampPeriod) / 1e9;
+    found.traits.max_groups = basic.limits.maxComputeWorkGroupCount[0];
+    found.traits.resident_threads = resident_threads(instance, device, info.software);
+
+    if (!choose_queue(instance, device, found)) {
+        info.problem = "it has no compute queue";
+    } else if ((v11.subgroupSupportedOperations & wave_operations) != wave_operations) {
+        info.problem = "it lacks subgroup vote, ballot, shuffle or arithmetic operations";
+    } else if (info.wave_size < 4) {
+        info.problem = "its subgroups have fewer than 4 lanes";
+    } else if (found.pin_wave_size && !(v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)) {
+        info.problem = "its subgroup size varies, and cannot be pinned";
+    } else if (basic.limits.maxComputeWorkGroupInvocations < 256) {
+        info.problem = "its workgroups have fewer than 256 invocations";
+    } else {
+        info.problem = missing_feature(instance, device);
+    }
+    return found;
+}
+
+}  // namespace zlane::detail::vulkan

@@ -1,0 +1,62 @@
+// From a kernel's SPIR-V to a pipeline, specialised for the device.
+#include <array>
+#include <cstring>
+
+#include "backends/vulkan/backend.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::detail::vulkan {
+namespace {
+
+/// The group size that KERNEL() stated: the operand of `OpExecutionMode main LocalSize x y z`.
+std::uint32_t group_size(const std::vector<std::uint32_t>& spirv) {
+    constexpr std::size_t header_words = 5;
+    constexpr std::uint32_t op_execution_mode = 16;
+    constexpr std::uint32_t local_size = 17;
+    std::size_t at = header_words;
+    while ((spirv[at] & 0xffff) != op_execution_mode || spirv[at + 2] != local_size) at += spirv[at] >> 16;
+    return spirv[at + 3];
+}
+
+}  // namespace
+
+Result<VkPipeline> VulkanBackend::pipeline(const Kernel& kernel) {
+    const std::lock_guard lock(pipelines_mutex_);
+    VkPipeline& pipeline = pipelines_[&kernel];
+    if (pipeline) return pipeline;
+
+    std::vector<std::uint32_t> spirv(kernel.spirv.size() / 4);
+    std::memcpy(spirv.data(), kernel.spirv.data(), kernel.spirv.size());
+    auto code = blank<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    code.codeSize = kernel.spirv.size();
+    code.pCode = spirv.data();
+    VkShaderModule module = VK_NULL_HANDLE;
+    ZLANE_TRY(check(api.vkCreateShaderModule(device, &code, nullptr, &module), "vkCreateShaderModule"));
+
+    // The constants of dialect/glsl.glsl, by constant_id.
+    const bool whole_waves = group_size(spirv) % info.wave_size == 0;
+    const std::array<std::uint32_t, 3> values{info.wave_size, capabilities.shared_bytes, whole_waves};
+    const std::array<VkSpecializationMapEntry, 3> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}}};
+    const VkSpecializationInfo constants{entries.size(), entries.data(), sizeof values, values.data()};
+
+    auto wave = blank<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
+    wave.requiredSubgroupSize = info.wave_size;
+    auto description = blank<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+    description.layout = layout;
+    description.stage = blank<VkPipelineShaderStageCreateInfo>(
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, capabilities.pin_wave_size ? &wave : nullptr);
+    if (whole_waves) description.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    description.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+    description.stage.module = module;
+    description.stage.pName = "main";
+    description.stage.pSpecializationInfo = &constants;
+
+    const VkResult result =
+        api.vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &description, nullptr, &pipeline);
+    api.vkDestroyShaderModule(device, module, nullptr);
+    ZLANE_TRY(check(result, (std::string("building the pipeline ") + kernel.name).c_str()));
+    return pipeline;
+}
+
+}  // namespace zlane::detail::vulkan

@@ -1,0 +1,51 @@
+// What the CUDA and host dialects share. The includer has defined FN, METHOD and Elements.
+#pragma once
+
+#include <cstdint>
+
+#define INOUT(Type) Type&
+#define STATIC_ASSERT(condition) static_assert(condition)
+#define POINTER(Name, Type) using Name = Pointer<Type>
+#define POINTER64(Name, Type) using Name = Pointer<Type>
+
+namespace zlane::dialect {
+
+struct alignas(16) uvec4 {
+    uint x, y, z, w;
+};
+
+/// An array in device memory, spelled as GLSL spells a buffer reference: `pointer.at[index]`.
+template <class T>
+struct Pointer {
+    Elements<T> at;
+
+    Pointer() = default;
+    METHOD explicit Pointer(u64 address) : at{address} {}
+    METHOD explicit operator u64() const { return at.address; }
+};
+
+FN uint min(uint a, uint b) { return a < b ? a : b; }
+FN uint max(uint a, uint b) { return a < b ? b : a; }
+FN int min(int a, int b) { return a < b ? a : b; }
+FN int max(int a, int b) { return a < b ? b : a; }
+FN u64 min(u64 a, u64 b) { return a < b ? a : b; }
+FN u64 max(u64 a, u64 b) { return a < b ? b : a; }
+
+FN u64 displace(u64 address, int bytes) { return address + u64(std::int64_t(bytes)); }
+
+FN uint load8(u64 address) { return object_at<const std::uint8_t>(address); }
+FN uint load32(u64 address) { return object_at<const uint>(address); }
+FN u64 load64(u64 address) { return object_at<const u64>(address); }
+FN uvec4 load128(u64 address) { return object_at<const uvec4>(address); }
+FN void store8(u64 address, uint value) { object_at<std::uint8_t>(address) = std::uint8_t(value); }
+FN void store32(u64 address, uint value) { object_at<uint>(address) = value; }
+FN void store64(u64 address, u64 value) { object_at<u64>(address) = value; }
+FN void store128(u64 address, uvec4 value) { object_at<uvec4>(address) = value; }
+
+// wave_sync() orders plain accesses in CUDA and on the simulator; only GLSL has to mark them.
+FN uint load8_in_wave(u64 address) { return load8(address); }
+FN uint load32_in_wave(u64 address) { return load32(address); }
+FN void store8_in_wave(u64 address, uint value) { store8(address, value); }
+FN void store32_in_wave(u64 address, uint value) { store32(address, value); }
+
+}  // namespace zlane::dialect

@@ -1,0 +1,90 @@
+// The dialect for CUDA. docs/kernels.md says what each name means.
+#pragma once
+
+#include <cstdint>
+
+#define FN [[maybe_unused]] static __device__ __forceinline__
+#define METHOD __device__ __forceinline__
+#define TABLE [[maybe_unused]] static __device__ const
+#define TUNED(name, value) constexpr uint name = value
+#define UNROLL _Pragma("unroll")
+#define SHARED(Type, name, count) __shared__ Type name[count]
+#define KERNEL(name, Args, threads) extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
+
+namespace zlane::dialect {
+
+using u16 = std::uint16_t;
+using uint = std::uint32_t;
+using u64 = std::uint64_t;
+
+constexpr uint WAVE_SIZE = 32;
+constexpr uint SHARED_BYTES = 48 * 1024;
+constexpr uint ALL_LANES = 0xffffffff;
+
+// A pointer made from an integer is generic to the compiler; the hint turns LD into the cheaper LDG.
+template <class T>
+METHOD T& object_at(u64 address) {
+    T* pointer = reinterpret_cast<T*>(address);
+    __builtin_assume(__isGlobal(pointer));
+    return *pointer;
+}
+
+template <class T>
+struct Elements {
+    u64 address;
+
+    METHOD T& operator[](uint index) const { return object_at<T>(address + u64(index) * sizeof(T)); }
+};
+
+// Bits
+
+FN uint leading_zeros(uint value) { return uint(__clz(int(value))); }
+FN uint funnel_left(uint high, uint low, uint shift) { return __funnelshift_l(low, high, shift); }
+FN uint funnel_right(uint high, uint low, uint shift) { return __funnelshift_r(low, high, shift); }
+
+// Memory
+
+FN uint load32_relaxed(u64 address) {
+    uint value;
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(address));
+    return value;
+}
+FN void store32_relaxed(u64 address, uint value) {
+    asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(address), "r"(value));
+}
+
+FN uint atomic_add(uint& word, uint value) { return atomicAdd(&word, value); }
+FN uint atomic_min(uint& word, uint value) { return atomicMin(&word, value); }
+
+// Threads
+
+FN uint thread_index() { return threadIdx.x; }
+FN uint lane_index() { return threadIdx.x % WAVE_SIZE; }
+FN uint wave_index() { return threadIdx.x / WAVE_SIZE; }
+FN uint group_index() { return blockIdx.x; }
+FN uint group_count() { return gridDim.x; }
+
+FN void group_sync_shared() { __syncthreads(); }
+FN void wave_sync() { __syncwarp(); }
+FN void wave_sync_shared() { __syncwarp(); }
+
+// Collectives
+
+FN bool wave_any(bool flag) { return __any_sync(ALL_LANES, flag); }
+FN uint wave_count(bool flag) { return uint(__popc(__ballot_sync(ALL_LANES, flag))); }
+FN uint wave_last_flagged(bool flag) {
+    return 31 - leading_zeros(__ballot_sync(ALL_LANES, flag) & (ALL_LANES >> (31 - lane_index())));
+}
+FN uint wave_read(uint value, uint lane) { return __shfl_sync(ALL_LANES, value, int(lane)); }
+FN uint wave_inclusive_add(uint value) {
+    UNROLL
+    for (uint distance = 1; distance < WAVE_SIZE; distance *= 2) {
+        uint earlier = __shfl_up_sync(ALL_LANES, value, distance);
+        if (lane_index() >= distance) value += earlier;
+    }
+    return value;
+}
+
+}  // namespace zlane::dialect
+
+#include "dialect/cpp.hpp"

@@ -1,0 +1,97 @@
+// The dialect for Vulkan. docs/kernels.md says what each name means.
+#extension GL_EXT_buffer_reference2 : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_vote : require
+
+layout(constant_id = 0) const uint WAVE_SIZE = 32;
+layout(constant_id = 1) const uint SHARED_BYTES = 32768;
+layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multiple of the wave.
+
+#define u16 uint16_t
+#define u64 uint64_t
+
+#define FN
+#define INOUT(Type) inout Type
+#define TABLE const
+#define TUNED(name, value) const uint name = value
+#define STATIC_ASSERT(condition)  // The C++ targets check it.
+#define UNROLL [[unroll]]
+#define SHARED(Type, name, count) shared Type name[count]
+#define POINTER(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Name { Type at[]; }
+#define POINTER64(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Name { Type at[]; }
+#define KERNEL(name, Args, threads)                       \
+    layout(local_size_x = threads) in;                    \
+    layout(push_constant, scalar) uniform Push { Args args; }; \
+    void main()
+
+// Bits
+
+uint leading_zeros(uint value) { return uint(31 - findMSB(value)); }
+uint funnel_left(uint high, uint low, uint shift) {
+    return uint((packUint2x32(uvec2(low, high)) << (shift & 31)) >> 32);
+}
+uint funnel_right(uint high, uint low, uint shift) { return uint(packUint2x32(uvec2(low, high)) >> (shift & 31)); }
+
+// Memory
+
+layout(buffer_reference, scalar, buffer_reference_align = 1) buffer ByteAt { uint8_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) buffer WordAt { uint value; };
+layout(buffer_reference, scalar, buffer_reference_align = 8) buffer PairAt { u64 value; };
+layout(buffer_reference, scalar, buffer_reference_align = 16) buffer QuadAt { uvec4 value; };
+layout(buffer_reference, scalar, buffer_reference_align = 1) coherent buffer CoherentByteAt { uint8_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer CoherentWordAt { uint value; };
+
+u64 displace(u64 address, int bytes) { return address + u64(int64_t(bytes)); }
+
+uint load8(u64 address) { return uint(ByteAt(address).value); }
+uint load32(u64 address) { return WordAt(address).value; }
+u64 load64(u64 address) { return PairAt(address).value; }
+uvec4 load128(u64 address) { return QuadAt(address).value; }
+void store8(u64 address, uint value) { ByteAt(address).value = uint8_t(value); }
+void store32(u64 address, uint value) { WordAt(address).value = value; }
+void store64(u64 address, u64 value) { PairAt(address).value = value; }
+void store128(u64 address, uvec4 value) { QuadAt(address).value = value; }
+
+uint load8_in_wave(u64 address) { return uint(CoherentByteAt(address).value); }
+uint load32_in_wave(u64 address) { return CoherentWordAt(address).value; }
+void store8_in_wave(u64 address, uint value) { CoherentByteAt(address).value = uint8_t(value); }
+void store32_in_wave(u64 address, uint value) { CoherentWordAt(address).value = value; }
+
+uint load32_relaxed(u64 address) { return CoherentWordAt(address).value; }
+void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = value; }
+
+#define atomic_add atomicAdd
+#define atomic_min atomicMin
+
+// Threads
+
+uint lane_index() { return gl_SubgroupInvocationID; }
+uint wave_index() { return gl_SubgroupID; }
+uint thread_index() { return WHOLE_WAVES ? wave_index() * WAVE_SIZE + lane_index() : gl_LocalInvocationIndex; }
+uint group_index() { return gl_WorkGroupID.x; }
+uint group_count() { return gl_NumWorkGroups.x; }
+
+void group_sync_shared() { barrier(); }
+void wave_sync() { subgroupBarrier(); }
+void wave_sync_shared() {
+    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
+}
+
+// Collectives
+
+bool wave_any(bool flag) { return subgroupAny(flag); }
+uint wave_count(bool flag) { return subgroupBallotBitCount(subgroupBallot(flag)); }
+uint wave_last_flagged(bool flag) {
+    uvec4 flagged = subgroupBallot(flag) & gl_SubgroupLeMask;
+    return WAVE_SIZE <= 32 ? uint(findMSB(flagged.x)) : subgroupBallotFindMSB(flagged);
+}
+uint wave_read(uint value, uint lane) { return subgroupShuffle(value, lane); }
+uint wave_inclusive_add(uint value) { return subgroupInclusiveAdd(value); }

@@ -1,0 +1,47 @@
+// The single-thread part of the dialect as host C++: enough for argument structs and format functions.
+// The simulator adds threads and collectives. docs/kernels.md says what each name means.
+#pragma once
+
+#include <bit>
+#include <cassert>
+#include <cstdint>
+
+#define FN [[maybe_unused]] static inline
+#define METHOD
+#define TABLE constexpr
+#define UNROLL
+
+namespace zlane::dialect {
+
+static_assert(std::endian::native == std::endian::little, "devices and the format are little-endian");
+
+using u16 = std::uint16_t;
+using uint = std::uint32_t;
+using u64 = std::uint64_t;
+
+template <class T>
+T& object_at(u64 address) {
+    return *reinterpret_cast<T*>(static_cast<std::uintptr_t>(address));
+}
+
+inline u64 address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+template <class T>
+struct Elements {
+    u64 address;
+
+    T& operator[](uint index) const {
+        assert(u64(index) * sizeof(T) < (u64(1) << 31) && "Vulkan may wrap this offset: advance the base");
+        return object_at<T>(address + u64(index) * sizeof(T));
+    }
+};
+
+FN uint leading_zeros(uint value) { return uint(std::countl_zero(value)); }
+FN uint funnel_left(uint high, uint low, uint shift) {
+    return uint(((u64(high) << 32 | low) << (shift & 31)) >> 32);
+}
+FN uint funnel_right(uint high, uint low, uint shift) { return uint((u64(high) << 32 | low) >> (shift & 31)); }
+
+}  // namespace zlane::dialect
+
+#include "dialect/cpp.hpp"

@@ -1,0 +1,79 @@
+// What a backend provides: memory, dispatches, barriers and timestamps. It knows no algorithm.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "runtime/kernel.hpp"
+#include "zlane/device.hpp"
+
+namespace zlane::detail {
+
+/// Frees its memory when destroyed.
+class Allocation {
+public:
+    Allocation() = default;
+    Allocation(const Allocation&) = delete;
+    Allocation& operator=(const Allocation&) = delete;
+    virtual ~Allocation() = default;
+
+    Span span;
+    void* host = nullptr;
+};
+
+/// One list of commands. Commands between two barriers may overlap. Callers end the recording with the first
+/// submit(), and wait() before they submit again or destroy the list.
+class CommandList {
+public:
+    CommandList() = default;
+    CommandList(const CommandList&) = delete;
+    CommandList& operator=(const CommandList&) = delete;
+    virtual ~CommandList() = default;
+
+    /// Builds the kernel's pipeline if that has not been done.
+    virtual Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) = 0;
+    virtual Status barrier() = 0;
+
+    /// These two are ordered against everything before and after them.
+    virtual Status copy(Span to, Span from) = 0;
+    virtual Status timestamp() = 0;
+
+    /// Appends host code, on the one device that runs no kernels.
+    virtual Status call(const std::function<void()>& /*task*/) {
+        return {Code::invalid_argument, "this device runs no host code"};
+    }
+
+    virtual Status submit() = 0;
+    virtual Status wait() = 0;
+
+    /// Each timestamp of the last submission, in seconds from the first.
+    virtual Result<std::vector<double>> timestamps() = 0;
+};
+
+/// What recording code may know about a device, beyond its public description.
+struct Traits {
+    /// Threads that run at a time. Grids that loop over their work are about this large.
+    std::uint32_t resident_threads = 1;
+    std::uint32_t max_groups = 65535;  ///< In one dispatch.
+    bool host_addresses = false;       ///< An Address is a host pointer.
+};
+
+/// Safe to call from any thread.
+class Backend : public std::enable_shared_from_this<Backend> {
+public:
+    Backend() = default;
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+    virtual ~Backend() = default;
+
+    /// `bytes` is neither zero nor above `info.max_buffer_bytes`.
+    virtual Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory memory) = 0;
+    virtual Status prepare(const Kernel& kernel) = 0;
+    virtual Result<std::unique_ptr<CommandList>> create_list() = 0;
+
+    DeviceInfo info;
+    Traits traits;
+};
+
+}  // namespace zlane::detail

@@ -1,0 +1,46 @@
+#include "zlane/commands.hpp"
+
+#include "runtime/access.hpp"
+#include "runtime/recording.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane {
+
+Commands::Commands() = default;
+Commands::Commands(Commands&&) noexcept = default;
+Commands& Commands::operator=(Commands&&) noexcept = default;
+Commands::~Commands() = default;
+
+Result<Commands> Commands::create(const Device& device, Timing timing) {
+    detail::Backend& backend = detail::Access::backend(device);
+    auto list = backend.create_list();
+    ZLANE_TRY(list);
+    Commands commands;
+    commands.recording_ =
+        std::make_unique<detail::Recording>(backend.shared_from_this(), std::move(*list), timing);
+    return commands;
+}
+
+Status Commands::copy(Span to, Span from) {
+    if (to.size < from.size) {
+        return {Code::invalid_argument,
+                "cannot copy " + std::to_string(from.size) + " bytes into " + std::to_string(to.size)};
+    }
+    ZLANE_TRY(recording_->begin());
+    recording_->stage("copy");
+    recording_->copy(to, from);
+    return recording_->end();
+}
+
+Status Commands::submit() { return recording_->submit(); }
+Status Commands::wait() { return recording_->wait(); }
+
+Status Commands::run() {
+    ZLANE_TRY(submit());
+    return wait();
+}
+
+Result<double> Commands::seconds() { return recording_->seconds(); }
+Result<std::vector<StageTime>> Commands::stage_times() { return recording_->stage_times(); }
+
+}  // namespace zlane

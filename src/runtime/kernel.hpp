@@ -1,0 +1,15 @@
+// A kernel as the build embeds it: one source, compiled for each GPU API that the build has.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace zlane::detail {
+
+struct Kernel {
+    const char* name;
+    std::span<const std::uint8_t> spirv;
+    std::span<const std::uint8_t> fatbin;
+};
+
+}  // namespace zlane::detail

@@ -1,0 +1,15 @@
+// A batch on the `cpu` device: threads take items. Their scratch does not grow with the work, so no limit but
+// the number of items matters, and every item is admitted.
+#pragma once
+
+#include "runtime/recording.hpp"
+#include "zstd/limits.hpp"
+
+namespace zlane::zstd {
+
+std::uint64_t cpu_scratch_bytes(const detail::Backend& backend, const Capacity& capacity);
+
+Status record_on_cpu(detail::Recording& recording, const Batch& batch, const Capacity& capacity, Span scratch,
+                     const DecodeOptions& options);
+
+}  // namespace zlane::zstd

@@ -1,0 +1,156 @@
+#include "zstd/cpu/block_decoder.hpp"
+
+namespace zlane::zstd {
+
+using namespace dialect;
+
+namespace {
+
+/// Copies forwards, so a source that overlaps the target repeats.
+void copy_match(std::uint8_t* target, uint offset, uint length) {
+    // What is written repeats with the period `offset`, so each copy can be twice the last.
+    const std::uint8_t* source = target - offset;
+    for (uint done = 0; done < length;) {
+        const uint piece = min(offset + done, length - done);
+        std::memcpy(target + done, source, piece);
+        done += piece;
+    }
+}
+
+template <uint Stride>
+void copy_overshooting(std::uint8_t* target, const std::uint8_t* source, uint length) {
+    uint done = 0;
+    do {
+        std::memcpy(target + done, source + done, Stride);
+        done += Stride;
+    } while (done < length);
+}
+
+}  // namespace
+
+void BlockDecoder::start_frame(uint window) {
+    window_ = window;
+    huffman_log_ = 0;
+    has_sequence_tables_ = false;
+    repeats_ = frame_start_offsets();
+}
+
+bool BlockDecoder::decode(const BlockHeader& block) {
+    if (!read_sections(block.content, block.size, block_maximum(window_), sections_)) return false;
+    decoded_size_ = sections_.literal_count;
+    if (!decode_literals(block.content)) return false;
+    return sections_.sequence_count == 0 || (build_sequence_tables(block) && decode_sequences(block));
+}
+
+bool BlockDecoder::decode_literals(u64 content) {
+    const u64 stored = content + sections_.literals_at;
+    switch (sections_.literals_type) {
+        case LITERALS_RAW:
+            std::memcpy(literals_.data(), &object_at<const char>(stored), sections_.literal_count);
+            return true;
+        case LITERALS_RLE: std::memset(literals_.data(), int(load8(stored)), sections_.literal_count); return true;
+        case LITERALS_HUFFMAN:
+            huffman_log_ = read_huffman_tree({huffman_cells_.data()}, stored);
+            fill_huffman_table({huffman_cells_.data()}, huffman_log_, 0, 1);
+            [[fallthrough]];
+        default: return huffman_log_ != 0 && decode_huffman_streams(content);
+    }
+}
+
+bool BlockDecoder::decode_huffman_streams(u64 content) {
+    const Workspace space{huffman_cells_.data()};
+    const uint log = huffman_log_;
+    std::array<LiteralStream, 4> streams{};
+    std::array<BitStream, 4> bits{};
+    for (uint i = 0; i < sections_.streams; ++i) {
+        streams[i] = find_literal_stream(content + sections_.literal_streams_at,
+                                         sections_.literals_end - sections_.literal_streams_at, sections_.streams,
+                                         sections_.literal_count, i);
+        bits[i] = open_bits(streams[i].address, streams[i].size);
+        if (bits_left(bits[i]) < 0) return false;
+    }
+
+    // Four chains of look-ups overlap. The last stream is the shortest, or absent.
+    uint together = 0;
+    for (; together + 4 <= streams[3].count; together += 4) {
+        for (uint i = 0; i < 4; ++i) {
+            const uint word = decode_four_literals(space, log, bits[i]);
+            std::memcpy(&literals_[streams[i].first + together], &word, sizeof word);
+        }
+    }
+    for (uint i = 0; i < sections_.streams; ++i) {
+        for (uint done = together; done < streams[i].count; ++done) {
+            literals_[streams[i].first + done] = std::uint8_t(decode_literal(space, log, bits[i]));
+        }
+        if (bits_left(bits[i]) != 0) return false;
+    }
+    return true;
+}
+
+bool BlockDecoder::build_sequence_tables(const BlockHeader& block) {
+    const std::array tables{&tables_.literal_length, &tables_.offset, &tables_.match_length};
+    for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
+        const uint at = sections_.table_at[table];
+        if (defines_table(sections_, table)) {
+            *tables[table] = build_sequence_table({sequence_cells_.data()}, table, table_mode(sections_.modes, table),
+                                                  block.content + at, block.size - at);
+        } else if (!has_sequence_tables_) {
+            return false;
+        }
+    }
+    has_sequence_tables_ = true;
+    return true;
+}
+
+bool BlockDecoder::decode_sequences(const BlockHeader& block) {
+    const Workspace space{sequence_cells_.data()};
+    BitStream bits = open_bits(block.content + sections_.bitstream_at, block.size - sections_.bitstream_at);
+    if (bits_left(bits) < 0) return false;
+
+    // Local copies, which the stores to `sequences_` cannot alias.
+    const SequenceTables tables = tables_;
+    const uint count = sections_.sequence_count;
+    RepeatOffsets repeats = repeats_;
+    SequenceReader reader = start_sequences(space, tables, bits);
+    u64 literals = 0;
+    u64 matches = 0;
+    for (uint i = 0; i < count; ++i) {
+        const Sequence sequence = next_sequence(space, tables, reader, bits, repeats);
+        literals += sequence.literal_length;
+        matches += sequence.match_length;
+        sequences_[i] = sequence;
+    }
+    repeats_ = repeats;
+    decoded_size_ += uint(matches);
+    return sequences_ended(reader, bits) && literals <= sections_.literal_count &&
+           sections_.literal_count + matches <= block_maximum(window_);
+}
+
+bool BlockDecoder::execute(std::uint8_t* target, std::uint64_t history) const {
+    const uint window = window_;
+    const uint before = uint(min(history, u64(window)));
+    const uint size = decoded_size_;
+    const uint count = sections_.sequence_count;
+    const std::uint8_t* literals = literals_.data();
+    uint done = 0;
+    for (uint i = 0; i < count; ++i) {
+        const Sequence sequence = sequences_[i];
+        const uint match_start = done + sequence.literal_length;
+        const uint end = match_start + sequence.match_length;
+        if (!offset_is_valid(sequence.offset, before + match_start, window)) return false;
+        if (end + stride <= size && sequence.offset >= stride) [[likely]] {
+            copy_overshooting<stride>(target + done, literals, sequence.literal_length);
+            copy_overshooting<stride>(target + match_start, target + match_start - sequence.offset,
+                                      sequence.match_length);
+        } else {
+            std::memcpy(target + done, literals, sequence.literal_length);
+            copy_match(target + match_start, sequence.offset, sequence.match_length);
+        }
+        literals += sequence.literal_length;
+        done = end;
+    }
+    if (done != size) std::memcpy(target + done, literals, size - done);
+    return true;
+}
+
+}  // namespace zlane::zstd

@@ -1,0 +1,43 @@
+// The recorded level: checks the arguments, and hands the batch to the kernels or to the CPU decoder.
+#include "zlane/decode.hpp"
+
+#include "runtime/access.hpp"
+#include "runtime/scratch.hpp"
+#include "runtime/try.hpp"
+#include "zstd/cpu/batch.hpp"
+#include "zstd/pipeline.hpp"
+
+namespace zlane {
+
+using detail::Access;
+
+Status prepare_decode(const Device& device) { return zstd::prepare_pipeline(Access::backend(device)); }
+
+Result<std::uint64_t> decode_scratch_bytes(const Device& device, const Limits& limits) {
+    const auto capacity = zstd::capacity_of(limits);
+    ZLANE_TRY(capacity);
+    const detail::Backend& backend = Access::backend(device);
+    if (backend.info.kind == DeviceKind::cpu) return zstd::cpu_scratch_bytes(backend, *capacity);
+    return zstd::pipeline_scratch_bytes(*capacity, zstd::tuning_for(backend));
+}
+
+Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span scratch,
+              const DecodeOptions& options) {
+    const auto capacity = zstd::capacity_of(limits);
+    ZLANE_TRY(capacity);
+    if (batch.count.maximum > limits.items) {
+        return {Code::invalid_argument, "the batch has " + std::to_string(batch.count.maximum) +
+                                            " items, and Limits::items is " + std::to_string(limits.items)};
+    }
+    if (batch.count.maximum == 0) return {};
+    ZLANE_TRY(detail::check_address("Batch::items", batch.items, alignof(Item)));
+    ZLANE_TRY(detail::check_address("Batch::results", batch.results, alignof(ItemResult)));
+    if (batch.count.address != 0) ZLANE_TRY(detail::check_address("Batch::count", batch.count.address, 4));
+
+    detail::Recording& recording = Access::recording(commands);
+    const detail::Backend& backend = recording.backend();
+    if (backend.info.kind == DeviceKind::cpu) return zstd::record_on_cpu(recording, batch, *capacity, scratch, options);
+    return zstd::record_pipeline(recording, batch, *capacity, scratch, options, zstd::tuning_for(backend));
+}
+
+}  // namespace zlane

@@ -1,0 +1,29 @@
+// What each literal length code and match length code stands for (RFC 8878, 3.1.1.3.2.1.1).
+#ifndef ZLANE_ZSTD_FORMAT_LENGTH_CODES_H
+#define ZLANE_ZSTD_FORMAT_LENGTH_CODES_H
+
+const uint FIRST_MATCH_LENGTH_CODE = 36;
+const uint LENGTH_CODES = FIRST_MATCH_LENGTH_CODE + 53;
+
+// clang-format off
+TABLE uint LENGTH_BASELINES[LENGTH_CODES] = {
+    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
+    16, 18, 20, 22, 24, 28, 32, 40, 48, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536,
+
+    3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18,
+    19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34,
+    35, 37, 39, 41, 43, 47, 51, 59, 67, 83, 99, 131, 259, 515, 1027, 2051, 4099, 8195, 16387, 32771, 65539};
+
+TABLE uint LENGTH_EXTRA_BITS[LENGTH_CODES] = {
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    1, 1, 1, 1, 2, 2, 3, 3, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
+
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+    1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+// clang-format on
+
+// Both in a word, for one look-up. The extra bits are at the bottom, where a shift takes its count from.
+FN uint pack_length_code(uint code) { return LENGTH_BASELINES[code] << 8 | LENGTH_EXTRA_BITS[code]; }
+
+#endif

@@ -1,0 +1,124 @@
+// The sequences section: its three tables and its bitstream (RFC 8878, 3.1.1.3.2).
+//
+// The includer defines Workspace (see fse.h), BitStream (see huffman.h), and `uint length_code(uint code)`,
+// which gives pack_length_code(code) from wherever that is fastest.
+#ifndef ZLANE_ZSTD_FORMAT_SEQUENCES_H
+#define ZLANE_ZSTD_FORMAT_SEQUENCES_H
+
+#include "zstd/format/fse.h"
+#include "zstd/format/length_codes.h"
+#include "zstd/format/repeat_offsets.h"
+#include "zstd/format/sections.h"
+
+// The workspace: the three tables, then the probabilities of the one being built.
+const uint SEQUENCE_PROBABILITIES = 512 + 256 + 512;
+const uint SEQUENCE_CELLS = SEQUENCE_PROBABILITIES + 54;
+
+// How far one sequence peeks: past 31 offset bits and twice 16 length bits, at a word of state bits.
+const uint SEQUENCE_PEEK_BITS = 31 + 16 + 16 + 32;
+
+// clang-format off
+TABLE int PREDEFINED_PROBABILITIES[36 + 32 + 53] = {
+    4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 2, 1, 1, 1, 1, 1,
+    -1, -1, -1, -1,
+
+    1, 1, 1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, 0, 0, 0,
+
+    1, 4, 3, 2, 2, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+    1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1};
+// clang-format on
+
+// Builds a table from a description that read_sections() has accepted. `mode` is not MODE_REPEAT.
+FN FseTable build_sequence_table(Workspace space, uint table, uint mode, u64 description, uint size) {
+    uint first_cell = table == LITERAL_LENGTH_TABLE ? 0 : table == OFFSET_TABLE ? 512 : 512 + 256;
+    if (mode == MODE_RLE) {
+        set_cell(space, first_cell, 1u << FSE_SYMBOL_BITS | fse_symbol(load8(description)));
+        return fse_table_at(first_cell, 0);
+    }
+    Alphabet alphabet = sequence_alphabet(table);
+    uint log = table == OFFSET_TABLE ? 5 : 6;
+    if (mode == MODE_FSE) {
+        Distribution reader = open_distribution(description, size, alphabet);
+        store_probabilities(space, SEQUENCE_PROBABILITIES, reader);
+        log = reader.log;
+    } else {
+        uint first = table == LITERAL_LENGTH_TABLE ? 0 : table == OFFSET_TABLE ? 36 : 36 + 32;
+        for (uint symbol = 0; symbol < alphabet.symbols; ++symbol) {
+            uint probability = uint(PREDEFINED_PROBABILITIES[first + symbol]);
+            set_cell(space, SEQUENCE_PROBABILITIES + symbol, probability & LESS_THAN_ONE);
+        }
+    }
+    return build_fse_table(space, first_cell, log, SEQUENCE_PROBABILITIES, alphabet.symbols);
+}
+
+struct SequenceTables {
+    FseTable literal_length;
+    FseTable offset;
+    FseTable match_length;
+};
+
+// The table entries of the three current states.
+struct SequenceReader {
+    uint literal_length;
+    uint offset;
+    uint match_length;
+    uint state_bits;  // What the last step to these states took.
+};
+
+struct Sequence {
+    uint literal_length;
+    uint match_length;
+    uint offset;
+};
+
+FN SequenceReader start_sequences(Workspace space, SequenceTables tables, INOUT(BitStream) bits) {
+    uint window = peek32(bits, 0);
+    uint literal_length = fse_first_state(tables.literal_length, window);
+    uint offset = fse_first_state(tables.offset, window << tables.literal_length.log);
+    uint match_length =
+        fse_first_state(tables.match_length, window << (tables.literal_length.log + tables.offset.log));
+    skip_bits(bits, tables.literal_length.log + tables.offset.log + tables.match_length.log);
+    SequenceReader reader = {fse_entry(space, tables.literal_length, literal_length),
+                             fse_entry(space, tables.offset, offset),
+                             fse_entry(space, tables.match_length, match_length), 0};
+    return reader;
+}
+
+// Decodes a sequence and steps to the next, without a branch. The format has no step after the last sequence;
+// sequences_ended() gives those bits back.
+FN Sequence next_sequence(Workspace space, SequenceTables tables, INOUT(SequenceReader) reader,
+                          INOUT(BitStream) bits, INOUT(RepeatOffsets) repeats) {
+    uint literal_code = length_code(fse_symbol(reader.literal_length));
+    uint match_code = length_code(FIRST_MATCH_LENGTH_CODE + fse_symbol(reader.match_length));
+    uint offset_bits = fse_symbol(reader.offset);
+    uint extra_bits = (offset_bits + match_code + literal_code) & 255;
+    uint offset_window = peek32(bits, 0);
+    uint length_window = peek32(bits, offset_bits);
+    uint state_window = peek32(bits, extra_bits);
+
+    // The next states come first, so that the rest hides the latency of their look-ups.
+    uint literal_step = fse_step_bits(tables.literal_length, reader.literal_length);
+    uint match_step = fse_step_bits(tables.match_length, reader.match_length);
+    uint offset_step = fse_step_bits(tables.offset, reader.offset);
+    uint literal_state = fse_next_state(reader.literal_length, state_window, literal_step);
+    uint match_state = fse_next_state(reader.match_length, state_window << literal_step, match_step);
+    uint offset_state = fse_next_state(reader.offset, state_window << (literal_step + match_step), offset_step);
+    reader.literal_length = fse_entry(space, tables.literal_length, literal_state);
+    reader.match_length = fse_entry(space, tables.match_length, match_state);
+    reader.offset = fse_entry(space, tables.offset, offset_state);
+    reader.state_bits = literal_step + match_step + offset_step;
+    skip_bits(bits, extra_bits + reader.state_bits);
+
+    uint match_length = (match_code >> 8) + high_bits(length_window, match_code);
+    uint literal_length = (literal_code >> 8) + high_bits(length_window << (match_code & 31), literal_code);
+    uint offset = next_offset(repeats, funnel_left(1, offset_window, offset_bits), literal_length != 0);
+    Sequence sequence = {literal_length, match_length, offset};
+    return sequence;
+}
+
+// Whether the sequences so far used exactly the bits that the stream has.
+FN bool sequences_ended(SequenceReader reader, BitStream bits) {
+    return bits_left(bits) + int(reader.state_bits) == 0;
+}
+
+#endif

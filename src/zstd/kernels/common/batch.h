@@ -1,0 +1,140 @@
+// What the stages of a batch pass to each other. The host includes this too, to size and fill it in.
+#ifndef ZLANE_ZSTD_KERNELS_COMMON_BATCH_H
+#define ZLANE_ZSTD_KERNELS_COMMON_BATCH_H
+
+#include "zstd/format/repeat_offsets.h"
+#include "zstd/format/sections.h"
+
+const uint DECODE_THREADS = 128;  // In a group of every kernel but the two below: one wave of the widest size.
+const uint ENTROPY_THREADS = 32;  // Literals and sequences, which shared memory limits long before threads do.
+const uint MAX_LITERAL_BLOCKS = ENTROPY_THREADS / 4;  // In a group.
+const uint MAX_SEQUENCE_BLOCKS = 16;
+
+const uint MAX_BLOCKS = 1u << 24;  // Keeps every array under 2 GiB, and a block's index in a failure's key.
+const uint NONE = 0xFFFFFFFFu;
+const uint SEGMENT_BYTES = 4096;  // What one wave expands of a chased frame.
+const uint MIN_CHASED_BYTES = 4 * SEGMENT_BYTES;
+
+// zlane::Item and zlane::ItemResult.
+struct BatchItem {
+    u64 source;
+    u64 source_size;
+    u64 target;
+    u64 target_capacity;
+};
+
+struct BatchResult {
+    uint status;
+    uint detail;
+    u64 size;
+    u64 position;
+};
+
+// Why an item failed. Its key is `reason << 24 | block`, and the lowest key wins: so the verdict does not depend
+// on timing, and a stage can ask about earlier stages while its own lanes are adding failures.
+const uint FAILED_FRAMING = 0;  // Its result is already written.
+const uint FAILED_ADMISSION = 1;
+const uint FAILED_SECTIONS = 2;
+const uint FAILED_ENTROPY = 3;
+const uint FAILED_FRAME_SIZE = 4;
+const uint FAILED_CAPACITY = 5;
+const uint FAILED_OFFSET = 6;
+const uint FAILED_CHECKSUM = 7;
+
+struct ItemState {
+    u64 size;
+    uint failure;  // A key, or NONE.
+    uint block_count;
+};
+
+// A frame is kept at the index of its first block.
+struct Frame {
+    u64 target;  // Where its content goes.
+    u64 size;    // As stated; once placed, as found.
+    uint window;
+    uint block_count;
+    uint has_size;
+    uint has_checksum;
+    uint checksum;
+    uint first_segment;  // NONE unless it is chased.
+};
+
+// Lists of blocks, or of frames by their first block, that a stage works off.
+const uint LITERAL_QUEUE = 0;
+const uint SEQUENCE_QUEUE = 1;
+const uint SORTED_QUEUES = 2;  // Those above, which are sorted by length class.
+const uint EXECUTE_QUEUE = 2;
+const uint VERIFY_QUEUE = 3;
+const uint QUEUES = 4;
+const uint LENGTH_CLASSES = 128;
+
+struct Block {
+    u64 content;
+    u64 position;  // Of its output, in its frame.
+    uint size;     // As in its header.
+    uint type;
+    uint item;
+    uint frame;
+    Sections sections;
+    uint table_source[ENTROPY_TABLES];  // The block that describes each table.
+    uint queue_rank[SORTED_QUEUES];            // Among the blocks of its length class.
+    uint decoded_size;
+    uint literal_wrap;  // See records.h.
+    uint match_wrap;
+    RepeatOffsets repeats;  // Its effect on the repeat offsets; once placed, those that it starts from.
+};
+
+const uint SIZE_CLASSES = 32;
+
+// Zeroed by the first kernel.
+struct Counters {
+    uint blocks;  // Of the admitted items.
+    uint segments;
+    uint queue_length[QUEUES];
+    uint queue_ticket[QUEUES];
+    uint resolve_ticket;
+    uint class_blocks[SORTED_QUEUES * LENGTH_CLASSES];
+    uint class_segments[SIZE_CLASSES];  // Of the frames that have 2^k to 2^(k+1) - 1 segments.
+};
+const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
+
+POINTER(Words, uint);
+POINTER(CountersPointer, Counters);
+POINTER64(Totals, u64);
+POINTER64(BatchItems, BatchItem);
+POINTER64(BatchResults, BatchResult);
+POINTER64(ItemStates, ItemState);
+POINTER64(Frames, Frame);
+POINTER64(Blocks, Block);
+
+struct DecodeArgs {
+    BatchItems items;
+    BatchResults results;
+    u64 item_count_address;  // 0 if there are `max_items`.
+    CountersPointer counters;
+    ItemStates states;
+    Totals block_ends;  // For each item, the blocks up to and including its own.
+    Frames frames;
+    Blocks blocks;
+    Totals pool_ends;  // For each block, the same of pool bytes.
+    Words queues;      // `max_blocks` for each.
+    Words segment_blocks;  // The block in which each segment starts.
+    u64 pool;          // Sequence records and literals. The chase window follows it.
+    u64 pool_bytes;
+    uint max_items;
+    uint max_blocks;
+    uint max_segments;
+    uint window_segments;
+    uint window;        // The chase window that this dispatch works on.
+    uint chase_weight;  // The cost of a segment in order, in segments chased.
+};
+
+FN uint record_bytes(Sections sections) { return (8 * sections.sequence_count + 15) & ~15u; }
+
+// A compressed block's share of the pool: its records, then its literals unless the input holds them raw.
+FN uint pool_need(Sections sections) {
+    uint literals = sections.literals_type == LITERALS_RAW ? 0 : sections.literal_count;
+    return record_bytes(sections) + ((literals + 15) & ~15u);
+}
+
+#endif

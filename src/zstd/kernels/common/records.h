@@ -1,0 +1,26 @@
+// A decoded sequence, in 8 bytes: its offset, which may be symbolic, and the running totals of literal bytes and
+// of match bytes in its block. Totals rather than lengths let any lane place any sequence without a scan.
+//
+// A total has 17 bits and a record keeps 16. Totals only grow, so the block keeps the index at which each one's
+// top bit turns on. The match total can reach 2^17 and is never 0, so it is stored less one.
+#ifndef ZLANE_ZSTD_KERNELS_COMMON_RECORDS_H
+#define ZLANE_ZSTD_KERNELS_COMMON_RECORDS_H
+
+const uint RECORD_BYTES = 8;
+const uint RECORD_WRAP = 0x10000;
+
+FN u64 pack_record(uint literal_total, uint match_total_less_one, uint offset) {
+    return u64(offset) << 32 | (match_total_less_one << 16 | (literal_total & 0xFFFF));
+}
+
+FN uint record_offset(u64 record) { return uint(record >> 32); }
+
+FN uint record_literal_total(u64 record, uint index, uint wrap) {
+    return (uint(record) & 0xFFFF) + (index >= wrap ? RECORD_WRAP : 0);
+}
+
+FN uint record_match_total(u64 record, uint index, uint wrap) {
+    return (uint(record) >> 16) + 1 + (index >= wrap ? RECORD_WRAP : 0);
+}
+
+#endif

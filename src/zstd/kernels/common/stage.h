@@ -1,0 +1,47 @@
+// What every stage needs: its share of the work, and the failures of items.
+#ifndef ZLANE_ZSTD_KERNELS_COMMON_STAGE_H
+#define ZLANE_ZSTD_KERNELS_COMMON_STAGE_H
+
+#include "dialect/wave.h"
+#include "zstd/kernels/common/batch.h"
+
+FN uint grid_thread() { return group_index() * DECODE_THREADS + thread_index(); }
+FN uint grid_threads() { return group_count() * DECODE_THREADS; }
+FN uint grid_wave() { return group_index() * (DECODE_THREADS / WAVE_SIZE) + wave_index(); }
+FN uint grid_waves() { return group_count() * (DECODE_THREADS / WAVE_SIZE); }
+
+FN uint item_count(DecodeArgs args) {
+    return args.item_count_address == 0 ? args.max_items : min(load32(args.item_count_address), args.max_items);
+}
+
+FN uint block_count(DecodeArgs args) { return args.counters.at[0].blocks; }
+
+// Of an admitted item.
+FN uint first_block(DecodeArgs args, uint item) { return item == 0 ? 0 : uint(args.block_ends.at[item - 1]); }
+
+FN u64 pool_share(DecodeArgs args, uint block) { return args.pool + (block == 0 ? u64(0) : args.pool_ends.at[block - 1]); }
+
+FN uint queue_length(DecodeArgs args, uint queue) { return args.counters.at[0].queue_length[queue]; }
+FN uint queue_entry(DecodeArgs args, uint queue, uint place) { return args.queues.at[queue * args.max_blocks + place]; }
+
+FN void enqueue(DecodeArgs args, uint queue, uint block) {
+    args.queues.at[queue * args.max_blocks + atomic_add(args.counters.at[0].queue_length[queue], 1u)] = block;
+}
+
+// Claims `count` places of a queue, and returns the first. It may be past the end.
+FN uint take_places(DecodeArgs args, uint queue, uint count) {
+    return atomic_add(args.counters.at[0].queue_ticket[queue], count);
+}
+
+FN uint failure_key(uint reason, uint block) { return reason * MAX_BLOCKS + block; }
+
+FN void fail(DecodeArgs args, uint reason, uint block) {
+    atomic_min(args.states.at[args.blocks.at[block].item].failure, failure_key(reason, block));
+}
+
+// Whether no earlier stage than the one that finds `reason` has failed the item.
+FN bool reaches(DecodeArgs args, uint item, uint reason) {
+    return args.states.at[item].failure >= failure_key(reason, 0);
+}
+
+#endif

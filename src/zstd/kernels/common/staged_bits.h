@@ -1,0 +1,89 @@
+// The BitStream of format/huffman.h, for a lane that decodes a stream of its own.
+//
+// A wave stalls whenever any one lane waits for memory, so lanes cannot refill as they go. Instead all of them
+// call stage_bits() together, which copies the next stretch of each stream to shared memory, and then decode
+// while can_peek() holds. The includer sets STAGING_LANES, and STAGED_VECTORS of 16 bytes for each.
+#ifndef ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
+#define ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
+
+#include "zstd/format/bytes.h"
+
+// Words in reading order, so from high addresses to low. Lanes are interleaved: each keeps to its own bank.
+SHARED(uint, staged_words, 4 * STAGED_VECTORS * STAGING_LANES);
+
+struct BitStream {
+    u64 address;
+    uint size;
+    int top;      // The stream's bits that lie below the start of what is staged.
+    uint cursor;  // Bits skipped since then.
+    uint lane;
+};
+
+FN BitStream open_bits(u64 address, uint size, uint lane) {
+    BitStream bits = {address, size, backward_stream_bits(address, size), 0, lane};
+    return bits;
+}
+
+FN int bits_left(BitStream bits) { return bits.top - int(bits.cursor); }
+FN void skip_bits(INOUT(BitStream) bits, uint count) { bits.cursor += count; }
+
+// A peek touches one word beyond those it returns bits of.
+FN bool can_peek(BitStream bits, uint count) { return bits.cursor < 128 * STAGED_VECTORS - count; }
+
+FN uint peek32(BitStream bits, uint ahead) {
+    uint position = bits.cursor + ahead;
+    uint at = position / 32 * STAGING_LANES + bits.lane;
+    return funnel_left(staged_words[at], staged_words[at + STAGING_LANES], position);
+}
+
+FN u64 peek64(BitStream bits) {
+    uint at = bits.cursor / 32 * STAGING_LANES + bits.lane;
+    uint middle = staged_words[at + STAGING_LANES];
+    return u64(funnel_left(staged_words[at], middle, bits.cursor)) << 32 |
+           funnel_left(middle, staged_words[at + 2 * STAGING_LANES], bits.cursor);
+}
+
+// Stages, by single bytes, the vector that starts `start` bytes into the stream and is only partly inside it.
+FN void stage_edge(BitStream bits, int start, uint vector) {
+    for (uint word = 0; word < 4; ++word) {
+        uint value = 0;
+        UNROLL
+        for (uint i = 0; i < 4; ++i) {
+            uint at = uint(start) + 4 * word + i;
+            if (at < bits.size) value |= load8(bits.address + at) << (8 * i);
+        }
+        staged_words[(4 * vector + 3 - word) * STAGING_LANES + bits.lane] = value;
+    }
+}
+
+// Afterwards the cursor is below 128. The stream must not be overrun: bits_left() >= 0.
+FN void stage_bits(INOUT(BitStream) bits) {
+    int left = bits_left(bits);
+    int misalignment = int(uint(bits.address) & 15);
+    int end = (((left + 7) / 8 + misalignment + 15) & ~15) - misalignment;  // In the stream, at an aligned address.
+    bits.top = 8 * end;
+    bits.cursor = uint(bits.top - left);
+
+    // All loads are issued before the first is used.
+    uvec4 vectors[STAGED_VECTORS];
+    UNROLL
+    for (uint i = 0; i < STAGED_VECTORS; ++i) {
+        int start = end - int(16 * (i + 1));
+        uvec4 loaded = {0, 0, 0, 0};
+        if (start >= 0 && start + 16 <= int(bits.size)) loaded = load128(bits.address + uint(start));
+        vectors[i] = loaded;
+    }
+    UNROLL
+    for (uint i = 0; i < STAGED_VECTORS; ++i) {
+        uint at = 4 * i * STAGING_LANES + bits.lane;
+        staged_words[at] = vectors[i].w;
+        staged_words[at + STAGING_LANES] = vectors[i].z;
+        staged_words[at + 2 * STAGING_LANES] = vectors[i].y;
+        staged_words[at + 3 * STAGING_LANES] = vectors[i].x;
+    }
+
+    if (end > int(bits.size)) stage_edge(bits, end - 16, 0);
+    if (misalignment != 0 && end < int(16 * STAGED_VECTORS)) stage_edge(bits, -misalignment, uint(end) / 16);
+}
+
+#endif

@@ -1,0 +1,229 @@
+// Executing a block's sequences with one wave, a tile of output at a time.
+//
+// A tile is TILE_ROWS rows of a byte a lane. The lanes hold one sequence each, and mark where its literal run and
+// its match start in the tile. Each byte takes the mark at or before it, and so learns its source. Sources outside
+// the tile are loaded for all rows at once; those inside are links, followed row by row in shared memory.
+//
+// What a byte becomes is a "cell": its value, or anything else below LINK that the includer likes. The includer
+// defines Sink, the place that cells go to, with:
+//   Sink sink_at(Sink, uint bytes)             the same place, `bytes` further on
+//   uint sink_misalignment(Sink)               of its first cell, in cells; only the low bits count
+//   uint earlier_cell(Sink, int position)      of a negative position
+//   void put_cell(Sink, uint position, uint cell)
+#ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
+#define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
+
+#include "zstd/kernels/common/records.h"
+#include "zstd/kernels/common/stage.h"
+
+const uint TILE_ROWS = 8;
+const uint LINK = 0x80000000u;  // Plus the index in `tiles` of the byte to copy.
+
+// A tile for each wave. It is all zeros between uses.
+SHARED(uint, tiles, TILE_ROWS * DECODE_THREADS);
+
+FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
+FN uint tile_first() { return wave_index() * tile_bytes(); }
+
+FN void clear_tile() {
+    wave_sync();
+    UNROLL
+    for (uint row = 0; row < TILE_ROWS; ++row) tiles[tile_first() + row * WAVE_SIZE + lane_index()] = 0;
+    wave_sync();
+}
+
+// What executing needs of a block.
+struct Script {
+    u64 records;
+    u64 literals;
+    uint sequence_count;
+    uint literal_count;
+    uint decoded_size;
+    uint literal_wrap;
+    uint match_wrap;
+    uint history;  // Bytes of the frame before the block, up to a window.
+    uint window;
+    RepeatOffsets repeats;
+};
+
+FN Script read_script(DecodeArgs args, uint index, uint window) {
+    Block block = args.blocks.at[index];
+    u64 records = pool_share(args, index);
+    bool in_pool = block.type == BLOCK_COMPRESSED && block.sections.literals_type != LITERALS_RAW;
+    Script script = {records,
+                     in_pool ? records + record_bytes(block.sections) : block.content + block.sections.literals_at,
+                     block.sections.sequence_count,
+                     block.sections.literal_count,
+                     block.decoded_size,
+                     block.literal_wrap,
+                     block.match_wrap,
+                     uint(min(block.position, u64(window))),
+                     window,
+                     block.repeats};
+    return script;
+}
+
+FN u64 load_record(Script script, uint index) {
+    return index < script.sequence_count ? load64(script.records + u64(RECORD_BYTES * index)) : u64(0);
+}
+
+// The literals after the last sequence count as one more sequence, with no match.
+FN uint literal_total(Script script, u64 record, uint index) {
+    return index < script.sequence_count ? record_literal_total(record, index, script.literal_wrap)
+                                         : script.literal_count;
+}
+
+FN uint match_total(Script script, u64 record, uint index) {
+    return index < script.sequence_count ? record_match_total(record, index, script.match_wrap)
+                                         : script.decoded_size - script.literal_count;
+}
+
+// The first sequence that is not finished, and the totals before it.
+struct Progress {
+    uint sequence;
+    uint literals;
+    uint matches;
+};
+
+// Finds the sequence that writes `position`, by a search with a probe a lane.
+FN Progress seek(Script script, uint position) {
+    Progress progress = {0, 0, 0};
+    uint candidates = position == 0 ? 0 : script.sequence_count;
+    while (candidates != 0) {
+        uint stride = (candidates + WAVE_SIZE - 1) / WAVE_SIZE;
+        uint probe = progress.sequence + (lane_index() + 1) * stride - 1;
+        u64 record = load_record(script, probe);
+        uint literals = literal_total(script, record, probe);
+        uint matches = match_total(script, record, probe);
+        uint finished = wave_count(literals + matches <= position);
+        if (finished != 0) {
+            progress.sequence += finished * stride;
+            progress.literals = wave_read(literals, finished - 1);
+            progress.matches = wave_read(matches, finished - 1);
+        }
+        candidates = stride - 1;
+    }
+    return progress;
+}
+
+// A mark is the distance from a byte back to its source, and is never zero. A literal's source is put beyond the
+// tile, at tile_bytes() plus its index, so that one subtraction and two comparisons sort all three kinds.
+FN uint fetch_cell(Sink sink, u64 literals, uint position, uint mark) {
+    int source = int(position - mark);
+    uint fetched = LINK + tile_first() + uint(source);
+    if (source < 0) fetched = earlier_cell(sink, source);
+    if (source >= int(tile_bytes())) fetched = load8(literals + (uint(source) - tile_bytes()));
+    return fetched;
+}
+
+// Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
+FN uint follow_links(uint own, uint value) {
+    tiles[own] = value;
+    while (wave_any(value >= LINK)) {
+        wave_sync_shared();
+        if (value >= LINK) value = tiles[value - LINK];
+        wave_sync_shared();
+        tiles[own] = value;
+    }
+    return value;
+}
+
+// Turns the marks of a tile of `size` bytes into cells, and puts them in the sink.
+FN void write_tile(Sink sink, u64 literals, uint size) {
+    uint cells[TILE_ROWS];
+    uint mark = 0;
+    UNROLL
+    for (uint row = 0; row < TILE_ROWS; ++row) {
+        uint position = row * WAVE_SIZE + lane_index();
+        uint own = tiles[tile_first() + position];
+        mark = wave_spread(own, own != 0, row == 0 ? 0 : wave_read_last(mark));
+        cells[row] = position < size ? fetch_cell(sink, literals, position, mark) : 0;
+    }
+    UNROLL
+    for (uint row = 0; row < TILE_ROWS; ++row) {
+        uint position = row * WAVE_SIZE + lane_index();
+        uint value = follow_links(tile_first() + position, cells[row]);
+        if (position < size) put_cell(sink, position, value);
+    }
+    clear_tile();
+}
+
+// Executes bytes `begin` to `end` of a block that has sequences; `sink` is at `begin`. False on a bad offset.
+FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
+    Progress progress = seek(script, begin);
+    u64 record = load_record(script, progress.sequence + lane_index());
+    while (begin < end) {
+        uint index = progress.sequence + lane_index();
+        uint literals = literal_total(script, record, index);
+        uint matches = match_total(script, record, index);
+        uint matches_before = wave_previous(matches, progress.matches);
+        uint sequence_start = wave_previous(literals, progress.literals) + matches_before;
+        uint match_start = literals + matches_before;
+        uint sequence_end = literals + matches;
+        uint offset = resolve_offset(record_offset(record), script.repeats);
+        bool has_match = index < script.sequence_count;
+        if (wave_any(has_match && !offset_is_valid(offset, script.history + match_start, script.window))) {
+            return false;
+        }
+
+        // The tile ends where the lanes' sequences do, drawn back so that the next one's rows are aligned.
+        uint size = min(min(wave_read_last(sequence_end), end) - begin, tile_bytes());
+        uint excess = (sink_misalignment(sink) + size) % WAVE_SIZE;
+        if (begin + size != end && excess < size) size -= excess;
+        uint tile_end = begin + size;
+
+        uint literal_mark = max(sequence_start, begin);
+        uint match_mark = max(match_start, begin);
+        if (literal_mark < min(match_start, tile_end)) {
+            tiles[tile_first() + literal_mark - begin] = matches_before - begin - tile_bytes();
+        }
+        if (match_mark < min(sequence_end, tile_end)) tiles[tile_first() + match_mark - begin] = offset;
+
+        // The next tile's records are on their way while this one is written.
+        uint finished = wave_count(sequence_end <= tile_end);
+        if (finished != 0) {
+            progress.sequence += finished;
+            progress.literals = wave_read(literals, finished - 1);
+            progress.matches = wave_read(matches, finished - 1);
+            record = load_record(script, progress.sequence + lane_index());
+        }
+
+        wave_sync_shared();
+        write_tile(sink, script.literals, size);
+        sink = sink_at(sink, size);
+        begin = tile_end;
+    }
+    return true;
+}
+
+// Puts `size` bytes that lie `stride` apart in the sink: 1 copies them, and 0 repeats the first.
+FN void copy_bytes(Sink sink, u64 source, uint stride, uint size) {
+    for (uint first = lane_index(); first < size; first += tile_bytes()) {
+        uint values[TILE_ROWS];
+        UNROLL
+        for (uint row = 0; row < TILE_ROWS; ++row) {
+            uint position = first + row * WAVE_SIZE;
+            values[row] = position < size ? load8(source + u64(stride * position)) : 0;
+        }
+        UNROLL
+        for (uint row = 0; row < TILE_ROWS; ++row) {
+            if (first + row * WAVE_SIZE < size) put_cell(sink, first + row * WAVE_SIZE, values[row]);
+        }
+    }
+    wave_sync();
+}
+
+// Executes bytes `begin` to `end` of any block; `sink` is at `begin`. On a bad offset it fails the item.
+FN bool execute_block(DecodeArgs args, uint block, uint window, Sink sink, uint begin, uint end) {
+    Script script = read_script(args, block, window);
+    if (script.sequence_count == 0) {
+        uint stride = args.blocks.at[block].type == BLOCK_RLE ? 0 : 1;
+        copy_bytes(sink, script.literals + u64(stride * begin), stride, end - begin);
+        return true;
+    }
+    if (execute_sequences(script, sink, begin, end)) return true;
+    if (lane_index() == 0) fail(args, FAILED_OFFSET, block);
+    return false;
+}
+
+#endif

@@ -1,0 +1,27 @@
+// Walks every item's headers once, to count its blocks. A lane takes an item.
+//
+// In: the items. Out: each item's state and its count in `block_ends`, for a scan; and zeroed counters.
+// An item whose framing is bad gets its result here, and counts no blocks.
+#include "zstd/kernels/common/stage.h"
+
+KERNEL(count_blocks, DecodeArgs, DECODE_THREADS) {
+    for (uint word = grid_thread(); word < COUNTER_WORDS; word += grid_threads()) {
+        Words(u64(args.counters)).at[word] = 0;
+    }
+    for (uint item = grid_thread(); item < item_count(args); item += grid_threads()) {
+        BatchItem ranges = args.items.at[item];
+        Walk walk = start_walk(ranges.source, ranges.source_size);
+        uint blocks = 0;
+        while (next_block(walk)) blocks = min(blocks + 1, NONE - 1);
+
+        ItemState state = {0, NONE, blocks};
+        if (walk.status != STATUS_OK) {
+            BatchResult result = {walk.status, walk.frame.dictionary_id, 0, walk.at - ranges.source};
+            args.results.at[item] = result;
+            state.failure = failure_key(FAILED_FRAMING, 0);
+            state.block_count = 0;
+        }
+        args.states.at[item] = state;
+        args.block_ends.at[item] = state.block_count;
+    }
+}

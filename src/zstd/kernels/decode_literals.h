@@ -1,0 +1,104 @@
+// Decodes Huffman and RLE literals. Four lanes take a block: they share its table, and decode a stream each.
+//
+// In: the literal queue. Out: each block's literals, in its share of the pool.
+#include "zstd/kernels/common/queues.h"
+
+const uint STAGED_VECTORS = 8;
+const uint CELLS_PER_BLOCK = 2318;  // HUFFMAN_CELLS, padded to an odd number of words to spread over the banks.
+const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 4 * 16 * STAGED_VECTORS + 8;
+TUNED(GROUP_BLOCKS, SHARED_BYTES >= MAX_LITERAL_BLOCKS * SHARED_PER_BLOCK ? MAX_LITERAL_BLOCKS
+                                                                          : SHARED_BYTES / SHARED_PER_BLOCK);
+TUNED(STAGING_LANES, 4 * GROUP_BLOCKS);
+TUNED(WORKSPACE_CELLS, GROUP_BLOCKS * CELLS_PER_BLOCK);
+
+#include "zstd/kernels/common/shared_workspace.h"
+#include "zstd/kernels/common/staged_bits.h"
+
+#include "zstd/format/huffman.h"
+
+STATIC_ASSERT(CELLS_PER_BLOCK >= HUFFMAN_CELLS);
+
+SHARED(uint, table_logs, GROUP_BLOCKS);
+SHARED(uint, group_ticket, 1);
+
+// Literals are stored 16 at a time, at aligned addresses. Those before and after go one by one.
+const uint VECTOR_PEEK_BITS = 12 * MAX_CODE_BITS + 64;
+
+FN void decode_singly(Workspace space, uint log, INOUT(BitStream) bits, u64 target, uint count) {
+    if (count == 0 || bits_left(bits) < 0) return;
+    stage_bits(bits);
+    for (uint i = 0; i < count; ++i) store8(target + i, decode_literal(space, log, bits));
+}
+
+FN bool decode_stream(Workspace space, uint log, LiteralStream stream, u64 literals) {
+    BitStream bits = open_bits(stream.address, stream.size, thread_index());
+    u64 target = literals + stream.first;
+    uint done = min((0 - uint(target)) % 16, stream.count);
+    decode_singly(space, log, bits, target, done);
+
+    uint vectors_end = stream.count - (stream.count - done) % 16;
+    while (done < vectors_end && bits_left(bits) >= 0) {
+        stage_bits(bits);
+        do {
+            uvec4 vector;
+            vector.x = decode_four_literals(space, log, bits);
+            vector.y = decode_four_literals(space, log, bits);
+            vector.z = decode_four_literals(space, log, bits);
+            vector.w = decode_four_literals(space, log, bits);
+            store128(target + done, vector);
+            done += 16;
+        } while (done < vectors_end && can_peek(bits, VECTOR_PEEK_BITS));
+    }
+
+    decode_singly(space, log, bits, target + vectors_end, stream.count - vectors_end);
+    return bits_left(bits) == 0;
+}
+
+// The pool's shares are padded to whole vectors.
+FN void repeat_literal(uint value, u64 literals, uint count, uint part) {
+    uint word = value * 0x01010101u;
+    uvec4 vector = {word, word, word, word};
+    for (uint at = 16 * part; at < count; at += 4 * 16) store128(literals + at, vector);
+}
+
+FN void decode_part(DecodeArgs args, uint block, Workspace space, uint log, uint part) {
+    u64 content = args.blocks.at[block].content;
+    Sections sections = args.blocks.at[block].sections;
+    u64 literals = pool_share(args, block) + record_bytes(sections);
+    if (sections.literals_type == LITERALS_RLE) {
+        repeat_literal(load8(content + sections.literals_at), literals, sections.literal_count, part);
+    } else if (part < sections.streams) {
+        LiteralStream stream =
+            find_literal_stream(content + sections.literal_streams_at, sections.literals_end - sections.literal_streams_at,
+                                sections.streams, sections.literal_count, part);
+        bool valid = log != 0;
+        if (valid) valid = decode_stream(space, log, stream, literals);
+        if (!valid) fail(args, FAILED_ENTROPY, block);
+    }
+}
+
+FN uint read_tree(DecodeArgs args, uint block, Workspace space) {
+    if (args.blocks.at[block].sections.literals_type == LITERALS_RLE) return 0;
+    uint source = args.blocks.at[block].table_source[HUFFMAN_TABLE];
+    return read_huffman_tree(space, args.blocks.at[source].content + args.blocks.at[source].sections.literals_at);
+}
+
+KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {
+    uint slot = thread_index() / 4;
+    uint part = thread_index() % 4;
+    Workspace space = {slot * CELLS_PER_BLOCK};
+    for (;;) {
+        if (thread_index() == 0) group_ticket[0] = take_places(args, LITERAL_QUEUE, GROUP_BLOCKS);
+        group_sync_shared();
+        uint first = group_ticket[0];
+        if (first >= queue_length(args, LITERAL_QUEUE)) break;
+
+        uint block = slot < GROUP_BLOCKS ? queued_block(args, LITERAL_QUEUE, first + slot) : NONE;
+        if (block != NONE && part == 0) table_logs[slot] = read_tree(args, block, space);
+        group_sync_shared();
+        uint log = block == NONE ? 0 : table_logs[slot];
+        fill_huffman_table(space, log, part, 4);
+        group_sync_shared();
+        if (block != NONE) decode_part(args, block, space, log, part);
+    }
+}

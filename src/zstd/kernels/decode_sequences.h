@@ -1,0 +1,100 @@
+// Decodes sequences. A lane takes a block, with its three tables in shared memory, which limits how many can.
+//
+// In: the sequence queue. Out: each block's records, its decoded size, and its effect on the repeat offsets.
+#include "zstd/format/length_codes.h"
+#include "zstd/kernels/common/queues.h"
+#include "zstd/kernels/common/records.h"
+
+const uint STAGED_VECTORS = 10;
+const uint ROUND_SEQUENCES = 40;    // About what the staged bits hold; the first lane to run dry waits for the rest.
+const uint CELLS_PER_BLOCK = 1334;  // SEQUENCE_CELLS: an odd number of words, which spreads over the banks.
+const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 16 * STAGED_VECTORS;
+TUNED(BLOCKS_THAT_FIT, (SHARED_BYTES - 4 * LENGTH_CODES - 4) / SHARED_PER_BLOCK);
+TUNED(STAGING_LANES, BLOCKS_THAT_FIT < MAX_SEQUENCE_BLOCKS ? BLOCKS_THAT_FIT : MAX_SEQUENCE_BLOCKS);
+TUNED(WORKSPACE_CELLS, STAGING_LANES * CELLS_PER_BLOCK);
+
+SHARED(uint, length_codes, LENGTH_CODES);
+SHARED(uint, group_ticket, 1);
+
+FN uint length_code(uint code) { return length_codes[code]; }
+
+#include "zstd/kernels/common/shared_workspace.h"
+#include "zstd/kernels/common/staged_bits.h"
+
+#include "zstd/format/sequences.h"
+
+STATIC_ASSERT(CELLS_PER_BLOCK >= SEQUENCE_CELLS);
+
+FN FseTable build_table(DecodeArgs args, uint block, Workspace space, uint table) {
+    uint source = args.blocks.at[block].table_source[table];
+    uint at = args.blocks.at[source].sections.table_at[table];
+    return build_sequence_table(space, table, table_mode(args.blocks.at[source].sections.modes, table),
+                                args.blocks.at[source].content + at, args.blocks.at[source].size - at);
+}
+
+FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
+    SequenceTables tables;
+    tables.literal_length = build_table(args, block, space, LITERAL_LENGTH_TABLE);
+    tables.offset = build_table(args, block, space, OFFSET_TABLE);
+    tables.match_length = build_table(args, block, space, MATCH_LENGTH_TABLE);
+
+    Sections sections = args.blocks.at[block].sections;
+    BitStream bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
+                               args.blocks.at[block].size - sections.bitstream_at, thread_index());
+    if (bits_left(bits) < 0) return false;
+    stage_bits(bits);
+    SequenceReader reader = start_sequences(space, tables, bits);
+    RepeatOffsets repeats = symbolic_offsets();
+
+    u64 records = pool_share(args, block);
+    uint match_limit = block_maximum(args.frames.at[args.blocks.at[block].frame].window) - sections.literal_count;
+    uint literals = 0;
+    uint matches_less_one = NONE;
+    uint literals_wrapped = 0;  // Records whose total has its top bit set.
+    uint matches_wrapped = 0;
+    uint done = 0;
+    for (;;) {
+        uint round_end = min(done + ROUND_SEQUENCES, sections.sequence_count);
+        do {
+            Sequence sequence = next_sequence(space, tables, reader, bits, repeats);
+            literals += sequence.literal_length;
+            matches_less_one += sequence.match_length;
+            literals_wrapped += literals / RECORD_WRAP;
+            matches_wrapped += matches_less_one / RECORD_WRAP;
+            store64(records + u64(RECORD_BYTES * done), pack_record(literals, matches_less_one, sequence.offset));
+            ++done;
+        } while (done < round_end && can_peek(bits, SEQUENCE_PEEK_BITS));
+
+        // Once a round is often enough: a round cannot overflow the totals, and only stores them.
+        if (literals > sections.literal_count || matches_less_one >= match_limit) return false;
+        if (done == sections.sequence_count) break;
+        if (bits_left(bits) < 0) return false;
+        stage_bits(bits);
+    }
+
+    args.blocks.at[block].decoded_size = sections.literal_count + matches_less_one + 1;
+    args.blocks.at[block].literal_wrap = done - literals_wrapped;
+    args.blocks.at[block].match_wrap = done - matches_wrapped;
+    args.blocks.at[block].repeats = repeats;
+    return sequences_ended(reader, bits);
+}
+
+KERNEL(decode_sequences, DecodeArgs, ENTROPY_THREADS) {
+    for (uint code = thread_index(); code < LENGTH_CODES; code += ENTROPY_THREADS) {
+        length_codes[code] = pack_length_code(code);
+    }
+    Workspace space = {thread_index() * CELLS_PER_BLOCK};
+    for (;;) {
+        if (thread_index() == 0) group_ticket[0] = take_places(args, SEQUENCE_QUEUE, STAGING_LANES);
+        group_sync_shared();
+        uint first = group_ticket[0];
+        if (first >= queue_length(args, SEQUENCE_QUEUE)) break;
+
+        uint block =
+            thread_index() < STAGING_LANES ? queued_block(args, SEQUENCE_QUEUE, first + thread_index()) : NONE;
+        if (block != NONE) {
+            if (!decode_block(args, block, space)) fail(args, FAILED_ENTROPY, block);
+        }
+        group_sync_shared();
+    }
+}

@@ -1,0 +1,40 @@
+// Executes the frames that go in order. A wave takes a frame, and writes it from start to end.
+//
+// In: records, literals and placed blocks. Out: the frames' content.
+#include "zstd/kernels/common/stage.h"
+
+// Cells are the output's bytes.
+struct Sink {
+    u64 target;
+};
+
+FN Sink sink_at(Sink sink, uint bytes) {
+    sink.target += bytes;
+    return sink;
+}
+FN uint sink_misalignment(Sink sink) { return uint(sink.target); }
+FN uint earlier_cell(Sink sink, int position) { return load8_in_wave(displace(sink.target, position)); }
+FN void put_cell(Sink sink, uint position, uint value) { store8_in_wave(sink.target + position, value); }
+
+#include "zstd/kernels/common/tiles.h"
+
+FN void execute_frame(DecodeArgs args, uint first) {
+    Frame frame = args.frames.at[first];
+    Sink sink = {frame.target};
+    for (uint block = first; block < first + frame.block_count; ++block) {
+        uint size = args.blocks.at[block].decoded_size;
+        if (!execute_block(args, block, frame.window, sink, 0, size)) break;
+        sink = sink_at(sink, size);
+    }
+}
+
+KERNEL(execute_frames, DecodeArgs, DECODE_THREADS) {
+    clear_tile();
+    for (;;) {
+        uint place = 0;
+        if (lane_index() == 0) place = take_places(args, EXECUTE_QUEUE, 1);
+        place = wave_read(place, 0u);
+        if (place >= queue_length(args, EXECUTE_QUEUE)) break;
+        execute_frame(args, queue_entry(args, EXECUTE_QUEUE, place));
+    }
+}

@@ -1,0 +1,54 @@
+// The first half of a chase: executes every segment of a window at once. A wave takes a segment.
+//
+// In: records, literals, placed blocks, and the output of earlier windows. Out: a cell for each byte of the
+// window. A byte whose source is in another segment of the window becomes a pointer to it.
+#include "zstd/kernels/common/chase.h"
+
+struct Sink {
+    u64 cells;
+    u64 target;
+    uint index;  // Of the first cell, in the window.
+};
+
+FN Sink sink_at(Sink sink, uint bytes) {
+    Sink later = {sink.cells + u64(4 * bytes), sink.target + bytes, sink.index + bytes};
+    return later;
+}
+FN uint sink_misalignment(Sink sink) { return sink.index; }
+FN void put_cell(Sink sink, uint position, uint value) { store32_in_wave(sink.cells + u64(4 * position), value); }
+
+FN uint earlier_cell(Sink sink, int position) {
+    int source = int(sink.index) + position;
+    uint found = FIRST_POINTER + uint(source);
+    if (source < 0) found = load8(displace(sink.target, position));
+    if (position >= -int(sink.index % SEGMENT_BYTES)) found = load32_in_wave(displace(sink.cells, 4 * position));
+    return found;
+}
+
+#include "zstd/kernels/common/tiles.h"
+
+FN void expand_segment(DecodeArgs args, uint index) {
+    Segment segment = find_segment(args, index);
+    if (segment.size == 0) return;
+    Sink sink = {window_cells(args) + u64(4 * SEGMENT_BYTES) * index, segment.target, SEGMENT_BYTES * index};
+    uint window = args.frames.at[segment.frame].window;
+    uint begin = uint(segment.position - args.blocks.at[segment.block].position);
+    uint left = segment.size;
+    for (uint block = segment.block; left != 0; ++block) {
+        uint size = min(args.blocks.at[block].decoded_size - begin, left);
+        if (!execute_block(args, block, window, sink, begin, begin + size)) break;
+        sink = sink_at(sink, size);
+        left -= size;
+        begin = 0;
+    }
+    // After a bad offset: the next kernel must find no stale cell.
+    for (uint position = lane_index(); position < left; position += WAVE_SIZE) put_cell(sink, position, 0);
+}
+
+KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {
+    if (grid_thread() == 0) args.counters.at[0].resolve_ticket = 0;
+    clear_tile();
+    for (uint index = grid_wave(); index < segments_in_window(args); index += grid_waves()) {
+        expand_segment(args, index);
+    }
+}

@@ -1,0 +1,37 @@
+// Admits the items whose literals and sequences fit the pool, and finds the block that each repeated Huffman or
+// FSE table comes from. A wave takes an item, and a lane a block.
+//
+// In: sections, and `pool_ends`, scanned. Out: each block's `table_source`.
+#include "zstd/kernels/common/stage.h"
+
+FN void link_item(DecodeArgs args, uint first, uint end) {
+    uint latest[ENTROPY_TABLES] = {NONE, NONE, NONE, NONE};
+    for (uint base = first; base < end; base += WAVE_SIZE) {
+        uint block = min(base + lane_index(), end - 1);
+        bool own = block == base + lane_index();
+        Sections sections = args.blocks.at[block].sections;
+        uint frame = args.blocks.at[block].frame;
+        UNROLL
+        for (uint table = 0; table < ENTROPY_TABLES; ++table) {
+            uint source = wave_spread(block, defines_table(sections, table), latest[table]);
+            latest[table] = wave_read_last(source);
+            if (own && uses_table(sections, table)) {
+                args.blocks.at[block].table_source[table] = source;
+                if (source == NONE || source < frame) fail(args, FAILED_SECTIONS, block);
+            }
+        }
+    }
+}
+
+KERNEL(link_tables, DecodeArgs, DECODE_THREADS) {
+    for (uint item = grid_wave(); item < item_count(args); item += grid_waves()) {
+        uint blocks = args.states.at[item].block_count;
+        if (blocks == 0 || args.block_ends.at[item] > args.max_blocks) continue;
+        uint first = first_block(args, item);
+        if (args.pool_ends.at[first + blocks - 1] <= args.pool_bytes) {
+            link_item(args, first, first + blocks);
+        } else if (lane_index() == 0) {
+            fail(args, FAILED_ADMISSION, first);
+        }
+    }
+}

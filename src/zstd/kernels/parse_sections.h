@@ -1,0 +1,33 @@
+// Reads each block's section headers. A lane takes a block.
+//
+// In: indexed blocks. Out: their sections; each one's need in `pool_ends`, for a scan; and their ranks in the
+// length classes of the two queues.
+#include "zstd/kernels/common/queues.h"
+
+KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
+    for (uint block = grid_thread(); block < block_count(args); block += grid_threads()) {
+        uint type = args.blocks.at[block].type;
+        uint size = args.blocks.at[block].size;
+        Sections sections = plain_sections(type, size);
+        if (type == BLOCK_COMPRESSED) {
+            uint limit = block_maximum(args.frames.at[args.blocks.at[block].frame].window);
+            if (!read_sections(args.blocks.at[block].content, size, limit, sections)) {
+                fail(args, FAILED_SECTIONS, block);
+                sections = plain_sections(BLOCK_RAW, 0);
+            }
+        }
+        args.blocks.at[block].sections = sections;
+        args.pool_ends.at[block] = type == BLOCK_COMPRESSED ? pool_need(sections) : 0;
+
+        // True of a block without sequences; decode_sequences corrects the others.
+        args.blocks.at[block].decoded_size = sections.literal_count;
+        args.blocks.at[block].repeats = symbolic_offsets();
+
+        for (uint queue = 0; queue < SORTED_QUEUES; ++queue) {
+            uint steps = queue_steps(type, sections, queue);
+            if (steps == 0) continue;
+            args.blocks.at[block].queue_rank[queue] =
+                atomic_add(args.counters.at[0].class_blocks[length_class(steps, queue)], 1u);
+        }
+    }
+}

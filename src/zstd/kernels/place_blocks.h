@@ -1,0 +1,86 @@
+// Gives each block its place in the output and the repeat offsets it starts from, with two scans.
+// A wave takes an item, and a lane a block.
+//
+// In: each block's decoded size and effect on the offsets. Out: those two; the size and target of each frame;
+// each item's size; and how many segments the frames of each size class have.
+#include "zstd/kernels/common/chase.h"
+
+FN RepeatOffsets wave_read(RepeatOffsets offsets, uint lane) {
+    RepeatOffsets read;
+    read.first = wave_read(offsets.first, lane);
+    read.second = wave_read(offsets.second, lane);
+    read.third = wave_read(offsets.third, lane);
+    return read;
+}
+
+// The offsets after each of the first `lanes` lanes' blocks, given each block's own effect. A frame's first block
+// resolves all of its symbols, which cuts the scan there.
+FN RepeatOffsets scan_offsets(RepeatOffsets offsets, bool starts_frame, uint lanes, RepeatOffsets before) {
+    if (starts_frame) offsets = resolve_offsets(offsets, frame_start_offsets());
+    for (uint distance = 1; distance < lanes; distance *= 2) {
+        RepeatOffsets earlier = wave_read(offsets, lane_below(distance));
+        if (lane_index() >= distance) offsets = resolve_offsets(offsets, earlier);
+    }
+    return resolve_offsets(offsets, before);
+}
+
+// By the lane that has the frame's last block.
+FN void finish_frame(DecodeArgs args, uint frame, uint last_block, u64 target, u64 size) {
+    if (args.frames.at[frame].has_size != 0 && args.frames.at[frame].size != size) {
+        fail(args, FAILED_FRAME_SIZE, last_block);
+    }
+    args.frames.at[frame].target = target;
+    args.frames.at[frame].size = size;
+    if (is_chase_candidate(size)) atomic_add(args.counters.at[0].class_segments[size_class(size)], uint(segments_of(size)));
+}
+
+// Returns the item's size.
+FN u64 place_item(DecodeArgs args, uint first, uint end, u64 target) {
+    u64 item_size = 0;
+    u64 open_frame_start = 0;
+    RepeatOffsets open_offsets = frame_start_offsets();
+    for (uint base = first; base < end; base += WAVE_SIZE) {
+        uint block = base + lane_index();
+        uint frame = base;
+        uint size = 0;
+        RepeatOffsets effect = symbolic_offsets();
+        if (block < end) {
+            frame = args.blocks.at[block].frame;
+            size = args.blocks.at[block].decoded_size;
+            effect = args.blocks.at[block].repeats;
+        }
+
+        u64 start = item_size + (wave_inclusive_add(size) - size);
+        u64 frame_start = wave_read(start, (frame - base) & (WAVE_SIZE - 1));
+        if (frame < base) frame_start = open_frame_start;
+        RepeatOffsets outgoing = scan_offsets(effect, block == frame, min(end - base, WAVE_SIZE), open_offsets);
+        RepeatOffsets incoming = wave_read(outgoing, lane_below(1));
+        if (lane_index() == 0) incoming = open_offsets;
+        if (block == frame) incoming = frame_start_offsets();
+
+        if (block < end) {
+            args.blocks.at[block].position = start - frame_start;
+            args.blocks.at[block].repeats = incoming;
+            if (block + 1 == frame + args.frames.at[frame].block_count) {
+                finish_frame(args, frame, block, target + frame_start, start + size - frame_start);
+            }
+        }
+        item_size = wave_read_last(start + size);
+        open_frame_start = wave_read_last(frame_start);
+        open_offsets = wave_read(outgoing, WAVE_SIZE - 1);
+    }
+    return item_size;
+}
+
+KERNEL(place_blocks, DecodeArgs, DECODE_THREADS) {
+    for (uint item = grid_wave(); item < item_count(args); item += grid_waves()) {
+        uint blocks = args.states.at[item].block_count;
+        if (blocks == 0 || !reaches(args, item, FAILED_FRAME_SIZE)) continue;
+        uint first = first_block(args, item);
+        u64 size = place_item(args, first, first + blocks, args.items.at[item].target);
+        if (lane_index() == 0) {
+            args.states.at[item].size = size;
+            if (size > args.items.at[item].target_capacity) fail(args, FAILED_CAPACITY, first);
+        }
+    }
+}

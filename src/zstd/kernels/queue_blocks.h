@@ -1,0 +1,35 @@
+// Sorts blocks into the queues of the entropy stages, by length class. A lane takes a block.
+//
+// In: the size of each class, and each block's rank in its own. Out: `queues` and their lengths.
+#include "zstd/kernels/common/queues.h"
+
+SHARED(uint, class_starts, SORTED_QUEUES * LENGTH_CLASSES);
+
+// By one wave.
+FN void find_class_starts(DecodeArgs args, uint queue) {
+    uint total = 0;
+    for (uint base = 0; base < LENGTH_CLASSES; base += WAVE_SIZE) {
+        uint index = queue * LENGTH_CLASSES + base + lane_index();
+        uint count = args.counters.at[0].class_blocks[index];
+        uint end = total + wave_inclusive_add(count);
+        class_starts[index] = end - count;
+        total = wave_read_last(end);
+    }
+    if (grid_thread() == 0) args.counters.at[0].queue_length[queue] = total;
+}
+
+KERNEL(queue_blocks, DecodeArgs, DECODE_THREADS) {
+    if (wave_index() == 0) {
+        for (uint queue = 0; queue < SORTED_QUEUES; ++queue) find_class_starts(args, queue);
+    }
+    group_sync_shared();
+
+    for (uint block = grid_thread(); block < block_count(args); block += grid_threads()) {
+        for (uint queue = 0; queue < SORTED_QUEUES; ++queue) {
+            uint steps = queue_steps(args.blocks.at[block].type, args.blocks.at[block].sections, queue);
+            if (steps == 0) continue;
+            uint place = class_starts[length_class(steps, queue)] + args.blocks.at[block].queue_rank[queue];
+            args.queues.at[queue * args.max_blocks + place] = block;
+        }
+    }
+}

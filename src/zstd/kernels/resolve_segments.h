@@ -1,0 +1,60 @@
+// The second half of a chase: follows every cell of a window to a value. A group takes a segment.
+//
+// Each hop is written back, which shortens the chains that pass through this cell. Threads race to read what
+// others write, by design: old or new, a cell names a true ancestor of its byte, so nothing has to wait.
+// Segments come from a ticket, since chains stay short only if earlier segments start first.
+//
+// In: the window's cells. Out: its bytes.
+#include "zstd/kernels/common/chase.h"
+
+const uint CELLS_IN_FLIGHT = 8;  // For each thread.
+
+SHARED(uint, group_ticket, 1);
+
+// `cells` and `target` are of the thread's first cell, and `left` counts from there to the segment's end.
+FN void resolve_cells(u64 window, u64 cells, u64 target, uint left) {
+    uint values[CELLS_IN_FLIGHT];
+    uint highest = 0;
+    UNROLL
+    for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
+        values[i] = i * DECODE_THREADS < left ? load32_relaxed(cells + u64(4 * i * DECODE_THREADS)) : 0;
+        highest |= values[i];
+    }
+    while (highest >= FIRST_POINTER) {
+        uint next[CELLS_IN_FLIGHT];
+        UNROLL
+        for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
+            next[i] = values[i];
+            if (values[i] >= FIRST_POINTER) next[i] = load32_relaxed(window + u64(4 * (values[i] - FIRST_POINTER)));
+        }
+        highest = 0;
+        UNROLL
+        for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
+            if (values[i] >= FIRST_POINTER) store32_relaxed(cells + u64(4 * i * DECODE_THREADS), next[i]);
+            values[i] = next[i];
+            highest |= next[i];
+        }
+    }
+    UNROLL
+    for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
+        if (i * DECODE_THREADS < left) store8(target + u64(i * DECODE_THREADS), values[i]);
+    }
+}
+
+KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
+    uint segments = segments_in_window(args);
+    if (group_index() >= segments) return;
+    for (;;) {
+        if (thread_index() == 0) group_ticket[0] = atomic_add(args.counters.at[0].resolve_ticket, 1u);
+        group_sync_shared();
+        uint index = group_ticket[0];
+        if (index >= segments) break;
+
+        Segment segment = find_segment(args, index);
+        u64 cells = window_cells(args) + u64(4 * SEGMENT_BYTES) * index;
+        for (uint at = thread_index(); at < segment.size; at += CELLS_IN_FLIGHT * DECODE_THREADS) {
+            resolve_cells(window_cells(args), cells + u64(4 * at), segment.target + at, segment.size - at);
+        }
+        group_sync_shared();
+    }
+}

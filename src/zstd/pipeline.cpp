@@ -1,0 +1,179 @@
+#include "zstd/pipeline.hpp"
+
+#include <algorithm>
+
+#include "kernel_list.hpp"
+#include "primitives/scan/scan.hpp"
+#include "runtime/scratch.hpp"
+#include "runtime/try.hpp"
+#include "zstd/layout.hpp"
+
+namespace zlane::zstd {
+namespace {
+
+using namespace dialect;
+using detail::divide_up;
+using detail::Kernel;
+using detail::Recording;
+
+struct Plan {
+    DecodeArgs args{};
+    Address scan_scratch = 0;
+};
+
+Plan carve(detail::ScratchCarver& scratch, const Capacity& capacity, const Tuning& tuning) {
+    Plan plan;
+    DecodeArgs& args = plan.args;
+    args.max_blocks = capacity.blocks;
+    args.pool_bytes = capacity.pool_bytes;
+    args.chase_weight = tuning.chase_weight;
+    if (tuning.chase_weight != 0 && capacity.output_bytes >= MIN_CHASED_BYTES) {
+        // Each chased frame can end in a part segment, and few frames are chased unless they are large.
+        const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
+        args.max_segments = uint(capacity.output_bytes / SEGMENT_BYTES + frames);
+        // Windows of equal size, so that those part segments do not cost a window of their own.
+        const u64 windows = divide_up(capacity.output_bytes / SEGMENT_BYTES, tuning.window_segments);
+        args.window_segments = uint(divide_up(args.max_segments, windows));
+    }
+
+    args.counters = CountersPointer(scratch.take_array<Counters>(1));
+    args.states = ItemStates(scratch.take_array<ItemState>(capacity.items));
+    args.block_ends = Totals(scratch.take_array<u64>(capacity.items));
+    args.frames = Frames(scratch.take_array<Frame>(capacity.blocks));
+    args.blocks = Blocks(scratch.take_array<Block>(capacity.blocks));
+    args.pool_ends = Totals(scratch.take_array<u64>(capacity.blocks));
+    args.queues = Words(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
+    args.segment_blocks = Words(scratch.take_array<uint>(args.max_segments));
+    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * args.window_segments).address;
+    plan.scan_scratch = scratch.take(detail::scan_scratch_bytes).address;
+    return plan;
+}
+
+class Stages {
+public:
+    Stages(Recording& recording, const Plan& plan) : recording_(recording), plan_(plan), args_(plan.args) {}
+
+    void index() {
+        recording_.stage("index");
+        lane_each(kernels::count_blocks, args_.max_items);
+        scan(u64(args_.block_ends), Count::on_device(args_.item_count_address, args_.max_items));
+        lane_each(kernels::index_blocks, args_.max_items);
+        recording_.barrier();
+    }
+
+    void parse() {
+        recording_.stage("parse");
+        lane_each(kernels::parse_sections, args_.max_blocks);
+        scan(u64(args_.pool_ends), Count::on_device(u64(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
+        wave_each(kernels::link_tables, args_.max_items);
+        lane_each(kernels::queue_blocks, args_.max_blocks);
+        recording_.barrier();
+    }
+
+    void decode_entropy() {
+        recording_.stage("sequences");
+        launch(kernels::decode_sequences, args_.max_blocks, MAX_SEQUENCE_BLOCKS, entropy_group_footprint);
+        recording_.stage("literals");
+        launch(kernels::decode_literals, args_.max_blocks, MAX_LITERAL_BLOCKS, entropy_group_footprint);
+        recording_.barrier();
+    }
+
+    void place() {
+        recording_.stage("place");
+        wave_each(kernels::place_blocks, args_.max_items);
+        recording_.barrier();
+        wave_each(kernels::schedule_frames, args_.max_items);
+        recording_.barrier();
+    }
+
+    void execute() {
+        recording_.stage("execute");
+        wave_each(kernels::execute_frames, args_.max_blocks);
+        for (u64 done = 0; done < args_.max_segments; done += args_.window_segments, ++args_.window) {
+            recording_.stage("expand");
+            wave_each(kernels::expand_segments, args_.window_segments);
+            recording_.barrier();
+            recording_.stage("resolve");
+            launch(kernels::resolve_segments, args_.window_segments, 1, DECODE_THREADS);
+            recording_.barrier();
+        }
+        recording_.barrier();
+    }
+
+    void verify() {
+        recording_.stage("verify");
+        wave_each(kernels::verify_frames, args_.max_blocks);
+        recording_.barrier();
+    }
+
+    void report() {
+        recording_.stage("report");
+        lane_each(kernels::report_items, args_.max_items);
+    }
+
+private:
+    /// An entropy group's shared memory keeps about this many threads from being resident.
+    static constexpr uint entropy_group_footprint = 256;
+
+    void launch(const Kernel& kernel, u64 work, uint per_group, uint footprint) {
+        recording_.dispatch(kernel, recording_.looping_groups(work, per_group, footprint), args_);
+    }
+    void lane_each(const Kernel& kernel, u64 work) { launch(kernel, work, DECODE_THREADS, DECODE_THREADS); }
+    void wave_each(const Kernel& kernel, u64 work) {
+        launch(kernel, work, DECODE_THREADS / recording_.backend().info.wave_size, DECODE_THREADS);
+    }
+    void scan(Address values, Count count) { detail::record_scan(recording_, values, count, plan_.scan_scratch); }
+
+    Recording& recording_;
+    const Plan& plan_;
+    DecodeArgs args_;
+};
+
+}  // namespace
+
+Tuning tuning_for(const detail::Backend& backend) {
+    Tuning tuning;
+    // Both speeds are set by memory latency, so their ratio grows with the threads in flight.
+    tuning.chase_weight = std::max(backend.traits.resident_threads / 512, 1U);
+    return tuning;
+}
+
+Status prepare_pipeline(detail::Backend& backend) {
+    using namespace kernels;
+    for (const Kernel* kernel : {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks,
+                                 &decode_sequences, &decode_literals, &place_blocks, &schedule_frames, &execute_frames,
+                                 &expand_segments, &resolve_segments, &verify_frames, &report_items}) {
+        ZLANE_TRY(backend.prepare(*kernel));
+    }
+    return detail::prepare_scan(backend);
+}
+
+std::uint64_t pipeline_scratch_bytes(const Capacity& capacity, const Tuning& tuning) {
+    detail::ScratchCarver sizer;
+    carve(sizer, capacity, tuning);
+    return sizer.used();
+}
+
+Status record_pipeline(Recording& recording, const Batch& batch, const Capacity& capacity, Span scratch,
+                       const DecodeOptions& options, const Tuning& tuning) {
+    detail::ScratchCarver carver(scratch);
+    Plan plan = carve(carver, capacity, tuning);
+    ZLANE_TRY(carver.check());
+    plan.args.items = BatchItems(batch.items);
+    plan.args.results = BatchResults(batch.results);
+    plan.args.item_count_address = batch.count.address;
+    plan.args.max_items = uint(batch.count.maximum);
+
+    ZLANE_TRY(recording.begin());
+    Stages stages(recording, plan);
+    stages.index();
+    stages.parse();
+    stages.decode_entropy();
+    stages.place();
+    stages.execute();
+    if (options.verify_checksums) stages.verify();
+    stages.report();
+    return recording.end();
+}
+
+}  // namespace zlane::zstd

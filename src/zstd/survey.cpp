@@ -1,0 +1,43 @@
+#include "zstd/survey.hpp"
+
+#include <algorithm>
+
+#include "zstd/layout.hpp"
+
+namespace zlane {
+
+using namespace dialect;
+
+zstd::Survey zstd::survey(Bytes item) {
+    Survey found;
+    Limits& limits = found.limits;
+    limits = {1, item.size, 0, 0, 0, 0};
+
+    u64 frame_bound = 0;
+    Walk walk = start_walk(address_of(item.data), item.size);
+    while (next_block(walk)) {
+        ++*limits.blocks;
+        const uint block_limit = block_maximum(walk.frame.window);
+        Sections sections{};
+        if (walk.block.type != BLOCK_COMPRESSED) {
+            frame_bound += walk.block.size;
+        } else if (read_section_sizes(walk.block.content, walk.block.size, block_limit, sections)) {
+            *limits.sequences += sections.sequence_count;
+            if (sections.literals_type != LITERALS_RAW) *limits.literals += sections.literal_count;
+            frame_bound += sections.sequence_count == 0 ? sections.literal_count : block_limit;
+        }
+        if (!walk.block.last) continue;
+        ++found.frames;
+        found.sizes_known = found.sizes_known && walk.frame.has_content_size;
+        limits.output_bytes += walk.frame.has_content_size ? std::min(walk.frame.content_size, frame_bound) : frame_bound;
+        frame_bound = 0;
+    }
+    if (walk.status != STATUS_OK) {
+        found.framing = {Code(walk.status), walk.frame.dictionary_id, 0, walk.at - address_of(item.data)};
+    }
+    return found;
+}
+
+Limits measure(Bytes item) { return zstd::survey(item).limits; }
+
+}  // namespace zlane

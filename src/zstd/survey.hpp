@@ -1,0 +1,17 @@
+// What the host can learn about an item from its headers alone.
+#pragma once
+
+#include "zlane/decode.hpp"
+
+namespace zlane::zstd {
+
+struct Survey {
+    Limits limits;
+    ItemResult framing;       ///< The verdict on the frame and block headers.
+    std::uint64_t frames = 0;
+    bool sizes_known = true;  ///< Then `limits.output_bytes` is exact for a valid item.
+};
+
+Survey survey(Bytes item);
+
+}  // namespace zlane::zstd
