@@ -1,0 +1,81 @@
+// zlane-bench: zlane beside its peers, in one run, with every output verified.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <thread>
+
+#include "bench.hpp"
+#include "zstd/suite.hpp"
+
+namespace zlane::bench {
+namespace {
+
+void describe_options(CLI::App& app, Options& options) {
+    const CLI::AsSizeValue size(false);
+    app.add_option("FOLDER", options.folder, "Your own files: each .zst as it is, and the others compressed first")
+        ->check(CLI::ExistingDirectory);
+    app.add_option("--frame-size", options.frame_bytes, "Cut the folder's files into frames of this size")->transform(size);
+    app.add_option("--level", options.level, "The level for the folder's files")->capture_default_str();
+    app.add_option("--corpus", options.corpus, "For the standard workloads: a folder with general/, assets/ and tables/")
+        ->envname("ZLANE_CORPUS");
+    app.add_option("--total", options.total_bytes, "Their size, 1GiB by default")->transform(size)->check(CLI::PositiveNumber);
+    app.add_option("--only", options.only, "Run just these of them")->delimiter(',')->allow_extra_args(false);
+    app.add_option("--device", options.devices, "zlane's devices; by default each GPU and cpu")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    app.add_option("--without", options.without, "Peers to leave out")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember({"nvcomp", "libzstd"}));
+    app.add_option("--threads", options.threads, "For cpu and libzstd")->check(CLI::PositiveNumber)->capture_default_str();
+    app.add_option("--runs", options.runs, "Take the median of this many")->check(CLI::PositiveNumber)->capture_default_str();
+    app.add_option("--warm-up", options.warm_up_seconds, "Seconds on a GPU before timing")->capture_default_str();
+    app.add_flag("--stages", options.stages, "Also give milliseconds for each stage, run apart");
+    app.add_flag("--json", options.json, "Print JSON instead of a table");
+}
+
+std::vector<Device> open_devices(const Options& options, Report& report) {
+    std::vector<std::string> ids = options.devices;
+    if (ids.empty()) {
+        for (const DeviceInfo& info : list_devices()) {
+            if (info.problem.empty() && !info.software) {
+                ids.push_back(info.id);
+            } else {
+                report.left_out.push_back({info.id, info.problem.empty() ? "it is software" : info.problem});
+            }
+        }
+    }
+    std::vector<Device> devices;
+    for (const std::string& id : ids) {
+        const DeviceInfo& info = devices.emplace_back(must(Device::open(id, {options.threads}))).info();
+        report.contenders.push_back({info.id, std::string("zlane ") + version() + " on " + info.name});
+    }
+    return devices;
+}
+
+int run(int argc, char** argv) {
+    Options options;
+    options.threads = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+    CLI::App app("Times zlane beside nvCOMP and libzstd, and verifies every output.", "zlane-bench");
+    describe_options(app, options);
+    CLI11_PARSE(app, argc, argv);
+
+    Report report;
+    run_zstd_suite(options, open_devices(options, report), report);
+    (options.json ? print_json : print_table)(report);
+    for (const Row& row : report.rows) {
+        for (const Measurement& measurement : row.measurements) {
+            if (!measurement.failure.empty()) return 1;
+        }
+    }
+    return 0;
+}
+
+}  // namespace
+}  // namespace zlane::bench
+
+int main(int argc, char** argv) try {
+    return zlane::bench::run(argc, argv);
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "zlane-bench: %s\n", error.what());
+    return 1;
+}

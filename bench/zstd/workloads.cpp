@@ -1,0 +1,227 @@
+#include "zstd/workloads.hpp"
+
+#include <zstd.h>
+
+#include <array>
+#include <atomic>
+#include <filesystem>
+#include <fstream>
+#include <future>
+
+namespace zlane::bench {
+namespace {
+
+namespace fs = std::filesystem;
+using Frames = std::vector<std::shared_ptr<const Frame>>;
+
+constexpr std::uint64_t kib = 1 << 10;
+constexpr std::uint64_t mib = 1 << 20;
+
+enum class Shape {
+    repeated,  ///< Frames cut from the set, repeated up to the total.
+    burst,     ///< 256 of them, taken evenly.
+    whole,     ///< The set as one frame.
+    one_file,  ///< The set repeated up to the total, as one frame.
+    mixed,     ///< `repeated`, and one frame of a quarter of the total.
+    uploaded,  ///< `repeated`, from host memory.
+};
+
+struct Recipe {
+    const char* name;
+    const char* set;
+    int level;
+    std::uint64_t frame_bytes;
+    Shape shape = Shape::repeated;
+    bool checksums = false;
+};
+
+constexpr std::array<Recipe, 16> recipes{{
+    {"general-4k", "general", 3, 4 * kib},
+    {"general-64k", "general", 3, 64 * kib},
+    {"general-256k", "general", 19, 256 * kib},
+    {"general-1m", "general", 3, mib},
+    {"assets-64k", "assets", 3, 64 * kib},
+    {"assets-256k", "assets", 19, 256 * kib},
+    {"tables-64k", "tables", 3, 64 * kib},
+    {"tables-1m", "tables", 3, mib},
+    {"burst", "general", 3, 64 * kib, Shape::burst},
+    {"general-16m", "general", 3, 16 * mib},
+    {"one-asset", "assets", 19, 0, Shape::whole},
+    {"one-file", "general", 3, 0, Shape::one_file},
+    {"general-64k-checksum", "general", 3, 64 * kib, Shape::repeated, true},
+    {"one-file-checksum", "general", 3, 0, Shape::one_file, true},
+    {"mixed", "general", 3, 64 * kib, Shape::mixed},
+    {"general-64k-upload", "general", 3, 64 * kib, Shape::uploaded},
+}};
+
+std::vector<fs::path> files_under(const fs::path& folder) {
+    std::vector<fs::path> files;
+    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+        if (entry.is_regular_file() && entry.file_size() != 0) files.push_back(entry.path());
+    }
+    if (files.empty()) throw std::runtime_error(folder.string() + " holds no data");
+    std::sort(files.begin(), files.end());
+    return files;
+}
+
+Data read_file(const fs::path& path) {
+    Data bytes(fs::file_size(path));
+    std::ifstream file(path, std::ios::binary);
+    if (!file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()))) {
+        throw std::runtime_error("cannot read " + path.string());
+    }
+    return bytes;
+}
+
+Data read_set(const fs::path& folder) {
+    Data set;
+    for (const fs::path& path : files_under(folder)) {
+        const Data bytes = read_file(path);
+        set.insert(set.end(), bytes.begin(), bytes.end());
+    }
+    return set;
+}
+
+Data repeat(const Data& set, std::uint64_t total) {
+    Data content(total);
+    for (std::uint64_t at = 0; at < total; at += set.size()) {
+        std::copy_n(set.begin(), std::min<std::uint64_t>(set.size(), total - at), &content[at]);
+    }
+    return content;
+}
+
+void cut(const Data& content, std::uint64_t frame_bytes, bool keep_part, std::vector<Data>& pieces) {
+    for (std::uint64_t at = 0; at < content.size(); at += frame_bytes) {
+        const std::uint64_t size = std::min<std::uint64_t>(frame_bytes, content.size() - at);
+        if (size == frame_bytes || keep_part) pieces.emplace_back(&content[at], &content[at] + size);
+    }
+}
+
+std::size_t checked(std::size_t code, const std::string& subject) {
+    if (ZSTD_isError(code)) throw std::runtime_error(subject + ": " + ZSTD_getErrorName(code));
+    return code;
+}
+
+Frames compress_each(std::vector<Data> pieces, int level, bool checksums, unsigned threads) {
+    Frames frames(pieces.size());
+    std::atomic<std::size_t> next{0};
+    on_threads(threads, [&](unsigned /*thread*/) {
+        const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+        ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level);
+        ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, checksums);
+        for (std::size_t i = next++; i < pieces.size(); i = next++) {
+            Data frame(ZSTD_compressBound(pieces[i].size()));
+            frame.resize(checked(
+                ZSTD_compress2(context.get(), frame.data(), frame.size(), pieces[i].data(), pieces[i].size()), "libzstd"));
+            frames[i] = std::make_shared<Frame>(Frame{std::move(frame), std::move(pieces[i])});
+        }
+    });
+    return frames;
+}
+
+std::shared_ptr<const Frame> load_compressed(const fs::path& path) {
+    Frame frame{read_file(path), {}};
+    const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+    ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, 31);
+    ZSTD_inBuffer from{frame.compressed.data(), frame.compressed.size(), 0};
+    ZSTD_outBuffer to{};
+    for (std::size_t wanted = 1; from.pos < from.size || wanted != 0;) {
+        if (from.pos == from.size && to.pos < to.size) throw std::runtime_error(path.string() + " is truncated");
+        frame.content.resize(to.pos + ZSTD_DStreamOutSize());
+        to = {frame.content.data(), frame.content.size(), to.pos};
+        wanted = checked(ZSTD_decompressStream(context.get(), &to, &from), path.string());
+    }
+    frame.content.resize(to.pos);
+    return std::make_shared<Frame>(std::move(frame));
+}
+
+}  // namespace
+
+void on_threads(unsigned threads, const std::function<void(unsigned)>& work) {
+    std::vector<std::future<void>> running;
+    for (unsigned thread = 0; thread < threads; ++thread) running.push_back(std::async(std::launch::async, work, thread));
+    for (auto& thread : running) thread.get();
+}
+
+Data Workload::joined_input() const {
+    Data input;
+    input.reserve(input_bytes());
+    for (const auto& item : items) input.insert(input.end(), item->compressed.begin(), item->compressed.end());
+    return input;
+}
+
+std::uint64_t Workload::input_bytes() const {
+    std::uint64_t bytes = 0;
+    for (const auto& item : items) bytes += item->compressed.size();
+    return bytes;
+}
+
+std::uint64_t Workload::output_bytes() const {
+    std::uint64_t bytes = 0;
+    for (const auto& item : items) bytes += item->content.size();
+    return bytes;
+}
+
+std::vector<Item> Workload::place(Address input, Address output) const {
+    std::vector<Item> placed;
+    for (const auto& item : items) {
+        placed.push_back({input, item->compressed.size(), output, item->content.size()});
+        input += item->compressed.size();
+        output += item->content.size();
+    }
+    return placed;
+}
+
+std::vector<std::string> standard_workload_names() {
+    std::vector<std::string> names;
+    names.reserve(recipes.size());
+    for (const Recipe& recipe : recipes) names.emplace_back(recipe.name);
+    return names;
+}
+
+Workload standard_workload(const std::string& name, const Options& options) {
+    const Recipe& recipe = *std::find_if(recipes.begin(), recipes.end(), [&](const Recipe& one) { return one.name == name; });
+    const Data set = read_set(fs::path(options.corpus) / recipe.set);
+    const auto compress = [&](std::vector<Data> pieces) {
+        return compress_each(std::move(pieces), recipe.level, recipe.checksums, options.threads);
+    };
+    const auto one_frame = [&](Data content) {
+        std::vector<Data> pieces;
+        pieces.push_back(std::move(content));
+        return compress(std::move(pieces))[0];
+    };
+
+    Workload workload{name, {}, recipe.shape == Shape::uploaded, recipe.checksums};
+    if (recipe.frame_bytes == 0) {
+        workload.items = {one_frame(recipe.shape == Shape::whole ? set : repeat(set, options.total_bytes))};
+        return workload;
+    }
+    std::vector<Data> pieces;
+    cut(set, recipe.frame_bytes, set.size() < recipe.frame_bytes, pieces);
+    const Frames frames = compress(std::move(pieces));
+    const bool burst = recipe.shape == Shape::burst;
+    const std::uint64_t count = burst ? 256 : std::max<std::uint64_t>(options.total_bytes / recipe.frame_bytes, 1);
+    for (std::uint64_t i = 0; i < count; ++i) {
+        workload.items.push_back(frames[burst ? i * frames.size() / count : i % frames.size()]);
+    }
+    if (recipe.shape == Shape::mixed) workload.items.push_back(one_frame(repeat(set, options.total_bytes / 4)));
+    return workload;
+}
+
+Workload folder_workload(const Options& options) {
+    Workload workload{options.folder, {}};
+    std::vector<Data> pieces;
+    for (const fs::path& path : files_under(options.folder)) {
+        if (path.extension() == ".zst") {
+            workload.items.push_back(load_compressed(path));
+        } else {
+            const Data content = read_file(path);
+            cut(content, options.frame_bytes != 0 ? options.frame_bytes : content.size(), true, pieces);
+        }
+    }
+    const Frames frames = compress_each(std::move(pieces), options.level, false, options.threads);
+    workload.items.insert(workload.items.end(), frames.begin(), frames.end());
+    return workload;
+}
+
+}  // namespace zlane::bench

@@ -1,0 +1,39 @@
+// Batches to decode: the standard ones, cut from a corpus, or the files of a folder.
+#pragma once
+
+#include <memory>
+
+#include "bench.hpp"
+
+namespace zlane::bench {
+
+using Data = std::vector<std::uint8_t>;
+
+struct Frame {
+    Data compressed;
+    Data content;
+};
+
+/// Items lie end to end, in the input and in the output. A frame that repeats has a new address each time.
+struct Workload {
+    std::string name;
+    std::vector<std::shared_ptr<const Frame>> items;
+    bool from_host = false;  ///< The upload from pinned memory is timed too.
+    bool has_checksums = false;
+
+    [[nodiscard]] Data joined_input() const;
+    [[nodiscard]] std::uint64_t input_bytes() const;
+    [[nodiscard]] std::uint64_t output_bytes() const;
+
+    /// The items, with the input and the output at these addresses.
+    [[nodiscard]] std::vector<Item> place(Address input, Address output) const;
+};
+
+std::vector<std::string> standard_workload_names();
+Workload standard_workload(const std::string& name, const Options& options);
+Workload folder_workload(const Options& options);
+
+/// Runs `work(thread)` on each of `threads` threads.
+void on_threads(unsigned threads, const std::function<void(unsigned)>& work);
+
+}  // namespace zlane::bench

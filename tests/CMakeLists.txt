@@ -1,0 +1,78 @@
+find_package(GTest REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)  # So that the tests can be copied to a machine with a GPU.
+find_package(Boost REQUIRED COMPONENTS context)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+include(${PROJECT_SOURCE_DIR}/cmake/Libzstd.cmake)
+if(NOT TARGET zlane-libzstd)
+  message(FATAL_ERROR "The tests need libzstd")
+endif()
+
+add_executable(zlane-tests
+  runtime/device_test.cpp
+  simulator/fiber.cpp
+  simulator/machine.cpp
+  simulator/simulator.cpp
+  simulator/simulator_test.cpp
+  support/batch.cpp
+  support/devices.cpp
+  support/frames.cpp
+  support/guarded.cpp
+  support/samples.cpp
+  zstd/damage_test.cpp
+  zstd/handmade_test.cpp
+  zstd/manifest_test.cpp
+  zstd/one_call_test.cpp
+  zstd/recorded_test.cpp
+  zstd/round_trip_test.cpp)
+target_compile_options(zlane-tests PRIVATE -O1)  # Test code is quicker to run than to optimise.
+set_source_files_properties(simulator/fiber.cpp simulator/machine.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
+# Every kernel again, as host C++. Kernels reuse type names, so each gets the dialect in a namespace of its own.
+add_library(zlane-simulated-kernels OBJECT)
+get_property(names GLOBAL PROPERTY ZLANE_KERNELS)
+foreach(name IN LISTS names)
+  get_property(file GLOBAL PROPERTY ZLANE_KERNEL_FILE_${name})
+  file(CONFIGURE OUTPUT ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp CONTENT [[
+#define dialect ${name}_dialect
+#include "simulator/prelude.hpp"
+namespace zlane::dialect {
+#include "${file}"
+}
+]])
+  target_sources(zlane-simulated-kernels PRIVATE ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp)
+endforeach()
+target_compile_options(zlane-simulated-kernels PRIVATE -O2 -UNDEBUG)
+
+foreach(target zlane-tests zlane-simulated-kernels)
+  zlane_configure(${target})
+  target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${target} PRIVATE $<$<BOOL:${ZLANE_SANITIZE}>:ZLANE_SANITIZE>)
+endforeach()
+target_link_libraries(zlane-tests PRIVATE
+  zlane-objects zlane-simulated-kernels zlane-libzstd Boost::context GTest::gmock_main OpenSSL::Crypto)
+
+# A process for each device: opening one and building its pipelines costs more than most tests.
+function(zlane_test name filter)
+  add_test(NAME ${name} COMMAND zlane-tests --gtest_filter=${filter} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 1500)
+endfunction()
+
+function(zlane_gpu_test name device)
+  zlane_test(${name} "*/${device}" ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests..\\[  SKIPPED")
+endfunction()
+
+zlane_test(host "-*/*")
+zlane_test(cpu "*/cpu")
+foreach(wave 4 32 64 128)
+  zlane_test(simulator-${wave} "*/sim${wave}")
+endforeach()
+if(ZLANE_WITH_CUDA)
+  zlane_gpu_test(cuda cuda)
+endif()
+if(ZLANE_WITH_VULKAN)
+  # The variable gives lavapipe wave sizes of 8, 4 and 16. Other drivers ignore it.
+  zlane_gpu_test(vulkan vulkan LP_NATIVE_VECTOR_WIDTH=256)
+  zlane_gpu_test(vulkan-narrow vulkan LP_NATIVE_VECTOR_WIDTH=128)
+  zlane_gpu_test(vulkan-wide vulkan LP_NATIVE_VECTOR_WIDTH=512)
+endif()

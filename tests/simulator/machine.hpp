@@ -1,0 +1,24 @@
+// Runs one dispatch: a few groups at a time, their lanes in random order.
+#pragma once
+
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "simulator/lanes.hpp"
+
+namespace zlane::simulator {
+
+struct Config {
+    std::uint32_t wave_size = 32;
+    std::uint32_t resident_groups = 3;
+    std::uint32_t max_groups = 65535;
+    std::uint32_t seed = 1;
+};
+
+/// Returns what went wrong, or nothing.
+std::string run_dispatch(const Config& config, std::minstd_rand& random, const KernelEntry& kernel,
+                         std::uint32_t groups, const void* arguments);
+
+}  // namespace zlane::simulator

@@ -1,0 +1,86 @@
+// The dialect for the simulator: the host's single-thread part, plus threads, shared memory and collectives.
+#pragma once
+
+#include <cstring>
+
+#include "dialect/host.hpp"
+#include "simulator/lanes.hpp"
+
+#define WAVE_SIZE (::zlane::simulator::position.wave_size)
+#define TUNED(name, value) constexpr uint name = value
+#define SHARED(Type, name, count) static SharedArray<Type, count> name
+#define KERNEL(name, Args, threads)                                             \
+    static void name(const Args& args);                                         \
+    static const bool name##_registered = register_kernel<Args, name>(#name, threads); \
+    static void name(const Args& args)
+
+namespace zlane::dialect {
+
+using simulator::Collective;
+using simulator::wave_collective;
+
+constexpr uint SHARED_BYTES = simulator::shared_bytes;
+
+template <class Args, void (*Body)(const Args&)>
+bool register_kernel(const char* name, uint threads) noexcept {
+    return simulator::register_kernel({name, threads, sizeof(Args), [](const void* bytes) {
+                                           Args args;
+                                           std::memcpy(&args, bytes, sizeof args);
+                                           Body(args);
+                                       }});
+}
+
+template <class T, uint Count>
+struct SharedArray {
+    T& operator[](uint index) const {
+        if (index >= Count) simulator::fault("a shared array's index is out of bounds");
+        return static_cast<T*>(simulator::shared_storage(this, sizeof(T) * Count))[index];
+    }
+};
+
+// Memory
+
+FN uint load32_relaxed(u64 address) {
+    simulator::yield();
+    return load32(address);
+}
+FN void store32_relaxed(u64 address, uint value) { store32(address, value); }
+
+FN uint exchange(uint& word, uint value, uint (*combine)(uint, uint)) {
+    simulator::yield();
+    const uint old = word;
+    word = combine(old, value);
+    return old;
+}
+FN uint atomic_add(uint& word, uint value) {
+    return exchange(word, value, [](uint a, uint b) { return a + b; });
+}
+FN uint atomic_min(uint& word, uint value) { return exchange(word, value, min); }
+
+// Threads
+
+FN uint thread_index() { return simulator::position.thread; }
+FN uint lane_index() { return thread_index() & (WAVE_SIZE - 1); }
+FN uint wave_index() { return thread_index() >> std::countr_zero(WAVE_SIZE); }
+FN uint group_index() { return simulator::position.group; }
+FN uint group_count() { return simulator::position.groups; }
+
+FN void group_sync_shared(int line = __builtin_LINE()) { simulator::group_barrier(line); }
+FN void wave_sync(int line = __builtin_LINE()) { wave_collective(Collective::sync, line); }
+FN void wave_sync_shared(int line = __builtin_LINE()) { wave_collective(Collective::sync, line); }
+
+// Collectives
+
+FN bool wave_any(bool flag, int line = __builtin_LINE()) { return wave_collective(Collective::any, line, flag) != 0; }
+FN uint wave_count(bool flag, int line = __builtin_LINE()) { return wave_collective(Collective::count, line, flag); }
+FN uint wave_last_flagged(bool flag, int line = __builtin_LINE()) {
+    return wave_collective(Collective::last_flagged, line, flag);
+}
+FN uint wave_read(uint value, uint lane, int line = __builtin_LINE()) {
+    return wave_collective(Collective::read, line, value, lane);
+}
+FN uint wave_inclusive_add(uint value, int line = __builtin_LINE()) {
+    return wave_collective(Collective::inclusive_add, line, value);
+}
+
+}  // namespace zlane::dialect

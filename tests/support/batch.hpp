@@ -1,0 +1,43 @@
+// Running a batch with everything against it: odd addresses, guard bytes and dirty scratch.
+#pragma once
+
+#include "support/devices.hpp"
+
+namespace zlane::test {
+
+struct Job {
+    Data input;
+    std::size_t capacity = 0;
+};
+
+struct Outcome {
+    ItemResult result;
+    Data content;  ///< Empty unless the status is `ok`.
+};
+
+enum class Strategy {
+    automatic,  ///< Through the public API.
+    in_order,
+    chased,  ///< In windows of a few segments.
+};
+
+struct Setup {
+    Strategy strategy = Strategy::automatic;
+    DecodeOptions options{};
+    std::optional<Limits> limits{};  ///< Measured, if absent.
+};
+
+/// Fails the test if a byte outside the items' outputs or the scratch changes. Under ASan, so does reading one.
+std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& jobs, const Setup& setup = {});
+
+/// The strategies that differ on this device.
+std::vector<Strategy> strategies_of(const Device& device);
+
+/// Whether the outcome is a success with just this content.
+testing::AssertionResult decoded_to(const Outcome& outcome, const Data& content);
+
+}  // namespace zlane::test
+
+namespace zlane {
+inline std::ostream& operator<<(std::ostream& stream, Code code) { return stream << name_of(code); }
+}  // namespace zlane

@@ -1,0 +1,113 @@
+// Frames at the edges of the format, and of the kernels' own data structures. libzstd gives the right bytes.
+#include "support/batch.hpp"
+#include "support/frames.hpp"
+#include "support/samples.hpp"
+
+namespace zlane::test {
+namespace {
+
+constexpr std::uint32_t block_size = 128 << 10;
+
+class Handmade : public DeviceTest {
+protected:
+    void expect_valid(const FrameBuilder& builder) {
+        const Data frame = builder.finish();
+        const auto content = reference_decode(frame, 8 << 20);
+        ASSERT_TRUE(content) << "libzstd refuses the frame";
+        for (const Strategy strategy : strategies_of(device())) {
+            EXPECT_TRUE(decoded_to(run_batch(device(), {{frame, content->size()}}, {strategy})[0], *content));
+        }
+    }
+
+    void expect_corrupt(const Data& input) {
+        for (const Strategy strategy : strategies_of(device())) {
+            EXPECT_EQ(run_batch(device(), {{input, 300'000}}, {strategy})[0].result.status, Code::corrupt);
+        }
+    }
+
+    Data noise(std::size_t size) {
+        Data bytes(size);
+        for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random_());
+        return bytes;
+    }
+
+private:
+    Random random_{7};
+};
+
+TEST_P(Handmade, EmptyAndOneByteBlocksBetweenMatches) {
+    FrameBuilder frame;
+    frame.raw({}).raw(noise(16380));
+    for (std::size_t i = 0; i < effort(150, 35'000); ++i) frame.raw(noise(i % 2)).rle(9, i % 3 == 0);
+    expect_valid(frame.sequences({}, {{0, 300, 250}}).raw({}));
+}
+
+TEST_P(Handmade, TheMostSequencesThatABlockHolds) {
+    expect_valid(FrameBuilder().raw(noise(10)).sequences({}, std::vector<HandSequence>(block_size / 3, {0, 3, 1})));
+}
+
+TEST_P(Handmade, OneMatchFillsABlock) {
+    expect_valid(FrameBuilder().raw(noise(7)).sequences({}, {{0, block_size, 7 + 3}}));
+}
+
+TEST_P(Handmade, TotalsCrossSixteenBits) {
+    FrameBuilder frame;
+    frame.sequences(noise(65'540), {{32'768, 3, 9}, {32'768, 3, 8}});
+    frame.sequences(noise(5), {{1, 32'765, 700}, {1, 32'770, 900}, {1, 32'769, 600}});
+    expect_valid(frame);
+}
+
+TEST_P(Handmade, OverlappingMatchesOfEveryShortPeriod) {
+    FrameBuilder frame;
+    frame.raw(noise(300));
+    for (std::uint32_t period = 1; period < 135; ++period) frame.sequences(noise(9), {{9, 140 + period, period + 3}});
+    expect_valid(frame);
+}
+
+TEST_P(Handmade, RepeatOffsetCountsDownAcrossBlocks) {
+    FrameBuilder frame;
+    frame.raw(noise(17'000)).sequences({}, {{0, 4, 601 + 3}});
+    for (int block = 0; block < 300; ++block) frame.sequences({}, {{0, 5, 3}, {0, 5, 3}}, block != 0);
+    expect_valid(frame);
+    expect_corrupt(frame.sequences({}, {{0, 5, 3}}).finish());  // From 1 to 0.
+}
+
+TEST_P(Handmade, TablesRepeatPastBlocksThatHaveNone) {
+    FrameBuilder frame;
+    frame.sequences(noise(12), {{12, 20, 10}});
+    for (int block = 0; block < 140; ++block) frame.rle(1, 2);
+    expect_valid(frame.sequences(noise(13), {{12, 20, 15}}, true));
+}
+
+TEST_P(Handmade, NothingCarriesOverFromTheFrameBefore) {
+    const Data first = FrameBuilder().raw(noise(20'000)).sequences(noise(4), {{4, 8, 6}}).finish();
+    expect_corrupt(first + FrameBuilder().sequences(noise(4), {{4, 8, 6}}, true).finish());
+    expect_corrupt(first + FrameBuilder().raw(noise(20'000)).sequences({}, {{0, 8, 20'001 + 3}}).finish());
+}
+
+TEST_P(Handmade, OffsetsStopAtTheWindow) {
+    const auto frame = [&](std::uint32_t offset) {
+        FrameBuilder builder(14);
+        return builder.raw(noise(16'384)).raw(noise(100)).sequences({}, {{0, 8, offset + 3}});
+    };
+    expect_valid(frame(16'384));
+    expect_corrupt(frame(16'385).finish());
+    expect_corrupt(frame(0xC000'0000).finish());  // Looks like a symbolic offset.
+    expect_corrupt(frame(0xFFFF'FFFC).finish());
+}
+
+TEST_P(Handmade, BlocksStopAtTheBlockMaximum) {
+    expect_corrupt(FrameBuilder().rle(0, block_size + 1).finish());
+    expect_corrupt(FrameBuilder(10).raw(noise(1025)).finish());
+    expect_corrupt(FrameBuilder(10).sequences(noise(1), {{1, 1024, 4}}).finish());
+    expect_corrupt(FrameBuilder().raw({1}).sequences({}, std::vector<HandSequence>(40'000, {0, 131'074, 4})).finish());
+}
+
+TEST_P(Handmade, SequencesUseOnlyTheLiteralsThatExist) {
+    expect_corrupt(FrameBuilder().sequences(noise(5), {{3, 3, 4}, {3, 3, 4}}).finish());
+}
+
+ZLANE_ON_EVERY_DEVICE(Handmade);
+
+}  // namespace
+}  // namespace zlane::test

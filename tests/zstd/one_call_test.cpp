@@ -1,0 +1,68 @@
+// decompress() and decompress_to_buffer().
+#include <future>
+
+#include "support/batch.hpp"
+#include "support/frames.hpp"
+#include "support/samples.hpp"
+
+namespace zlane::test {
+namespace {
+
+class OneCall : public DeviceTest {
+protected:
+    Random random{11};
+    const Data content = sample_content(random, 5000);
+    const Data frame = compress(content);
+    const Data unsized = compress(content, {.content_size = false});
+};
+
+TEST_P(OneCall, GivesBytesOrABuffer) {
+    EXPECT_EQ(must(decompress(device(), frame)), content);
+    EXPECT_EQ(must(decompress(device(), {})), Data());
+
+    const Buffer buffer = must(decompress_to_buffer(device(), unsized));
+    Data found(buffer.size());
+    must(device().download(found, buffer));
+    EXPECT_EQ(found, content);
+}
+
+TEST_P(OneCall, GrowsPastItsGuessForFramesWithoutASize) {
+    FrameBuilder builder;
+    for (int block = 0; block < 9; ++block) builder.rle(42, 128 << 10);
+    EXPECT_TRUE(must(decompress(device(), builder.finish())) == Data(9 << 17, 42));
+}
+
+TEST_P(OneCall, VerifiesEveryChecksumWhereverItHashes) {
+    Data bad = frame;
+    bad.back() ^= 1;
+    for (const Data& input : {bad, frame + bad + frame, unsized + bad}) {
+        EXPECT_EQ(decompress(device(), input).status().code(), Code::checksum_mismatch);
+        EXPECT_EQ(decompress_to_buffer(device(), input).status().code(), Code::checksum_mismatch);
+        EXPECT_TRUE(decompress(device(), input, {.verify_checksums = false}));
+    }
+    EXPECT_EQ(must(decompress(device(), frame + frame)), content + content);
+}
+
+TEST_P(OneCall, KeepsToTheCapOnOutput) {
+    for (const Data& input : {frame, unsized}) {
+        EXPECT_TRUE(decompress(device(), input, {.max_output_bytes = content.size()}));
+        EXPECT_EQ(decompress(device(), input, {.max_output_bytes = content.size() - 1}).status().code(),
+                  Code::output_too_small);
+    }
+}
+
+TEST_P(OneCall, ADeclaredSizeAllocatesNothing) {
+    const Data declares_one_exabyte{0x28, 0xB5, 0x2F, 0xFD, 0xE0, 0, 0, 0, 0, 0, 0, 0, 0x10, 0x09, 0, 0, 'x'};
+    EXPECT_EQ(decompress(device(), declares_one_exabyte).status().code(), Code::corrupt);
+}
+
+TEST_P(OneCall, ThreadsShareADevice) {
+    std::vector<std::future<Data>> threads(4);
+    for (auto& thread : threads) thread = std::async(std::launch::async, [&] { return must(decompress(device(), frame)); });
+    for (auto& thread : threads) EXPECT_EQ(thread.get(), content);
+}
+
+ZLANE_ON_EVERY_DEVICE(OneCall);
+
+}  // namespace
+}  // namespace zlane::test
