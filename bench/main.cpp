@@ -11,13 +11,18 @@ namespace {
 
 void describe_options(CLI::App& app, Options& options) {
     const CLI::AsSizeValue size(false);
-    app.add_option("FOLDER", options.folder, "Your own files: each .zst as it is, and the others compressed first")
+    app.add_option("FOLDER", options.folder,
+                   "Your own files: each .zst as it is, and the others compressed first")
         ->check(CLI::ExistingDirectory);
-    app.add_option("--frame-size", options.frame_bytes, "Cut the folder's files into frames of this size")->transform(size);
+    app.add_option("--frame-size", options.frame_bytes, "Cut the folder's files into frames of this size")
+        ->transform(size);
     app.add_option("--level", options.level, "The level for the folder's files")->capture_default_str();
-    app.add_option("--corpus", options.corpus, "For the standard workloads: a folder with general/, assets/ and tables/")
+    app.add_option("--corpus", options.corpus,
+                   "For the standard workloads: a folder with general/, assets/ and tables/")
         ->envname("ZLANE_CORPUS");
-    app.add_option("--total", options.total_bytes, "Their size, 1GiB by default")->transform(size)->check(CLI::PositiveNumber);
+    app.add_option("--total", options.total_bytes, "Their size, 1GiB by default")
+        ->transform(size)
+        ->check(CLI::PositiveNumber);
     app.add_option("--only", options.only, "Run just these of them")->delimiter(',')->allow_extra_args(false);
     app.add_option("--device", options.devices, "zlane's devices; by default each GPU and cpu")
         ->delimiter(',')
@@ -26,9 +31,14 @@ void describe_options(CLI::App& app, Options& options) {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember({"nvcomp", "libzstd"}));
-    app.add_option("--threads", options.threads, "For cpu and libzstd")->check(CLI::PositiveNumber)->capture_default_str();
-    app.add_option("--runs", options.runs, "Take the median of this many")->check(CLI::PositiveNumber)->capture_default_str();
-    app.add_option("--warm-up", options.warm_up_seconds, "Seconds on a GPU before timing")->capture_default_str();
+    app.add_option("--threads", options.threads, "For cpu and libzstd")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    app.add_option("--runs", options.runs, "Take the median of this many")
+        ->check(CLI::PositiveNumber)
+        ->capture_default_str();
+    app.add_option("--warm-up", options.warm_up_seconds, "Seconds on a GPU before timing")
+        ->capture_default_str();
     app.add_flag("--stages", options.stages, "Also give milliseconds for each stage, run apart");
     app.add_flag("--json", options.json, "Print JSON instead of a table");
 }

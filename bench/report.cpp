@@ -25,8 +25,10 @@ void print_cell(const Row& row, const std::string& contender) {
 
 void print_details(const Row& row, const Measurement& measurement) {
     if (measurement.stages.empty() && measurement.failure.empty()) return;
-    std::printf("%-20s %-9s%s", row.workload.c_str(), measurement.contender.c_str(), measurement.failure.c_str());
-    for (const StageTime& stage : measurement.stages) std::printf(" %s %.3f", stage.name.c_str(), stage.seconds * 1e3);
+    std::printf("%-20s %-9s%s", row.workload.c_str(), measurement.contender.c_str(),
+                measurement.failure.c_str());
+    for (const StageTime& stage : measurement.stages)
+        std::printf(" %s %.3f", stage.name.c_str(), stage.seconds * 1e3);
     std::printf("\n");
 }
 
@@ -42,8 +44,10 @@ nlohmann::ordered_json to_json(const Row& row, const Measurement& measurement) {
 }  // namespace
 
 void print_table(const Report& report) {
-    for (const Entrant& one : report.contenders) std::printf("%-9s %s\n", one.name.c_str(), one.description.c_str());
-    for (const Entrant& one : report.left_out) std::printf("%-9s left out: %s\n", one.name.c_str(), one.description.c_str());
+    for (const Entrant& one : report.contenders)
+        std::printf("%-9s %s\n", one.name.c_str(), one.description.c_str());
+    for (const Entrant& one : report.left_out)
+        std::printf("%-9s left out: %s\n", one.name.c_str(), one.description.c_str());
 
     std::printf("\n%-20s %7s", "GB/s (ms)", "items");
     for (const Entrant& contender : report.contenders) std::printf(" %20s", contender.name.c_str());
@@ -61,7 +65,10 @@ void print_table(const Report& report) {
 
 void print_json(const Report& report) {
     using Json = nlohmann::ordered_json;
-    Json all{{"zlane", version()}, {"contenders", Json::object()}, {"left_out", Json::object()}, {"rows", Json::array()}};
+    Json all{{"zlane", version()},
+             {"contenders", Json::object()},
+             {"left_out", Json::object()},
+             {"rows", Json::array()}};
     for (const Entrant& one : report.contenders) all["contenders"][one.name] = one.description;
     for (const Entrant& one : report.left_out) all["left_out"][one.name] = one.description;
     for (const Row& row : report.rows) {

@@ -10,7 +10,8 @@ double median_seconds(const Options& options, bool on_gpu, const std::function<v
     if (const double first = run(); first > 2) return first;
 
     // An idle GPU takes a while to raise its clocks.
-    const auto warm = std::chrono::steady_clock::now() + std::chrono::duration<double>(options.warm_up_seconds);
+    const auto warm =
+        std::chrono::steady_clock::now() + std::chrono::duration<double>(options.warm_up_seconds);
     while (on_gpu && std::chrono::steady_clock::now() < warm) run();
 
     poison();

@@ -13,7 +13,8 @@ void print_devices() {
             std::printf("%sunavailable: %s", device.name.empty() ? "" : ", ", device.problem.c_str());
         } else if (device.kind != DeviceKind::cpu) {
             std::printf(", wave size %u, %.1f GiB%s", device.wave_size,
-                        static_cast<double>(device.memory_bytes) / (1 << 30), device.software ? ", software" : "");
+                        static_cast<double>(device.memory_bytes) / (1 << 30),
+                        device.software ? ", software" : "");
         }
         std::printf("\n");
     }

@@ -24,7 +24,8 @@ using File = std::unique_ptr<std::FILE, Closer>;
 }
 
 void write_all(std::FILE* file, const std::string& name, const std::vector<std::uint8_t>& content) {
-    const bool written = content.empty() || std::fwrite(content.data(), 1, content.size(), file) == content.size();
+    const bool written =
+        content.empty() || std::fwrite(content.data(), 1, content.size(), file) == content.size();
     if (!written || std::fflush(file) != 0) fail("cannot write " + name);
 }
 
@@ -79,7 +80,8 @@ std::vector<std::uint8_t> read_input(const std::string& input) {
     const std::uintmax_t expected = opened ? fs::file_size(input, unknown) : 0;
     std::vector<std::uint8_t> bytes((unknown ? 0 : expected) + 65536);
     std::size_t size = 0;
-    while ((size += std::fread(&bytes[size], 1, bytes.size() - size, file)) == bytes.size()) bytes.resize(2 * size);
+    while ((size += std::fread(&bytes[size], 1, bytes.size() - size, file)) == bytes.size())
+        bytes.resize(2 * size);
     if (std::ferror(file)) fail("cannot read it");
     bytes.resize(size);
     return bytes;
@@ -107,7 +109,8 @@ void check_output(const std::string& output, const std::string& input, bool repl
     if (!replace) throw FileError(output + " already exists; give -f to replace it");
 }
 
-void write_output(const std::string& output, const std::string& input, const std::vector<std::uint8_t>& content) {
+void write_output(const std::string& output, const std::string& input,
+                  const std::vector<std::uint8_t>& content) {
     if (output == standard_stream) return write_all(stdout, "standard output", content);
     if (!is_special(output)) return Draft(output).publish(input, content);
     const File file(std::fopen(output.c_str(), "wb"));

@@ -22,6 +22,7 @@ std::string default_output(const std::string& input);
 void check_output(const std::string& output, const std::string& input, bool replace);
 
 /// A regular file appears under its name only once it is complete, with the input's permissions and time.
-void write_output(const std::string& output, const std::string& input, const std::vector<std::uint8_t>& content);
+void write_output(const std::string& output, const std::string& input,
+                  const std::vector<std::uint8_t>& content);
 
 }  // namespace zlane::cli

@@ -28,7 +28,8 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
     app.add_option("-o", options.output, "Write to this file")->type_name("FILE")->excludes(stdout_flag);
     app.add_flag("-f,--force", options.force, "Replace an output that exists");
     app.add_flag("-q,--quiet", options.quiet, "Print errors only");
-    app.add_option("--device", options.device, "auto (the default), cpu, cuda[:N] or vulkan[:N]")->type_name("NAME");
+    app.add_option("--device", options.device, "auto (the default), cpu, cuda[:N] or vulkan[:N]")
+        ->type_name("NAME");
     app.add_flag("--list-devices", options.list_devices, "Show each device, or why it cannot be used");
     app.set_version_flag("-V,--version", std::string("zlane ") + version());
     app.footer(
@@ -49,7 +50,8 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
     if (app.count("-o") != 0 && options.output.empty()) return refuse("-o needs a file name");
     if (to_stdout) options.output = standard_stream;
     if (options.files.empty()) options.files = {standard_stream};
-    if (options.files.size() > 1 && !options.test && !options.output.empty() && options.output != standard_stream) {
+    if (options.files.size() > 1 && !options.test && !options.output.empty() &&
+        options.output != standard_stream) {
         return refuse("-o takes one input; to join several, use -c and redirect the output");
     }
     return options;

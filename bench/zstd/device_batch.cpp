@@ -27,7 +27,8 @@ void DeviceBatch::poison() const {
 }
 
 void DeviceBatch::verify() const {
-    std::uint64_t fetched = 0;  // Of the output; the window holds the last `left` of them that are not yet compared.
+    std::uint64_t fetched =
+        0;  // Of the output; the window holds the last `left` of them that are not yet compared.
     std::uint64_t left = 0;
     const std::uint8_t* found = nullptr;
     for (std::size_t i = 0; i < workload.items.size(); ++i) {

@@ -8,7 +8,8 @@
 namespace zlane::bench {
 
 std::string describe_libzstd(const Options& options) {
-    return std::string("libzstd ") + ZSTD_versionString() + " on up to " + std::to_string(options.threads) + " threads";
+    return std::string("libzstd ") + ZSTD_versionString() + " on up to " + std::to_string(options.threads) +
+           " threads";
 }
 
 Measurement run_libzstd(const DeviceBatch& batch, const Options& options) {
@@ -22,15 +23,16 @@ Measurement run_libzstd(const DeviceBatch& batch, const Options& options) {
         on_threads(threads, [&](unsigned thread) {
             for (std::size_t i = next++; i < batch.items.size(); i = next++) {
                 const Item& item = batch.items[i];
-                const std::size_t size =
-                    ZSTD_decompressDCtx(contexts[thread].get(), reinterpret_cast<void*>(item.output), item.output_capacity,
-                                        reinterpret_cast<const void*>(item.input), item.input_size);
+                const std::size_t size = ZSTD_decompressDCtx(
+                    contexts[thread].get(), reinterpret_cast<void*>(item.output), item.output_capacity,
+                    reinterpret_cast<const void*>(item.input), item.input_size);
                 if (size != item.output_capacity) throw std::runtime_error(ZSTD_getErrorName(size));
             }
         });
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
-    const double seconds = median_seconds(options, false, [&] { batch.poison(); }, run);
+    const double seconds = median_seconds(
+        options, false, [&] { batch.poison(); }, run);
     batch.verify();
     return {"libzstd", seconds};
 }

@@ -24,7 +24,8 @@ Buffer upload_field(const DeviceBatch& batch, std::uint64_t Item::*field) {
 std::string describe_nvcomp() {
     nvcompProperties_t properties{};
     check(nvcompGetProperties(&properties));
-    return "nvCOMP " + std::to_string(properties.version / 1000) + "." + std::to_string(properties.version % 1000 / 100);
+    return "nvCOMP " + std::to_string(properties.version / 1000) + "." +
+           std::to_string(properties.version % 1000 / 100);
 }
 
 Measurement run_nvcomp(const DeviceBatch& batch, const Options& options) {
@@ -46,16 +47,18 @@ Measurement run_nvcomp(const DeviceBatch& batch, const Options& options) {
 
     const auto enqueue = [&] {
         if (batch.workload.from_host) {
-            must(cudaMemcpyAsync(pointer_to<void>(batch.input.address()), batch.pinned_input.data(), batch.input.size(),
-                                 cudaMemcpyHostToDevice, timer.stream));
+            must(cudaMemcpyAsync(pointer_to<void>(batch.input.address()), batch.pinned_input.data(),
+                                 batch.input.size(), cudaMemcpyHostToDevice, timer.stream));
         }
         check(nvcompBatchedZstdDecompressAsync(
             pointer_to<const void*>(inputs.address()), pointer_to<std::size_t>(input_sizes.address()),
             pointer_to<std::size_t>(capacities.address()), pointer_to<std::size_t>(sizes.address()), count,
             pointer_to<void>(scratch.address()), scratch_bytes, pointer_to<void*>(outputs.address()),
-            nvcompBatchedZstdDecompressDefaultOpts, pointer_to<nvcompStatus_t>(statuses.address()), timer.stream));
+            nvcompBatchedZstdDecompressDefaultOpts, pointer_to<nvcompStatus_t>(statuses.address()),
+            timer.stream));
     };
-    const double seconds = median_seconds(options, true, [&] { batch.poison(); }, [&] { return timer.time(enqueue); });
+    const double seconds = median_seconds(
+        options, true, [&] { batch.poison(); }, [&] { return timer.time(enqueue); });
 
     std::vector<nvcompStatus_t> found(count);
     must(batch.device.download(found, statuses));

@@ -13,8 +13,8 @@ struct Contender {
     Measurement (*run)(const DeviceBatch&, const Options&);
 };
 
-void add_nvcomp([[maybe_unused]] const std::vector<Device>& devices, [[maybe_unused]] std::vector<Contender>& contenders,
-                Report& report) {
+void add_nvcomp([[maybe_unused]] const std::vector<Device>& devices,
+                [[maybe_unused]] std::vector<Contender>& contenders, Report& report) {
 #if defined(ZLANE_WITH_NVCOMP)
     for (const Device& device : devices) {
         if (device.info().kind != DeviceKind::cuda) continue;

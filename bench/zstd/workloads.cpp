@@ -112,7 +112,8 @@ Frames compress_each(std::vector<Data> pieces, int level, bool checksums, unsign
         for (std::size_t i = next++; i < pieces.size(); i = next++) {
             Data frame(ZSTD_compressBound(pieces[i].size()));
             frame.resize(checked(
-                ZSTD_compress2(context.get(), frame.data(), frame.size(), pieces[i].data(), pieces[i].size()), "libzstd"));
+                ZSTD_compress2(context.get(), frame.data(), frame.size(), pieces[i].data(), pieces[i].size()),
+                "libzstd"));
             frames[i] = std::make_shared<Frame>(Frame{std::move(frame), std::move(pieces[i])});
         }
     });
@@ -126,7 +127,8 @@ std::shared_ptr<const Frame> load_compressed(const fs::path& path) {
     ZSTD_inBuffer from{frame.compressed.data(), frame.compressed.size(), 0};
     ZSTD_outBuffer to{};
     for (std::size_t wanted = 1; from.pos < from.size || wanted != 0;) {
-        if (from.pos == from.size && to.pos < to.size) throw std::runtime_error(path.string() + " is truncated");
+        if (from.pos == from.size && to.pos < to.size)
+            throw std::runtime_error(path.string() + " is truncated");
         frame.content.resize(to.pos + ZSTD_DStreamOutSize());
         to = {frame.content.data(), frame.content.size(), to.pos};
         wanted = checked(ZSTD_decompressStream(context.get(), &to, &from), path.string());
@@ -139,14 +141,16 @@ std::shared_ptr<const Frame> load_compressed(const fs::path& path) {
 
 void on_threads(unsigned threads, const std::function<void(unsigned)>& work) {
     std::vector<std::future<void>> running;
-    for (unsigned thread = 0; thread < threads; ++thread) running.push_back(std::async(std::launch::async, work, thread));
+    for (unsigned thread = 0; thread < threads; ++thread)
+        running.push_back(std::async(std::launch::async, work, thread));
     for (auto& thread : running) thread.get();
 }
 
 Data Workload::joined_input() const {
     Data input;
     input.reserve(input_bytes());
-    for (const auto& item : items) input.insert(input.end(), item->compressed.begin(), item->compressed.end());
+    for (const auto& item : items)
+        input.insert(input.end(), item->compressed.begin(), item->compressed.end());
     return input;
 }
 
@@ -180,7 +184,8 @@ std::vector<std::string> standard_workload_names() {
 }
 
 Workload standard_workload(const std::string& name, const Options& options) {
-    const Recipe& recipe = *std::find_if(recipes.begin(), recipes.end(), [&](const Recipe& one) { return one.name == name; });
+    const Recipe& recipe =
+        *std::find_if(recipes.begin(), recipes.end(), [&](const Recipe& one) { return one.name == name; });
     const Data set = read_set(fs::path(options.corpus) / recipe.set);
     const auto compress = [&](std::vector<Data> pieces) {
         return compress_each(std::move(pieces), recipe.level, recipe.checksums, options.threads);
@@ -200,11 +205,13 @@ Workload standard_workload(const std::string& name, const Options& options) {
     cut(set, recipe.frame_bytes, set.size() < recipe.frame_bytes, pieces);
     const Frames frames = compress(std::move(pieces));
     const bool burst = recipe.shape == Shape::burst;
-    const std::uint64_t count = burst ? 256 : std::max<std::uint64_t>(options.total_bytes / recipe.frame_bytes, 1);
+    const std::uint64_t count =
+        burst ? 256 : std::max<std::uint64_t>(options.total_bytes / recipe.frame_bytes, 1);
     for (std::uint64_t i = 0; i < count; ++i) {
         workload.items.push_back(frames[burst ? i * frames.size() / count : i % frames.size()]);
     }
-    if (recipe.shape == Shape::mixed) workload.items.push_back(one_frame(repeat(set, options.total_bytes / 4)));
+    if (recipe.shape == Shape::mixed)
+        workload.items.push_back(one_frame(repeat(set, options.total_bytes / 4)));
     return workload;
 }
 

@@ -20,7 +20,8 @@ public:
         SharedLibrary library;
 #if defined(_WIN32)
         library.handle_ = LoadLibraryA(name);
-        if (!library.handle_) return Status(Code::device_unavailable, std::string(name) + " cannot be loaded");
+        if (!library.handle_)
+            return Status(Code::device_unavailable, std::string(name) + " cannot be loaded");
 #else
         library.handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
         if (!library.handle_) return Status(Code::device_unavailable, dlerror());

@@ -5,6 +5,7 @@
 
 #define INOUT(Type) Type&
 #define STATIC_ASSERT(condition) static_assert(condition)
+#define UNUSED [[maybe_unused]]
 #define POINTER(Name, Type) using Name = Pointer<Type>
 #define POINTER64(Name, Type) using Name = Pointer<Type>
 
@@ -30,6 +31,8 @@ FN int min(int a, int b) { return a < b ? a : b; }
 FN int max(int a, int b) { return a < b ? b : a; }
 FN u64 min(u64 a, u64 b) { return a < b ? a : b; }
 FN u64 max(u64 a, u64 b) { return a < b ? b : a; }
+
+FN uint per_lane(uint value) { return value; }
 
 FN u64 displace(u64 address, int bytes) { return address + u64(std::int64_t(bytes)); }
 

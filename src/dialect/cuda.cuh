@@ -9,7 +9,8 @@
 #define TUNED(name, value) constexpr uint name = value
 #define UNROLL _Pragma("unroll")
 #define SHARED(Type, name, count) __shared__ Type name[count]
-#define KERNEL(name, Args, threads) extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
+#define KERNEL(name, Args, threads) \
+    extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
 
 namespace zlane::dialect {
 

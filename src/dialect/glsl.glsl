@@ -14,6 +14,7 @@
 layout(constant_id = 0) const uint WAVE_SIZE = 32;
 layout(constant_id = 1) const uint SHARED_BYTES = 32768;
 layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multiple of the wave.
+layout(constant_id = 3) const bool SOFTWARE = false;
 
 #define u16 uint16_t
 #define u64 uint64_t
@@ -23,6 +24,7 @@ layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multip
 #define TABLE const
 #define TUNED(name, value) const uint name = value
 #define STATIC_ASSERT(condition)  // The C++ targets check it.
+#define UNUSED
 #define UNROLL [[unroll]]
 #define SHARED(Type, name, count) shared Type name[count]
 #define POINTER(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Name { Type at[]; }
@@ -35,10 +37,16 @@ layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multip
 // Bits
 
 uint leading_zeros(uint value) { return uint(31 - findMSB(value)); }
+
+// GPUs make one instruction of the 64-bit form. Lavapipe's compiler crashes on it at a wave size of 16.
 uint funnel_left(uint high, uint low, uint shift) {
+    if (SOFTWARE) return high << (shift & 31) | low >> 1 >> (~shift & 31);
     return uint((packUint2x32(uvec2(low, high)) << (shift & 31)) >> 32);
 }
-uint funnel_right(uint high, uint low, uint shift) { return uint(packUint2x32(uvec2(low, high)) >> (shift & 31)); }
+uint funnel_right(uint high, uint low, uint shift) {
+    if (SOFTWARE) return high << 1 << (~shift & 31) | low >> (shift & 31);
+    return uint(packUint2x32(uvec2(low, high)) >> (shift & 31));
+}
 
 // Memory
 
@@ -74,24 +82,36 @@ void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = 
 // Threads
 
 uint lane_index() { return gl_SubgroupInvocationID; }
-uint wave_index() { return gl_SubgroupID; }
+
+// Lavapipe loads from an address that it knows to be uniform even where no lane is active, as after a loop's
+// exit test, and so faults on what a guard has ruled out. Adding a zero that it cannot see hides that knowledge.
+uint per_lane(uint value) { return SOFTWARE ? value + lane_index() * gl_WorkGroupID.z : value; }
+
+uint wave_index() { return per_lane(gl_SubgroupID); }
 uint thread_index() { return WHOLE_WAVES ? wave_index() * WAVE_SIZE + lane_index() : gl_LocalInvocationIndex; }
-uint group_index() { return gl_WorkGroupID.x; }
+uint group_index() { return per_lane(gl_WorkGroupID.x); }
 uint group_count() { return gl_NumWorkGroups.x; }
 
 void group_sync_shared() { barrier(); }
-void wave_sync() { subgroupBarrier(); }
+
+// Lavapipe runs a subgroup barrier as a workgroup's, and drops the other waves when one ends. Its lanes are
+// always in step, so ordering memory is enough.
+void wave_sync() {
+    if (SOFTWARE) subgroupMemoryBarrier();
+    else subgroupBarrier();
+}
 void wave_sync_shared() {
-    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
+    if (SOFTWARE) subgroupMemoryBarrierShared();
+    else controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
 }
 
 // Collectives
 
 bool wave_any(bool flag) { return subgroupAny(flag); }
-uint wave_count(bool flag) { return subgroupBallotBitCount(subgroupBallot(flag)); }
+uint wave_count(bool flag) { return per_lane(subgroupBallotBitCount(subgroupBallot(flag))); }
 uint wave_last_flagged(bool flag) {
     uvec4 flagged = subgroupBallot(flag) & gl_SubgroupLeMask;
     return WAVE_SIZE <= 32 ? uint(findMSB(flagged.x)) : subgroupBallotFindMSB(flagged);
 }
-uint wave_read(uint value, uint lane) { return subgroupShuffle(value, lane); }
+uint wave_read(uint value, uint lane) { return per_lane(subgroupShuffle(value, lane)); }
 uint wave_inclusive_add(uint value) { return subgroupInclusiveAdd(value); }

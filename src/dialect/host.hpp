@@ -40,7 +40,9 @@ FN uint leading_zeros(uint value) { return uint(std::countl_zero(value)); }
 FN uint funnel_left(uint high, uint low, uint shift) {
     return uint(((u64(high) << 32 | low) << (shift & 31)) >> 32);
 }
-FN uint funnel_right(uint high, uint low, uint shift) { return uint((u64(high) << 32 | low) >> (shift & 31)); }
+FN uint funnel_right(uint high, uint low, uint shift) {
+    return uint((u64(high) << 32 | low) >> (shift & 31));
+}
 
 }  // namespace zlane::dialect
 

@@ -14,7 +14,8 @@ const Status& status_of(const Result<T>& result) {
 
 }  // namespace zlane::detail
 
-#define ZLANE_TRY(outcome)                                                                           \
-    do {                                                                                             \
-        if (const auto& zlane_tried = (outcome); !zlane_tried) return ::zlane::detail::status_of(zlane_tried); \
+#define ZLANE_TRY(outcome)                                     \
+    do {                                                       \
+        if (const auto& zlane_tried = (outcome); !zlane_tried) \
+            return ::zlane::detail::status_of(zlane_tried);    \
     } while (false)

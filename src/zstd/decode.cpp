@@ -36,7 +36,8 @@ Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span
 
     detail::Recording& recording = Access::recording(commands);
     const detail::Backend& backend = recording.backend();
-    if (backend.info.kind == DeviceKind::cpu) return zstd::record_on_cpu(recording, batch, *capacity, scratch, options);
+    if (backend.info.kind == DeviceKind::cpu)
+        return zstd::record_on_cpu(recording, batch, *capacity, scratch, options);
     return zstd::record_pipeline(recording, batch, *capacity, scratch, options, zstd::tuning_for(backend));
 }
 

@@ -85,13 +85,14 @@ Result<std::uint64_t> decode_into(const Device& device, Bytes input, const zstd:
 Result<Buffer> decode_to_buffer(const Device& device, Bytes input, const zstd::Survey& survey,
                                 const DecompressOptions& options) {
     Buffer content;
-    const auto size = decode_into(device, input, survey, options, [&](std::uint64_t bytes) -> Result<Address> {
-        content = Buffer();
-        auto buffer = device.allocate(bytes);
-        ZLANE_TRY(buffer);
-        content = std::move(*buffer);
-        return content.address();
-    });
+    const auto size =
+        decode_into(device, input, survey, options, [&](std::uint64_t bytes) -> Result<Address> {
+            content = Buffer();
+            auto buffer = device.allocate(bytes);
+            ZLANE_TRY(buffer);
+            content = std::move(*buffer);
+            return content.address();
+        });
     ZLANE_TRY(size);
     content.truncate(*size);
     return content;
@@ -107,18 +108,21 @@ Result<Content> decompress(const Device& device, Bytes input, const DecompressOp
     const zstd::Survey survey = zstd::survey(input);
     Content content;
     if (uses_host_memory(device)) {
-        const auto size = decode_into(device, input, survey, options, [&](std::uint64_t bytes) -> Result<Address> {
-            ZLANE_TRY(resize(content, bytes));
-            return address_of(content.data());
-        });
+        const auto size =
+            decode_into(device, input, survey, options, [&](std::uint64_t bytes) -> Result<Address> {
+                ZLANE_TRY(resize(content, bytes));
+                return address_of(content.data());
+            });
         ZLANE_TRY(size);
         content.resize(*size);
         return content;
     }
 
-    // A core hashes several times faster than a wave, so the GPU wins only when it has many frames to hash at once.
+    // A core hashes several times faster than a wave, so the GPU wins only when it has many frames to hash at
+    // once.
     constexpr std::uint64_t few_frames = 8;
-    const bool verify_here = options.verify_checksums && survey.frames <= (survey.sizes_known ? few_frames : 1);
+    const bool verify_here =
+        options.verify_checksums && survey.frames <= (survey.sizes_known ? few_frames : 1);
     DecompressOptions on_device = options;
     if (verify_here) on_device.verify_checksums = false;
     const auto buffer = decode_to_buffer(device, input, survey, on_device);

@@ -13,12 +13,15 @@ namespace zlane::dialect {
 #include "zstd/kernels/common/records.h"
 
 // GLSL's scalar layout agrees with C++ as long as no struct ends in padding.
-static_assert(sizeof(DecodeArgs) == 128 && sizeof(Block) == 128 && sizeof(Frame) == 40 && sizeof(ItemState) == 16);
+static_assert(sizeof(DecodeArgs) == 128 && sizeof(Block) == 128 && sizeof(Frame) == 40 &&
+              sizeof(ItemState) == 16);
 static_assert(sizeof(Counters) == COUNTER_WORDS * sizeof(uint));
 static_assert(sizeof(BatchItem) == sizeof(Item) && offsetof(BatchItem, target) == offsetof(Item, output));
-static_assert(sizeof(BatchResult) == sizeof(ItemResult) && offsetof(BatchResult, size) == offsetof(ItemResult, size));
-static_assert(Code(STATUS_NOT_ZSTANDARD) == Code::not_zstandard && Code(STATUS_TRUNCATED) == Code::truncated &&
-              Code(STATUS_CORRUPT) == Code::corrupt && Code(STATUS_CHECKSUM_MISMATCH) == Code::checksum_mismatch &&
+static_assert(sizeof(BatchResult) == sizeof(ItemResult) &&
+              offsetof(BatchResult, size) == offsetof(ItemResult, size));
+static_assert(Code(STATUS_NOT_ZSTANDARD) == Code::not_zstandard &&
+              Code(STATUS_TRUNCATED) == Code::truncated && Code(STATUS_CORRUPT) == Code::corrupt &&
+              Code(STATUS_CHECKSUM_MISMATCH) == Code::checksum_mismatch &&
               Code(STATUS_OUTPUT_TOO_SMALL) == Code::output_too_small &&
               Code(STATUS_DICTIONARY_NEEDED) == Code::dictionary_needed &&
               Code(STATUS_WINDOW_TOO_LARGE) == Code::window_too_large &&

@@ -17,7 +17,8 @@ constexpr u64 pool_padding = 8 + 15;  // For each block: its records and its lit
 // Encoders fill 128 KiB blocks, and split them to a few kilobytes at the least.
 u64 blocks_of(const Limits& limits) {
     const u64 usual = 2 * limits.items + limits.output_bytes / 4096 + 64;
-    return limits.blocks.value_or(std::min({usual, limits.input_bytes / BLOCK_HEADER_BYTES, u64(MAX_BLOCKS)}));
+    return limits.blocks.value_or(
+        std::min({usual, limits.input_bytes / BLOCK_HEADER_BYTES, u64(MAX_BLOCKS)}));
 }
 
 // Prose is the densest ordinary data, at a sequence every six bytes and few literals; data with many literals
@@ -50,11 +51,13 @@ Result<zstd::Capacity> zstd::capacity_of(const Limits& limits) {
     using Bound = std::tuple<const char*, u64, u64>;
     for (const auto& [name, value, most] :
          {Bound{"items", limits.items, MAX_BLOCKS}, Bound{"input_bytes", limits.input_bytes, max_bytes},
-          Bound{"output_bytes", limits.output_bytes, max_bytes}, Bound{"blocks", blocks_of(limits), MAX_BLOCKS},
-          Bound{"sequences", sequences_of(limits), max_bytes}, Bound{"literals", literals_of(limits), max_bytes}}) {
+          Bound{"output_bytes", limits.output_bytes, max_bytes},
+          Bound{"blocks", blocks_of(limits), MAX_BLOCKS}, Bound{"sequences", sequences_of(limits), max_bytes},
+          Bound{"literals", literals_of(limits), max_bytes}}) {
         if (value <= most) continue;
-        return Status(Code::invalid_argument, std::string("Limits::") + name + " is " + std::to_string(value) +
-                                                  ", and one batch stops at " + std::to_string(most));
+        return Status(Code::invalid_argument, std::string("Limits::") + name + " is " +
+                                                  std::to_string(value) + ", and one batch stops at " +
+                                                  std::to_string(most));
     }
     return Capacity{uint(limits.items), uint(blocks_of(limits)), detail::round_up(pool_of(limits), 128),
                     limits.output_bytes};

@@ -13,14 +13,15 @@ Status to_status(const ItemResult& result) {
         case Code::corrupt: return because("corrupt: damage in the header or block" + at);
         case Code::checksum_mismatch: return because("the content does not match the checksum" + at);
         case Code::output_too_small:
-            return because("the content has " + std::to_string(result.size) + " bytes, more than the output takes");
+            return because("the content has " + std::to_string(result.size) +
+                           " bytes, more than the output takes");
         case Code::dictionary_needed:
             return because("the frame" + at + " needs dictionary " + std::to_string(result.detail));
         case Code::window_too_large: return because("the frame" + at + " asks for a window above 2 GiB");
         case Code::scratch_too_small:
             return because("the batch's limits are too small: up to this item it has " +
-                           std::to_string(result.detail) + " blocks, and at least " + std::to_string(result.size) +
-                           " bytes of literals and sequences");
+                           std::to_string(result.detail) + " blocks, and at least " +
+                           std::to_string(result.size) + " bytes of literals and sequences");
         default: return because(name_of(result.status));
     }
 }

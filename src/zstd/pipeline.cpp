@@ -38,13 +38,14 @@ Plan carve(detail::ScratchCarver& scratch, const Capacity& capacity, const Tunin
 
     args.counters = CountersPointer(scratch.take_array<Counters>(1));
     args.states = ItemStates(scratch.take_array<ItemState>(capacity.items));
-    args.block_ends = Totals(scratch.take_array<u64>(capacity.items));
+    args.blocks_before = Totals(scratch.take_array<u64>(capacity.items + 1));
     args.frames = Frames(scratch.take_array<Frame>(capacity.blocks));
     args.blocks = Blocks(scratch.take_array<Block>(capacity.blocks));
-    args.pool_ends = Totals(scratch.take_array<u64>(capacity.blocks));
+    args.pool_before = Totals(scratch.take_array<u64>(capacity.blocks + 1));
     args.queues = Words(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
     args.segment_blocks = Words(scratch.take_array<uint>(args.max_segments));
-    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * args.window_segments).address;
+    args.pool =
+        scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * args.window_segments).address;
     plan.scan_scratch = scratch.take(detail::scan_scratch_bytes).address;
     return plan;
 }
@@ -56,7 +57,8 @@ public:
     void index() {
         recording_.stage("index");
         lane_each(kernels::count_blocks, args_.max_items);
-        scan(u64(args_.block_ends), Count::on_device(args_.item_count_address, args_.max_items));
+        scan(u64(args_.blocks_before) + sizeof(u64),
+             Count::on_device(args_.item_count_address, args_.max_items));
         lane_each(kernels::index_blocks, args_.max_items);
         recording_.barrier();
     }
@@ -64,7 +66,8 @@ public:
     void parse() {
         recording_.stage("parse");
         lane_each(kernels::parse_sections, args_.max_blocks);
-        scan(u64(args_.pool_ends), Count::on_device(u64(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
+        scan(u64(args_.pool_before) + sizeof(u64),
+             Count::on_device(u64(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
         wave_each(kernels::link_tables, args_.max_items);
         lane_each(kernels::queue_blocks, args_.max_blocks);
         recording_.barrier();
@@ -122,7 +125,9 @@ private:
     void wave_each(const Kernel& kernel, u64 work) {
         launch(kernel, work, DECODE_THREADS / recording_.backend().info.wave_size, DECODE_THREADS);
     }
-    void scan(Address values, Count count) { detail::record_scan(recording_, values, count, plan_.scan_scratch); }
+    void scan(Address values, Count count) {
+        detail::record_scan(recording_, values, count, plan_.scan_scratch);
+    }
 
     Recording& recording_;
     const Plan& plan_;
@@ -140,9 +145,10 @@ Tuning tuning_for(const detail::Backend& backend) {
 
 Status prepare_pipeline(detail::Backend& backend) {
     using namespace kernels;
-    for (const Kernel* kernel : {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks,
-                                 &decode_sequences, &decode_literals, &place_blocks, &schedule_frames, &execute_frames,
-                                 &expand_segments, &resolve_segments, &verify_frames, &report_items}) {
+    for (const Kernel* kernel :
+         {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks, &decode_sequences,
+          &decode_literals, &place_blocks, &schedule_frames, &execute_frames, &expand_segments,
+          &resolve_segments, &verify_frames, &report_items}) {
         ZLANE_TRY(backend.prepare(*kernel));
     }
     return detail::prepare_scan(backend);

@@ -29,7 +29,8 @@ zstd::Survey zstd::survey(Bytes item) {
         if (!walk.block.last) continue;
         ++found.frames;
         found.sizes_known = found.sizes_known && walk.frame.has_content_size;
-        limits.output_bytes += walk.frame.has_content_size ? std::min(walk.frame.content_size, frame_bound) : frame_bound;
+        limits.output_bytes +=
+            walk.frame.has_content_size ? std::min(walk.frame.content_size, frame_bound) : frame_bound;
         frame_bound = 0;
     }
     if (walk.status != STATUS_OK) {

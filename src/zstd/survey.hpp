@@ -7,7 +7,7 @@ namespace zlane::zstd {
 
 struct Survey {
     Limits limits;
-    ItemResult framing;       ///< The verdict on the frame and block headers.
+    ItemResult framing;  ///< The verdict on the frame and block headers.
     std::uint64_t frames = 0;
     bool sizes_known = true;  ///< Then `limits.output_bytes` is exact for a valid item.
 };

@@ -10,7 +10,8 @@ namespace {
 using testing::HasSubstr;
 
 TEST(Open, RefusesNamesThatItDoesNotKnow) {
-    for (const char* id : {"", "gpu", "cuda:", "cuda:x", "vulkan:-1", "vulkan:0 ", "cpu:0", "cuda:99999999999"}) {
+    for (const char* id :
+         {"", "gpu", "cuda:", "cuda:x", "vulkan:-1", "vulkan:0 ", "cpu:0", "cuda:99999999999"}) {
         EXPECT_EQ(Device::open(id).status().code(), Code::invalid_argument) << id;
     }
 }
@@ -26,7 +27,8 @@ TEST(Open, NeverFallsBackFromANamedDevice) {
 TEST(Open, AgreesWithTheList) {
     const auto devices = list_devices();
     EXPECT_EQ(devices.back().id, "cpu");
-    for (const DeviceInfo& info : devices) EXPECT_EQ(static_cast<bool>(Device::open(info.id)), info.problem.empty()) << info.id;
+    for (const DeviceInfo& info : devices)
+        EXPECT_EQ(static_cast<bool>(Device::open(info.id)), info.problem.empty()) << info.id;
     EXPECT_FALSE(must(Device::open()).info().software);
 }
 
@@ -50,7 +52,8 @@ TEST_P(Runtime, TransfersThatDoNotFitAreRefused) {
     Data five(5);
     EXPECT_EQ(device().upload(buffer, five).code(), Code::invalid_argument);
     EXPECT_EQ(device().download(five, buffer).code(), Code::invalid_argument);
-    EXPECT_EQ(must(Commands::create(device())).copy(buffer.span().subspan(1), buffer).code(), Code::invalid_argument);
+    EXPECT_EQ(must(Commands::create(device())).copy(buffer.span().subspan(1), buffer).code(),
+              Code::invalid_argument);
     EXPECT_EQ(device().allocate(UINT64_MAX).status().code(), Code::out_of_memory);
 }
 
@@ -76,7 +79,8 @@ TEST_P(Runtime, StageTimesAddUpToTheTotal) {
     const Limits limits{1, 100, 100};
     const Buffer scratch = must(device().allocate(must(decode_scratch_bytes(device(), limits))));
     Commands commands = must(Commands::create(device(), Timing::stages));
-    for (int i = 0; i < 10; ++i) must(decode(commands, {items.address(), results.address(), 1}, limits, scratch));
+    for (int i = 0; i < 10; ++i)
+        must(decode(commands, {items.address(), results.address(), 1}, limits, scratch));
     EXPECT_THAT(commands.stage_times().status().message(), HasSubstr("not been submitted"));
     must(commands.run());
 

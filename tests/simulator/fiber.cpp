@@ -31,7 +31,9 @@ void* map_stack() {
 }
 
 /// Stacks that all start at the same offset would fight over the same cache sets.
-std::size_t stagger(const void* stack) { return reinterpret_cast<std::size_t>(stack) / stack_bytes % 61 * 320; }
+std::size_t stagger(const void* stack) {
+    return reinterpret_cast<std::size_t>(stack) / stack_bytes % 61 * 320;
+}
 
 }  // namespace
 

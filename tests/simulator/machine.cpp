@@ -78,12 +78,15 @@ public:
         std::shuffle(waiting_groups_.begin(), waiting_groups_.end(), random_);
 
         groups_.resize(std::min(groups, config_.resident_groups));
-        while (fibers.size() < groups_.size() * kernel_.threads) fibers.push_back(std::make_unique<Fiber>(lane_body));
+        while (fibers.size() < groups_.size() * kernel_.threads)
+            fibers.push_back(std::make_unique<Fiber>(lane_body));
         for (Group& group : groups_) launch(group);
         while (!ready_.empty() && problem_.empty()) step();
 
-        const bool stuck = std::any_of(groups_.begin(), groups_.end(), [](const Group& g) { return g.unfinished; });
-        if (stuck && problem_.empty()) problem_ = "some lanes wait at a collective or barrier that others never reach";
+        const bool stuck =
+            std::any_of(groups_.begin(), groups_.end(), [](const Group& g) { return g.unfinished; });
+        if (stuck && problem_.empty())
+            problem_ = "some lanes wait at a collective or barrier that others never reach";
         if (stuck) fibers.clear();
         return problem_;
     }
@@ -95,7 +98,8 @@ public:
         lane.value = value;
         lane.operand = operand;
         const std::uint32_t wave = lane.thread / size;
-        meet(lane.group->waves[wave], std::span(lane.group->lanes).subspan(std::size_t{wave} * size, size), kind, line);
+        meet(lane.group->waves[wave], std::span(lane.group->lanes).subspan(std::size_t{wave} * size, size),
+             kind, line);
         return lane.result;
     }
 
@@ -156,7 +160,8 @@ private:
 
     void meet(Meeting& meeting, std::span<Lane> lanes, Collective kind, int line) {
         if (meeting.arrived++ == 0) meeting = {1, kind, line};
-        if (meeting.kind != kind || meeting.line != line) fault("lanes disagree about which collective they are in");
+        if (meeting.kind != kind || meeting.line != line)
+            fault("lanes disagree about which collective they are in");
         if (meeting.arrived == lanes.size()) {
             meeting.arrived = 0;
             if (kind != Collective::sync) evaluate(kind, lanes);

@@ -9,8 +9,8 @@
 #define WAVE_SIZE (::zlane::simulator::position.wave_size)
 #define TUNED(name, value) constexpr uint name = value
 #define SHARED(Type, name, count) static SharedArray<Type, count> name
-#define KERNEL(name, Args, threads)                                             \
-    static void name(const Args& args);                                         \
+#define KERNEL(name, Args, threads)                                                    \
+    static void name(const Args& args);                                                \
     static const bool name##_registered = register_kernel<Args, name>(#name, threads); \
     static void name(const Args& args)
 
@@ -71,8 +71,12 @@ FN void wave_sync_shared(int line = __builtin_LINE()) { wave_collective(Collecti
 
 // Collectives
 
-FN bool wave_any(bool flag, int line = __builtin_LINE()) { return wave_collective(Collective::any, line, flag) != 0; }
-FN uint wave_count(bool flag, int line = __builtin_LINE()) { return wave_collective(Collective::count, line, flag); }
+FN bool wave_any(bool flag, int line = __builtin_LINE()) {
+    return wave_collective(Collective::any, line, flag) != 0;
+}
+FN uint wave_count(bool flag, int line = __builtin_LINE()) {
+    return wave_collective(Collective::count, line, flag);
+}
 FN uint wave_last_flagged(bool flag, int line = __builtin_LINE()) {
     return wave_collective(Collective::last_flagged, line, flag);
 }

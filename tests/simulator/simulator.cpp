@@ -25,7 +25,8 @@ public:
 
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
         const KernelEntry& entry = registry().at(kernel.name);
-        if (arguments.size != entry.argument_bytes) return {Code::invalid_argument, "arguments of the wrong size"};
+        if (arguments.size != entry.argument_bytes)
+            return {Code::invalid_argument, "arguments of the wrong size"};
         const std::string bytes(static_cast<const char*>(arguments.data), arguments.size);
         return call([this, &entry, groups, bytes] {
             if (!status_) return;
@@ -74,8 +75,12 @@ private:
 
 }  // namespace
 
-bool register_kernel(const KernelEntry& entry) noexcept { return registry().emplace(entry.name, entry).second; }
+bool register_kernel(const KernelEntry& entry) noexcept {
+    return registry().emplace(entry.name, entry).second;
+}
 
-Device open(const Config& config) { return detail::Access::make_device(std::make_shared<SimulatedBackend>(config)); }
+Device open(const Config& config) {
+    return detail::Access::make_device(std::make_shared<SimulatedBackend>(config));
+}
 
 }  // namespace zlane::simulator

@@ -42,7 +42,8 @@ std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& job
     data.upload(device);
     std::vector<Item> items;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
-        items.push_back({data.span(2 * i).address, jobs[i].input.size(), data.span(2 * i + 1).address, jobs[i].capacity});
+        items.push_back(
+            {data.span(2 * i).address, jobs[i].input.size(), data.span(2 * i + 1).address, jobs[i].capacity});
     }
 
     GuardedRanges control;
@@ -69,7 +70,8 @@ std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& job
         Data content;
         if (result.status == Code::ok) {
             content = data.content(2 * i + 1);
-            const auto end = content.begin() + static_cast<std::ptrdiff_t>(std::min(result.size, content.size()));
+            const auto end =
+                content.begin() + static_cast<std::ptrdiff_t>(std::min(result.size, content.size()));
             EXPECT_EQ(std::count(end, content.end(), GuardedRanges::dirt), content.end() - end)
                 << "item " << i << " wrote past its content";
             content.erase(end, content.end());
@@ -85,13 +87,16 @@ std::vector<Strategy> strategies_of(const Device& device) {
 }
 
 testing::AssertionResult decoded_to(const Outcome& outcome, const Data& content) {
-    if (outcome.result.status != Code::ok) return testing::AssertionFailure() << to_status(outcome.result).message();
+    if (outcome.result.status != Code::ok)
+        return testing::AssertionFailure() << to_status(outcome.result).message();
     if (outcome.result.size != content.size()) {
         return testing::AssertionFailure() << outcome.result.size << " bytes instead of " << content.size();
     }
-    const auto wrong = std::mismatch(content.begin(), content.end(), outcome.content.begin(), outcome.content.end()).first;
+    const auto wrong =
+        std::mismatch(content.begin(), content.end(), outcome.content.begin(), outcome.content.end()).first;
     if (wrong == content.end()) return testing::AssertionSuccess();
-    return testing::AssertionFailure() << "byte " << wrong - content.begin() << " of " << content.size() << " is wrong";
+    return testing::AssertionFailure()
+           << "byte " << wrong - content.begin() << " of " << content.size() << " is wrong";
 }
 
 }  // namespace zlane::test

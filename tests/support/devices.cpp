@@ -25,7 +25,9 @@ auto* const open_devices = static_cast<OpenDevices*>(testing::AddGlobalTestEnvir
 
 }  // namespace
 
-std::vector<std::string> device_names() { return {"cpu", "cuda", "vulkan", "sim4", "sim32", "sim64", "sim128"}; }
+std::vector<std::string> device_names() {
+    return {"cpu", "cuda", "vulkan", "sim4", "sim32", "sim64", "sim128"};
+}
 
 void DeviceTest::SetUp() {
     auto& devices = open_devices->devices;
@@ -36,7 +38,8 @@ void DeviceTest::SetUp() {
         return;
     }
     const char* required = std::getenv("ZLANE_TEST_REQUIRE");
-    if (required && std::string(required).find(GetParam()) != std::string::npos) FAIL() << opened.status().message();
+    if (required && std::string(required).find(GetParam()) != std::string::npos)
+        FAIL() << opened.status().message();
     GTEST_SKIP() << opened.status().message();
 }
 

@@ -46,7 +46,7 @@ private:
     std::optional<Device> device_;
 };
 
-#define ZLANE_ON_EVERY_DEVICE(Suite)                                                \
+#define ZLANE_ON_EVERY_DEVICE(Suite)                                                  \
     INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(zlane::test::device_names()), \
                              [](const auto& instance) { return instance.param; })
 

@@ -25,7 +25,8 @@ Coded by_logarithm(std::uint32_t value, std::uint32_t first_code) {
 }
 
 /// Only the regular ends of the code tables: lengths that are their own code, and powers of two.
-Coded code_length(std::uint32_t value, std::uint32_t direct_end, std::uint32_t regular_start, std::uint32_t first_code) {
+Coded code_length(std::uint32_t value, std::uint32_t direct_end, std::uint32_t regular_start,
+                  std::uint32_t first_code) {
     if (value < direct_end) return {static_cast<std::uint8_t>(value), 0, 0};
     if (value < regular_start) throw std::invalid_argument("FrameBuilder cannot code this length");
     return by_logarithm(value, first_code);
@@ -42,10 +43,13 @@ FrameBuilder& FrameBuilder::block(std::uint32_t type, std::uint32_t size, const 
     return *this;
 }
 
-FrameBuilder& FrameBuilder::raw(const Data& bytes) { return block(0, static_cast<std::uint32_t>(bytes.size()), bytes); }
+FrameBuilder& FrameBuilder::raw(const Data& bytes) {
+    return block(0, static_cast<std::uint32_t>(bytes.size()), bytes);
+}
 FrameBuilder& FrameBuilder::rle(std::uint8_t byte, std::uint32_t size) { return block(1, size, {byte}); }
 
-FrameBuilder& FrameBuilder::sequences(const Data& literals, const std::vector<HandSequence>& list, bool repeat_tables) {
+FrameBuilder& FrameBuilder::sequences(const Data& literals, const std::vector<HandSequence>& list,
+                                      bool repeat_tables) {
     Data codes;
     std::vector<bool> bits;  // In the order of writing, which is the reverse of reading.
     for (auto sequence = list.rbegin(); sequence != list.rend(); ++sequence) {
@@ -61,7 +65,8 @@ FrameBuilder& FrameBuilder::sequences(const Data& literals, const std::vector<Ha
     }
     bits.push_back(true);
     Data stream((bits.size() + 7) / 8);
-    for (std::size_t bit = 0; bit < bits.size(); ++bit) stream[bit / 8] |= static_cast<std::uint8_t>(bits[bit] << bit % 8);
+    for (std::size_t bit = 0; bit < bits.size(); ++bit)
+        stream[bit / 8] |= static_cast<std::uint8_t>(bits[bit] << bit % 8);
 
     const std::size_t count = list.size();
     const Data counted = count < 0x7F00 ? little_endian(128 + (count >> 8), 1) + little_endian(count, 1)

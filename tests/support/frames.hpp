@@ -20,7 +20,8 @@ public:
     FrameBuilder& rle(std::uint8_t byte, std::uint32_t size);
 
     /// Raw literals and RLE tables, so all the sequences must have the same three codes.
-    FrameBuilder& sequences(const Data& literals, const std::vector<HandSequence>& list, bool repeat_tables = false);
+    FrameBuilder& sequences(const Data& literals, const std::vector<HandSequence>& list,
+                            bool repeat_tables = false);
 
     FrameBuilder& block(std::uint32_t type, std::uint32_t size, const Data& content);
 

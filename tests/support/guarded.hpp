@@ -25,7 +25,8 @@ public:
     template <class T = std::uint8_t>
     [[nodiscard]] std::vector<T> content(std::size_t range) const {
         std::vector<T> values(ranges_[range].size / sizeof(T));
-        std::copy_n(&image_[ranges_[range].start], values.size() * sizeof(T), reinterpret_cast<std::uint8_t*>(values.data()));
+        std::copy_n(&image_[ranges_[range].start], values.size() * sizeof(T),
+                    reinterpret_cast<std::uint8_t*>(values.data()));
         return values;
     }
 

@@ -7,12 +7,15 @@
 namespace zlane::test {
 namespace {
 
-std::uint8_t byte_below(Random& random, std::size_t bound) { return static_cast<std::uint8_t>(below(random, bound)); }
+std::uint8_t byte_below(Random& random, std::size_t bound) {
+    return static_cast<std::uint8_t>(below(random, bound));
+}
 
 void add_prose(Random& random, Data& content, std::size_t end) {
     while (content.size() < end) {
         Random word(static_cast<std::uint32_t>(below(random, 1 + below(random, 300))));
-        for (std::size_t i = 2 + below(word, 7); i > 0; --i) content.push_back(byte_below(word, 1 + below(word, 26)) | 96);
+        for (std::size_t i = 2 + below(word, 7); i > 0; --i)
+            content.push_back(byte_below(word, 1 + below(word, 26)) | 96);
         content.push_back(' ');
     }
 }
@@ -22,19 +25,22 @@ void add_records(Random& random, Data& content, std::size_t end) {
     Data record(1 + below(random, 90));
     for (std::uint8_t& byte : record) byte = byte_below(random, 256);
     while (content.size() < end) {
-        for (std::size_t i = below(random, 4); i > 0; --i) record[below(random, record.size())] = byte_below(random, 16);
+        for (std::size_t i = below(random, 4); i > 0; --i)
+            record[below(random, record.size())] = byte_below(random, 16);
         content.insert(content.end(), record.begin(), record.end());
     }
 }
 
 void add_copy(Random& random, Data& content, std::size_t end) {
     if (content.empty()) return;
-    const std::size_t offset = 1 + below(random, below(random, 2) ? content.size() : std::min<std::size_t>(content.size(), 9));
+    const std::size_t offset =
+        1 + below(random, below(random, 2) ? content.size() : std::min<std::size_t>(content.size(), 9));
     while (content.size() < end) content.push_back(content[content.size() - offset]);
 }
 
 void add_noise(Random& random, Data& content, std::size_t end, bool skewed) {
-    while (content.size() < end) content.push_back(byte_below(random, skewed ? 1 + below(random, 1 + below(random, 256)) : 256));
+    while (content.size() < end)
+        content.push_back(byte_below(random, skewed ? 1 + below(random, 1 + below(random, 256)) : 256));
 }
 
 void check(std::size_t code) {
@@ -74,7 +80,8 @@ Data compress(const Data& content, const Compression& how) {
     ZSTD_inBuffer from{content.data(), 0, 0};
     do {
         from.size = std::min(from.size + piece, content.size());
-        check(ZSTD_compressStream2(context.get(), &to, &from, from.size == content.size() ? ZSTD_e_end : ZSTD_e_flush));
+        check(ZSTD_compressStream2(context.get(), &to, &from,
+                                   from.size == content.size() ? ZSTD_e_end : ZSTD_e_flush));
     } while (from.size < content.size());
     frame.resize(to.pos);
     return frame;

@@ -23,7 +23,8 @@ TEST_P(Damage, EveryTruncation) {
     for (std::size_t size = 1; size < input.size(); ++size) {
         if (size != frame.size()) jobs.push_back({{input.data(), input.data() + size}, content.size()});
     }
-    for (const Outcome& outcome : run_batch(device(), jobs)) EXPECT_EQ(outcome.result.status, Code::truncated);
+    for (const Outcome& outcome : run_batch(device(), jobs))
+        EXPECT_EQ(outcome.result.status, Code::truncated);
 }
 
 TEST_P(Damage, OtherBytesAreNotZstandard) {
@@ -66,7 +67,8 @@ TEST_P(Damage, MutationsAgreeWithTheCpuAndWithLibzstd) {
     for (std::size_t i = 0; i < effort(260, 12'000); ++i) {
         Job job = originals[i % originals.size()];
         for (std::size_t flips = below(random, 4); flips > 0; --flips) {  // A quarter stay whole.
-            const std::size_t reach = below(random, 3) == 0 ? std::min<std::size_t>(job.input.size(), 60) : job.input.size();
+            const std::size_t reach =
+                below(random, 3) == 0 ? std::min<std::size_t>(job.input.size(), 60) : job.input.size();
             job.input[below(random, reach)] ^= static_cast<std::uint8_t>(1U << below(random, 8));
         }
         jobs.push_back(job);
@@ -79,7 +81,9 @@ TEST_P(Damage, MutationsAgreeWithTheCpuAndWithLibzstd) {
             SCOPED_TRACE(i);
             ASSERT_EQ(outcomes[i].result.status, expected[i].result.status);
             ASSERT_EQ(outcomes[i].result.size, expected[i].result.size);
-            if (outcomes[i].result.status != Code::ok && jobs[i].input != originals[i % originals.size()].input) continue;
+            if (outcomes[i].result.status != Code::ok &&
+                jobs[i].input != originals[i % originals.size()].input)
+                continue;
             const auto reference = reference_decode(jobs[i].input, jobs[i].capacity);
             ASSERT_TRUE(reference) << "zlane accepts what libzstd refuses";
             ASSERT_TRUE(decoded_to(outcomes[i], *reference));

@@ -43,7 +43,8 @@ TEST_P(Handmade, EmptyAndOneByteBlocksBetweenMatches) {
 }
 
 TEST_P(Handmade, TheMostSequencesThatABlockHolds) {
-    expect_valid(FrameBuilder().raw(noise(10)).sequences({}, std::vector<HandSequence>(block_size / 3, {0, 3, 1})));
+    expect_valid(
+        FrameBuilder().raw(noise(10)).sequences({}, std::vector<HandSequence>(block_size / 3, {0, 3, 1})));
 }
 
 TEST_P(Handmade, OneMatchFillsABlock) {
@@ -60,7 +61,8 @@ TEST_P(Handmade, TotalsCrossSixteenBits) {
 TEST_P(Handmade, OverlappingMatchesOfEveryShortPeriod) {
     FrameBuilder frame;
     frame.raw(noise(300));
-    for (std::uint32_t period = 1; period < 135; ++period) frame.sequences(noise(9), {{9, 140 + period, period + 3}});
+    for (std::uint32_t period = 1; period < 135; ++period)
+        frame.sequences(noise(9), {{9, 140 + period, period + 3}});
     expect_valid(frame);
 }
 
@@ -100,7 +102,8 @@ TEST_P(Handmade, BlocksStopAtTheBlockMaximum) {
     expect_corrupt(FrameBuilder().rle(0, block_size + 1).finish());
     expect_corrupt(FrameBuilder(10).raw(noise(1025)).finish());
     expect_corrupt(FrameBuilder(10).sequences(noise(1), {{1, 1024, 4}}).finish());
-    expect_corrupt(FrameBuilder().raw({1}).sequences({}, std::vector<HandSequence>(40'000, {0, 131'074, 4})).finish());
+    expect_corrupt(
+        FrameBuilder().raw({1}).sequences({}, std::vector<HandSequence>(40'000, {0, 131'074, 4})).finish());
 }
 
 TEST_P(Handmade, SequencesUseOnlyTheLiteralsThatExist) {

@@ -24,7 +24,8 @@ std::string sha256(const Data& content) {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     SHA256(content.data(), content.size(), digest.data());
     std::string text;
-    for (const unsigned char byte : digest) text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    for (const unsigned char byte : digest)
+        text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
     return text;
 }
 
@@ -81,7 +82,8 @@ TEST_P(Manifest, EachFileInOneCall) {
 TEST_P(Manifest, SmallFilesInOneBatch) {
     std::vector<Entry> small = entries(effort(200 << 10, 32 << 20));
     // A tile for each of 70,000 blocks is minutes of simulation. Handmade.* has the same cases, smaller.
-    if (simulated()) std::erase_if(small, [](const Entry& entry) { return *measure(entry.input).blocks > 5000; });
+    if (simulated())
+        std::erase_if(small, [](const Entry& entry) { return *measure(entry.input).blocks > 5000; });
     std::vector<Job> jobs;
     jobs.reserve(small.size());
     for (const Entry& entry : small) jobs.push_back({entry.input, entry.valid ? entry.size : 1 << 19});

@@ -58,7 +58,8 @@ TEST_P(OneCall, ADeclaredSizeAllocatesNothing) {
 
 TEST_P(OneCall, ThreadsShareADevice) {
     std::vector<std::future<Data>> threads(4);
-    for (auto& thread : threads) thread = std::async(std::launch::async, [&] { return must(decompress(device(), frame)); });
+    for (auto& thread : threads)
+        thread = std::async(std::launch::async, [&] { return must(decompress(device(), frame)); });
     for (auto& thread : threads) EXPECT_EQ(thread.get(), content);
 }
 

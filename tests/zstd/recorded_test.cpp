@@ -19,7 +19,8 @@ protected:
 
 TEST_P(Recorded, TooSmallAnOutputLearnsTheExactSize) {
     const Data unsized = compress(content, {.content_size = false});
-    const auto outcomes = run_batch(device(), {{frame, content.size() - 1}, {unsized, 0}, {frame, content.size()}});
+    const auto outcomes =
+        run_batch(device(), {{frame, content.size() - 1}, {unsized, 0}, {frame, content.size()}});
     for (const std::size_t i : {0U, 1U}) {
         EXPECT_EQ(outcomes[i].result.status, Code::output_too_small);
         EXPECT_EQ(outcomes[i].result.size, content.size());
@@ -52,12 +53,15 @@ TEST_P(Recorded, ItemsAreAdmittedInOrderAndTwoRoundsAdmitAll) {
     limits.items = jobs.size();
     for (int round = 0; round < 3; ++round) {
         const auto outcomes = run_batch(device(), jobs, {.limits = limits});
-        const auto refused = std::find_if(outcomes.begin(), outcomes.end(),
-                                          [](const Outcome& outcome) { return outcome.result.status != Code::ok; });
+        const auto refused = std::find_if(outcomes.begin(), outcomes.end(), [](const Outcome& outcome) {
+            return outcome.result.status != Code::ok;
+        });
         EXPECT_GE(refused - outcomes.begin(), 2);
         EXPECT_EQ(refused == outcomes.end(), round == 2);
-        std::for_each(outcomes.begin(), refused, [&](const Outcome& early) { EXPECT_TRUE(decoded_to(early, content)); });
-        std::for_each(refused, outcomes.end(), [](const Outcome& late) { EXPECT_EQ(late.result.status, Code::scratch_too_small); });
+        std::for_each(outcomes.begin(), refused,
+                      [&](const Outcome& early) { EXPECT_TRUE(decoded_to(early, content)); });
+        std::for_each(refused, outcomes.end(),
+                      [](const Outcome& late) { EXPECT_EQ(late.result.status, Code::scratch_too_small); });
         limits = enlarge(limits, outcomes.back().result);
     }
 }
@@ -73,7 +77,8 @@ TEST_P(Recorded, OneRecordingServesNewDataAndNewCounts) {
     const Buffer count = must(device().allocate(4));
     const Buffer scratch = must(device().allocate(must(decode_scratch_bytes(device(), limits))));
     Commands commands = must(Commands::create(device()));
-    must(decode(commands, {items.address(), results.address(), Count::on_device(count.address(), slots)}, limits, scratch));
+    must(decode(commands, {items.address(), results.address(), Count::on_device(count.address(), slots)},
+                limits, scratch));
 
     for (const std::uint32_t wanted : {2U, 0U, 1000U, 1U}) {
         std::vector<Data> contents;
@@ -108,15 +113,20 @@ TEST_P(Recorded, BadArgumentsAreNamedAndRecordNothing) {
     const Buffer memory = must(device().allocate(needed + 16));
     const Address at = memory.address();
     Commands commands = must(Commands::create(device()));
-    const auto message = [&](const Batch& batch, Span scratch) { return decode(commands, batch, limits, scratch).message(); };
+    const auto message = [&](const Batch& batch, Span scratch) {
+        return decode(commands, batch, limits, scratch).message();
+    };
 
     EXPECT_THAT(message({0, at, 1}, memory), HasSubstr("Batch::items is null"));
     EXPECT_THAT(message({at, at + 4, 1}, memory), HasSubstr("Batch::results is not aligned to 8"));
-    EXPECT_THAT(message({at, at, Count::on_device(at + 1, 1)}, memory), HasSubstr("Batch::count is not aligned"));
+    EXPECT_THAT(message({at, at, Count::on_device(at + 1, 1)}, memory),
+                HasSubstr("Batch::count is not aligned"));
     EXPECT_THAT(message({at, at, 2}, memory), HasSubstr("Limits::items is 1"));
     EXPECT_THAT(message({at, at, 1}, memory.span().subspan(8)), HasSubstr("scratch is not aligned to 16"));
-    EXPECT_THAT(message({at, at, 1}, memory.span().subspan(0, needed - 1)), HasSubstr(std::to_string(needed) + " are needed"));
-    EXPECT_THAT(decode_scratch_bytes(device(), {1, 1, UINT64_MAX}).status().message(), HasSubstr("Limits::output_bytes"));
+    EXPECT_THAT(message({at, at, 1}, memory.span().subspan(0, needed - 1)),
+                HasSubstr(std::to_string(needed) + " are needed"));
+    EXPECT_THAT(decode_scratch_bytes(device(), {1, 1, UINT64_MAX}).status().message(),
+                HasSubstr("Limits::output_bytes"));
     EXPECT_TRUE(decode(commands, {}, {}, {})) << "an empty batch needs nothing";
     EXPECT_TRUE(commands.run());
 }

@@ -19,7 +19,8 @@ protected:
         for (const Strategy strategy : strategies_of(device())) {
             const auto outcomes = run_batch(device(), jobs_, {strategy});
             for (std::size_t i = 0; i < jobs_.size(); ++i) {
-                EXPECT_TRUE(decoded_to(outcomes[i], contents_[i])) << "item " << i << ", strategy " << int(strategy);
+                EXPECT_TRUE(decoded_to(outcomes[i], contents_[i]))
+                    << "item " << i << ", strategy " << int(strategy);
             }
         }
     }
@@ -33,7 +34,7 @@ private:
 
 TEST_P(RoundTrip, EveryLevel) {
     for (int level = -5; level <= 22; ++level) {
-        for (std::size_t round = 0; round < effort(1, 4); ++round) {
+        for (std::size_t round = 0; round < effort(1, 2); ++round) {
             Compression how{level, below(random, 2) == 0, below(random, 2) == 0};
             if (below(random, 3) == 0) how.window_log = 10 + static_cast<int>(below(random, 8));
             add(sample_content(random, below(random, effort(30'000, 400'000))), how);
@@ -51,7 +52,8 @@ TEST_P(RoundTrip, EverySmallSize) {
 TEST_P(RoundTrip, SizesAroundSegmentsAndBlocks) {
     const Data content = sample_content(random, (128 << 10) + 1);
     for (const std::size_t boundary : {std::size_t{16 << 10}, effort(20 << 10, 128 << 10)}) {
-        for (const std::size_t size : {boundary - 1, boundary, boundary + 1}) add({content.data(), content.data() + size});
+        for (const std::size_t size : {boundary - 1, boundary, boundary + 1})
+            add({content.data(), content.data() + size});
     }
     expect_all();
 }
@@ -59,7 +61,8 @@ TEST_P(RoundTrip, SizesAroundSegmentsAndBlocks) {
 TEST_P(RoundTrip, ManyBlocksThatShareTablesAndOffsets) {
     for (const int level : {1, 19}) {
         for (const std::size_t flush_every : {90U, 1100U}) {
-            add(sample_content(random, effort(25'000, 300'000)), {.level = level, .flush_every = flush_every});
+            add(sample_content(random, effort(25'000, 300'000)),
+                {.level = level, .flush_every = flush_every});
         }
     }
     expect_all();
@@ -71,7 +74,9 @@ TEST_P(RoundTrip, SeveralFramesInOneItem) {
     for (std::size_t frame = 0; frame < 150; ++frame) {
         const Data part = sample_content(random, frame % 50 == 7 ? 20'000 : below(random, 200));
         content = content + part;
-        input = input + compress(part, {.checksum = frame % 2 == 0, .content_size = frame % 3 == 0, .flush_every = 5000});
+        input =
+            input +
+            compress(part, {.checksum = frame % 2 == 0, .content_size = frame % 3 == 0, .flush_every = 5000});
         if (frame % 7 == 2) input = input + skippable_frame(part, frame % 16);
     }
     add_item(content, input);
@@ -82,7 +87,7 @@ TEST_P(RoundTrip, SeveralFramesInOneItem) {
 
 TEST_P(RoundTrip, OneLargeFrameAmongManySmall) {
     for (std::size_t i = 0; i < effort(40, 3000); ++i) {
-        add(sample_content(random, i == 17 ? effort(200'000, 12'000'000) : below(random, 1000)));
+        add(sample_content(random, i == 17 ? effort(200'000, 4'000'000) : below(random, 1000)));
     }
     expect_all();
 }

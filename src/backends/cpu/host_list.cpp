@@ -30,7 +30,8 @@ Status HostList::dispatch(const Kernel& kernel, std::uint32_t /*groups*/, Bytes 
 
 Status HostList::copy(Span to, Span from) {
     return call([to, from] {
-        std::memcpy(&dialect::object_at<char>(to.address), &dialect::object_at<char>(from.address), from.size);
+        std::memcpy(&dialect::object_at<char>(to.address), &dialect::object_at<char>(from.address),
+                    from.size);
     });
 }
 

@@ -91,11 +91,12 @@ Result<Function> CudaBackend::function(const Kernel& kernel) {
     if (!function.module) {
         ZLANE_TRY(driver.check(driver.cuModuleLoadData(&function.module, kernel.fatbin.data()), doing));
     }
-    ZLANE_TRY(driver.check(driver.cuModuleGetFunction(&function.handle, function.module, kernel.name), doing));
+    ZLANE_TRY(
+        driver.check(driver.cuModuleGetFunction(&function.handle, function.module, kernel.name), doing));
     // KERNEL() states the group size as the launch bound.
-    ZLANE_TRY(driver.check(
-        driver.cuFuncGetAttribute(&function.threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle),
-        doing));
+    ZLANE_TRY(driver.check(driver.cuFuncGetAttribute(
+                               &function.threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle),
+                           doing));
     return function;
 }
 

@@ -45,9 +45,10 @@ Result<Driver> Driver::load() {
     int version = 0;
     if (complete) ZLANE_TRY(driver.check(driver.cuDriverGetVersion(&version), "starting CUDA"));
     if (version / 1000 < CUDA_VERSION / 1000) {
-        return Status(Code::device_unavailable, "the NVIDIA driver is too old for this build, which used CUDA " +
-                                                    std::to_string(CUDA_VERSION / 1000) + "." +
-                                                    std::to_string(CUDA_VERSION % 1000 / 10));
+        return Status(Code::device_unavailable,
+                      "the NVIDIA driver is too old for this build, which used CUDA " +
+                          std::to_string(CUDA_VERSION / 1000) + "." +
+                          std::to_string(CUDA_VERSION % 1000 / 10));
     }
     ZLANE_TRY(driver.check(driver.cuInit(0), "starting CUDA"));
     return driver;

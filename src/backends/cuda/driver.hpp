@@ -6,40 +6,40 @@
 #include "zlane/status.hpp"
 
 // cuda.h renames many of these by macro (cuMemAlloc to cuMemAlloc_v2); members and symbols follow it.
-#define ZLANE_CUDA_FUNCTIONS(X)  \
-    X(cuInit)                    \
-    X(cuDriverGetVersion)        \
-    X(cuGetErrorString)          \
-    X(cuDeviceGet)               \
-    X(cuDeviceGetCount)          \
-    X(cuDeviceGetName)           \
-    X(cuDeviceGetAttribute)      \
-    X(cuDeviceTotalMem)          \
-    X(cuDevicePrimaryCtxRetain)  \
-    X(cuDevicePrimaryCtxRelease) \
-    X(cuCtxPushCurrent)          \
-    X(cuCtxPopCurrent)           \
-    X(cuMemAlloc)                \
-    X(cuMemFree)                 \
-    X(cuMemHostAlloc)            \
-    X(cuMemFreeHost)             \
-    X(cuModuleLoadData)          \
-    X(cuModuleUnload)            \
-    X(cuModuleGetFunction)       \
-    X(cuFuncGetAttribute)        \
-    X(cuStreamCreate)            \
-    X(cuStreamDestroy)           \
-    X(cuStreamSynchronize)       \
-    X(cuEventCreate)             \
-    X(cuEventDestroy)            \
-    X(cuEventElapsedTime)        \
-    X(cuGraphCreate)             \
-    X(cuGraphDestroy)            \
-    X(cuGraphAddKernelNode)      \
-    X(cuGraphAddMemcpyNode)      \
-    X(cuGraphAddEventRecordNode) \
+#define ZLANE_CUDA_FUNCTIONS(X)    \
+    X(cuInit)                      \
+    X(cuDriverGetVersion)          \
+    X(cuGetErrorString)            \
+    X(cuDeviceGet)                 \
+    X(cuDeviceGetCount)            \
+    X(cuDeviceGetName)             \
+    X(cuDeviceGetAttribute)        \
+    X(cuDeviceTotalMem)            \
+    X(cuDevicePrimaryCtxRetain)    \
+    X(cuDevicePrimaryCtxRelease)   \
+    X(cuCtxPushCurrent)            \
+    X(cuCtxPopCurrent)             \
+    X(cuMemAlloc)                  \
+    X(cuMemFree)                   \
+    X(cuMemHostAlloc)              \
+    X(cuMemFreeHost)               \
+    X(cuModuleLoadData)            \
+    X(cuModuleUnload)              \
+    X(cuModuleGetFunction)         \
+    X(cuFuncGetAttribute)          \
+    X(cuStreamCreate)              \
+    X(cuStreamDestroy)             \
+    X(cuStreamSynchronize)         \
+    X(cuEventCreate)               \
+    X(cuEventDestroy)              \
+    X(cuEventElapsedTime)          \
+    X(cuGraphCreate)               \
+    X(cuGraphDestroy)              \
+    X(cuGraphAddKernelNode)        \
+    X(cuGraphAddMemcpyNode)        \
+    X(cuGraphAddEventRecordNode)   \
     X(cuGraphInstantiateWithFlags) \
-    X(cuGraphExecDestroy)        \
+    X(cuGraphExecDestroy)          \
     X(cuGraphLaunch)
 
 namespace zlane::detail::cuda {

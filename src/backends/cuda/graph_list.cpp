@@ -99,8 +99,9 @@ private:
     Status add_node(Add add, Details... details) {
         const ContextScope scope(driver_, backend_.context);
         CUgraphNode node = nullptr;
-        ZLANE_TRY(driver_.check(add(&node, graph_, before_barrier_.data(), before_barrier_.size(), details...),
-                                "adding to a graph"));
+        ZLANE_TRY(
+            driver_.check(add(&node, graph_, before_barrier_.data(), before_barrier_.size(), details...),
+                          "adding to a graph"));
         after_barrier_.push_back(node);
         return {};
     }

@@ -58,7 +58,8 @@ Status VulkanBackend::start(VkPhysicalDevice physical_device) {
     auto description = blank<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features.core);
     description.queueCreateInfoCount = 1;
     description.pQueueCreateInfos = &queue;
-    ZLANE_TRY(check(instance_->vkCreateDevice(physical_device, &description, nullptr, &device), "vkCreateDevice"));
+    ZLANE_TRY(
+        check(instance_->vkCreateDevice(physical_device, &description, nullptr, &device), "vkCreateDevice"));
     api.load(*instance_, device);
     api.vkGetDeviceQueue(device, capabilities.queue_family, 0, &queue_);
 

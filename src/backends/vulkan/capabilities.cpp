@@ -20,7 +20,8 @@ std::string missing_feature(const Instance& instance, VkPhysicalDevice device) {
     return {};
 }
 
-/// A compute-only family if there is one: NVIDIA's keeps twice as many groups with much shared memory resident.
+/// A compute-only family if there is one: NVIDIA's keeps twice as many groups with much shared memory
+/// resident.
 bool choose_queue(const Instance& instance, VkPhysicalDevice device, Capabilities& found) {
     std::uint32_t count = 0;
     instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
@@ -60,7 +61,8 @@ std::uint32_t resident_threads(const Instance& instance, VkPhysicalDevice device
 
 Features::Features()
     : v13(blank<VkPhysicalDeviceVulkan13Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)),
-      v12(blank<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &v13)),
+      v12(blank<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                                                  &v13)),
       core(blank<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v12)) {}
 
 std::vector<std::pair<const char*, VkBool32*>> Features::required() {
@@ -91,9 +93,10 @@ Capabilities examine(const Instance& instance, unsigned index) {
         return found;
     }
 
-    auto v13 = blank<VkPhysicalDeviceVulkan13Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
-    auto v11 =
-        blank<VkPhysicalDeviceVulkan11Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &v13);
+    auto v13 =
+        blank<VkPhysicalDeviceVulkan13Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
+    auto v11 = blank<VkPhysicalDeviceVulkan11Properties>(
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &v13);
     auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11);
     instance.vkGetPhysicalDeviceProperties2(device, &all);
     instance.vkGetPhysicalDeviceMemoryProperties(device, &found.memory);

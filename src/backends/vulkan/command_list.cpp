@@ -9,7 +9,8 @@ constexpr std::uint32_t queries_per_pool = 64;
 
 class VulkanList final : public CommandList {
 public:
-    explicit VulkanList(VulkanBackend& backend) : backend_(backend), api_(backend.api), device_(backend.device) {}
+    explicit VulkanList(VulkanBackend& backend)
+        : backend_(backend), api_(backend.api), device_(backend.device) {}
 
     ~VulkanList() override {
         for (VkQueryPool pool : query_pools_) api_.vkDestroyQueryPool(device_, pool, nullptr);
@@ -24,7 +25,8 @@ public:
         auto one = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
         one.commandPool = pool_;
         one.commandBufferCount = 1;
-        ZLANE_TRY(check(api_.vkAllocateCommandBuffers(device_, &one, &commands_), "vkAllocateCommandBuffers"));
+        ZLANE_TRY(
+            check(api_.vkAllocateCommandBuffers(device_, &one, &commands_), "vkAllocateCommandBuffers"));
         const auto fence = blank<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
         ZLANE_TRY(check(api_.vkCreateFence(device_, &fence, nullptr, &fence_), "vkCreateFence"));
         const auto begin = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
@@ -91,11 +93,11 @@ public:
         std::uint64_t first = 0;
         for (std::uint32_t query = 0; query < queries_; ++query) {
             std::uint64_t ticks = 0;
-            ZLANE_TRY(check(api_.vkGetQueryPoolResults(device_, query_pools_[query / queries_per_pool],
-                                                       query % queries_per_pool, 1, sizeof ticks, &ticks,
-                                                       sizeof ticks,
-                                                       VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-                            "reading a timestamp"));
+            ZLANE_TRY(check(
+                api_.vkGetQueryPoolResults(device_, query_pools_[query / queries_per_pool],
+                                           query % queries_per_pool, 1, sizeof ticks, &ticks, sizeof ticks,
+                                           VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+                "reading a timestamp"));
             if (query == 0) first = ticks;
             seconds.push_back(static_cast<double>((ticks - first) & valid) *
                               backend_.capabilities.seconds_per_tick);
@@ -111,7 +113,9 @@ private:
         api_.vkCmdPipelineBarrier(commands_, before, after, 0, 1, &memory, 0, nullptr, 0, nullptr);
     }
 
-    void full_barrier() { barrier_between(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT); }
+    void full_barrier() {
+        barrier_between(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    }
 
     Status add_query_pool() {
         auto shape = blank<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);

@@ -28,7 +28,8 @@ Status check(VkResult result, const char* doing) {
         case VK_ERROR_OUT_OF_DEVICE_MEMORY: return failure(Code::out_of_memory, "out of device memory");
         case VK_ERROR_DEVICE_LOST: return failure(Code::device_lost, "the device was lost");
         case VK_ERROR_INCOMPATIBLE_DRIVER: return failure(Code::device_unavailable, "no driver is installed");
-        case VK_ERROR_INITIALIZATION_FAILED: return failure(Code::device_unavailable, "no driver would start");
+        case VK_ERROR_INITIALIZATION_FAILED:
+            return failure(Code::device_unavailable, "no driver would start");
         default: return failure(Code::device_error, "VkResult " + std::to_string(result));
     }
 }
@@ -60,8 +61,8 @@ Result<std::unique_ptr<Instance>> Instance::create() {
     ZLANE_TRY(check(instance->vkEnumeratePhysicalDevices(handle, &count, nullptr), "listing Vulkan devices"));
     if (count == 0) return Status(Code::device_unavailable, "the Vulkan drivers show no device");
     devices.resize(count);
-    ZLANE_TRY(
-        check(instance->vkEnumeratePhysicalDevices(handle, &count, devices.data()), "listing Vulkan devices"));
+    ZLANE_TRY(check(instance->vkEnumeratePhysicalDevices(handle, &count, devices.data()),
+                    "listing Vulkan devices"));
     std::stable_partition(devices.begin(), devices.end(), [&](VkPhysicalDevice device) {
         VkPhysicalDeviceProperties properties;
         instance->vkGetPhysicalDeviceProperties(device, &properties);

@@ -23,15 +23,17 @@ private:
     std::shared_ptr<VulkanBackend> backend_;
 };
 
-std::optional<std::uint32_t> choose_type(const VkPhysicalDeviceMemoryProperties& offered, std::uint32_t allowed,
-                                         Memory memory) {
+std::optional<std::uint32_t> choose_type(const VkPhysicalDeviceMemoryProperties& offered,
+                                         std::uint32_t allowed, Memory memory) {
     const VkMemoryPropertyFlags needed =
-        memory == Memory::host ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
+        memory == Memory::host ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
+                               : 0;
     const VkMemoryPropertyFlags liked =
         memory == Memory::host ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     for (const VkMemoryPropertyFlags flags : {needed | liked, needed}) {
         for (std::uint32_t type = 0; type < offered.memoryTypeCount; ++type) {
-            if ((allowed >> type & 1) && (offered.memoryTypes[type].propertyFlags & flags) == flags) return type;
+            if ((allowed >> type & 1) && (offered.memoryTypes[type].propertyFlags & flags) == flags)
+                return type;
         }
     }
     return std::nullopt;
@@ -57,7 +59,8 @@ Result<std::unique_ptr<Allocation>> VulkanBackend::allocate(std::uint64_t bytes,
     auto request = blank<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags);
     request.allocationSize = needs.size;
     request.memoryTypeIndex = *type;
-    ZLANE_TRY(check(api.vkAllocateMemory(device, &request, nullptr, &allocation->memory), "vkAllocateMemory"));
+    ZLANE_TRY(
+        check(api.vkAllocateMemory(device, &request, nullptr, &allocation->memory), "vkAllocateMemory"));
     ZLANE_TRY(check(api.vkBindBufferMemory(device, allocation->buffer, allocation->memory, 0),
                     "vkBindBufferMemory"));
     if (memory == Memory::host) {

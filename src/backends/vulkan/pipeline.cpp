@@ -35,8 +35,9 @@ Result<VkPipeline> VulkanBackend::pipeline(const Kernel& kernel) {
 
     // The constants of dialect/glsl.glsl, by constant_id.
     const bool whole_waves = group_size(spirv) % info.wave_size == 0;
-    const std::array<std::uint32_t, 3> values{info.wave_size, capabilities.shared_bytes, whole_waves};
-    const std::array<VkSpecializationMapEntry, 3> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}}};
+    const std::array<std::uint32_t, 4> values{info.wave_size, capabilities.shared_bytes, whole_waves,
+                                              info.software};
+    const std::array<VkSpecializationMapEntry, 4> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
     const VkSpecializationInfo constants{entries.size(), entries.data(), sizeof values, values.data()};
 
     auto wave = blank<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(

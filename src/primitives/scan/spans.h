@@ -8,7 +8,8 @@
 SHARED(u64, wave_sums, SCAN_THREADS / 4);
 
 FN uint span_start(ScanArgs args, uint group) {
-    uint count = args.count_address == 0 ? args.max_count : min(load32(args.count_address), args.max_count);
+    uint stated = load32(args.count_address == 0 ? u64(args.span_sums) : args.count_address);
+    uint count = args.count_address == 0 ? args.max_count : min(stated, args.max_count);
     return min(group * ((count + group_count() - 1) / group_count()), count);
 }
 

@@ -48,7 +48,9 @@ bool BlockDecoder::decode_literals(u64 content) {
         case LITERALS_RAW:
             std::memcpy(literals_.data(), &object_at<const char>(stored), sections_.literal_count);
             return true;
-        case LITERALS_RLE: std::memset(literals_.data(), int(load8(stored)), sections_.literal_count); return true;
+        case LITERALS_RLE:
+            std::memset(literals_.data(), int(load8(stored)), sections_.literal_count);
+            return true;
         case LITERALS_HUFFMAN:
             huffman_log_ = read_huffman_tree({huffman_cells_.data()}, stored);
             fill_huffman_table({huffman_cells_.data()}, huffman_log_, 0, 1);
@@ -64,8 +66,8 @@ bool BlockDecoder::decode_huffman_streams(u64 content) {
     std::array<BitStream, 4> bits{};
     for (uint i = 0; i < sections_.streams; ++i) {
         streams[i] = find_literal_stream(content + sections_.literal_streams_at,
-                                         sections_.literals_end - sections_.literal_streams_at, sections_.streams,
-                                         sections_.literal_count, i);
+                                         sections_.literals_end - sections_.literal_streams_at,
+                                         sections_.streams, sections_.literal_count, i);
         bits[i] = open_bits(streams[i].address, streams[i].size);
         if (bits_left(bits[i]) < 0) return false;
     }
@@ -92,8 +94,9 @@ bool BlockDecoder::build_sequence_tables(const BlockHeader& block) {
     for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
         const uint at = sections_.table_at[table];
         if (defines_table(sections_, table)) {
-            *tables[table] = build_sequence_table({sequence_cells_.data()}, table, table_mode(sections_.modes, table),
-                                                  block.content + at, block.size - at);
+            *tables[table] =
+                build_sequence_table({sequence_cells_.data()}, table, table_mode(sections_.modes, table),
+                                     block.content + at, block.size - at);
         } else if (!has_sequence_tables_) {
             return false;
         }

@@ -90,7 +90,8 @@ FN bool read_frame_header(INOUT(Walk) walk) {
     walk.frame.has_checksum = (descriptor & 0x04) != 0;
     walk.frame.dictionary_id = read_le(walk.at + id_at, id_bytes);
     walk.frame.has_content_size = size_bytes != 0;
-    walk.frame.content_size = read_le64(walk.at + id_at + id_bytes, size_bytes) + (size_bytes == 2 ? 256u : 0u);
+    walk.frame.content_size =
+        read_le64(walk.at + id_at + id_bytes, size_bytes) + (size_bytes == 2 ? 256u : 0u);
     u64 window = walk.frame.content_size;
     if (!single_segment) {
         uint code = load8(walk.at + 5);
@@ -103,8 +104,8 @@ FN bool read_frame_header(INOUT(Walk) walk) {
     return true;
 }
 
-// Reads the next block's header into `walk.block`, and its frame's into `walk.frame`. The block's content, and
-// the checksum after a last block, are then known to lie inside the item. False at the end or on failure.
+// Reads the next block's header into `walk.block`, and its frame's into `walk.frame`. The block's content,
+// and the checksum after a last block, are then known to lie inside the item. False at the end or on failure.
 FN bool next_block(INOUT(Walk) walk) {
     walk.block.first = walk.block.last;
     if (walk.block.first) {

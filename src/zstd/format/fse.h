@@ -1,11 +1,12 @@
 // Building and stepping FSE decoding tables (RFC 8878, 4.1).
 //
 // Tables live in a Workspace of 16-bit cells: shared memory in a kernel, an array on the CPU. The includer
-// defines that type, with `uint cell(Workspace, uint index)` and `set_cell(Workspace, uint index, uint value)`.
+// defines that type, with `uint cell(Workspace, uint index)` and `set_cell(Workspace, uint index, uint
+// value)`.
 //
 // An entry is `rank << 6 | symbol`, where a symbol of probability p has the ranks p to 2p - 1 in table order.
-// The next state is the rank, with bits shifted in until it has log + 1 of them. So a state keeps its top bit:
-// it runs from the table's size to twice that.
+// The next state is the rank, with bits shifted in until it has log + 1 of them. So a state keeps its top
+// bit: it runs from the table's size to twice that.
 #ifndef ZLANE_ZSTD_FORMAT_FSE_H
 #define ZLANE_ZSTD_FORMAT_FSE_H
 
@@ -67,7 +68,8 @@ FN FseTable build_fse_table(Workspace space, uint first_cell, uint log, uint pro
 
 // Reads a description to its end, into one cell a symbol.
 FN void store_probabilities(Workspace space, uint probabilities, INOUT(Distribution) reader) {
-    for (uint symbol = 0; symbol < reader.alphabet.symbols; ++symbol) set_cell(space, probabilities + symbol, 0);
+    for (uint symbol = 0; symbol < reader.alphabet.symbols; ++symbol)
+        set_cell(space, probabilities + symbol, 0);
     while (has_probability(reader)) {
         uint symbol = reader.symbol;
         set_cell(space, probabilities + symbol, uint(next_probability(reader)) & LESS_THAN_ONE);

@@ -31,7 +31,8 @@ FN uint take_weight_bits(u64 address, uint size, INOUT(int) left, uint count) {
     return left < 0 ? 0 : funnel_right(bits_at(address, size, uint(left)), 0, count);
 }
 
-// Two interleaved FSE states, until one of them runs out of bits. Returns the number of weights; 0 if corrupt.
+// Two interleaved FSE states, until one of them runs out of bits. Returns the number of weights; 0 if
+// corrupt.
 FN uint read_compressed_weights(Workspace space, u64 address, uint size) {
     Alphabet alphabet = {WEIGHT_VALUES, MAX_WEIGHT_LOG};
     Distribution reader = open_distribution(address, size, alphabet);
@@ -124,7 +125,8 @@ FN void fill_huffman_table(Workspace space, uint log, uint part, uint parts) {
         uint first_symbol = cell(space, WEIGHT_ENDS + weight - 1);
         uint end = first_entry + ((cell(space, WEIGHT_ENDS + weight) - first_symbol) << (weight - 1));
         for (; index < end; index += parts) {
-            uint symbol = cell(space, SORTED_SYMBOLS + first_symbol + ((index - first_entry) >> (weight - 1)));
+            uint symbol =
+                cell(space, SORTED_SYMBOLS + first_symbol + ((index - first_entry) >> (weight - 1)));
             set_cell(space, index, symbol << 8 | (log + 1 - weight));
         }
         first_entry = end;

@@ -1,4 +1,5 @@
-// The layout of a compressed block: its literals and sequences headers (RFC 8878, 3.1.1.3.1.1 and 3.1.1.3.2.1).
+// The layout of a compressed block: its literals and sequences headers (RFC 8878, 3.1.1.3.1.1
+// and 3.1.1.3.2.1).
 #ifndef ZLANE_ZSTD_FORMAT_SECTIONS_H
 #define ZLANE_ZSTD_FORMAT_SECTIONS_H
 
@@ -40,7 +41,9 @@ struct Sections {
 };
 
 FN Alphabet sequence_alphabet(uint table) {
-    Alphabet alphabet = {table == LITERAL_LENGTH_TABLE ? 36u : table == OFFSET_TABLE ? 32u : 53u,
+    Alphabet alphabet = {table == LITERAL_LENGTH_TABLE ? 36u
+                         : table == OFFSET_TABLE       ? 32u
+                                                       : 53u,
                          table == OFFSET_TABLE ? 8u : 9u};
     return alphabet;
 }

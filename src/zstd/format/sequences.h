@@ -102,7 +102,8 @@ FN Sequence next_sequence(Workspace space, SequenceTables tables, INOUT(Sequence
     uint offset_step = fse_step_bits(tables.offset, reader.offset);
     uint literal_state = fse_next_state(reader.literal_length, state_window, literal_step);
     uint match_state = fse_next_state(reader.match_length, state_window << literal_step, match_step);
-    uint offset_state = fse_next_state(reader.offset, state_window << (literal_step + match_step), offset_step);
+    uint offset_state =
+        fse_next_state(reader.offset, state_window << (literal_step + match_step), offset_step);
     reader.literal_length = fse_entry(space, tables.literal_length, literal_state);
     reader.match_length = fse_entry(space, tables.match_length, match_state);
     reader.offset = fse_entry(space, tables.offset, offset_state);

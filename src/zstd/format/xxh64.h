@@ -21,7 +21,9 @@ FN u64 first_accumulator(uint index) {
 
 // A round in two halves: the first does not depend on the accumulator, so it can run in parallel.
 FN u64 scale_lane(u64 lane) { return lane * PRIME_2; }
-FN u64 accumulate(u64 accumulator, u64 scaled_lane) { return rotate_left(accumulator + scaled_lane, 31) * PRIME_1; }
+FN u64 accumulate(u64 accumulator, u64 scaled_lane) {
+    return rotate_left(accumulator + scaled_lane, 31) * PRIME_1;
+}
 
 FN u64 merge_accumulator(u64 hash, u64 accumulator) {
     return (hash ^ accumulate(0, scale_lane(accumulator))) * PRIME_1 + PRIME_4;
@@ -37,7 +39,7 @@ FN uint finish_checksum(u64 a, u64 b, u64 c, u64 d, u64 content, u64 size) {
     hash += size;
 
     u64 end = content + size;
-    u64 at = end - size % STRIPE_BYTES;
+    u64 at = end - uint(size) % STRIPE_BYTES;
     for (; end - at >= 8; at += 8) {
         hash = rotate_left(hash ^ accumulate(0, scale_lane(read_le64(at, 8))), 27) * PRIME_1 + PRIME_4;
     }

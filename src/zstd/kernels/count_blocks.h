@@ -1,12 +1,16 @@
 // Walks every item's headers once, to count its blocks. A lane takes an item.
 //
-// In: the items. Out: each item's state and its count in `block_ends`, for a scan; and zeroed counters.
+// In: the items. Out: each item's state and its count in `blocks_before`, for a scan; and zeroed counters.
 // An item whose framing is bad gets its result here, and counts no blocks.
 #include "zstd/kernels/common/stage.h"
 
 KERNEL(count_blocks, DecodeArgs, DECODE_THREADS) {
     for (uint word = grid_thread(); word < COUNTER_WORDS; word += grid_threads()) {
         Words(u64(args.counters)).at[word] = 0;
+    }
+    if (grid_thread() == 0) {
+        args.blocks_before.at[0] = 0;
+        args.pool_before.at[0] = 0;
     }
     for (uint item = grid_thread(); item < item_count(args); item += grid_threads()) {
         BatchItem ranges = args.items.at[item];
@@ -22,6 +26,6 @@ KERNEL(count_blocks, DecodeArgs, DECODE_THREADS) {
             state.block_count = 0;
         }
         args.states.at[item] = state;
-        args.block_ends.at[item] = state.block_count;
+        args.blocks_before.at[item + 1] = state.block_count;
     }
 }

@@ -1,15 +1,17 @@
 // Decodes Huffman and RLE literals. Four lanes take a block: they share its table, and decode a stream each.
 //
 // In: the literal queue. Out: each block's literals, in its share of the pool.
+#include "dialect/group.h"
 #include "zstd/kernels/common/queues.h"
 
 const uint STAGED_VECTORS = 8;
-const uint CELLS_PER_BLOCK = 2318;  // HUFFMAN_CELLS, padded to an odd number of words to spread over the banks.
+const uint CELLS_PER_BLOCK =
+    2318;  // HUFFMAN_CELLS, padded to an odd number of words to spread over the banks.
 const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 4 * 16 * STAGED_VECTORS + 8;
 TUNED(GROUP_BLOCKS, SHARED_BYTES >= MAX_LITERAL_BLOCKS * SHARED_PER_BLOCK ? MAX_LITERAL_BLOCKS
                                                                           : SHARED_BYTES / SHARED_PER_BLOCK);
 TUNED(STAGING_LANES, 4 * GROUP_BLOCKS);
-TUNED(WORKSPACE_CELLS, GROUP_BLOCKS * CELLS_PER_BLOCK);
+TUNED(WORKSPACE_CELLS, GROUP_BLOCKS* CELLS_PER_BLOCK);
 
 #include "zstd/kernels/common/shared_workspace.h"
 #include "zstd/kernels/common/staged_bits.h"
@@ -19,7 +21,6 @@ TUNED(WORKSPACE_CELLS, GROUP_BLOCKS * CELLS_PER_BLOCK);
 STATIC_ASSERT(CELLS_PER_BLOCK >= HUFFMAN_CELLS);
 
 SHARED(uint, table_logs, GROUP_BLOCKS);
-SHARED(uint, group_ticket, 1);
 
 // Literals are stored 16 at a time, at aligned addresses. Those before and after go one by one.
 const uint VECTOR_PEEK_BITS = 12 * MAX_CODE_BITS + 64;
@@ -68,9 +69,9 @@ FN void decode_part(DecodeArgs args, uint block, Workspace space, uint log, uint
     if (sections.literals_type == LITERALS_RLE) {
         repeat_literal(load8(content + sections.literals_at), literals, sections.literal_count, part);
     } else if (part < sections.streams) {
-        LiteralStream stream =
-            find_literal_stream(content + sections.literal_streams_at, sections.literals_end - sections.literal_streams_at,
-                                sections.streams, sections.literal_count, part);
+        LiteralStream stream = find_literal_stream(content + sections.literal_streams_at,
+                                                   sections.literals_end - sections.literal_streams_at,
+                                                   sections.streams, sections.literal_count, part);
         bool valid = log != 0;
         if (valid) valid = decode_stream(space, log, stream, literals);
         if (!valid) fail(args, FAILED_ENTROPY, block);
@@ -80,7 +81,8 @@ FN void decode_part(DecodeArgs args, uint block, Workspace space, uint log, uint
 FN uint read_tree(DecodeArgs args, uint block, Workspace space) {
     if (args.blocks.at[block].sections.literals_type == LITERALS_RLE) return 0;
     uint source = args.blocks.at[block].table_source[HUFFMAN_TABLE];
-    return read_huffman_tree(space, args.blocks.at[source].content + args.blocks.at[source].sections.literals_at);
+    return read_huffman_tree(space,
+                             args.blocks.at[source].content + args.blocks.at[source].sections.literals_at);
 }
 
 KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {
@@ -88,9 +90,8 @@ KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {
     uint part = thread_index() % 4;
     Workspace space = {slot * CELLS_PER_BLOCK};
     for (;;) {
-        if (thread_index() == 0) group_ticket[0] = take_places(args, LITERAL_QUEUE, GROUP_BLOCKS);
-        group_sync_shared();
-        uint first = group_ticket[0];
+        uint first =
+            group_broadcast(thread_index() == 0 ? take_places(args, LITERAL_QUEUE, GROUP_BLOCKS) : 0);
         if (first >= queue_length(args, LITERAL_QUEUE)) break;
 
         uint block = slot < GROUP_BLOCKS ? queued_block(args, LITERAL_QUEUE, first + slot) : NONE;

@@ -1,20 +1,21 @@
 // Decodes sequences. A lane takes a block, with its three tables in shared memory, which limits how many can.
 //
 // In: the sequence queue. Out: each block's records, its decoded size, and its effect on the repeat offsets.
+#include "dialect/group.h"
 #include "zstd/format/length_codes.h"
 #include "zstd/kernels/common/queues.h"
 #include "zstd/kernels/common/records.h"
 
 const uint STAGED_VECTORS = 10;
-const uint ROUND_SEQUENCES = 40;    // About what the staged bits hold; the first lane to run dry waits for the rest.
+const uint ROUND_SEQUENCES =
+    40;  // About what the staged bits hold; the first lane to run dry waits for the rest.
 const uint CELLS_PER_BLOCK = 1334;  // SEQUENCE_CELLS: an odd number of words, which spreads over the banks.
 const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 16 * STAGED_VECTORS;
 TUNED(BLOCKS_THAT_FIT, (SHARED_BYTES - 4 * LENGTH_CODES - 4) / SHARED_PER_BLOCK);
 TUNED(STAGING_LANES, BLOCKS_THAT_FIT < MAX_SEQUENCE_BLOCKS ? BLOCKS_THAT_FIT : MAX_SEQUENCE_BLOCKS);
-TUNED(WORKSPACE_CELLS, STAGING_LANES * CELLS_PER_BLOCK);
+TUNED(WORKSPACE_CELLS, STAGING_LANES* CELLS_PER_BLOCK);
 
 SHARED(uint, length_codes, LENGTH_CODES);
-SHARED(uint, group_ticket, 1);
 
 FN uint length_code(uint code) { return length_codes[code]; }
 
@@ -47,7 +48,8 @@ FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
     RepeatOffsets repeats = symbolic_offsets();
 
     u64 records = pool_share(args, block);
-    uint match_limit = block_maximum(args.frames.at[args.blocks.at[block].frame].window) - sections.literal_count;
+    uint match_limit =
+        block_maximum(args.frames.at[args.blocks.at[block].frame].window) - sections.literal_count;
     uint literals = 0;
     uint matches_less_one = NONE;
     uint literals_wrapped = 0;  // Records whose total has its top bit set.
@@ -61,7 +63,8 @@ FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
             matches_less_one += sequence.match_length;
             literals_wrapped += literals / RECORD_WRAP;
             matches_wrapped += matches_less_one / RECORD_WRAP;
-            store64(records + u64(RECORD_BYTES * done), pack_record(literals, matches_less_one, sequence.offset));
+            store64(records + u64(RECORD_BYTES * done),
+                    pack_record(literals, matches_less_one, sequence.offset));
             ++done;
         } while (done < round_end && can_peek(bits, SEQUENCE_PEEK_BITS));
 
@@ -85,13 +88,13 @@ KERNEL(decode_sequences, DecodeArgs, ENTROPY_THREADS) {
     }
     Workspace space = {thread_index() * CELLS_PER_BLOCK};
     for (;;) {
-        if (thread_index() == 0) group_ticket[0] = take_places(args, SEQUENCE_QUEUE, STAGING_LANES);
-        group_sync_shared();
-        uint first = group_ticket[0];
+        uint first =
+            group_broadcast(thread_index() == 0 ? take_places(args, SEQUENCE_QUEUE, STAGING_LANES) : 0);
         if (first >= queue_length(args, SEQUENCE_QUEUE)) break;
 
-        uint block =
-            thread_index() < STAGING_LANES ? queued_block(args, SEQUENCE_QUEUE, first + thread_index()) : NONE;
+        uint block = thread_index() < STAGING_LANES
+                         ? queued_block(args, SEQUENCE_QUEUE, first + thread_index())
+                         : NONE;
         if (block != NONE) {
             if (!decode_block(args, block, space)) fail(args, FAILED_ENTROPY, block);
         }

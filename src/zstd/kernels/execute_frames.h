@@ -3,7 +3,7 @@
 // In: records, literals and placed blocks. Out: the frames' content.
 #include "zstd/kernels/common/stage.h"
 
-// Cells are the output's bytes.
+// Cells are the output's bytes, final as soon as they are put.
 struct Sink {
     u64 target;
 };
@@ -13,7 +13,8 @@ FN Sink sink_at(Sink sink, uint bytes) {
     return sink;
 }
 FN uint sink_misalignment(Sink sink) { return uint(sink.target); }
-FN uint earlier_cell(Sink sink, int position) { return load8_in_wave(displace(sink.target, position)); }
+FN int first_cell(UNUSED Sink sink) { return 0; }
+FN uint earlier_cell(UNUSED Sink sink, UNUSED int position) { return 0; }
 FN void put_cell(Sink sink, uint position, uint value) { store8_in_wave(sink.target + position, value); }
 
 #include "zstd/kernels/common/tiles.h"

@@ -15,13 +15,17 @@ FN Sink sink_at(Sink sink, uint bytes) {
     return later;
 }
 FN uint sink_misalignment(Sink sink) { return sink.index; }
-FN void put_cell(Sink sink, uint position, uint value) { store32_in_wave(sink.cells + u64(4 * position), value); }
+FN void put_cell(Sink sink, uint position, uint value) {
+    store32_in_wave(sink.cells + u64(4 * position), value);
+}
 
+FN int first_cell(Sink sink) { return -int(sink.index); }
+
+// Only this wave's own segment is known to be written.
 FN uint earlier_cell(Sink sink, int position) {
-    int source = int(sink.index) + position;
-    uint found = FIRST_POINTER + uint(source);
-    if (source < 0) found = load8(displace(sink.target, position));
-    if (position >= -int(sink.index % SEGMENT_BYTES)) found = load32_in_wave(displace(sink.cells, 4 * position));
+    uint found = FIRST_POINTER + sink.index + uint(position);
+    if (position >= -int(sink.index % SEGMENT_BYTES))
+        found = load32_in_wave(displace(sink.cells, 4 * position));
     return found;
 }
 

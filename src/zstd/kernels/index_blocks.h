@@ -1,6 +1,6 @@
 // Admits the items whose blocks fit, and walks their headers again to describe them. A lane takes an item.
 //
-// In: `block_ends`, scanned. Out: `frames`, the header fields of `blocks`, and the number of blocks.
+// In: `blocks_before`, scanned. Out: `frames`, the header fields of `blocks`, and the number of blocks.
 #include "zstd/kernels/common/stage.h"
 
 FN void describe_frame(DecodeArgs args, Walk walk, uint first, uint blocks) {
@@ -19,13 +19,14 @@ FN void describe_frame(DecodeArgs args, Walk walk, uint first, uint blocks) {
 KERNEL(index_blocks, DecodeArgs, DECODE_THREADS) {
     uint items = item_count(args);
     for (uint item = grid_thread(); item < items; item += grid_threads()) {
-        u64 end = args.block_ends.at[item];
+        u64 end = args.blocks_before.at[item + 1];
         if (end > args.max_blocks) {
-            if (args.states.at[item].block_count != 0) args.states.at[item].failure = failure_key(FAILED_ADMISSION, 0);
+            if (args.states.at[item].block_count != 0)
+                args.states.at[item].failure = failure_key(FAILED_ADMISSION, 0);
             continue;
         }
         bool last_admitted = item + 1 == items;
-        if (!last_admitted) last_admitted = args.block_ends.at[item + 1] > args.max_blocks;
+        if (!last_admitted) last_admitted = args.blocks_before.at[item + 2] > args.max_blocks;
         if (last_admitted) args.counters.at[0].blocks = uint(end);
 
         Walk walk = start_walk(args.items.at[item].source, args.items.at[item].source_size);

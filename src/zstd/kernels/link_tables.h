@@ -1,7 +1,7 @@
-// Admits the items whose literals and sequences fit the pool, and finds the block that each repeated Huffman or
-// FSE table comes from. A wave takes an item, and a lane a block.
+// Admits the items whose literals and sequences fit the pool, and finds the block that each repeated Huffman
+// or FSE table comes from. A wave takes an item, and a lane a block.
 //
-// In: sections, and `pool_ends`, scanned. Out: each block's `table_source`.
+// In: sections, and `pool_before`, scanned. Out: each block's `table_source`.
 #include "zstd/kernels/common/stage.h"
 
 FN void link_item(DecodeArgs args, uint first, uint end) {
@@ -26,9 +26,9 @@ FN void link_item(DecodeArgs args, uint first, uint end) {
 KERNEL(link_tables, DecodeArgs, DECODE_THREADS) {
     for (uint item = grid_wave(); item < item_count(args); item += grid_waves()) {
         uint blocks = args.states.at[item].block_count;
-        if (blocks == 0 || args.block_ends.at[item] > args.max_blocks) continue;
+        if (blocks == 0 || args.blocks_before.at[item + 1] > args.max_blocks) continue;
         uint first = first_block(args, item);
-        if (args.pool_ends.at[first + blocks - 1] <= args.pool_bytes) {
+        if (args.pool_before.at[first + blocks] <= args.pool_bytes) {
             link_item(args, first, first + blocks);
         } else if (lane_index() == 0) {
             fail(args, FAILED_ADMISSION, first);

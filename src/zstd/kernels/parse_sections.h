@@ -1,7 +1,7 @@
 // Reads each block's section headers. A lane takes a block.
 //
-// In: indexed blocks. Out: their sections; each one's need in `pool_ends`, for a scan; and their ranks in the
-// length classes of the two queues.
+// In: indexed blocks. Out: their sections; each one's need in `pool_before`, for a scan; and their ranks in
+// the length classes of the two queues.
 #include "zstd/kernels/common/queues.h"
 
 KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
@@ -17,7 +17,7 @@ KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
             }
         }
         args.blocks.at[block].sections = sections;
-        args.pool_ends.at[block] = type == BLOCK_COMPRESSED ? pool_need(sections) : 0;
+        args.pool_before.at[block + 1] = type == BLOCK_COMPRESSED ? pool_need(sections) : 0;
 
         // True of a block without sequences; decode_sequences corrects the others.
         args.blocks.at[block].decoded_size = sections.literal_count;

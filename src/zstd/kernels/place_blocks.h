@@ -13,8 +13,8 @@ FN RepeatOffsets wave_read(RepeatOffsets offsets, uint lane) {
     return read;
 }
 
-// The offsets after each of the first `lanes` lanes' blocks, given each block's own effect. A frame's first block
-// resolves all of its symbols, which cuts the scan there.
+// The offsets after each of the first `lanes` lanes' blocks, given each block's own effect. A frame's first
+// block resolves all of its symbols, which cuts the scan there.
 FN RepeatOffsets scan_offsets(RepeatOffsets offsets, bool starts_frame, uint lanes, RepeatOffsets before) {
     if (starts_frame) offsets = resolve_offsets(offsets, frame_start_offsets());
     for (uint distance = 1; distance < lanes; distance *= 2) {
@@ -31,7 +31,8 @@ FN void finish_frame(DecodeArgs args, uint frame, uint last_block, u64 target, u
     }
     args.frames.at[frame].target = target;
     args.frames.at[frame].size = size;
-    if (is_chase_candidate(size)) atomic_add(args.counters.at[0].class_segments[size_class(size)], uint(segments_of(size)));
+    if (is_chase_candidate(size))
+        atomic_add(args.counters.at[0].class_segments[size_class(size)], uint(segments_of(size)));
 }
 
 // Returns the item's size.
@@ -53,7 +54,8 @@ FN u64 place_item(DecodeArgs args, uint first, uint end, u64 target) {
         u64 start = item_size + (wave_inclusive_add(size) - size);
         u64 frame_start = wave_read(start, (frame - base) & (WAVE_SIZE - 1));
         if (frame < base) frame_start = open_frame_start;
-        RepeatOffsets outgoing = scan_offsets(effect, block == frame, min(end - base, WAVE_SIZE), open_offsets);
+        RepeatOffsets outgoing =
+            scan_offsets(effect, block == frame, min(end - base, WAVE_SIZE), open_offsets);
         RepeatOffsets incoming = wave_read(outgoing, lane_below(1));
         if (lane_index() == 0) incoming = open_offsets;
         if (block == frame) incoming = frame_start_offsets();

@@ -3,7 +3,7 @@
 // In: the size of each class, and each block's rank in its own. Out: `queues` and their lengths.
 #include "zstd/kernels/common/queues.h"
 
-SHARED(uint, class_starts, SORTED_QUEUES * LENGTH_CLASSES);
+SHARED(uint, class_starts, SORTED_QUEUES* LENGTH_CLASSES);
 
 // By one wave.
 FN void find_class_starts(DecodeArgs args, uint queue) {

@@ -5,11 +5,10 @@
 // Segments come from a ticket, since chains stay short only if earlier segments start first.
 //
 // In: the window's cells. Out: its bytes.
+#include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
 const uint CELLS_IN_FLIGHT = 8;  // For each thread.
-
-SHARED(uint, group_ticket, 1);
 
 // `cells` and `target` are of the thread's first cell, and `left` counts from there to the segment's end.
 FN void resolve_cells(u64 window, u64 cells, u64 target, uint left) {
@@ -25,7 +24,8 @@ FN void resolve_cells(u64 window, u64 cells, u64 target, uint left) {
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
             next[i] = values[i];
-            if (values[i] >= FIRST_POINTER) next[i] = load32_relaxed(window + u64(4 * (values[i] - FIRST_POINTER)));
+            if (values[i] >= FIRST_POINTER)
+                next[i] = load32_relaxed(window + u64(4 * (values[i] - FIRST_POINTER)));
         }
         highest = 0;
         UNROLL
@@ -45,9 +45,8 @@ KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
     uint segments = segments_in_window(args);
     if (group_index() >= segments) return;
     for (;;) {
-        if (thread_index() == 0) group_ticket[0] = atomic_add(args.counters.at[0].resolve_ticket, 1u);
-        group_sync_shared();
-        uint index = group_ticket[0];
+        uint index =
+            group_broadcast(thread_index() == 0 ? atomic_add(args.counters.at[0].resolve_ticket, 1u) : 0);
         if (index >= segments) break;
 
         Segment segment = find_segment(args, index);

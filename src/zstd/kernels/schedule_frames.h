@@ -1,13 +1,13 @@
 // Chooses how each frame is executed. A wave takes an item, and a lane a block.
 //
-// In order, a frame costs time in step with its own size, however many others run beside it. Chased, all frames
-// cost time in step with their total. So the frames from some size up are chased: the size that costs least.
+// In order, a frame costs time in step with its own size, however many others run beside it. Chased, all
+// frames cost time in step with their total. So the frames from some size up are chased: the size that costs
+// least.
 //
 // In: placed frames, and the segments in each size class. Out: each frame's `first_segment`, the segments
 // of those that are chased, a queue of the others, and a queue of those that have a checksum.
+#include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
-
-SHARED(uint, first_chased_class, 1);
 
 FN uint cheapest_first_class(DecodeArgs args) {
     uint best = SIZE_CLASSES;
@@ -26,9 +26,10 @@ FN uint cheapest_first_class(DecodeArgs args) {
     return chased < best_cost ? 0 : best;
 }
 
-// Returns the frame's first segment, or NONE. A frame that would pass the caller's limit on output is done in order.
-FN uint schedule_frame(DecodeArgs args, u64 size) {
-    if (!is_chase_candidate(size) || size_class(size) < first_chased_class[0]) return NONE;
+// Returns the frame's first segment, or NONE. A frame that would pass the caller's limit on output is done in
+// order.
+FN uint schedule_frame(DecodeArgs args, uint first_chased_class, u64 size) {
+    if (!is_chase_candidate(size) || size_class(size) < first_chased_class) return NONE;
     if (segments_of(size) > args.max_segments) return NONE;
     uint segments = uint(segments_of(size));
     uint first = atomic_add(args.counters.at[0].segments, segments);
@@ -45,7 +46,7 @@ FN void list_segments(DecodeArgs args, uint block, uint first_segment) {
     }
 }
 
-FN void schedule_item(DecodeArgs args, uint first, uint end) {
+FN void schedule_item(DecodeArgs args, uint first_chased_class, uint first, uint end) {
     uint open_frame_segment = NONE;
     for (uint base = first; base < end; base += WAVE_SIZE) {
         uint block = base + lane_index();
@@ -53,7 +54,7 @@ FN void schedule_item(DecodeArgs args, uint first, uint end) {
         if (block < end) starts_frame = args.blocks.at[block].frame == block;
         uint first_segment = 0;
         if (starts_frame) {
-            first_segment = schedule_frame(args, args.frames.at[block].size);
+            first_segment = schedule_frame(args, first_chased_class, args.frames.at[block].size);
             args.frames.at[block].first_segment = first_segment;
             if (first_segment == NONE) enqueue(args, EXECUTE_QUEUE, block);
             if (args.frames.at[block].has_checksum != 0) enqueue(args, VERIFY_QUEUE, block);
@@ -65,12 +66,11 @@ FN void schedule_item(DecodeArgs args, uint first, uint end) {
 }
 
 KERNEL(schedule_frames, DecodeArgs, DECODE_THREADS) {
-    if (thread_index() == 0) first_chased_class[0] = cheapest_first_class(args);
-    group_sync_shared();
+    uint first_chased_class = group_broadcast(thread_index() == 0 ? cheapest_first_class(args) : 0);
     for (uint item = grid_wave(); item < item_count(args); item += grid_waves()) {
         ItemState state = args.states.at[item];
         if (state.block_count == 0 || state.failure != NONE) continue;
         uint first = first_block(args, item);
-        schedule_item(args, first, first + state.block_count);
+        schedule_item(args, first_chased_class, first, first + state.block_count);
     }
 }

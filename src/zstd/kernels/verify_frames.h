@@ -1,7 +1,7 @@
 // Checks content checksums. A wave takes a frame.
 //
-// XXH64 is four serial chains, so four lanes do the work that counts. The rest keep them fed: every lane loads
-// and scales 8 bytes of a row, some rows ahead, and passes them on by shuffle.
+// XXH64 is four serial chains, so four lanes do the work that counts. The rest keep them fed: every lane
+// loads and scales 8 bytes of a row, some rows ahead, and passes them on by shuffle.
 //
 // In: executed frames. Out: failures.
 #include "zstd/format/xxh64.h"
@@ -35,7 +35,8 @@ FN Lane load_lane(u64 content, u64 size, u64 at) {
 
 FN u64 finish_lane(Lane lane, u64 content) {
     uint shift = 8 * uint(content);
-    return u64(funnel_right(lane.high, lane.middle, shift)) << 32 | funnel_right(lane.middle, lane.low, shift);
+    return u64(funnel_right(lane.high, lane.middle, shift)) << 32 |
+           funnel_right(lane.middle, lane.low, shift);
 }
 
 FN uint wave_checksum(u64 content, u64 size) {
@@ -44,7 +45,8 @@ FN uint wave_checksum(u64 content, u64 size) {
     u64 at = u64(8 * lane_index());
     Lane ahead[ROWS_AHEAD];
     UNROLL
-    for (uint row = 0; row < ROWS_AHEAD; ++row) ahead[row] = load_lane(content, size, at + u64(8 * WAVE_SIZE * row));
+    for (uint row = 0; row < ROWS_AHEAD; ++row)
+        ahead[row] = load_lane(content, size, at + u64(8 * WAVE_SIZE * row));
 
     for (u64 left = size / STRIPE_BYTES; left != 0;) {
         uint stripes = uint(min(left, u64(ROWS_AHEAD * row_stripes)));
@@ -52,9 +54,11 @@ FN uint wave_checksum(u64 content, u64 size) {
         at += u64(8 * WAVE_SIZE * ROWS_AHEAD);
         u64 scaled[ROWS_AHEAD];
         UNROLL
-        for (uint row = 0; row < ROWS_AHEAD; ++row) scaled[row] = scale_lane(finish_lane(ahead[row], content));
+        for (uint row = 0; row < ROWS_AHEAD; ++row)
+            scaled[row] = scale_lane(finish_lane(ahead[row], content));
         UNROLL
-        for (uint row = 0; row < ROWS_AHEAD; ++row) ahead[row] = load_lane(content, size, at + u64(8 * WAVE_SIZE * row));
+        for (uint row = 0; row < ROWS_AHEAD; ++row)
+            ahead[row] = load_lane(content, size, at + u64(8 * WAVE_SIZE * row));
         UNROLL
         for (uint row = 0; row < ROWS_AHEAD; ++row) {
             UNROLL

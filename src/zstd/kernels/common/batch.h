@@ -5,8 +5,10 @@
 #include "zstd/format/repeat_offsets.h"
 #include "zstd/format/sections.h"
 
-const uint DECODE_THREADS = 128;  // In a group of every kernel but the two below: one wave of the widest size.
-const uint ENTROPY_THREADS = 32;  // Literals and sequences, which shared memory limits long before threads do.
+const uint DECODE_THREADS =
+    128;  // In a group of every kernel but the two below: one wave of the widest size.
+const uint ENTROPY_THREADS =
+    32;  // Literals and sequences, which shared memory limits long before threads do.
 const uint MAX_LITERAL_BLOCKS = ENTROPY_THREADS / 4;  // In a group.
 const uint MAX_SEQUENCE_BLOCKS = 16;
 
@@ -30,8 +32,8 @@ struct BatchResult {
     u64 position;
 };
 
-// Why an item failed. Its key is `reason << 24 | block`, and the lowest key wins: so the verdict does not depend
-// on timing, and a stage can ask about earlier stages while its own lanes are adding failures.
+// Why an item failed. Its key is `reason << 24 | block`, and the lowest key wins: so the verdict does not
+// depend on timing, and a stage can ask about earlier stages while its own lanes are adding failures.
 const uint FAILED_FRAMING = 0;  // Its result is already written.
 const uint FAILED_ADMISSION = 1;
 const uint FAILED_SECTIONS = 2;
@@ -77,7 +79,7 @@ struct Block {
     uint frame;
     Sections sections;
     uint table_source[ENTROPY_TABLES];  // The block that describes each table.
-    uint queue_rank[SORTED_QUEUES];            // Among the blocks of its length class.
+    uint queue_rank[SORTED_QUEUES];     // Among the blocks of its length class.
     uint decoded_size;
     uint literal_wrap;  // See records.h.
     uint match_wrap;
@@ -113,13 +115,13 @@ struct DecodeArgs {
     u64 item_count_address;  // 0 if there are `max_items`.
     CountersPointer counters;
     ItemStates states;
-    Totals block_ends;  // For each item, the blocks up to and including its own.
+    Totals blocks_before;  // For each item and for the end, the blocks of the items before it.
     Frames frames;
     Blocks blocks;
-    Totals pool_ends;  // For each block, the same of pool bytes.
-    Words queues;      // `max_blocks` for each.
+    Totals pool_before;    // The same for each block, of pool bytes.
+    Words queues;          // `max_blocks` for each.
     Words segment_blocks;  // The block in which each segment starts.
-    u64 pool;          // Sequence records and literals. The chase window follows it.
+    u64 pool;              // Sequence records and literals. The chase window follows it.
     u64 pool_bytes;
     uint max_items;
     uint max_blocks;

@@ -1,8 +1,8 @@
-// A decoded sequence, in 8 bytes: its offset, which may be symbolic, and the running totals of literal bytes and
-// of match bytes in its block. Totals rather than lengths let any lane place any sequence without a scan.
+// A decoded sequence, in 8 bytes: its offset, which may be symbolic, and the running totals of literal bytes
+// and of match bytes in its block. Totals rather than lengths let any lane place any sequence without a scan.
 //
-// A total has 17 bits and a record keeps 16. Totals only grow, so the block keeps the index at which each one's
-// top bit turns on. The match total can reach 2^17 and is never 0, so it is stored less one.
+// A total has 17 bits and a record keeps 16. Totals only grow, so the block keeps the index at which each
+// one's top bit turns on. The match total can reach 2^17 and is never 0, so it is stored less one.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_RECORDS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_RECORDS_H
 

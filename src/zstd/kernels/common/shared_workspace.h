@@ -9,6 +9,8 @@ struct Workspace {
 };
 
 FN uint cell(Workspace space, uint index) { return uint(workspace_cells[space.first + index]); }
-FN void set_cell(Workspace space, uint index, uint value) { workspace_cells[space.first + index] = u16(value); }
+FN void set_cell(Workspace space, uint index, uint value) {
+    workspace_cells[space.first + index] = u16(value);
+}
 
 #endif

@@ -11,18 +11,24 @@ FN uint grid_wave() { return group_index() * (DECODE_THREADS / WAVE_SIZE) + wave
 FN uint grid_waves() { return group_count() * (DECODE_THREADS / WAVE_SIZE); }
 
 FN uint item_count(DecodeArgs args) {
-    return args.item_count_address == 0 ? args.max_items : min(load32(args.item_count_address), args.max_items);
+    // Lavapipe makes a uniform load even in a branch that no lane takes, so the address must be valid either
+    // way.
+    bool on_device = args.item_count_address != 0;
+    uint stated = load32(on_device ? args.item_count_address : u64(args.items));
+    return on_device ? min(stated, args.max_items) : args.max_items;
 }
 
 FN uint block_count(DecodeArgs args) { return args.counters.at[0].blocks; }
 
 // Of an admitted item.
-FN uint first_block(DecodeArgs args, uint item) { return item == 0 ? 0 : uint(args.block_ends.at[item - 1]); }
+FN uint first_block(DecodeArgs args, uint item) { return uint(args.blocks_before.at[item]); }
 
-FN u64 pool_share(DecodeArgs args, uint block) { return args.pool + (block == 0 ? u64(0) : args.pool_ends.at[block - 1]); }
+FN u64 pool_share(DecodeArgs args, uint block) { return args.pool + args.pool_before.at[block]; }
 
 FN uint queue_length(DecodeArgs args, uint queue) { return args.counters.at[0].queue_length[queue]; }
-FN uint queue_entry(DecodeArgs args, uint queue, uint place) { return args.queues.at[queue * args.max_blocks + place]; }
+FN uint queue_entry(DecodeArgs args, uint queue, uint place) {
+    return args.queues.at[queue * args.max_blocks + place];
+}
 
 FN void enqueue(DecodeArgs args, uint queue, uint block) {
     args.queues.at[queue * args.max_blocks + atomic_add(args.counters.at[0].queue_length[queue], 1u)] = block;

@@ -1,8 +1,8 @@
 // The BitStream of format/huffman.h, for a lane that decodes a stream of its own.
 //
-// A wave stalls whenever any one lane waits for memory, so lanes cannot refill as they go. Instead all of them
-// call stage_bits() together, which copies the next stretch of each stream to shared memory, and then decode
-// while can_peek() holds. The includer sets STAGING_LANES, and STAGED_VECTORS of 16 bytes for each.
+// A wave stalls whenever any one lane waits for memory, so lanes cannot refill as they go. Instead all of
+// them call stage_bits() together, which copies the next stretch of each stream to shared memory, and then
+// decode while can_peek() holds. The includer sets STAGING_LANES, and STAGED_VECTORS of 16 bytes for each.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
 
@@ -60,7 +60,8 @@ FN void stage_edge(BitStream bits, int start, uint vector) {
 FN void stage_bits(INOUT(BitStream) bits) {
     int left = bits_left(bits);
     int misalignment = int(uint(bits.address) & 15);
-    int end = (((left + 7) / 8 + misalignment + 15) & ~15) - misalignment;  // In the stream, at an aligned address.
+    int end =
+        (((left + 7) / 8 + misalignment + 15) & ~15) - misalignment;  // In the stream, at an aligned address.
     bits.top = 8 * end;
     bits.cursor = uint(bits.top - left);
 

@@ -1,14 +1,17 @@
 // Executing a block's sequences with one wave, a tile of output at a time.
 //
-// A tile is TILE_ROWS rows of a byte a lane. The lanes hold one sequence each, and mark where its literal run and
-// its match start in the tile. Each byte takes the mark at or before it, and so learns its source. Sources outside
-// the tile are loaded for all rows at once; those inside are links, followed row by row in shared memory.
+// A tile is TILE_ROWS rows of a byte a lane. The lanes hold one sequence each, and mark where its literal run
+// and its match start in the tile. Each byte takes the mark at or before it, and so learns its source.
+// Sources outside the tile are loaded for all rows at once; those inside are links, followed row by row in
+// shared memory.
 //
-// What a byte becomes is a "cell": its value, or anything else below LINK that the includer likes. The includer
-// defines Sink, the place that cells go to, with:
+// What a byte becomes is a "cell": its value, or anything else below LINK that the includer likes. The
+// includer defines Sink, the place that cells go to. It has the address `target` of that place in the output,
+// and:
 //   Sink sink_at(Sink, uint bytes)             the same place, `bytes` further on
-//   uint sink_misalignment(Sink)               of its first cell, in cells; only the low bits count
-//   uint earlier_cell(Sink, int position)      of a negative position
+//   uint sink_misalignment(Sink)               in cells; only the low bits count
+//   int first_cell(Sink)                       the position, 0 or less, before which the output is final
+//   uint earlier_cell(Sink, int position)      of a negative position from there on
 //   void put_cell(Sink, uint position, uint cell)
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
@@ -19,8 +22,13 @@
 const uint TILE_ROWS = 8;
 const uint LINK = 0x80000000u;  // Plus the index in `tiles` of the byte to copy.
 
+// A register for each row.
+struct Rows {
+    uint at[TILE_ROWS];
+};
+
 // A tile for each wave. It is all zeros between uses.
-SHARED(uint, tiles, TILE_ROWS * DECODE_THREADS);
+SHARED(uint, tiles, TILE_ROWS* DECODE_THREADS);
 
 FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
 FN uint tile_first() { return wave_index() * tile_bytes(); }
@@ -50,16 +58,17 @@ FN Script read_script(DecodeArgs args, uint index, uint window) {
     Block block = args.blocks.at[index];
     u64 records = pool_share(args, index);
     bool in_pool = block.type == BLOCK_COMPRESSED && block.sections.literals_type != LITERALS_RAW;
-    Script script = {records,
-                     in_pool ? records + record_bytes(block.sections) : block.content + block.sections.literals_at,
-                     block.sections.sequence_count,
-                     block.sections.literal_count,
-                     block.decoded_size,
-                     block.literal_wrap,
-                     block.match_wrap,
-                     uint(min(block.position, u64(window))),
-                     window,
-                     block.repeats};
+    Script script = {
+        records,
+        in_pool ? records + record_bytes(block.sections) : block.content + block.sections.literals_at,
+        block.sections.sequence_count,
+        block.sections.literal_count,
+        block.decoded_size,
+        block.literal_wrap,
+        block.match_wrap,
+        uint(min(block.position, u64(window))),
+        window,
+        block.repeats};
     return script;
 }
 
@@ -106,14 +115,17 @@ FN Progress seek(Script script, uint position) {
     return progress;
 }
 
-// A mark is the distance from a byte back to its source, and is never zero. A literal's source is put beyond the
-// tile, at tile_bytes() plus its index, so that one subtraction and two comparisons sort all three kinds.
-FN uint fetch_cell(Sink sink, u64 literals, uint position, uint mark) {
-    int source = int(position - mark);
-    uint fetched = LINK + tile_first() + uint(source);
-    if (source < 0) fetched = earlier_cell(sink, source);
-    if (source >= int(tile_bytes())) fetched = load8(literals + (uint(source) - tile_bytes()));
-    return fetched;
+// Gives each byte the mark at or before it.
+FN void spread_marks(INOUT(Rows) marks) {
+    uint carried = 0;
+    UNROLL
+    for (uint row = 0; row < TILE_ROWS; ++row) {
+        uint own = tiles[tile_first() + row * WAVE_SIZE + lane_index()];
+        uint mark = wave_spread(own, own != 0, 0);  // Without the carry, so that the rows' shuffles overlap.
+        uint last = wave_read_last(mark);
+        marks.at[row] = mark != 0 ? mark : carried;
+        if (last != 0) carried = last;
+    }
 }
 
 // Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
@@ -129,20 +141,32 @@ FN uint follow_links(uint own, uint value) {
 }
 
 // Turns the marks of a tile of `size` bytes into cells, and puts them in the sink.
+//
+// A mark is the distance from a byte back to its source, and is never zero. A literal's source is put beyond
+// the tile, at tile_bytes() plus its index, so that one subtraction and two comparisons sort all kinds of
+// source.
 FN void write_tile(Sink sink, u64 literals, uint size) {
-    uint cells[TILE_ROWS];
-    uint mark = 0;
+    Rows marks;
+    spread_marks(marks);
+
+    // Two loads into one register would wait for each other, though no lane makes both.
+    Rows bytes;
+    Rows cells;
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
         uint position = row * WAVE_SIZE + lane_index();
-        uint own = tiles[tile_first() + position];
-        mark = wave_spread(own, own != 0, row == 0 ? 0 : wave_read_last(mark));
-        cells[row] = position < size ? fetch_cell(sink, literals, position, mark) : 0;
+        int source = int(position - marks.at[row]);
+        bool is_byte = source < first_cell(sink) || source >= int(tile_bytes());
+        u64 address = displace(source < 0 ? sink.target : literals - tile_bytes(), source);
+        bytes.at[row] =
+            position < size && uint(source) < tile_bytes() ? LINK + tile_first() + uint(source) : 0;
+        if (position < size && is_byte) bytes.at[row] = load8_in_wave(address);
+        cells.at[row] = position < size && !is_byte && source < 0 ? earlier_cell(sink, source) : 0;
     }
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
         uint position = row * WAVE_SIZE + lane_index();
-        uint value = follow_links(tile_first() + position, cells[row]);
+        uint value = follow_links(tile_first() + position, bytes.at[row] | cells.at[row]);
         if (position < size) put_cell(sink, position, value);
     }
     clear_tile();

@@ -1,0 +1,57 @@
+# Installing what is missing, for demo.sh and test.sh. Source it from the project's root.
+# shellcheck shell=bash
+
+zlane_cache=${XDG_CACHE_HOME:-$HOME/.cache}/zlane
+
+build_packages=(g++ cmake ninja-build libcli11-dev glslang-tools libvulkan-dev libvulkan1 zstd)
+test_packages=(libgtest-dev libgmock-dev libboost-context-dev libzstd-dev libssl-dev nlohmann-json3-dev)
+
+say() { printf '== %s\n' "$*"; }
+
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    say "This is not Debian or Ubuntu. Assuming that you have the equivalents of: $*"
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_from_conda_forge NAME PACKAGE...: into $zlane_cache/NAME, if there is a client to do it with.
+install_from_conda_forge() {
+  local prefix=$zlane_cache/$1 client
+  shift
+  [[ -e $prefix/installed ]] && return
+  client=$(command -v micromamba || command -v mamba || command -v conda) || return
+  say "Installing $* from conda-forge into $prefix"
+  rm -rf "$prefix"
+  "$client" create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null && touch "$prefix/installed"
+}
+
+# find_vulkan ZLANE: makes sure of a Vulkan device that works, if it can. Debian 12's own lavapipe does not.
+find_vulkan() {
+  local zlane=$1
+  vulkan_works() { "$zlane" --list-devices | grep '^vulkan:' | grep -v unavailable >/dev/null; }
+  vulkan_works && return
+  if install_from_conda_forge lavapipe 'mesa-lavapipe>=26'; then
+    VK_DRIVER_FILES=$(echo "$zlane_cache"/lavapipe/share/vulkan/icd.d/lvp_icd.*.json)
+    export VK_DRIVER_FILES VK_ICD_FILENAMES=$VK_DRIVER_FILES
+  else
+    install_packages mesa-vulkan-drivers
+  fi
+  vulkan_works
+}
+
+# build PRESET [CMAKE OPTION...]
+build() {
+  say "Building build/$1"
+  cmake --preset "$@" | sed -n 's/^-- zlane: /   /p'
+  cmake --build --preset "$1"
+}

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests on every device there is, then again under sanitizers.
+# ZLANE_TEST_DATA may name a folder of other people's files (docs/testing.md). CI=true forbids skipping Vulkan.
+set -euo pipefail
+[[ -z ${ZLANE_TEST_DATA:-} ]] || ZLANE_TEST_DATA=$(realpath -e -- "$ZLANE_TEST_DATA")
+cd "$(dirname "$0")/.."
+. scripts/setup.sh
+
+install_packages "${build_packages[@]}" "${test_packages[@]}"
+build dev -DZLANE_WERROR="${CI:-false}"
+zlane=build/dev/bin/zlane
+
+if find_vulkan $zlane; then
+  export ZLANE_TEST_REQUIRE=vulkan,${ZLANE_TEST_REQUIRE:-}
+else
+  say "Vulkan is skipped: no device works. With micromamba or conda on PATH, this script installs a lavapipe that does."
+  $zlane --list-devices | grep '^vulkan'
+  [[ ${CI:-} != true ]] || exit 1
+fi
+say Devices
+$zlane --list-devices
+[[ -n ${ZLANE_TEST_DATA:-} ]] || say "The manifest tests are skipped: ZLANE_TEST_DATA is not set"
+
+# The sanitized build covers the simulator.
+ctest --preset dev -j "$(nproc)" -E '^simulator'
+build sanitize
+ctest --preset sanitize -j "$(nproc)"

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# bench_test.sh ZLANE-BENCH: the benchmark runs, verifies and reports. Its timings are not looked at.
+bench=("$1" --device cpu --runs 1)
+# shellcheck source=tests/programs/harness.sh
+. "$(dirname "$0")/harness.sh"
+
+mkdir -p corpus/{general,assets,tables} own empty
+for set in corpus/*; do seq 1 20000 >"$set/numbers"; done
+seq 1 5000 >own/plain
+seq 1 9000 | zstd -q -o own/packed.zst
+
+check "${bench[@]}" --corpus corpus --total 1MiB >table
+check test "$(grep -cE '^(general|assets|tables|burst|one|mixed).*[0-9]\)' table)" = 15
+check grep -q '^nvcomp .*left out' table
+
+check "${bench[@]}" --json --frame-size 4KiB own >json
+check grep -q "\"output_bytes\": $(($(wc -c <own/plain) + $(seq 1 9000 | wc -c)))" json
+check grep -q '"items": 7' json
+check test "$(grep -c gigabytes_per_second json)" = 2
+
+refuses 'holds no data' "${bench[@]}" empty
+refuses 'there is no workload fast' "${bench[@]}" --corpus corpus --only fast
+head -c 100 own/packed.zst >own/cut.zst
+refuses 'cut.zst is truncated' "${bench[@]}" own
+
+finish

@@ -1,0 +1,15 @@
+// Decodes standard input to standard output.
+#include <iostream>
+#include <iterator>
+#include <zlane/zlane.hpp>
+
+int main() {
+    const std::string compressed(std::istreambuf_iterator<char>(std::cin), {});
+    const auto device = zlane::Device::open("auto");
+    const auto content = device ? zlane::decompress(*device, compressed) : device.status();
+    if (!content) {
+        std::cerr << content.status().message() << '\n';
+        return 1;
+    }
+    std::copy(content->begin(), content->end(), std::ostreambuf_iterator<char>(std::cout));
+}
