@@ -6,8 +6,8 @@
 #define INOUT(Type) Type&
 #define STATIC_ASSERT(condition) static_assert(condition)
 #define UNUSED [[maybe_unused]]
-#define POINTER(Name, Type) using Name = Pointer<Type>
-#define POINTER64(Name, Type) using Name = Pointer<Type>
+#define POINTER(Name, Type) using Name = Pointer<Type>    // NOLINT(bugprone-macro-parentheses)
+#define POINTER64(Name, Type) using Name = Pointer<Type>  // NOLINT(bugprone-macro-parentheses)
 
 namespace zlane::dialect {
 

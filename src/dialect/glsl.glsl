@@ -10,6 +10,7 @@
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_vote : require
+#pragma use_vulkan_memory_model
 
 layout(constant_id = 0) const uint WAVE_SIZE = 32;
 layout(constant_id = 1) const uint SHARED_BYTES = 32768;
@@ -54,7 +55,8 @@ layout(buffer_reference, scalar, buffer_reference_align = 1) buffer ByteAt { uin
 layout(buffer_reference, scalar, buffer_reference_align = 4) buffer WordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 8) buffer PairAt { u64 value; };
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer QuadAt { uvec4 value; };
-layout(buffer_reference, scalar, buffer_reference_align = 1) coherent buffer CoherentByteAt { uint8_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 1) subgroupcoherent buffer WaveByteAt { uint8_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) subgroupcoherent buffer WaveWordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer CoherentWordAt { uint value; };
 
 u64 displace(u64 address, int bytes) { return address + u64(int64_t(bytes)); }
@@ -68,10 +70,10 @@ void store32(u64 address, uint value) { WordAt(address).value = value; }
 void store64(u64 address, u64 value) { PairAt(address).value = value; }
 void store128(u64 address, uvec4 value) { QuadAt(address).value = value; }
 
-uint load8_in_wave(u64 address) { return uint(CoherentByteAt(address).value); }
-uint load32_in_wave(u64 address) { return CoherentWordAt(address).value; }
-void store8_in_wave(u64 address, uint value) { CoherentByteAt(address).value = uint8_t(value); }
-void store32_in_wave(u64 address, uint value) { CoherentWordAt(address).value = value; }
+uint load8_in_wave(u64 address) { return uint(WaveByteAt(address).value); }
+uint load32_in_wave(u64 address) { return WaveWordAt(address).value; }
+void store8_in_wave(u64 address, uint value) { WaveByteAt(address).value = uint8_t(value); }
+void store32_in_wave(u64 address, uint value) { WaveWordAt(address).value = value; }
 
 uint load32_relaxed(u64 address) { return CoherentWordAt(address).value; }
 void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = value; }
@@ -98,7 +100,8 @@ void group_sync_shared() { barrier(); }
 // always in step, so ordering memory is enough.
 void wave_sync() {
     if (SOFTWARE) subgroupMemoryBarrier();
-    else subgroupBarrier();
+    else controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared | gl_StorageSemanticsBuffer,
+                        gl_SemanticsAcquireRelease);
 }
 void wave_sync_shared() {
     if (SOFTWARE) subgroupMemoryBarrierShared();

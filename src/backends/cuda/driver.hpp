@@ -45,7 +45,7 @@
 namespace zlane::detail::cuda {
 
 struct Driver {
-#define ZLANE_MEMBER(name) decltype(&::name) name = nullptr;
+#define ZLANE_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     ZLANE_CUDA_FUNCTIONS(ZLANE_MEMBER)
 #undef ZLANE_MEMBER
 

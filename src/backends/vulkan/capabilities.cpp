@@ -72,6 +72,8 @@ std::vector<std::pair<const char*, VkBool32*>> Features::required() {
         {"bufferDeviceAddress", &v12.bufferDeviceAddress},
         {"scalarBlockLayout", &v12.scalarBlockLayout},
         {"storageBuffer8BitAccess", &v12.storageBuffer8BitAccess},
+        {"vulkanMemoryModel", &v12.vulkanMemoryModel},
+        {"vulkanMemoryModelDeviceScope", &v12.vulkanMemoryModelDeviceScope},
         {"subgroupSizeControl", &v13.subgroupSizeControl},
         {"computeFullSubgroups", &v13.computeFullSubgroups},
     };

@@ -23,10 +23,9 @@ FN int first_cell(Sink sink) { return -int(sink.index); }
 
 // Only this wave's own segment is known to be written.
 FN uint earlier_cell(Sink sink, int position) {
-    uint found = FIRST_POINTER + sink.index + uint(position);
-    if (position >= -int(sink.index % SEGMENT_BYTES))
-        found = load32_in_wave(displace(sink.cells, 4 * position));
-    return found;
+    bool own = position < 0 && position >= -int(sink.index % SEGMENT_BYTES);
+    uint loaded = load32_in_wave(displace(sink.cells, own ? 4 * position : 0));
+    return own ? loaded : FIRST_POINTER + sink.index + uint(position);
 }
 
 #include "zstd/kernels/common/tiles.h"

@@ -19,7 +19,8 @@ FN void resolve_cells(u64 window, u64 cells, u64 target, uint left) {
         values[i] = i * DECODE_THREADS < left ? load32_relaxed(cells + u64(4 * i * DECODE_THREADS)) : 0;
         highest |= values[i];
     }
-    while (highest >= FIRST_POINTER) {
+    // The wave leaves the loop together. Left to itself CUDA lets lanes drift apart, at half the speed.
+    while (wave_any(highest >= FIRST_POINTER)) {
         uint next[CELLS_IN_FLIGHT];
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
@@ -51,7 +52,8 @@ KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
 
         Segment segment = find_segment(args, index);
         u64 cells = window_cells(args) + u64(4 * SEGMENT_BYTES) * index;
-        for (uint at = thread_index(); at < segment.size; at += CELLS_IN_FLIGHT * DECODE_THREADS) {
+        for (uint first = 0; first < segment.size; first += CELLS_IN_FLIGHT * DECODE_THREADS) {
+            uint at = min(first + thread_index(), segment.size);
             resolve_cells(window_cells(args), cells + u64(4 * at), segment.target + at, segment.size - at);
         }
         group_sync_shared();

@@ -11,7 +11,7 @@
 //   Sink sink_at(Sink, uint bytes)             the same place, `bytes` further on
 //   uint sink_misalignment(Sink)               in cells; only the low bits count
 //   int first_cell(Sink)                       the position, 0 or less, before which the output is final
-//   uint earlier_cell(Sink, int position)      of a negative position from there on
+//   uint earlier_cell(Sink, int position)      of a negative position from there on; any other must be safe
 //   void put_cell(Sink, uint position, uint cell)
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
@@ -34,7 +34,7 @@ FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
 FN uint tile_first() { return wave_index() * tile_bytes(); }
 
 FN void clear_tile() {
-    wave_sync();
+    wave_sync_shared();
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) tiles[tile_first() + row * WAVE_SIZE + lane_index()] = 0;
     wave_sync();
@@ -130,7 +130,6 @@ FN void spread_marks(INOUT(Rows) marks) {
 
 // Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
 FN uint follow_links(uint own, uint value) {
-    tiles[own] = value;
     while (wave_any(value >= LINK)) {
         wave_sync_shared();
         if (value >= LINK) value = tiles[value - LINK];
@@ -149,24 +148,31 @@ FN void write_tile(Sink sink, u64 literals, uint size) {
     Rows marks;
     spread_marks(marks);
 
-    // Two loads into one register would wait for each other, though no lane makes both.
+    // One load a row, which every lane makes: compilers wait for a load in a branch before they start the
+    // next. Lanes that need none read the first literal, which is addressable even in a block that has none.
+    Rows sources;
     Rows bytes;
     Rows cells;
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
         uint position = row * WAVE_SIZE + lane_index();
-        int source = int(position - marks.at[row]);
-        bool is_byte = source < first_cell(sink) || source >= int(tile_bytes());
-        u64 address = displace(source < 0 ? sink.target : literals - tile_bytes(), source);
-        bytes.at[row] =
-            position < size && uint(source) < tile_bytes() ? LINK + tile_first() + uint(source) : 0;
-        if (position < size && is_byte) bytes.at[row] = load8_in_wave(address);
-        cells.at[row] = position < size && !is_byte && source < 0 ? earlier_cell(sink, source) : 0;
+        int source = int(position < size ? position - marks.at[row] : tile_bytes());
+        int loaded = source < first_cell(sink) ? source : max(source, int(tile_bytes()));
+        bytes.at[row] = load8_in_wave(displace(loaded < 0 ? sink.target : literals - tile_bytes(), loaded));
+        cells.at[row] = earlier_cell(sink, source);
+        sources.at[row] = uint(source);
+    }
+    UNROLL
+    for (uint row = 0; row < TILE_ROWS; ++row) {
+        uint source = sources.at[row];
+        if (int(source) >= 0 || int(source) < first_cell(sink)) cells.at[row] = bytes.at[row];
+        if (source < tile_bytes()) cells.at[row] = LINK + tile_first() + source;
+        tiles[tile_first() + row * WAVE_SIZE + lane_index()] = cells.at[row];
     }
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
         uint position = row * WAVE_SIZE + lane_index();
-        uint value = follow_links(tile_first() + position, bytes.at[row] | cells.at[row]);
+        uint value = follow_links(tile_first() + position, cells.at[row]);
         if (position < size) put_cell(sink, position, value);
     }
     clear_tile();
