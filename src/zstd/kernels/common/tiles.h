@@ -130,6 +130,7 @@ FN void spread_marks(INOUT(Rows) marks) {
 
 // Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
 FN uint follow_links(uint own, uint value) {
+    tiles[own] = value;
     while (wave_any(value >= LINK)) {
         wave_sync_shared();
         if (value >= LINK) value = tiles[value - LINK];
@@ -164,15 +165,10 @@ FN void write_tile(Sink sink, u64 literals, uint size) {
     }
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
-        uint source = sources.at[row];
-        if (int(source) >= 0 || int(source) < first_cell(sink)) cells.at[row] = bytes.at[row];
-        if (source < tile_bytes()) cells.at[row] = LINK + tile_first() + source;
-        tiles[tile_first() + row * WAVE_SIZE + lane_index()] = cells.at[row];
-    }
-    UNROLL
-    for (uint row = 0; row < TILE_ROWS; ++row) {
         uint position = row * WAVE_SIZE + lane_index();
-        uint value = follow_links(tile_first() + position, cells.at[row]);
+        uint source = sources.at[row];
+        uint value = int(source) < 0 && int(source) >= first_cell(sink) ? cells.at[row] : bytes.at[row];
+        value = follow_links(tile_first() + position, source < tile_bytes() ? LINK + tile_first() + source : value);
         if (position < size) put_cell(sink, position, value);
     }
     clear_tile();
