@@ -6,19 +6,40 @@ if(NOT TARGET zlane-libzstd)
 endif()
 
 add_executable(zlane-bench
-  main.cpp report.cpp timing.cpp zstd/device_batch.cpp zstd/run_libzstd.cpp zstd/run_zlane.cpp zstd/suite.cpp zstd/workloads.cpp)
+  main.cpp
+  primitives/jobs.cpp
+  primitives/run_zlane.cpp
+  primitives/suite.cpp
+  report.cpp
+  timing.cpp
+  zstd/device_batch.cpp
+  zstd/run_libzstd.cpp
+  zstd/run_zlane.cpp
+  zstd/suite.cpp
+  zstd/workloads.cpp)
 zlane_configure(zlane-bench)
 target_include_directories(zlane-bench PRIVATE .)
 target_link_libraries(zlane-bench PRIVATE zlane::zlane zlane-libzstd CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(ZLANE_WITH_CUDA)
-  find_package(nvcomp 5 QUIET)
+  # One file needs nvcc, which is not worth making CUDA a language of the project.
+  zlane_cuda_flags(flags)
+  add_custom_command(
+    OUTPUT cub_calls.o
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -c -O2 ${flags} -Xcompiler=-fPIC -o cub_calls.o
+            ${CMAKE_CURRENT_SOURCE_DIR}/primitives/cub_calls.cu
+    DEPENDS primitives/cub_calls.cu primitives/cub_calls.hpp
+    VERBATIM)
+  target_sources(zlane-bench PRIVATE primitives/run_cub.cpp cub_calls.o)
+  target_compile_definitions(zlane-bench PRIVATE ZLANE_WITH_CUB)
+  target_link_libraries(zlane-bench PRIVATE CUDA::cudart_static)
+  find_package(nvcomp QUIET)
 endif()
 if(nvcomp_FOUND)
   message(STATUS "zlane: benchmark against nvCOMP ${nvcomp_VERSION}")
   target_sources(zlane-bench PRIVATE zstd/run_nvcomp.cpp)
   target_compile_definitions(zlane-bench PRIVATE ZLANE_WITH_NVCOMP)
-  target_link_libraries(zlane-bench PRIVATE nvcomp::nvcomp CUDA::cudart_static)
+  target_link_libraries(zlane-bench PRIVATE nvcomp::nvcomp)
 else()
   message(STATUS "zlane: benchmark without nvCOMP (add its folder to CMAKE_PREFIX_PATH)")
 endif()

@@ -23,6 +23,8 @@ struct Options {
     unsigned threads = 0;
     unsigned runs = 9;
     double warm_up_seconds = 2;
+    std::vector<unsigned> sizes{16, 20, 22, 25, 28};  ///< Of the primitives, as powers of two.
+    bool primitives = false;
     bool stages = false;
     bool json = false;
 };
@@ -56,6 +58,7 @@ struct Report {
     std::vector<Entrant> contenders;
     std::vector<Entrant> left_out;  ///< With the reason as the description.
     std::vector<Row> rows;
+    bool counts_items = false;  ///< Rates are of items, and not of output bytes.
 };
 
 inline void must(const Status& status) {
@@ -72,6 +75,13 @@ T must(Result<T> result) {
 /// Something that takes over two seconds is run once.
 double median_seconds(const Options& options, bool on_gpu, const std::function<void()>& poison,
                       const std::function<double()>& run);
+
+/// The same for what `record` appends, by the device's own timestamps.
+Measurement time_commands(const Device& device, const Options& options, const std::function<void()>& poison,
+                          const std::function<void(Commands&)>& record);
+
+/// Runs `work(thread)` on each of `threads` threads.
+void on_threads(unsigned threads, const std::function<void(unsigned)>& work);
 
 void print_table(const Report& report);
 void print_json(const Report& report);

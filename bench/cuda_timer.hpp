@@ -28,6 +28,7 @@ public:
     CudaTimer(const CudaTimer&) = delete;
     CudaTimer& operator=(const CudaTimer&) = delete;
     ~CudaTimer() {
+        if (graph_) cudaGraphExecDestroy(graph_);
         cudaEventDestroy(end_);
         cudaEventDestroy(start_);
         cudaStreamDestroy(stream);
@@ -41,6 +42,23 @@ public:
         return elapsed();
     }
 
+    /// Makes a graph of the same, for replay().
+    void capture(const std::function<void()>& enqueue) {
+        cudaGraph_t graph = nullptr;
+        must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+        must(cudaEventRecordWithFlags(start_, stream, cudaEventRecordExternal));
+        enqueue();
+        must(cudaEventRecordWithFlags(end_, stream, cudaEventRecordExternal));
+        must(cudaStreamEndCapture(stream, &graph));
+        must(cudaGraphInstantiateWithFlags(&graph_, graph, 0));
+        must(cudaGraphDestroy(graph));
+    }
+
+    [[nodiscard]] double replay() const {
+        must(cudaGraphLaunch(graph_, stream));
+        return elapsed();
+    }
+
     cudaStream_t stream = nullptr;
 
 private:
@@ -51,6 +69,7 @@ private:
         return static_cast<double>(milliseconds) / 1e3;
     }
 
+    cudaGraphExec_t graph_ = nullptr;
     cudaEvent_t start_ = nullptr;
     cudaEvent_t end_ = nullptr;
 };

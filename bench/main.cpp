@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "bench.hpp"
+#include "primitives/jobs.hpp"
 #include "zstd/suite.hpp"
 
 namespace zlane::bench {
@@ -23,14 +24,22 @@ void describe_options(CLI::App& app, Options& options) {
     app.add_option("--total", options.total_bytes, "Their size, 1GiB by default")
         ->transform(size)
         ->check(CLI::PositiveNumber);
-    app.add_option("--only", options.only, "Run just these of them")->delimiter(',')->allow_extra_args(false);
+    app.add_flag("--primitives", options.primitives, "Time scan, sort, compact and fill instead");
+    app.add_option("--sizes", options.sizes, "Their counts, as powers of two")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::Range(1, 30))
+        ->capture_default_str();
+    app.add_option("--only", options.only, "Run just these workloads")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     app.add_option("--device", options.devices, "zlane's devices; by default each GPU and cpu")
         ->delimiter(',')
         ->allow_extra_args(false);
     app.add_option("--without", options.without, "Peers to leave out")
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->check(CLI::IsMember({"nvcomp", "libzstd"}));
+        ->check(CLI::IsMember({"nvcomp", "libzstd", "cub"}));
     app.add_option("--threads", options.threads, "For cpu and libzstd")
         ->check(CLI::PositiveNumber)
         ->capture_default_str();
@@ -65,12 +74,13 @@ std::vector<Device> open_devices(const Options& options, Report& report) {
 int run(int argc, char** argv) {
     Options options;
     options.threads = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
-    CLI::App app("Times zlane beside nvCOMP and libzstd, and verifies every output.", "zlane-bench");
+    CLI::App app("Times zlane beside nvCOMP, libzstd and CUB, and verifies every output.", "zlane-bench");
     describe_options(app, options);
     CLI11_PARSE(app, argc, argv);
 
     Report report;
-    run_zstd_suite(options, open_devices(options, report), report);
+    (options.primitives ? run_primitives_suite : run_zstd_suite)(options, open_devices(options, report),
+                                                                 report);
     (options.json ? print_json : print_table)(report);
     for (const Row& row : report.rows) {
         for (const Measurement& measurement : row.measurements) {

@@ -7,11 +7,11 @@
 namespace zlane::bench {
 namespace {
 
-double gigabytes_per_second(const Row& row, const Measurement& measurement) {
-    return static_cast<double>(row.output_bytes) / measurement.seconds / 1e9;
+double billions_per_second(std::uint64_t amount, const Measurement& measurement) {
+    return static_cast<double>(amount) / measurement.seconds / 1e9;
 }
 
-void print_cell(const Row& row, const std::string& contender) {
+void print_cell(const Row& row, std::uint64_t amount, const std::string& contender) {
     const auto found = std::find_if(row.measurements.begin(), row.measurements.end(),
                                     [&](const Measurement& one) { return one.contender == contender; });
     if (found == row.measurements.end()) {
@@ -19,7 +19,7 @@ void print_cell(const Row& row, const std::string& contender) {
     } else if (!found->failure.empty()) {
         std::printf(" %20s", "FAILED");
     } else {
-        std::printf(" %8.2f (%9.3f)", gigabytes_per_second(row, *found), found->seconds * 1e3);
+        std::printf(" %8.2f (%9.4f)", billions_per_second(amount, *found), found->seconds * 1e3);
     }
 }
 
@@ -34,9 +34,11 @@ void print_details(const Row& row, const Measurement& measurement) {
 
 nlohmann::ordered_json to_json(const Row& row, const Measurement& measurement) {
     if (!measurement.failure.empty()) return {{"failure", measurement.failure}};
-    nlohmann::ordered_json result{{"seconds", measurement.seconds},
-                                  {"gigabytes_per_second", gigabytes_per_second(row, measurement)},
-                                  {"scratch_bytes", measurement.scratch_bytes}};
+    nlohmann::ordered_json result{
+        {"seconds", measurement.seconds},
+        {"gigabytes_per_second", billions_per_second(row.output_bytes, measurement)},
+        {"billion_items_per_second", billions_per_second(row.items, measurement)},
+        {"scratch_bytes", measurement.scratch_bytes}};
     for (const StageTime& stage : measurement.stages) result["stage_seconds"][stage.name] = stage.seconds;
     return result;
 }
@@ -49,12 +51,14 @@ void print_table(const Report& report) {
     for (const Entrant& one : report.left_out)
         std::printf("%-9s left out: %s\n", one.name.c_str(), one.description.c_str());
 
-    std::printf("\n%-20s %7s", "GB/s (ms)", "items");
+    std::printf("\n%-20s %9s", report.counts_items ? "10^9 items/s (ms)" : "GB/s (ms)", "items");
     for (const Entrant& contender : report.contenders) std::printf(" %20s", contender.name.c_str());
     std::printf("\n");
     for (const Row& row : report.rows) {
-        std::printf("%-20s %7s", row.workload.c_str(), std::to_string(row.items).c_str());
-        for (const Entrant& contender : report.contenders) print_cell(row, contender.name);
+        std::printf("%-20s %9s", row.workload.c_str(), std::to_string(row.items).c_str());
+        for (const Entrant& contender : report.contenders) {
+            print_cell(row, report.counts_items ? row.items : row.output_bytes, contender.name);
+        }
         std::printf("\n");
     }
     std::printf("\n");

@@ -1,4 +1,5 @@
 #include <chrono>
+#include <future>
 
 #include "bench.hpp"
 
@@ -19,6 +20,34 @@ double median_seconds(const Options& options, bool on_gpu, const std::function<v
     for (double& time : seconds) time = run();
     std::sort(seconds.begin(), seconds.end());
     return seconds[seconds.size() / 2];
+}
+
+Measurement time_commands(const Device& device, const Options& options, const std::function<void()>& poison,
+                          const std::function<void(Commands&)>& record) {
+    const bool on_gpu = device.info().kind != DeviceKind::cpu;
+    Measurement measurement{device.info().id};
+    Commands commands = must(Commands::create(device, Timing::total));
+    record(commands);
+    measurement.seconds = median_seconds(options, on_gpu, poison, [&] {
+        must(commands.submit());
+        return must(commands.seconds());
+    });
+    if (options.stages && on_gpu) {
+        Commands staged = must(Commands::create(device, Timing::stages));
+        record(staged);
+        for (int run = 0; run < 3; ++run) must(staged.run());
+        measurement.stages = must(staged.stage_times());
+        poison();
+        must(commands.run());  // The output to verify is that of the commands that were timed.
+    }
+    return measurement;
+}
+
+void on_threads(unsigned threads, const std::function<void(unsigned)>& work) {
+    std::vector<std::future<void>> running;
+    for (unsigned thread = 0; thread < threads; ++thread)
+        running.push_back(std::async(std::launch::async, work, thread));
+    for (auto& thread : running) thread.get();
 }
 
 }  // namespace zlane::bench

@@ -1,4 +1,5 @@
-# Writes OUTPUT, a source file that defines the kernel NAME from the files SPIRV and FATBIN. Either may be unset.
+# Writes OUTPUT, a source file that defines the kernel NAME, with the entry point ENTRY, from the files SPIRV and
+# FATBIN. Either may be unset.
 set(text "#include \"runtime/kernel.hpp\"\nnamespace zlane::kernels {\n")
 foreach(image SPIRV FATBIN)
   set(${image}_span "{}")
@@ -9,5 +10,5 @@ foreach(image SPIRV FATBIN)
     set(${image}_span ${image})
   endif()
 endforeach()
-string(APPEND text "extern const detail::Kernel ${NAME}{\"${NAME}\", ${SPIRV_span}, ${FATBIN_span}};\n}\n")
+string(APPEND text "extern const detail::Kernel ${NAME}{\"${NAME}\", \"${ENTRY}\", ${SPIRV_span}, ${FATBIN_span}};\n}\n")
 file(WRITE ${OUTPUT} "${text}")

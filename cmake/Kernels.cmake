@@ -1,14 +1,15 @@
 # zlane_kernel(FILE) compiles a kernel for each GPU backend and embeds it as zlane::kernels::<file name>.
+# zlane_kernel(FILE VARIANT MACRO=VALUE...) does so with those macros, as <file name>_<variant>.
 # zlane_link_kernels(TARGET) then adds them all to a target, with the header kernel_list.hpp.
 set(ZLANE_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels)
 
-function(zlane_compile_spirv name file output)
+function(zlane_compile_spirv name source output)
   set(unit ${ZLANE_KERNEL_DIR}/${name}.comp)
   file(CONFIGURE OUTPUT ${unit} CONTENT [[
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "dialect/glsl.glsl"
-#include "${file}"
+${source}
 ]])
   # SPIR-V 1.5 states the group size in a way that needs no further feature.
   add_custom_command(
@@ -21,28 +22,19 @@ function(zlane_compile_spirv name file output)
     VERBATIM)
 endfunction()
 
-function(zlane_compile_fatbin name file output)
+function(zlane_compile_fatbin name source output)
   set(unit ${ZLANE_KERNEL_DIR}/${name}.cu)
   file(CONFIGURE OUTPUT ${unit} CONTENT [[
 #include "dialect/cuda.cuh"
 namespace zlane::dialect {
-#include "${file}"
+${source}
 }
 ]])
-  # Newer GPUs compile the PTX of the last architecture.
-  set(flags)
-  foreach(architecture IN LISTS ZLANE_CUDA_ARCHITECTURES)
-    list(APPEND flags -gencode=arch=compute_${architecture},code=sm_${architecture})
-  endforeach()
-  list(GET ZLANE_CUDA_ARCHITECTURES -1 newest)
-  list(APPEND flags -gencode=arch=compute_${newest},code=compute_${newest})
-  if(ZLANE_WERROR)
-    list(APPEND flags --Werror=all-warnings)
-  endif()
+  zlane_cuda_flags(flags)
   # Diagnostic 177 is an unused constant, which the shared headers have for every kernel.
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin -std=c++17 ${flags} -diag-suppress=177
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -fatbin ${flags} -diag-suppress=177
             -I${PROJECT_SOURCE_DIR}/src -MD -MF ${output}.d -o ${output} ${unit}
     DEPENDS ${unit}
     DEPFILE ${output}.d
@@ -51,27 +43,38 @@ namespace zlane::dialect {
 endfunction()
 
 function(zlane_kernel file)
-  cmake_path(GET file STEM name)
+  cmake_path(GET file STEM entry)
+  set(name ${entry})
+  set(source "#include \"${file}\"")
+  if(ARGN)
+    list(POP_FRONT ARGN variant)
+    string(APPEND name _${variant})
+  endif()
+  foreach(macro IN LISTS ARGN)
+    string(REPLACE "=" " " macro ${macro})
+    string(PREPEND source "#define ${macro}\n")
+  endforeach()
+
   set(spirv)
   set(fatbin)
   if(ZLANE_WITH_VULKAN)
     set(spirv ${ZLANE_KERNEL_DIR}/${name}.spv)
-    zlane_compile_spirv(${name} ${file} ${spirv})
+    zlane_compile_spirv(${name} "${source}" ${spirv})
   endif()
   if(ZLANE_WITH_CUDA)
     set(fatbin ${ZLANE_KERNEL_DIR}/${name}.fatbin)
-    zlane_compile_fatbin(${name} ${file} ${fatbin})
+    zlane_compile_fatbin(${name} "${source}" ${fatbin})
   endif()
   set(embedded ${ZLANE_KERNEL_DIR}/${name}.embedded.cpp)
   add_custom_command(
     OUTPUT ${embedded}
-    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DSPIRV=${spirv} -DFATBIN=${fatbin} -DOUTPUT=${embedded} -P
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DENTRY=${entry} -DSPIRV=${spirv} -DFATBIN=${fatbin} -DOUTPUT=${embedded} -P
             ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     DEPENDS ${spirv} ${fatbin} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     COMMENT "Embedding ${name}"
     VERBATIM)
   set_property(GLOBAL APPEND PROPERTY ZLANE_KERNELS ${name})
-  set_property(GLOBAL PROPERTY ZLANE_KERNEL_FILE_${name} ${file})
+  set_property(GLOBAL PROPERTY ZLANE_KERNEL_SOURCE_${name} "${source}")
 endfunction()
 
 function(zlane_link_kernels target)

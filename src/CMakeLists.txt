@@ -1,7 +1,27 @@
 zlane_kernel(backends/vulkan/probe_loops.h)
 
-zlane_kernel(primitives/scan/reduce_spans.h)
-zlane_kernel(primitives/scan/scan_spans.h)
+zlane_kernel(primitives/common/plan_dispatches.h)
+
+foreach(kernel scan_serially scan_looking_back reduce_tiles scan_tiles scan_level)
+  zlane_kernel(primitives/scan/${kernel}.h u32 SUM_WORDS=1 SUM_IS_FLOAT=0)
+  zlane_kernel(primitives/scan/${kernel}.h u64 SUM_WORDS=2 SUM_IS_FLOAT=0)
+  zlane_kernel(primitives/scan/${kernel}.h f32 SUM_WORDS=1 SUM_IS_FLOAT=1)
+endforeach()
+
+zlane_kernel(primitives/sort/sort_one_tile.h)
+foreach(key 1 2)
+  zlane_kernel(primitives/sort/count_all_digits.h k${key} KEY_WORDS=${key})
+  zlane_kernel(primitives/sort/count_tile_digits.h k${key} KEY_WORDS=${key})
+  foreach(value 0 1 2)
+    zlane_kernel(primitives/sort/scatter_tiles.h k${key}v${value} KEY_WORDS=${key} VALUE_WORDS=${value})
+  endforeach()
+endforeach()
+
+zlane_kernel(primitives/compact/compact_tiles.h u32 ITEM_BYTES=4)
+zlane_kernel(primitives/compact/compact_tiles.h u64 ITEM_BYTES=8)
+
+zlane_kernel(primitives/fill/plan_fill.h)
+zlane_kernel(primitives/fill/fill_range.h)
 
 zlane_kernel(zstd/kernels/count_blocks.h)
 zlane_kernel(zstd/kernels/index_blocks.h)
@@ -23,7 +43,16 @@ add_library(zlane-objects OBJECT
   backends/open.cpp
   backends/cpu/backend.cpp
   backends/cpu/host_list.cpp
+  primitives/common/arguments.cpp
+  primitives/common/plan.cpp
+  primitives/compact/compact.cpp
+  primitives/fill/fill.cpp
+  primitives/one_call.cpp
+  primitives/scan/recorder.cpp
   primitives/scan/scan.cpp
+  primitives/sort/cpu.cpp
+  primitives/sort/recorder.cpp
+  primitives/sort/sort.cpp
   runtime/commands.cpp
   runtime/device.cpp
   runtime/recording.cpp

@@ -8,6 +8,13 @@ if(NOT TARGET zlane-libzstd)
 endif()
 
 add_executable(zlane-tests
+  primitives/chain_test.cpp
+  primitives/compact_test.cpp
+  primitives/fill_test.cpp
+  primitives/large_test.cpp
+  primitives/odd_device_test.cpp
+  primitives/scan_test.cpp
+  primitives/sort_test.cpp
   runtime/device_test.cpp
   simulator/fiber.cpp
   simulator/machine.cpp
@@ -31,12 +38,13 @@ set_source_files_properties(simulator/fiber.cpp simulator/machine.cpp PROPERTIES
 add_library(zlane-simulated-kernels OBJECT)
 get_property(names GLOBAL PROPERTY ZLANE_KERNELS)
 foreach(name IN LISTS names)
-  get_property(file GLOBAL PROPERTY ZLANE_KERNEL_FILE_${name})
+  get_property(source GLOBAL PROPERTY ZLANE_KERNEL_SOURCE_${name})
   file(CONFIGURE OUTPUT ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp CONTENT [[
 #define dialect ${name}_dialect
+#define KERNEL_NAME "${name}"
 #include "simulator/prelude.hpp"
 namespace zlane::dialect {
-#include "${file}"
+${source}
 }
 ]])
   target_sources(zlane-simulated-kernels PRIVATE ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp)

@@ -11,21 +11,13 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
     const Buffer results = must(device.allocate(batch.items.size() * sizeof(ItemResult)));
     const Buffer scratch = must(device.allocate(must(decode_scratch_bytes(device, limits))));
 
-    const auto record = [&](Timing timing) {
-        Commands commands = must(Commands::create(device, timing));
+    const auto record = [&](Commands& commands) {
         if (batch.workload.from_host) must(commands.copy(batch.input, batch.pinned_input));
         must(decode(commands, {items.address(), results.address(), batch.items.size()}, limits, scratch));
-        return commands;
     };
-    Commands commands = record(Timing::total);
-    const bool on_gpu = device.info().kind != DeviceKind::cpu;
-    Measurement measurement{device.info().id, 0, scratch.size()};
-    measurement.seconds = median_seconds(
-        options, on_gpu, [&] { batch.poison(); },
-        [&] {
-            must(commands.submit());
-            return must(commands.seconds());
-        });
+    const auto poison = [&] { batch.poison(); };
+    Measurement measurement = time_commands(device, options, poison, record);
+    measurement.scratch_bytes = scratch.size();
 
     std::vector<ItemResult> found(batch.items.size());
     must(device.download(found, results));
@@ -34,12 +26,6 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
         if (found[i].size != batch.items[i].output_capacity) throw std::runtime_error("a wrong size");
     }
     batch.verify();
-
-    if (options.stages && on_gpu) {
-        Commands staged = record(Timing::stages);
-        for (int run = 0; run < 3; ++run) must(staged.run());
-        measurement.stages = must(staged.stage_times());
-    }
     return measurement;
 }
 

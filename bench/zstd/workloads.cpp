@@ -6,7 +6,8 @@
 #include <atomic>
 #include <filesystem>
 #include <fstream>
-#include <future>
+
+#include "contenders.hpp"
 
 namespace zlane::bench {
 namespace {
@@ -137,14 +138,37 @@ std::shared_ptr<const Frame> load_compressed(const fs::path& path) {
     return std::make_shared<Frame>(std::move(frame));
 }
 
-}  // namespace
+Workload standard_workload(const Recipe& recipe, const Options& options) {
+    const Data set = read_set(fs::path(options.corpus) / recipe.set);
+    const auto compress = [&](std::vector<Data> pieces) {
+        return compress_each(std::move(pieces), recipe.level, recipe.checksums, options.threads);
+    };
+    const auto one_frame = [&](Data content) {
+        std::vector<Data> pieces;
+        pieces.push_back(std::move(content));
+        return compress(std::move(pieces))[0];
+    };
 
-void on_threads(unsigned threads, const std::function<void(unsigned)>& work) {
-    std::vector<std::future<void>> running;
-    for (unsigned thread = 0; thread < threads; ++thread)
-        running.push_back(std::async(std::launch::async, work, thread));
-    for (auto& thread : running) thread.get();
+    Workload workload{recipe.name, {}, recipe.shape == Shape::uploaded, recipe.checksums};
+    if (recipe.frame_bytes == 0) {
+        workload.items = {one_frame(recipe.shape == Shape::whole ? set : repeat(set, options.total_bytes))};
+        return workload;
+    }
+    std::vector<Data> pieces;
+    cut(set, recipe.frame_bytes, set.size() < recipe.frame_bytes, pieces);
+    const Frames frames = compress(std::move(pieces));
+    const bool burst = recipe.shape == Shape::burst;
+    const std::uint64_t count =
+        burst ? 256 : std::max<std::uint64_t>(options.total_bytes / recipe.frame_bytes, 1);
+    for (std::uint64_t i = 0; i < count; ++i) {
+        workload.items.push_back(frames[burst ? i * frames.size() / count : i % frames.size()]);
+    }
+    if (recipe.shape == Shape::mixed)
+        workload.items.push_back(one_frame(repeat(set, options.total_bytes / 4)));
+    return workload;
 }
+
+}  // namespace
 
 Data Workload::joined_input() const {
     Data input;
@@ -176,43 +200,8 @@ std::vector<Item> Workload::place(Address input, Address output) const {
     return placed;
 }
 
-std::vector<std::string> standard_workload_names() {
-    std::vector<std::string> names;
-    names.reserve(recipes.size());
-    for (const Recipe& recipe : recipes) names.emplace_back(recipe.name);
-    return names;
-}
-
-Workload standard_workload(const std::string& name, const Options& options) {
-    const Recipe& recipe =
-        *std::find_if(recipes.begin(), recipes.end(), [&](const Recipe& one) { return one.name == name; });
-    const Data set = read_set(fs::path(options.corpus) / recipe.set);
-    const auto compress = [&](std::vector<Data> pieces) {
-        return compress_each(std::move(pieces), recipe.level, recipe.checksums, options.threads);
-    };
-    const auto one_frame = [&](Data content) {
-        std::vector<Data> pieces;
-        pieces.push_back(std::move(content));
-        return compress(std::move(pieces))[0];
-    };
-
-    Workload workload{name, {}, recipe.shape == Shape::uploaded, recipe.checksums};
-    if (recipe.frame_bytes == 0) {
-        workload.items = {one_frame(recipe.shape == Shape::whole ? set : repeat(set, options.total_bytes))};
-        return workload;
-    }
-    std::vector<Data> pieces;
-    cut(set, recipe.frame_bytes, set.size() < recipe.frame_bytes, pieces);
-    const Frames frames = compress(std::move(pieces));
-    const bool burst = recipe.shape == Shape::burst;
-    const std::uint64_t count =
-        burst ? 256 : std::max<std::uint64_t>(options.total_bytes / recipe.frame_bytes, 1);
-    for (std::uint64_t i = 0; i < count; ++i) {
-        workload.items.push_back(frames[burst ? i * frames.size() / count : i % frames.size()]);
-    }
-    if (recipe.shape == Shape::mixed)
-        workload.items.push_back(one_frame(repeat(set, options.total_bytes / 4)));
-    return workload;
+void for_each_standard_workload(const Options& options, const std::function<void(const Workload&)>& use) {
+    for (const Recipe* recipe : chosen(recipes, options)) use(standard_workload(*recipe, options));
 }
 
 Workload folder_workload(const Options& options) {

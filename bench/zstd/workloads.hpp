@@ -29,11 +29,8 @@ struct Workload {
     [[nodiscard]] std::vector<Item> place(Address input, Address output) const;
 };
 
-std::vector<std::string> standard_workload_names();
-Workload standard_workload(const std::string& name, const Options& options);
+/// Makes them one at a time, as each takes gigabytes.
+void for_each_standard_workload(const Options& options, const std::function<void(const Workload&)>& use);
 Workload folder_workload(const Options& options);
-
-/// Runs `work(thread)` on each of `threads` threads.
-void on_threads(unsigned threads, const std::function<void(unsigned)>& work);
 
 }  // namespace zlane::bench

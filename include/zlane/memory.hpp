@@ -59,13 +59,16 @@ struct Span {
 struct Count {
     std::uint64_t maximum = 0;  ///< The count itself, or with an `address` the most that it may be.
     Address address = 0;        ///< A 32-bit count in device memory, read when the work runs.
+    Address clamped =
+        0;  ///< If given, a 32-bit flag: set to 1 when that count is too large, else left alone.
 
     Count(std::uint64_t value = 0) : maximum(value) {}
 
     /// The 32-bit word at `word`, clamped to `most`.
-    static Count on_device(Address word, std::uint64_t most) {
+    static Count on_device(Address word, std::uint64_t most, Address flag = 0) {
         Count count(most);
         count.address = word;
+        count.clamped = flag;
         return count;
     }
 };

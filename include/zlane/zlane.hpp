@@ -2,10 +2,15 @@
 #pragma once
 
 #include "zlane/commands.hpp"
+#include "zlane/compact.hpp"
 #include "zlane/decode.hpp"
 #include "zlane/decompress.hpp"
 #include "zlane/device.hpp"
+#include "zlane/elements.hpp"
+#include "zlane/fill.hpp"
 #include "zlane/memory.hpp"
+#include "zlane/scan.hpp"
+#include "zlane/sort.hpp"
 #include "zlane/status.hpp"
 
 namespace zlane {

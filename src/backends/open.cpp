@@ -46,18 +46,22 @@ Result<Device> open_index(const Api& api, const std::vector<DeviceInfo>& devices
     return Access::make_device(std::move(*backend));
 }
 
-/// The first device that opens, trying real GPUs before software ones.
-Result<Device> open_best(const Api& api, bool allow_software) {
+/// The first device that opens, trying real GPUs before software ones. Unless the caller `named` the API,
+/// only a real GPU that can run every operation will do.
+Result<Device> open_best(const Api& api, bool named) {
     const auto devices = api.list();
     ZLANE_TRY(devices);
     Status failure(Code::device_unavailable, "there is no such GPU");
     for (const bool software : {false, true}) {
-        if (software && !allow_software) break;
+        if (software && !named) break;
         for (unsigned index = 0; index < devices->size(); ++index) {
             if ((*devices)[index].software != software) continue;
             auto device = open_index(api, *devices, index);
-            if (device) return device;
-            failure = device.status();
+            if (!device) {
+                failure = device.status();
+            } else if (named || Access::backend(*device).traits.wave_problem.empty()) {
+                return device;
+            }
         }
     }
     return failure;

@@ -39,9 +39,12 @@ struct Elements {
 
 // Bits
 
+FN uint count_ones(uint value) { return uint(__popc(value)); }
 FN uint leading_zeros(uint value) { return uint(__clz(int(value))); }
 FN uint funnel_left(uint high, uint low, uint shift) { return __funnelshift_l(low, high, shift); }
 FN uint funnel_right(uint high, uint low, uint shift) { return __funnelshift_r(low, high, shift); }
+FN float float_of(uint bits) { return __uint_as_float(bits); }
+FN uint bits_of(float value) { return __float_as_uint(value); }
 
 // Memory
 
@@ -53,6 +56,14 @@ FN uint load32_relaxed(u64 address) {
 FN void store32_relaxed(u64 address, uint value) {
     asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(address), "r"(value));
 }
+FN u64 load64_relaxed(u64 address) {
+    u64 value;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(address));
+    return value;
+}
+FN void store64_relaxed(u64 address, u64 value) {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(address), "l"(value));
+}
 
 FN uint atomic_add(uint& word, uint value) { return atomicAdd(&word, value); }
 FN uint atomic_min(uint& word, uint value) { return atomicMin(&word, value); }
@@ -60,6 +71,7 @@ FN uint atomic_min(uint& word, uint value) { return atomicMin(&word, value); }
 // Threads
 
 FN uint thread_index() { return threadIdx.x; }
+FN uint flat_thread_index() { return threadIdx.x; }
 FN uint lane_index() { return threadIdx.x % WAVE_SIZE; }
 FN uint wave_index() { return threadIdx.x / WAVE_SIZE; }
 FN uint group_index() { return blockIdx.x; }
@@ -84,6 +96,30 @@ FN uint wave_inclusive_add(uint value) {
         if (lane_index() >= distance) value += earlier;
     }
     return value;
+}
+FN uint wave_exclusive_count(bool flag) {
+    return uint(__popc(__ballot_sync(ALL_LANES, flag) & ~(ALL_LANES << lane_index())));
+}
+
+// MATCH takes a pass for each distinct value, so eight ballots are faster. In PTX each costs three
+// instructions.
+FN uint wave_rank(uint digit, bool& last) {
+    uint same = ALL_LANES;
+    UNROLL
+    for (uint bit = 0; bit < 8; ++bit) {
+        uint agree;
+        asm volatile(
+            "{ .reg .pred is_set;"
+            "  and.b32 %0, %1, %2;"
+            "  setp.ne.u32 is_set, %0, 0;"
+            "  vote.sync.ballot.b32 %0, is_set, 0xffffffff;"
+            "  @!is_set not.b32 %0, %0; }"
+            : "=r"(agree)
+            : "r"(digit), "r"(1u << bit));
+        same &= agree;
+    }
+    last = (same & (ALL_LANES << 1 << lane_index())) == 0;
+    return uint(__popc(same & ~(ALL_LANES << lane_index())));
 }
 
 }  // namespace zlane::dialect

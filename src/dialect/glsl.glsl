@@ -37,7 +37,11 @@ layout(constant_id = 3) const bool SOFTWARE = false;
 
 // Bits
 
+uint count_ones(uint value) { return uint(bitCount(value)); }
 uint leading_zeros(uint value) { return uint(31 - findMSB(value)); }
+
+float float_of(uint bits) { return uintBitsToFloat(bits); }
+uint bits_of(float value) { return floatBitsToUint(value); }
 
 // GPUs make one instruction of the 64-bit form. Lavapipe's compiler crashes on it at a wave size of 16.
 uint funnel_left(uint high, uint low, uint shift) {
@@ -57,7 +61,8 @@ layout(buffer_reference, scalar, buffer_reference_align = 8) buffer PairAt { u64
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer QuadAt { uvec4 value; };
 layout(buffer_reference, scalar, buffer_reference_align = 1) subgroupcoherent buffer WaveByteAt { uint8_t value; };
 layout(buffer_reference, scalar, buffer_reference_align = 4) subgroupcoherent buffer WaveWordAt { uint value; };
-layout(buffer_reference, scalar, buffer_reference_align = 4) coherent buffer CoherentWordAt { uint value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) coherent volatile buffer CoherentWordAt { uint value; };
+layout(buffer_reference, scalar, buffer_reference_align = 8) coherent volatile buffer CoherentPairAt { u64 value; };
 
 u64 displace(u64 address, int bytes) { return address + u64(int64_t(bytes)); }
 
@@ -77,17 +82,20 @@ void store32_in_wave(u64 address, uint value) { WaveWordAt(address).value = valu
 
 uint load32_relaxed(u64 address) { return CoherentWordAt(address).value; }
 void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = value; }
+u64 load64_relaxed(u64 address) { return CoherentPairAt(address).value; }
+void store64_relaxed(u64 address, u64 value) { CoherentPairAt(address).value = value; }
 
 #define atomic_add atomicAdd
 #define atomic_min atomicMin
 
 // Threads
 
+uint flat_thread_index() { return gl_LocalInvocationIndex; }
 uint lane_index() { return gl_SubgroupInvocationID; }
 
 // Lavapipe loads from an address that it knows to be uniform even where no lane is active, as after a loop's
 // exit test, and so faults on what a guard has ruled out. Adding a zero that it cannot see hides that knowledge.
-uint per_lane(uint value) { return SOFTWARE ? value + lane_index() * gl_WorkGroupID.z : value; }
+uint per_lane(uint value) { return SOFTWARE ? value + flat_thread_index() * gl_WorkGroupID.z : value; }
 
 uint wave_index() { return per_lane(gl_SubgroupID); }
 uint thread_index() { return WHOLE_WAVES ? wave_index() * WAVE_SIZE + lane_index() : gl_LocalInvocationIndex; }
@@ -118,3 +126,14 @@ uint wave_last_flagged(bool flag) {
 }
 uint wave_read(uint value, uint lane) { return per_lane(subgroupShuffle(value, lane)); }
 uint wave_inclusive_add(uint value) { return subgroupInclusiveAdd(value); }
+uint wave_exclusive_count(bool flag) { return subgroupBallotExclusiveBitCount(subgroupBallot(flag)); }
+uint wave_rank(uint digit, inout bool last) {
+    uvec4 same = subgroupBallot(true);
+    UNROLL
+    for (uint bit = 0; bit < 8; ++bit) {
+        bool is_set = (digit & (1u << bit)) != 0;
+        same &= subgroupBallot(is_set) ^ (is_set ? 0u : ~0u);
+    }
+    last = WAVE_SIZE <= 32 ? (same.x & gl_SubgroupGtMask.x) == 0 : (same & gl_SubgroupGtMask) == uvec4(0);
+    return WAVE_SIZE <= 32 ? bitCount(same.x & gl_SubgroupLtMask.x) : subgroupBallotExclusiveBitCount(same);
+}

@@ -36,6 +36,7 @@ struct Elements {
     }
 };
 
+FN uint count_ones(uint value) { return uint(std::popcount(value)); }
 FN uint leading_zeros(uint value) { return uint(std::countl_zero(value)); }
 FN uint funnel_left(uint high, uint low, uint shift) {
     return uint(((u64(high) << 32 | low) << (shift & 31)) >> 32);
@@ -43,6 +44,8 @@ FN uint funnel_left(uint high, uint low, uint shift) {
 FN uint funnel_right(uint high, uint low, uint shift) {
     return uint((u64(high) << 32 | low) >> (shift & 31));
 }
+FN float float_of(uint bits) { return std::bit_cast<float>(bits); }
+FN uint bits_of(float value) { return std::bit_cast<uint>(value); }
 
 }  // namespace zlane::dialect
 

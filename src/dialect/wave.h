@@ -26,6 +26,7 @@ FN uint wave_spread(uint value, bool flag, uint before) {
 }
 
 FN u64 wave_inclusive_add(u64 value) {
+    UNROLL
     for (uint distance = 1; distance < WAVE_SIZE; distance *= 2) {
         u64 earlier = wave_read(value, lane_below(distance));
         if (lane_index() >= distance) value += earlier;

@@ -35,6 +35,12 @@ public:
     virtual Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) = 0;
     virtual Status barrier() = 0;
 
+    /// Only with `Traits::indirect`. `groups` holds x, y and z, written before an indirect_barrier().
+    virtual Status dispatch_indirect(const Kernel& /*kernel*/, Span /*groups*/, Bytes /*arguments*/) {
+        return {Code::invalid_argument, "this device has no indirect dispatch"};
+    }
+    virtual Status indirect_barrier() { return barrier(); }
+
     /// These two are ordered against everything before and after them.
     virtual Status copy(Span to, Span from) = 0;
     virtual Status timestamp() = 0;
@@ -56,7 +62,11 @@ struct Traits {
     /// Threads that run at a time. Grids that loop over their work are about this large.
     std::uint32_t resident_threads = 1;
     std::uint32_t max_groups = 65535;  ///< In one dispatch.
+    std::uint32_t shared_bytes = 0;    ///< The dialect's SHARED_BYTES.
     bool host_addresses = false;       ///< An Address is a host pointer.
+    bool indirect = false;             ///< A dispatch can take its size from device memory.
+    bool forward_progress = false;     ///< A group that has started keeps running while others wait for it.
+    std::string wave_problem;          ///< Why kernels cannot use wave operations; empty if they can.
 };
 
 /// Safe to call from any thread.
@@ -71,6 +81,13 @@ public:
     virtual Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory memory) = 0;
     virtual Status prepare(const Kernel& kernel) = 0;
     virtual Result<std::unique_ptr<CommandList>> create_list() = 0;
+
+    /// For operations whose kernels use waves.
+    Status require_waves(const char* operation) const {
+        if (traits.wave_problem.empty()) return {};
+        return {Code::device_unavailable,
+                std::string(operation) + " cannot run on " + info.id + ": " + traits.wave_problem};
+    }
 
     DeviceInfo info;
     Traits traits;

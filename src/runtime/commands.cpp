@@ -26,10 +26,7 @@ Status Commands::copy(Span to, Span from) {
         return {Code::invalid_argument,
                 "cannot copy " + std::to_string(from.size) + " bytes into " + std::to_string(to.size)};
     }
-    ZLANE_TRY(recording_->begin());
-    recording_->stage("copy");
-    recording_->copy(to, from);
-    return recording_->end();
+    return recording_->record("copy", [&] { recording_->copy(to, from); });
 }
 
 Status Commands::submit() { return recording_->submit(); }

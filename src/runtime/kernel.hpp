@@ -7,7 +7,8 @@
 namespace zlane::detail {
 
 struct Kernel {
-    const char* name;
+    const char* name;   ///< With its variant.
+    const char* entry;  ///< As in KERNEL().
     std::span<const std::uint8_t> spirv;
     std::span<const std::uint8_t> fatbin;
 };

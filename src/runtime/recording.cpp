@@ -20,8 +20,6 @@ Status Recording::begin() {
     return status_;
 }
 
-Status Recording::end() { return status_; }
-
 void Recording::stage(const char* name) {
     if (timing_ == Timing::stages) timestamp(name);
 }
@@ -39,10 +37,23 @@ void Recording::dispatch_bytes(const Kernel& kernel, std::uint64_t groups, Bytes
     if (status_ && groups > backend_->traits.max_groups) {
         status_ = {Code::invalid_argument, std::string("too many groups for ") + kernel.name};
     }
+    if (start_dispatch()) status_ = list_->dispatch(kernel, static_cast<std::uint32_t>(groups), args);
+}
+
+void Recording::dispatch_bytes(const Kernel& kernel, Span groups, Bytes args) {
+    if (start_dispatch()) status_ = list_->dispatch_indirect(kernel, groups, args);
+}
+
+bool Recording::start_dispatch() {
     if (status_ && barrier_due_) status_ = list_->barrier();
-    if (status_) status_ = list_->dispatch(kernel, static_cast<std::uint32_t>(groups), args);
     barrier_due_ = false;
     unordered_work_ = true;
+    return static_cast<bool>(status_);
+}
+
+void Recording::indirect_barrier() {
+    if (status_) status_ = list_->indirect_barrier();
+    unordered_work_ = barrier_due_ = false;
 }
 
 std::uint32_t Recording::looping_groups(std::uint64_t work, std::uint32_t per_group,

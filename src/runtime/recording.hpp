@@ -10,8 +10,7 @@
 
 namespace zlane::detail {
 
-/// An operation calls begin(), records, and returns end(). After a failure nothing more is recorded, and the
-/// list refuses to run.
+/// After a failure nothing more is recorded, and the list refuses to run.
 class Recording {
 public:
     Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> list, Timing timing);
@@ -21,8 +20,14 @@ public:
 
     [[nodiscard]] const Backend& backend() const { return *backend_; }
 
-    Status begin();
-    Status end();
+    /// Appends an operation, whose first stage has this name, and which `body` records.
+    template <class Body>
+    Status record(const char* first_stage, const Body& body) {
+        if (Status open = begin(); !open) return open;
+        stage(first_stage);
+        body();
+        return status_;
+    }
 
     /// Names the work that follows. `name` is a literal.
     void stage(const char* name);
@@ -30,8 +35,12 @@ public:
     /// Orders what follows after what came before.
     void barrier();
 
-    template <class Args>
-    void dispatch(const Kernel& kernel, std::uint64_t groups, const Args& args) {
+    /// The same, for what follows to take its size from what came before.
+    void indirect_barrier();
+
+    /// `groups` is a number, or on a device with `Traits::indirect` the Span that holds it.
+    template <class Groups, class Args>
+    void dispatch(const Kernel& kernel, Groups groups, const Args& args) {
         static_assert(sizeof(Args) <= 128, "Vulkan promises no more push constants");
         dispatch_bytes(kernel, groups, {&args, sizeof args});
     }
@@ -49,7 +58,10 @@ public:
     Result<std::vector<StageTime>> stage_times();
 
 private:
+    Status begin();
     void dispatch_bytes(const Kernel& kernel, std::uint64_t groups, Bytes args);
+    void dispatch_bytes(const Kernel& kernel, Span groups, Bytes args);
+    bool start_dispatch();
     void timestamp(const char* name);
     Result<std::vector<double>> timestamps();
 

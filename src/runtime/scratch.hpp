@@ -36,12 +36,15 @@ public:
 
     [[nodiscard]] std::uint64_t used() const { return used_; }
 
-    /// Whether the range holds all that was taken.
-    Status check() const {
+    /// Whether the range holds all that was taken, and if asked, can give a dispatch its size.
+    Status check(bool for_indirect = false) const {
         if (used_ == 0) return {};
         if (scratch_.size < used_) {
             return {Code::scratch_too_small, "the scratch has " + std::to_string(scratch_.size) +
                                                  " bytes, and " + std::to_string(used_) + " are needed"};
+        }
+        if (for_indirect && scratch_.buffer == 0) {
+            return {Code::invalid_argument, "the scratch must name its VkBuffer, for indirect dispatches"};
         }
         return check_address("the scratch", scratch_.address, 16);
     }

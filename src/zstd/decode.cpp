@@ -1,6 +1,7 @@
 // The recorded level: checks the arguments, and hands the batch to the kernels or to the CPU decoder.
 #include "zlane/decode.hpp"
 
+#include "primitives/common/arguments.hpp"
 #include "runtime/access.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/try.hpp"
@@ -18,7 +19,7 @@ Result<std::uint64_t> decode_scratch_bytes(const Device& device, const Limits& l
     ZLANE_TRY(capacity);
     const detail::Backend& backend = Access::backend(device);
     if (backend.info.kind == DeviceKind::cpu) return zstd::cpu_scratch_bytes(backend, *capacity);
-    return zstd::pipeline_scratch_bytes(*capacity, zstd::tuning_for(backend));
+    return zstd::pipeline_scratch_bytes(backend, *capacity, zstd::tuning_for(backend));
 }
 
 Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span scratch,
@@ -32,7 +33,7 @@ Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span
     if (batch.count.maximum == 0) return {};
     ZLANE_TRY(detail::check_address("Batch::items", batch.items, alignof(Item)));
     ZLANE_TRY(detail::check_address("Batch::results", batch.results, alignof(ItemResult)));
-    if (batch.count.address != 0) ZLANE_TRY(detail::check_address("Batch::count", batch.count.address, 4));
+    ZLANE_TRY(detail::check_count("Batch::count", batch.count));
 
     detail::Recording& recording = Access::recording(commands);
     const detail::Backend& backend = recording.backend();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernel_list.hpp"
-#include "primitives/scan/scan.hpp"
+#include "primitives/scan/recorder.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/try.hpp"
 #include "zstd/layout.hpp"
@@ -18,10 +18,18 @@ using detail::Recording;
 
 struct Plan {
     DecodeArgs args{};
-    Address scan_scratch = 0;
+    Count items;
+    Span scan_scratch;
 };
 
-Plan carve(detail::ScratchCarver& scratch, const Capacity& capacity, const Tuning& tuning) {
+/// The array has a zero before its values, so that their inclusive sums are each one's start.
+Scan scan_of(Totals totals, Count count) {
+    const Address values = u64(totals) + sizeof(u64);
+    return {.type = Type::u64, .input = values, .output = values, .count = count};
+}
+
+Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const Capacity& capacity,
+           const Tuning& tuning) {
     Plan plan;
     DecodeArgs& args = plan.args;
     args.max_blocks = capacity.blocks;
@@ -46,7 +54,8 @@ Plan carve(detail::ScratchCarver& scratch, const Capacity& capacity, const Tunin
     args.segment_blocks = Words(scratch.take_array<uint>(args.max_segments));
     args.pool =
         scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * args.window_segments).address;
-    plan.scan_scratch = scratch.take(detail::scan_scratch_bytes).address;
+    plan.scan_scratch = scratch.take(detail::scan_scratch_bytes(
+        backend, {.type = Type::u64, .count = max(capacity.items, capacity.blocks)}));
     return plan;
 }
 
@@ -55,10 +64,8 @@ public:
     Stages(Recording& recording, const Plan& plan) : recording_(recording), plan_(plan), args_(plan.args) {}
 
     void index() {
-        recording_.stage("index");
         lane_each(kernels::count_blocks, args_.max_items);
-        scan(u64(args_.blocks_before) + sizeof(u64),
-             Count::on_device(args_.item_count_address, args_.max_items));
+        scan(args_.blocks_before, plan_.items);
         lane_each(kernels::index_blocks, args_.max_items);
         recording_.barrier();
     }
@@ -66,7 +73,7 @@ public:
     void parse() {
         recording_.stage("parse");
         lane_each(kernels::parse_sections, args_.max_blocks);
-        scan(u64(args_.pool_before) + sizeof(u64),
+        scan(args_.pool_before,
              Count::on_device(u64(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
         wave_each(kernels::link_tables, args_.max_items);
         lane_each(kernels::queue_blocks, args_.max_blocks);
@@ -125,8 +132,9 @@ private:
     void wave_each(const Kernel& kernel, u64 work) {
         launch(kernel, work, DECODE_THREADS / recording_.backend().info.wave_size, DECODE_THREADS);
     }
-    void scan(Address values, Count count) {
-        detail::record_scan(recording_, values, count, plan_.scan_scratch);
+    void scan(Totals totals, Count count) {
+        detail::ScratchCarver scratch(plan_.scan_scratch);
+        detail::ScanRecorder(recording_.backend(), scan_of(totals, count), scratch).record(recording_);
     }
 
     Recording& recording_;
@@ -144,6 +152,7 @@ Tuning tuning_for(const detail::Backend& backend) {
 }
 
 Status prepare_pipeline(detail::Backend& backend) {
+    ZLANE_TRY(backend.require_waves("decode"));
     using namespace kernels;
     for (const Kernel* kernel :
          {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks, &decode_sequences,
@@ -151,35 +160,38 @@ Status prepare_pipeline(detail::Backend& backend) {
           &resolve_segments, &verify_frames, &report_items}) {
         ZLANE_TRY(backend.prepare(*kernel));
     }
-    return detail::prepare_scan(backend);
+    return detail::prepare_scan(backend, Type::u64);
 }
 
-std::uint64_t pipeline_scratch_bytes(const Capacity& capacity, const Tuning& tuning) {
+std::uint64_t pipeline_scratch_bytes(const detail::Backend& backend, const Capacity& capacity,
+                                     const Tuning& tuning) {
     detail::ScratchCarver sizer;
-    carve(sizer, capacity, tuning);
+    carve(sizer, backend, capacity, tuning);
     return sizer.used();
 }
 
 Status record_pipeline(Recording& recording, const Batch& batch, const Capacity& capacity, Span scratch,
                        const DecodeOptions& options, const Tuning& tuning) {
     detail::ScratchCarver carver(scratch);
-    Plan plan = carve(carver, capacity, tuning);
-    ZLANE_TRY(carver.check());
+    Plan plan = carve(carver, recording.backend(), capacity, tuning);
+    ZLANE_TRY(recording.backend().require_waves("decode"));
+    ZLANE_TRY(carver.check(recording.backend().traits.indirect));
+    plan.items = batch.count;
     plan.args.items = BatchItems(batch.items);
     plan.args.results = BatchResults(batch.results);
     plan.args.item_count_address = batch.count.address;
     plan.args.max_items = uint(batch.count.maximum);
 
-    ZLANE_TRY(recording.begin());
-    Stages stages(recording, plan);
-    stages.index();
-    stages.parse();
-    stages.decode_entropy();
-    stages.place();
-    stages.execute();
-    if (options.verify_checksums) stages.verify();
-    stages.report();
-    return recording.end();
+    return recording.record("index", [&] {
+        Stages stages(recording, plan);
+        stages.index();
+        stages.parse();
+        stages.decode_entropy();
+        stages.place();
+        stages.execute();
+        if (options.verify_checksums) stages.verify();
+        stages.report();
+    });
 }
 
 }  // namespace zlane::zstd

@@ -19,7 +19,8 @@ Tuning tuning_for(const detail::Backend& backend);
 
 Status prepare_pipeline(detail::Backend& backend);
 
-std::uint64_t pipeline_scratch_bytes(const Capacity& capacity, const Tuning& tuning);
+std::uint64_t pipeline_scratch_bytes(const detail::Backend& backend, const Capacity& capacity,
+                                     const Tuning& tuning);
 
 Status record_pipeline(detail::Recording& recording, const Batch& batch, const Capacity& capacity,
                        Span scratch, const DecodeOptions& options, const Tuning& tuning);

@@ -19,7 +19,8 @@ struct Position {
 /// Of the lane that is running.
 inline thread_local Position position;
 
-enum class Collective { sync, any, count, last_flagged, read, inclusive_add };
+/// `rank` gives twice the number of lower lanes with the same value, plus one if no higher lane has it.
+enum class Collective { sync, any, count, last_flagged, read, inclusive_add, rank };
 
 /// Waits for the wave's other lanes, which must be at the same collective on the same line.
 std::uint32_t wave_collective(Collective kind, int line, std::uint32_t value = 0, std::uint32_t operand = 0);
@@ -28,6 +29,9 @@ void group_barrier(int line);
 
 /// Lets other lanes run, so that races interleave.
 void yield();
+
+/// Where a lane may be held back, with a ticket in its hand.
+void after_atomic();
 
 /// The running group's copy of the shared array `key`, poisoned on first use.
 void* shared_storage(const void* key, std::size_t bytes);

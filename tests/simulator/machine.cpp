@@ -1,9 +1,11 @@
 #include "simulator/machine.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "simulator/fiber.hpp"
 
@@ -43,7 +45,16 @@ struct Group {
     std::size_t shared_used = 0;
 };
 
+void evaluate_ranks(std::span<Lane> lanes) {
+    std::array<Lane*, 256> latest{};
+    for (Lane& lane : lanes) {
+        Lane* previous = std::exchange(latest[lane.value], &lane);
+        lane.result = previous ? previous->result-- + 2 : 1;
+    }
+}
+
 void evaluate(Collective kind, std::span<Lane> lanes) {
+    if (kind == Collective::rank) return evaluate_ranks(lanes);
     std::uint32_t sum = 0;
     std::uint32_t last_flagged = UINT32_MAX;
     for (std::uint32_t i = 0; i < lanes.size(); ++i) {
@@ -81,7 +92,10 @@ public:
         while (fibers.size() < groups_.size() * kernel_.threads)
             fibers.push_back(std::make_unique<Fiber>(lane_body));
         for (Group& group : groups_) launch(group);
-        while (!ready_.empty() && problem_.empty()) step();
+        while (!ready_.empty() && problem_.empty()) {
+            step();
+            if (ready_.empty() && held_) ready_.push_back(std::exchange(held_, nullptr));
+        }
 
         const bool stuck =
             std::any_of(groups_.begin(), groups_.end(), [](const Group& g) { return g.unfinished; });
@@ -93,6 +107,7 @@ public:
 
     std::uint32_t collective(Collective kind, int line, std::uint32_t value, std::uint32_t operand) {
         const std::uint32_t size = config_.wave_size;
+        if (!config_.waves) fault("a wave operation on a device that has none");
         if (kernel_.threads % size != 0) fault("a wave operation in a group that is not whole waves");
         Lane& lane = *running_;
         lane.value = value;
@@ -105,7 +120,16 @@ public:
 
     void barrier(int line) { meet(running_->group->barrier, running_->group->lanes, Collective::sync, line); }
 
+    void after_atomic() {
+        idle_yields_ = 0;
+        if (!config_.hold_back || std::exchange(has_held_, true)) return;
+        held_ = running_;
+        running_->fiber->suspend();
+    }
+
     void yield() {
+        constexpr std::uint32_t endless = 30'000;
+        if (held_ && ++idle_yields_ > endless) fault("a group waits for one that is held back");
         ready_.push_back(running_);
         running_->fiber->suspend();
     }
@@ -178,6 +202,9 @@ private:
     std::vector<Group> groups_;
     std::vector<Lane*> ready_;
     Lane* running_ = nullptr;
+    Lane* held_ = nullptr;
+    bool has_held_ = false;
+    std::uint32_t idle_yields_ = 0;  ///< Since the last atomic operation.
     std::string problem_;
 };
 
@@ -188,6 +215,7 @@ std::uint32_t wave_collective(Collective kind, int line, std::uint32_t value, st
 }
 void group_barrier(int line) { machine->barrier(line); }
 void yield() { machine->yield(); }
+void after_atomic() { machine->after_atomic(); }
 void* shared_storage(const void* key, std::size_t bytes) { return machine->shared(key, bytes); }
 void fault(const char* reason) { machine->fault(reason); }
 

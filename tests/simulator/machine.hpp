@@ -15,6 +15,11 @@ struct Config {
     std::uint32_t resident_groups = 3;
     std::uint32_t max_groups = 65535;
     std::uint32_t seed = 1;
+    bool forward_progress = true;  ///< What the device claims.
+    bool waves = true;             ///< If not, a wave operation is a fault.
+    bool indirect = true;          ///< As on Vulkan. If not, as on CUDA.
+    /// In each dispatch, the lane that makes the first atomic operation stops until no other can run.
+    bool hold_back = false;
 };
 
 /// Returns what went wrong, or nothing.

@@ -9,9 +9,9 @@
 #define WAVE_SIZE (::zlane::simulator::position.wave_size)
 #define TUNED(name, value) constexpr uint name = value
 #define SHARED(Type, name, count) static SharedArray<Type, count> name
-#define KERNEL(name, Args, threads)                                                    \
-    static void name(const Args& args);                                                \
-    static const bool name##_registered = register_kernel<Args, name>(#name, threads); \
+#define KERNEL(name, Args, threads)                                                          \
+    static void name(const Args& args);                                                      \
+    static const bool name##_registered = register_kernel<Args, name>(KERNEL_NAME, threads); \
     static void name(const Args& args)
 
 namespace zlane::dialect {
@@ -46,10 +46,22 @@ FN uint load32_relaxed(u64 address) {
 }
 FN void store32_relaxed(u64 address, uint value) { store32(address, value); }
 
+// Only each half is atomic, and here they do come apart.
+FN u64 load64_relaxed(u64 address) {
+    const u64 low = load32_relaxed(address);
+    return u64(load32_relaxed(address + 4)) << 32 | low;
+}
+FN void store64_relaxed(u64 address, u64 value) {
+    store32(address, uint(value));
+    simulator::yield();
+    store32(address + 4, uint(value >> 32));
+}
+
 FN uint exchange(uint& word, uint value, uint (*combine)(uint, uint)) {
     simulator::yield();
     const uint old = word;
     word = combine(old, value);
+    simulator::after_atomic();
     return old;
 }
 FN uint atomic_add(uint& word, uint value) {
@@ -60,6 +72,7 @@ FN uint atomic_min(uint& word, uint value) { return exchange(word, value, min); 
 // Threads
 
 FN uint thread_index() { return simulator::position.thread; }
+FN uint flat_thread_index() { return thread_index(); }
 FN uint lane_index() { return thread_index() & (WAVE_SIZE - 1); }
 FN uint wave_index() { return thread_index() >> std::countr_zero(WAVE_SIZE); }
 FN uint group_index() { return simulator::position.group; }
@@ -85,6 +98,14 @@ FN uint wave_read(uint value, uint lane, int line = __builtin_LINE()) {
 }
 FN uint wave_inclusive_add(uint value, int line = __builtin_LINE()) {
     return wave_collective(Collective::inclusive_add, line, value);
+}
+FN uint wave_exclusive_count(bool flag, int line = __builtin_LINE()) {
+    return wave_collective(Collective::inclusive_add, line, flag) - (flag ? 1 : 0);
+}
+FN uint wave_rank(uint digit, bool& last, int line = __builtin_LINE()) {
+    const uint found = wave_collective(Collective::rank, line, digit & 255);
+    last = (found & 1) != 0;
+    return found / 2;
 }
 
 }  // namespace zlane::dialect

@@ -24,15 +24,13 @@ public:
     explicit SimulatedList(const Config& config) : config_(config), random_(config.seed) {}
 
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
-        const KernelEntry& entry = registry().at(kernel.name);
-        if (arguments.size != entry.argument_bytes)
-            return {Code::invalid_argument, "arguments of the wrong size"};
-        const std::string bytes(static_cast<const char*>(arguments.data), arguments.size);
-        return call([this, &entry, groups, bytes] {
-            if (!status_) return;
-            const std::string problem = run_dispatch(config_, random_, entry, groups, bytes.data());
-            if (!problem.empty()) status_ = {Code::device_error, std::string(entry.name) + ": " + problem};
-        });
+        return add(
+            kernel, [groups] { return groups; }, arguments);
+    }
+
+    Status dispatch_indirect(const Kernel& kernel, Span groups, Bytes arguments) override {
+        return add(
+            kernel, [groups] { return *reinterpret_cast<const std::uint32_t*>(groups.address); }, arguments);
     }
 
     Status submit() override {
@@ -41,6 +39,20 @@ public:
     }
 
 private:
+    Status add(const Kernel& kernel, const std::function<std::uint32_t()>& groups, Bytes arguments) {
+        const KernelEntry& entry = registry().at(kernel.name);
+        if (arguments.size != entry.argument_bytes)
+            return {Code::invalid_argument, "arguments of the wrong size"};
+        const std::string bytes(static_cast<const char*>(arguments.data), arguments.size);
+        return call([this, &entry, groups, bytes] {
+            if (!status_) return;
+            const std::string problem = groups() > config_.max_groups
+                                            ? "too many groups"
+                                            : run_dispatch(config_, random_, entry, groups(), bytes.data());
+            if (!problem.empty()) status_ = {Code::device_error, std::string(entry.name) + ": " + problem};
+        });
+    }
+
     Config config_;
     std::minstd_rand random_;
     Status status_;
@@ -57,11 +69,17 @@ public:
         traits.resident_threads = 128 * (config.resident_groups + 1);
         traits.max_groups = config.max_groups;
         traits.host_addresses = true;
+        traits.shared_bytes = shared_bytes;
+        traits.forward_progress = config.forward_progress;
+        traits.indirect = config.indirect;
+        if (!config.waves) traits.wave_problem = "it is told to have none";
     }
 
     Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory /*memory*/) override {
         auto allocation = detail::allocate_on_host(bytes);
-        if (allocation) std::memset((*allocation)->host, 0xCD, bytes);
+        ZLANE_TRY(allocation);
+        std::memset((*allocation)->host, 0xCD, bytes);
+        (*allocation)->span.buffer = (*allocation)->span.address;  // Any handle but zero.
         return allocation;
     }
     Status prepare(const Kernel& /*kernel*/) override { return {}; }

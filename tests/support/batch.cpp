@@ -49,8 +49,9 @@ std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& job
     GuardedRanges control;
     const std::size_t item_range = control.add(items, 8);
     const std::size_t result_range = control.add(jobs.size() * sizeof(ItemResult), 8);
-    const std::size_t scratch_range = control.add(automatic ? must(decode_scratch_bytes(device, limits))
-                                                            : zstd::pipeline_scratch_bytes(capacity, tuning));
+    const std::size_t scratch_range = control.add(
+        automatic ? must(decode_scratch_bytes(device, limits))
+                  : zstd::pipeline_scratch_bytes(detail::Access::backend(device), capacity, tuning));
     control.upload(device);
 
     Commands commands = must(Commands::create(device));

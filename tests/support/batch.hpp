@@ -38,7 +38,3 @@ std::vector<Strategy> strategies_of(const Device& device);
 testing::AssertionResult decoded_to(const Outcome& outcome, const Data& content);
 
 }  // namespace zlane::test
-
-namespace zlane {
-inline std::ostream& operator<<(std::ostream& stream, Code code) { return stream << name_of(code); }
-}  // namespace zlane

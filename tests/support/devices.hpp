@@ -51,3 +51,7 @@ private:
                              [](const auto& instance) { return instance.param; })
 
 }  // namespace zlane::test
+
+namespace zlane {
+inline std::ostream& operator<<(std::ostream& stream, Code code) { return stream << name_of(code); }
+}  // namespace zlane

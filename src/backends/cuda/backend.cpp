@@ -92,7 +92,7 @@ Result<Function> CudaBackend::function(const Kernel& kernel) {
         ZLANE_TRY(driver.check(driver.cuModuleLoadData(&function.module, kernel.fatbin.data()), doing));
     }
     ZLANE_TRY(
-        driver.check(driver.cuModuleGetFunction(&function.handle, function.module, kernel.name), doing));
+        driver.check(driver.cuModuleGetFunction(&function.handle, function.module, kernel.entry), doing));
     // KERNEL() states the group size as the launch bound.
     ZLANE_TRY(driver.check(driver.cuFuncGetAttribute(
                                &function.threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle),
@@ -133,6 +133,8 @@ Result<std::shared_ptr<Backend>> open_cuda(unsigned index) {
         cuda::attribute(*driver, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
         cuda::attribute(*driver, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
     backend->traits.max_groups = INT32_MAX;
+    backend->traits.shared_bytes = 48 * 1024;
+    backend->traits.forward_progress = true;
     return backend;
 }
 

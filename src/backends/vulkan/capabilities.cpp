@@ -7,6 +7,8 @@
 namespace zlane::detail::vulkan {
 namespace {
 
+constexpr std::uint32_t nvidia_vendor = 0x10DE;
+
 constexpr VkSubgroupFeatureFlags wave_operations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
     VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
@@ -110,19 +112,26 @@ Capabilities examine(const Instance& instance, unsigned index) {
         if (!(found.memory.memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)) continue;
         info.memory_bytes = std::max<std::uint64_t>(info.memory_bytes, found.memory.memoryHeaps[heap].size);
     }
-    found.shared_bytes = basic.limits.maxComputeSharedMemorySize;
+    found.traits.shared_bytes = basic.limits.maxComputeSharedMemorySize;
+    found.traits.indirect = true;
+    // Vulkan promises none. NVIDIA's GPUs give it, and so does a software driver's thread for each group.
+    found.traits.forward_progress = basic.vendorID == nvidia_vendor || basic.vendorID == VK_VENDOR_ID_MESA;
     found.seconds_per_tick = static_cast<double>(basic.limits.timestampPeriod) / 1e9;
     found.traits.max_groups = basic.limits.maxComputeWorkGroupCount[0];
     found.traits.resident_threads = resident_threads(instance, device, info.software);
 
+    if ((v11.subgroupSupportedOperations & wave_operations) != wave_operations) {
+        found.traits.wave_problem = "it lacks subgroup vote, ballot, shuffle or arithmetic operations";
+    } else if (info.wave_size < 4) {
+        found.traits.wave_problem = "its subgroups have fewer than 4 lanes";
+    } else if (found.pin_wave_size && !(v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)) {
+        found.traits.wave_problem = "its subgroup size varies, and cannot be pinned";
+    }
+
     if (!choose_queue(instance, device, found)) {
         info.problem = "it has no compute queue";
-    } else if ((v11.subgroupSupportedOperations & wave_operations) != wave_operations) {
-        info.problem = "it lacks subgroup vote, ballot, shuffle or arithmetic operations";
-    } else if (info.wave_size < 4) {
-        info.problem = "its subgroups have fewer than 4 lanes";
-    } else if (found.pin_wave_size && !(v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)) {
-        info.problem = "its subgroup size varies, and cannot be pinned";
+    } else if (found.traits.shared_bytes < 32 * 1024) {
+        info.problem = "its workgroups have less than 32 KiB of shared memory";
     } else if (basic.limits.maxComputeWorkGroupInvocations < 256) {
         info.problem = "its workgroups have fewer than 256 invocations";
     } else {

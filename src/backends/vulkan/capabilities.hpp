@@ -25,7 +25,6 @@ struct Capabilities {
     Traits traits;
     VkPhysicalDeviceMemoryProperties memory{};
     std::uint32_t queue_family = 0;
-    std::uint32_t shared_bytes = 0;
     std::uint32_t timestamp_bits = 0;
     double seconds_per_tick = 0;
     bool pin_wave_size = false;  ///< The device has several, so pipelines must name one.

@@ -36,12 +36,20 @@ public:
     }
 
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
-        const auto pipeline = backend_.pipeline(kernel);
-        ZLANE_TRY(pipeline);
-        api_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, *pipeline);
-        api_.vkCmdPushConstants(commands_, backend_.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                static_cast<std::uint32_t>(arguments.size), arguments.data);
+        ZLANE_TRY(bind(kernel, arguments));
         api_.vkCmdDispatch(commands_, groups, 1, 1);
+        return {};
+    }
+
+    Status dispatch_indirect(const Kernel& kernel, Span groups, Bytes arguments) override {
+        ZLANE_TRY(bind(kernel, arguments));
+        api_.vkCmdDispatchIndirect(commands_, reinterpret_cast<VkBuffer>(groups.buffer), groups.offset);
+        return {};
+    }
+
+    Status indirect_barrier() override {
+        barrier_between(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                        VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
         return {};
     }
 
@@ -106,6 +114,15 @@ public:
     }
 
 private:
+    Status bind(const Kernel& kernel, Bytes arguments) {
+        const auto pipeline = backend_.pipeline(kernel);
+        ZLANE_TRY(pipeline);
+        api_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, *pipeline);
+        api_.vkCmdPushConstants(commands_, backend_.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                static_cast<std::uint32_t>(arguments.size), arguments.data);
+        return {};
+    }
+
     void barrier_between(VkPipelineStageFlags before, VkPipelineStageFlags after) {
         auto memory = blank<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
         memory.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT;

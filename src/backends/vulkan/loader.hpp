@@ -53,6 +53,7 @@
     X(vkGetQueryPoolResults)             \
     X(vkCmdBindPipeline)                 \
     X(vkCmdPushConstants)                \
+    X(vkCmdDispatchIndirect)             \
     X(vkCmdDispatch)                     \
     X(vkCmdPipelineBarrier)              \
     X(vkCmdCopyBuffer)                   \

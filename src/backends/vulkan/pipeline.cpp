@@ -8,14 +8,25 @@
 namespace zlane::detail::vulkan {
 namespace {
 
-/// The group size that KERNEL() stated: the operand of `OpExecutionMode main LocalSize x y z`.
-std::uint32_t group_size(const std::vector<std::uint32_t>& spirv) {
+struct Shape {
+    std::uint32_t threads = 0;
+    bool uses_waves = false;
+};
+
+/// From `OpCapability GroupNonUniform`, and `OpExecutionMode main LocalSize x y z`, which comes after it.
+Shape shape_of(const std::vector<std::uint32_t>& spirv) {
     constexpr std::size_t header_words = 5;
     constexpr std::uint32_t op_execution_mode = 16;
+    constexpr std::uint32_t op_capability = 17;
     constexpr std::uint32_t local_size = 17;
-    std::size_t at = header_words;
-    while ((spirv[at] & 0xffff) != op_execution_mode || spirv[at + 2] != local_size) at += spirv[at] >> 16;
-    return spirv[at + 3];
+    constexpr std::uint32_t group_non_uniform = 61;
+    Shape shape;
+    for (std::size_t at = header_words; shape.threads == 0; at += spirv[at] >> 16) {
+        const std::uint32_t operation = spirv[at] & 0xffff;
+        if (operation == op_capability && spirv[at + 1] == group_non_uniform) shape.uses_waves = true;
+        if (operation == op_execution_mode && spirv[at + 2] == local_size) shape.threads = spirv[at + 3];
+    }
+    return shape;
 }
 
 }  // namespace
@@ -34,8 +45,9 @@ Result<VkPipeline> VulkanBackend::pipeline(const Kernel& kernel) {
     ZLANE_TRY(check(api.vkCreateShaderModule(device, &code, nullptr, &module), "vkCreateShaderModule"));
 
     // The constants of dialect/glsl.glsl, by constant_id.
-    const bool whole_waves = group_size(spirv) % info.wave_size == 0;
-    const std::array<std::uint32_t, 4> values{info.wave_size, capabilities.shared_bytes, whole_waves,
+    const Shape shape = shape_of(spirv);
+    const bool whole_waves = shape.uses_waves && shape.threads % info.wave_size == 0;
+    const std::array<std::uint32_t, 4> values{info.wave_size, traits.shared_bytes, whole_waves,
                                               info.software};
     const std::array<VkSpecializationMapEntry, 4> entries{{{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}}};
     const VkSpecializationInfo constants{entries.size(), entries.data(), sizeof values, values.data()};
@@ -46,7 +58,8 @@ Result<VkPipeline> VulkanBackend::pipeline(const Kernel& kernel) {
     auto description = blank<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
     description.layout = layout;
     description.stage = blank<VkPipelineShaderStageCreateInfo>(
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, capabilities.pin_wave_size ? &wave : nullptr);
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+        capabilities.pin_wave_size && shape.uses_waves ? &wave : nullptr);
     if (whole_waves) description.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     description.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
     description.stage.module = module;

@@ -2,16 +2,29 @@
 #ifndef ZLANE_PRIMITIVES_SCAN_SCAN_ARGS_H
 #define ZLANE_PRIMITIVES_SCAN_SCAN_ARGS_H
 
-const uint SCAN_THREADS = 256;
+#include "primitives/common/count.h"
+#include "primitives/common/look_back_args.h"
 
-POINTER64(ScanValues, u64);
+const uint SCAN_ROWS = 8;  // Vectors of 16 bytes that a thread holds.
+const uint SCAN_TILE_BYTES = 16 * SCAN_ROWS * PRIMITIVE_THREADS;
+
+const uint LEVEL_RUN = 4;  // Elements that a thread of the multi-level scan holds.
+const uint LEVEL_TILE = LEVEL_RUN * PRIMITIVE_THREADS;
 
 struct ScanArgs {
-    ScanValues values;
-    ScanValues span_sums;  // One for each group.
-    u64 count_address;     // 0 if there are `max_count` values.
-    uint max_count;
-    uint unused;
+    CountArg count;
+    u64 source;
+    u64 target;     // 0 tells scan_level to reduce.
+    u64 total;      // 0 for none.
+    u64 tile_sums;  // Each tile's sum, then that of all before it. 0 if there is one tile.
+    LookBack chain;
+    uint exclusive;
+    uint stride;  // The source has one element for this many of the count.
 };
+
+FN uint source_count(ScanArgs args) {
+    uint count = read_count(args.count);
+    return args.stride == 1 ? count : tiles_of(count, args.stride);
+}
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "primitives/common/arguments.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/try.hpp"
@@ -23,8 +24,7 @@ Workers carve(detail::ScratchCarver& scratch, const detail::Backend& backend, co
 }
 
 void decode_batch(const Batch& batch, Workers workers, const DecodeOptions& options) {
-    u64 count = batch.count.maximum;
-    if (batch.count.address != 0) count = min(count, u64(load32(batch.count.address)));
+    const u64 count = detail::read_on_host(batch.count);
     std::atomic<uint> next_decoder{0};
     detail::run_workers(workers.count, count, [&](detail::WorkQueue& queue) {
         auto* decoder = new (&object_at<BlockDecoder>(workers.decoders) + next_decoder++) BlockDecoder;
@@ -48,10 +48,8 @@ Status record_on_cpu(detail::Recording& recording, const Batch& batch, const Cap
     detail::ScratchCarver carver(scratch);
     const Workers workers = carve(carver, recording.backend(), capacity);
     ZLANE_TRY(carver.check());
-    ZLANE_TRY(recording.begin());
-    recording.stage("decode");
-    recording.call([batch, workers, options] { decode_batch(batch, workers, options); });
-    return recording.end();
+    return recording.record("decode",
+                            [&] { recording.call([=] { decode_batch(batch, workers, options); }); });
 }
 
 }  // namespace zlane::zstd

@@ -168,7 +168,8 @@ FN void write_tile(Sink sink, u64 literals, uint size) {
         uint position = row * WAVE_SIZE + lane_index();
         uint source = sources.at[row];
         uint value = int(source) < 0 && int(source) >= first_cell(sink) ? cells.at[row] : bytes.at[row];
-        value = follow_links(tile_first() + position, source < tile_bytes() ? LINK + tile_first() + source : value);
+        value = follow_links(tile_first() + position,
+                             source < tile_bytes() ? LINK + tile_first() + source : value);
         if (position < size) put_cell(sink, position, value);
     }
     clear_tile();

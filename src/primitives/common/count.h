@@ -1,0 +1,57 @@
+// A zlane::Count as a kernel takes it, and what plan_dispatches makes of one. The host includes this too.
+#ifndef ZLANE_PRIMITIVES_COMMON_COUNT_H
+#define ZLANE_PRIMITIVES_COMMON_COUNT_H
+
+const uint PRIMITIVE_THREADS = 256;  // In a group of every primitive's kernels.
+const uint PLAN_SLOTS = 4;
+
+POINTER(WordArray, uint);
+
+struct CountArg {
+    u64 address;  // 0 if the count is `maximum`.
+    u64 clamped;  // 0 for no flag.
+    u64 maximum;
+};
+
+// The size of an indirect dispatch.
+struct Grid {
+    uint x;
+    uint y;
+    uint z;
+};
+
+struct DevicePlan {
+    Grid grids[PLAN_SLOTS];
+    uint count;       // Clamped; and a copy, so the operation may overwrite the caller's word.
+    uint tile_words;  // `words_per_tile` for each tile of slot 0.
+};
+POINTER(DevicePlanPointer, DevicePlan);
+
+struct PlanArgs {
+    CountArg count;
+    DevicePlanPointer plan;
+    u64 zeroed;  // `fixed_words`, then `words_per_tile` for each tile of slot 0. 0 to zero nothing.
+    uint fixed_words;
+    uint words_per_tile;
+    uint tile_sizes[PLAN_SLOTS];
+    uint max_groups[PLAN_SLOTS];
+};
+
+// Every thread that reads too large a count raises the flag.
+FN u64 read_wide_count(CountArg count) {
+    if (count.address == 0) return count.maximum;
+    uint stated = load32(count.address + per_lane(0));
+    if (stated > count.maximum && count.clamped != 0) store32(count.clamped + per_lane(0), 1);
+    return min(u64(stated), count.maximum);
+}
+
+FN uint read_count(CountArg count) { return uint(read_wide_count(count)); }
+
+// No elements make one empty tile, which writes the total.
+FN uint tiles_of(uint count, uint tile_size) { return (max(count, 1u) - 1) / tile_size + 1; }
+
+FN uint size_of_tile(uint count, uint tile_size, uint tile) {
+    return min(count - tile * tile_size, tile_size);
+}
+
+#endif

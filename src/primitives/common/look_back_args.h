@@ -1,0 +1,17 @@
+// What the host sets up for look_back.h.
+#ifndef ZLANE_PRIMITIVES_COMMON_LOOK_BACK_ARGS_H
+#define ZLANE_PRIMITIVES_COMMON_LOOK_BACK_ARGS_H
+
+const uint LOOK_BACK_HEADER_WORDS = 32;  // The ticket, on a cache line of its own.
+
+// Looks at a pending tile before summing it. A healthy GPU needs a few; giving up early only adds traffic.
+const uint USUAL_PATIENCE = 48;
+const uint WAIT_FOREVER = 0xFFFFFFFFu;
+
+struct LookBack {
+    u64 states;  // Zeroed: the header, then two words for each word of each tile's sum.
+    uint patience;
+    uint unused;
+};
+
+#endif

@@ -1,0 +1,67 @@
+#include "primitives/common/plan.hpp"
+
+#include <algorithm>
+
+#include "kernel_list.hpp"
+#include "runtime/try.hpp"
+#include "zlane/elements.hpp"
+
+namespace zlane::detail {
+
+using namespace dialect;
+
+Plan::Plan(const Backend& backend, const Count& count, ScratchCarver& scratch)
+    : backend_(backend), memory_(scratch.take(sizeof(DevicePlan))) {
+    args_.count = argument_of(count);
+    args_.plan = DevicePlanPointer(memory_.address);
+    std::fill_n(args_.tile_sizes, PLAN_SLOTS, 1);
+}
+
+uint Plan::add_grid(u64 tile_size, uint max_groups) {
+    args_.tile_sizes[slots_] = uint(min(tile_size, max_elements));
+    args_.max_groups[slots_] = min(max_groups, backend_.traits.max_groups);
+    return slots_++;
+}
+
+uint Plan::max_tiles(uint slot) const { return tiles_of(uint(args_.count.maximum), args_.tile_sizes[slot]); }
+
+Address Plan::take_zeroed(ScratchCarver& scratch, uint fixed_words, uint words_per_tile) {
+    zeroes_ = true;
+    args_.fixed_words = fixed_words;
+    args_.words_per_tile = words_per_tile;
+    args_.zeroed = scratch.take_array<uint>(fixed_words + u64(words_per_tile) * max_tiles());
+    return args_.zeroed;
+}
+
+Count Plan::count_tile_words(uint words_per_tile) {
+    args_.words_per_tile = words_per_tile;
+    return Count::on_device(on_device() ? memory_.address + offsetof(DevicePlan, tile_words) : 0,
+                            u64(words_per_tile) * max_tiles());
+}
+
+void Plan::record(Recording& recording) const {
+    if (!on_device() && !zeroes_) return;
+    const u64 words = zeroes_ ? args_.fixed_words + u64(args_.words_per_tile) * max_tiles() : 1;
+    recording.dispatch(kernels::plan_dispatches,
+                       recording.looping_groups(words, 4 * PRIMITIVE_THREADS, PRIMITIVE_THREADS), args_);
+    on_device() ? recording.indirect_barrier() : recording.barrier();
+}
+
+CountArg Plan::count() const {
+    return {on_device() ? memory_.address + offsetof(DevicePlan, count) : 0, 0, args_.count.maximum};
+}
+
+uint Plan::resident_groups() const {
+    return uint(divide_up(backend_.traits.resident_threads, PRIMITIVE_THREADS));
+}
+
+uint Plan::direct_groups(uint slot) const {
+    return std::min({max_tiles(slot), args_.max_groups[slot], on_device() ? resident_groups() : UINT32_MAX});
+}
+
+Status prepare_kernels(Backend& backend, std::initializer_list<const Kernel*> kernels) {
+    for (const Kernel* kernel : kernels) ZLANE_TRY(backend.prepare(*kernel));
+    return {};
+}
+
+}  // namespace zlane::detail

@@ -1,0 +1,22 @@
+// Starts a primitive: reads its count, sizes its dispatches, and zeroes the scratch that the real count
+// needs. It uses no wave operations.
+#include "primitives/common/count.h"
+
+KERNEL(plan_dispatches, PlanArgs, PRIMITIVE_THREADS) {
+    uint count = read_count(args.count);
+    uint tile_words = args.words_per_tile * tiles_of(count, args.tile_sizes[0]);
+    uint thread = group_index() * PRIMITIVE_THREADS + flat_thread_index();
+    if (thread == 0) {
+        UNROLL
+        for (uint slot = 0; slot < PLAN_SLOTS; ++slot) {
+            Grid grid = {min(tiles_of(count, args.tile_sizes[slot]), args.max_groups[slot]), 1, 1};
+            args.plan.at[0].grids[slot] = grid;
+        }
+        args.plan.at[0].count = count;
+        args.plan.at[0].tile_words = tile_words;
+    }
+    uint words = args.zeroed == 0 ? 0 : args.fixed_words + tile_words;
+    for (uint word = thread; word < words; word += group_count() * PRIMITIVE_THREADS) {
+        store32(args.zeroed + 4 * u64(word), 0);
+    }
+}

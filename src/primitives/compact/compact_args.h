@@ -1,0 +1,22 @@
+// The arguments of the compaction's kernel. The host includes this too.
+#ifndef ZLANE_PRIMITIVES_COMPACT_COMPACT_ARGS_H
+#define ZLANE_PRIMITIVES_COMPACT_COMPACT_ARGS_H
+
+#include "primitives/common/count.h"
+#include "primitives/common/look_back_args.h"
+
+const uint COMPACT_ROWS = 32;  // A thread keeps its flags as the bits of a word.
+const uint COMPACT_TILE = COMPACT_ROWS * PRIMITIVE_THREADS;
+
+struct CompactArgs {
+    CountArg count;
+    u64 flags;
+    u64 items;  // 0 to write indices.
+    u64 target;
+    u64 kept;  // 0 for none.
+    LookBack chain;
+    uint flag_bytes;
+    uint unused;
+};
+
+#endif

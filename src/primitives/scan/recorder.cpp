@@ -1,0 +1,121 @@
+#include "primitives/scan/recorder.hpp"
+
+#include "kernel_list.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::detail {
+namespace {
+
+using namespace dialect;
+
+struct ScanKernels {
+    const Kernel& serially;
+    const Kernel& looking_back;
+    const Kernel& reduce;
+    const Kernel& sweep;
+    const Kernel& level;
+};
+
+ScanKernels kernels_for(Type type) {
+    using namespace kernels;
+    if (type == Type::f32) {
+        return {scan_serially_f32, scan_looking_back_f32, reduce_tiles_f32, scan_tiles_f32, scan_level_f32};
+    }
+    if (size_of(type) == 8) {
+        return {scan_serially_u64, scan_looking_back_u64, reduce_tiles_u64, scan_tiles_u64, scan_level_u64};
+    }
+    return {scan_serially_u32, scan_looking_back_u32, reduce_tiles_u32, scan_tiles_u32, scan_level_u32};
+}
+
+uint tile_size(Type type) { return SCAN_TILE_BYTES / size_of(type); }
+
+ScanAlgorithm choose(const Backend& backend, const Scan& scan) {
+    const ScanAlgorithm asked = scan.options.algorithm;
+    if (asked == ScanAlgorithm::multi_level || !backend.traits.wave_problem.empty())
+        return ScanAlgorithm::multi_level;
+    if (scan.count.maximum <= tile_size(scan.type)) return ScanAlgorithm::automatic;
+    // The fallback would read a tile while its owner overwrites it.
+    if (scan.input == scan.output && !backend.traits.forward_progress) return ScanAlgorithm::reduce_then_scan;
+    if (asked != ScanAlgorithm::automatic) return asked;
+    return scan.type == Type::f32 ? ScanAlgorithm::reduce_then_scan : ScanAlgorithm::single_pass;
+}
+
+}  // namespace
+
+Status prepare_scan(Backend& backend, Type type) {
+    const ScanKernels own = kernels_for(type);
+    ZLANE_TRY(prepare_kernels(backend, {&kernels::plan_dispatches, &own.level}));
+    if (!backend.traits.wave_problem.empty()) return {};
+    return prepare_kernels(backend, {&own.serially, &own.looking_back, &own.reduce, &own.sweep});
+}
+
+std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan) {
+    Scan apart = scan;  // Which can look back, and so needs the most.
+    apart.output = scan.input + 1;
+    ScratchCarver sizer;
+    const ScanRecorder recorder(backend, apart, sizer);
+    return sizer.used();
+}
+
+ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarver& scratch)
+    : scan_(scan), algorithm_(choose(backend, scan)), plan_(backend, scan.count, scratch) {
+    args_ = {plan_.count(), scan.input, scan.output, scan.total, 0, {}, scan.options.exclusive, 1};
+    const uint bytes = size_of(scan.type);
+    if (algorithm_ == ScanAlgorithm::multi_level) {
+        for (u64 span = LEVEL_TILE; plan_.max_tiles(top_level_ = plan_.add_grid(span)) > 1;
+             span *= LEVEL_TILE) {
+            level_sums_[top_level_] = scratch.take(u64(bytes) * plan_.max_tiles(top_level_)).address;
+        }
+        return;
+    }
+    plan_.add_grid(tile_size(scan.type));
+    if (algorithm_ == ScanAlgorithm::single_pass) {
+        args_.chain.states = plan_.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * bytes / 4);
+        args_.chain.patience = scan.input == scan.output ? WAIT_FOREVER : USUAL_PATIENCE;
+    } else if (algorithm_ == ScanAlgorithm::reduce_then_scan) {
+        args_.tile_sums = scratch.take(u64(bytes) * plan_.max_tiles()).address;
+    }
+}
+
+void ScanRecorder::record(Recording& recording) const {
+    recording.barrier();
+    if (algorithm_ == ScanAlgorithm::automatic) {
+        ScanArgs args = args_;
+        args.count = argument_of(scan_.count);
+        recording.dispatch(kernels_for(scan_.type).serially, 1U, args);
+        return recording.barrier();
+    }
+    plan_.record(recording);
+    if (algorithm_ == ScanAlgorithm::multi_level) return record_levels(recording);
+    if (algorithm_ == ScanAlgorithm::reduce_then_scan) return record_reduce_then_scan(recording);
+    plan_.dispatch(recording, kernels_for(scan_.type).looking_back, 0, args_);
+}
+
+void ScanRecorder::record_reduce_then_scan(Recording& recording) const {
+    const ScanKernels own = kernels_for(scan_.type);
+    const ScanArgs spine{args_.count, args_.tile_sums,      args_.tile_sums, args_.total, 0, {},
+                         1,           tile_size(scan_.type)};
+    plan_.dispatch(recording, own.reduce, 0, args_);
+    recording.dispatch(own.serially, 1U, spine);
+    recording.barrier();
+    plan_.dispatch(recording, own.sweep, 0, args_);
+}
+
+void ScanRecorder::record_levels(Recording& recording) const {
+    const auto dispatch_level = [&](uint level, bool upwards) {
+        ScanArgs args = args_;
+        if (level != 0) {
+            args.source = args.target = level_sums_[level - 1];
+            args.exclusive = 1;
+        }
+        for (uint below = 0; below < level; ++below) args.stride *= LEVEL_TILE;
+        args.tile_sums = level_sums_[level];
+        if (level != top_level_) args.total = 0;
+        if (upwards) args.target = 0;
+        plan_.dispatch(recording, kernels_for(scan_.type).level, level, args);
+    };
+    for (uint level = 0; level < top_level_; ++level) dispatch_level(level, true);
+    for (uint level = top_level_ + 1; level-- > 0;) dispatch_level(level, false);
+}
+
+}  // namespace zlane::detail

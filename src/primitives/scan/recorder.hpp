@@ -1,0 +1,37 @@
+// The scan on a device that runs kernels. The sort and the decoder use it too.
+#pragma once
+
+#include <array>
+
+#include "primitives/common/plan.hpp"
+#include "zlane/scan.hpp"
+
+namespace zlane::detail {
+
+Status prepare_scan(Backend& backend, Type type);
+
+/// Enough for any count up to the maximum, in place or not.
+std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan);
+
+/// For a scan whose arguments have been checked.
+class ScanRecorder {
+public:
+    /// Chooses the algorithm, and carves its scratch.
+    ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarver& scratch);
+
+    /// Ordered after what came before, and before what follows.
+    void record(Recording& recording) const;
+
+private:
+    void record_reduce_then_scan(Recording& recording) const;
+    void record_levels(Recording& recording) const;
+
+    Scan scan_;
+    ScanAlgorithm algorithm_;  ///< `automatic` stands for one group doing it all.
+    Plan plan_;
+    dialect::ScanArgs args_{};
+    std::array<Address, dialect::PLAN_SLOTS> level_sums_{};
+    std::uint32_t top_level_ = 0;
+};
+
+}  // namespace zlane::detail

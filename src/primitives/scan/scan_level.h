@@ -1,0 +1,55 @@
+// One level of the multi-level scan, which uses no wave operations. A group takes a tile, and a thread a
+// short run.
+//
+// On the way up there is no target, and each tile's sum goes to `tile_sums`, the source of the next level.
+// On the way down `tile_sums` has been scanned, and each tile is scanned from there.
+#include "primitives/common/sum.h"
+#include "primitives/scan/scan_args.h"
+
+// Two halves, read and written in turn, so that a step needs one barrier.
+SHARED(Sum, run_sums, 2 * PRIMITIVE_THREADS);
+
+// Leaves the inclusive sums of the threads' values in the first half: eight steps of Hillis and Steele's
+// scan.
+FN void scan_runs(Sum value) {
+    uint thread = flat_thread_index();
+    uint side = 0;
+    run_sums[thread] = value;
+    group_sync_shared();
+    for (uint distance = 1; distance < PRIMITIVE_THREADS; distance *= 2) {
+        if (thread >= distance) value = add(run_sums[side + thread - distance], value);
+        side = PRIMITIVE_THREADS - side;
+        run_sums[side + thread] = value;
+        group_sync_shared();
+    }
+}
+
+KERNEL(scan_level, ScanArgs, PRIMITIVE_THREADS) {
+    uint count = source_count(args);
+    uint thread = flat_thread_index();
+    for (uint tile = group_index(); tile < tiles_of(count, LEVEL_TILE); tile += group_count()) {
+        uint first = tile * LEVEL_TILE + thread * LEVEL_RUN;
+        Sum run[LEVEL_RUN];
+        Sum sum = 0;
+        UNROLL
+        for (uint i = 0; i < LEVEL_RUN; ++i)
+            run[i] = first + i < count ? load_sum(args.source, first + i) : Sum(0);
+        UNROLL
+        for (uint i = 0; i < LEVEL_RUN; ++i) sum = add(sum, run[i]);
+        scan_runs(sum);
+
+        u64 tile_total = args.total != 0 || args.target != 0 ? args.total : args.tile_sums;
+        if (thread == 0 && tile_total != 0) store_sum(tile_total, tile, run_sums[PRIMITIVE_THREADS - 1]);
+        if (args.target != 0) {
+            sum = args.tile_sums == 0 ? Sum(0) : load_sum(args.tile_sums, tile);
+            if (thread != 0) sum = add(sum, run_sums[thread - 1]);
+            UNROLL
+            for (uint i = 0; i < LEVEL_RUN; ++i) {
+                Sum next = add(sum, run[i]);
+                if (first + i < count) store_sum(args.target, first + i, args.exclusive != 0 ? sum : next);
+                sum = next;
+            }
+        }
+        group_sync_shared();
+    }
+}

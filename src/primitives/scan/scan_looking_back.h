@@ -1,0 +1,32 @@
+// The single-pass scan. A group takes a tile, scans it, and learns the sum before it from the groups ahead.
+#include "primitives/scan/tile.h"
+
+struct TileSource {
+    u64 address;
+};
+
+FN Sum sum_of_share(TileSource source, uint tile) {
+    Sum sum = 0;
+    for (uint i = thread_index(); i < TILE_SUMS; i += PRIMITIVE_THREADS) {
+        sum = add(sum, load_sum(tile_address(source.address, tile), i));
+    }
+    return sum;
+}
+
+#include "primitives/common/look_back.h"
+
+KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS) {
+    uint count = read_count(args.count);
+    uint tiles = tiles_of(count, TILE_SUMS);
+    TileSource source = {args.source};
+    for (uint turn = group_index(); turn < tiles; turn += group_count()) {
+        uint index = take_tile(args.chain);
+        uint size = size_of_tile(count, TILE_SUMS, index);
+        Tile tile;
+        load_tile(tile_address(args.source, index), size, tile);
+        GroupSums sums = scan_waves(tile, args.exclusive != 0);
+        Sum before = look_back(args.chain, source, index, sums.total);
+        store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));
+        if (index == tiles - 1) store_total(args, add(before, sums.total));
+    }
+}

@@ -1,0 +1,18 @@
+// The last step of reduce-then-scan: scans each tile, from the sum before it. A group takes a tile.
+// The last tiles go first, as reduce_tiles has just left them in the cache.
+#include "primitives/scan/tile.h"
+
+KERNEL(scan_tiles, ScanArgs, PRIMITIVE_THREADS) {
+    uint count = read_count(args.count);
+    uint tiles = tiles_of(count, TILE_SUMS);
+    for (uint turn = group_index(); turn < tiles; turn += group_count()) {
+        uint index = tiles - 1 - turn;
+        uint size = size_of_tile(count, TILE_SUMS, index);
+        Sum before = load_sum(args.tile_sums, index);
+        Tile tile;
+        load_tile(tile_address(args.source, index), size, tile);
+        GroupSums sums = scan_waves(tile, args.exclusive != 0);
+        store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));
+        group_sync_shared();
+    }
+}

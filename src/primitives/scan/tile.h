@@ -1,0 +1,99 @@
+// A tile of a scan, in registers. Each wave has a run of rows, and each lane a vector in every row, so loads
+// and stores are whole and adjacent, and nothing passes through shared memory but the waves' sums.
+#ifndef ZLANE_PRIMITIVES_SCAN_TILE_H
+#define ZLANE_PRIMITIVES_SCAN_TILE_H
+
+#include "primitives/common/group_sums.h"
+#include "primitives/scan/scan_args.h"
+
+const uint VECTOR_SUMS = 4 / SUM_WORDS;
+const uint TILE_SUMS = SCAN_TILE_BYTES / SUM_BYTES;
+
+struct Tile {
+    Sum at[SCAN_ROWS * VECTOR_SUMS];
+};
+
+FN u64 tile_address(u64 array, uint tile) { return array + u64(SCAN_TILE_BYTES) * tile; }
+
+// The index in its tile of the thread's first element.
+FN uint first_element() { return (wave_index() * SCAN_ROWS * WAVE_SIZE + lane_index()) * VECTOR_SUMS; }
+
+// The distance from there to element `i` of the thread.
+FN uint element_distance(uint i) { return i / VECTOR_SUMS * VECTOR_SUMS * WAVE_SIZE + i % VECTOR_SUMS; }
+
+// Elements past `size` are zero.
+FN void load_tile(u64 address, uint size, INOUT(Tile) tile) {
+    u64 first = address + u64(SUM_BYTES * first_element());
+    if (size == TILE_SUMS && uint(address) % 16 == 0) {
+        UNROLL
+        for (uint row = 0; row < SCAN_ROWS; ++row) {
+            uvec4 vector = load128(first + u64(16 * WAVE_SIZE * row));
+            uint words[4] = {vector.x, vector.y, vector.z, vector.w};
+            UNROLL
+            for (uint i = 0; i < VECTOR_SUMS; ++i) {
+                u64 high = SUM_WORDS == 1 ? 0 : words[SUM_WORDS * i + SUM_WORDS - 1];
+                tile.at[row * VECTOR_SUMS + i] = Sum(high << 32 | words[SUM_WORDS * i]);
+            }
+        }
+        return;
+    }
+    UNROLL
+    for (uint i = 0; i < SCAN_ROWS * VECTOR_SUMS; ++i) {
+        tile.at[i] =
+            first_element() + element_distance(i) < size ? load_sum(first, element_distance(i)) : Sum(0);
+    }
+}
+
+// Stores the tile with `before` added to each element.
+FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
+    u64 first = address + u64(SUM_BYTES * first_element());
+    if (size == TILE_SUMS && uint(address) % 16 == 0) {
+        UNROLL
+        for (uint row = 0; row < SCAN_ROWS; ++row) {
+            uint words[4];
+            UNROLL
+            for (uint i = 0; i < 4; ++i) {
+                words[i] =
+                    uint(add(before, tile.at[row * VECTOR_SUMS + i / SUM_WORDS]) >> (32 * (i % SUM_WORDS)));
+            }
+            uvec4 vector = {words[0], words[1], words[2], words[3]};
+            store128(first + u64(16 * WAVE_SIZE * row), vector);
+        }
+        return;
+    }
+    UNROLL
+    for (uint i = 0; i < SCAN_ROWS * VECTOR_SUMS; ++i) {
+        if (first_element() + element_distance(i) < size)
+            store_sum(first, element_distance(i), add(before, tile.at[i]));
+    }
+}
+
+// Replaces each element with the sum of those before it in its wave, and with itself unless `exclusive`.
+FN GroupSums scan_waves(INOUT(Tile) tile, bool exclusive) {
+    Sum earlier_rows = 0;
+    UNROLL
+    for (uint row = 0; row < SCAN_ROWS; ++row) {
+        Sum own = 0;
+        UNROLL
+        for (uint i = 0; i < VECTOR_SUMS; ++i) own = add(own, tile.at[row * VECTOR_SUMS + i]);
+        Sum inclusive = wave_inclusive_sum(own);
+        Sum earlier_lanes = inclusive - own;
+        if (SUM_IS_FLOAT != 0) earlier_lanes = wave_previous(uint(inclusive), 0);
+
+        Sum sum = add(earlier_rows, earlier_lanes);
+        UNROLL
+        for (uint i = 0; i < VECTOR_SUMS; ++i) {
+            Sum next = add(sum, tile.at[row * VECTOR_SUMS + i]);
+            tile.at[row * VECTOR_SUMS + i] = exclusive ? sum : next;
+            sum = next;
+        }
+        earlier_rows = add(earlier_rows, wave_read_last(inclusive));
+    }
+    return sum_waves(earlier_rows);
+}
+
+FN void store_total(ScanArgs args, Sum total) {
+    if (args.total != 0 && thread_index() == 0) store_sum(args.total, thread_index(), total);
+}
+
+#endif

@@ -1,0 +1,29 @@
+// Histograms of digits, in shared memory.
+#ifndef ZLANE_PRIMITIVES_SORT_COUNTING_H
+#define ZLANE_PRIMITIVES_SORT_COUNTING_H
+
+#include "primitives/sort/key.h"
+
+SHARED(uint, histograms, MAX_PASSES* BINS);
+
+// Adds the keys from `begin` to `end` to the histograms of the passes from `first_pass` to `end_pass`.
+FN void count_digits(SortArgs args, uint begin, uint end, uint first_pass, uint end_pass) {
+    for (uint first = begin + thread_index(); first < end; first += COUNTING_ROWS * PRIMITIVE_THREADS) {
+        Key keys[COUNTING_ROWS];
+        UNROLL
+        for (uint row = 0; row < COUNTING_ROWS; ++row) {
+            uint index = min(first + row * PRIMITIVE_THREADS, end - 1);
+            keys[row] = to_ordered(Key(load_element(args.arrays.keys, KEY_WORDS, index)), args.order);
+        }
+        for (uint pass = first_pass; pass < end_pass; ++pass) {
+            Digit digit = digit_of_pass(args.digits, pass);
+            UNROLL
+            for (uint row = 0; row < COUNTING_ROWS; ++row) {
+                if (first + row * PRIMITIVE_THREADS < end)
+                    atomic_add(histograms[pass * BINS + bin_of(keys[row], digit)], 1u);
+            }
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,89 @@
+// Sorting a tile by one digit, into shared memory. The includer sets KEY_WORDS, ROWS, and STAGED_WORDS an
+// element.
+//
+// Each wave holds a run of rows, a key a lane. The waves count their digits first; that gives each wave the
+// place of its first key in each bin, and the tile its histogram, early enough to publish before the slow
+// part. Then a row at a time, each key's place is its bin's counter plus the number of lower lanes with the
+// same digit.
+#ifndef ZLANE_PRIMITIVES_SORT_RANKING_H
+#define ZLANE_PRIMITIVES_SORT_RANKING_H
+
+#include "primitives/sort/key.h"
+
+#define SUM_WORDS 1
+#define SUM_IS_FLOAT 0
+#include "primitives/common/group_sums.h"
+
+STATIC_ASSERT(BINS == PRIMITIVE_THREADS);
+
+SHARED(uint, bin_counters, MAX_RANKING_WAVES* BINS);
+SHARED(uint, staged, STAGED_WORDS* ROWS* PRIMITIVE_THREADS);  // All low words, then all high words.
+
+FN uint ranking_waves() { return min(PRIMITIVE_THREADS / WAVE_SIZE, MAX_RANKING_WAVES); }
+FN uint ranking_threads() { return ranking_waves() * WAVE_SIZE; }
+FN bool holds_keys() { return ranking_threads() == PRIMITIVE_THREADS || wave_index() < ranking_waves(); }
+
+// In the tile, of this thread's key of a row.
+FN uint held_index(uint row) { return (wave_index() * ROWS + row) * WAVE_SIZE + lane_index(); }
+
+FN void stage(uint place, uint words, u64 element) {
+    staged[place] = uint(element);
+    if (words == 2) staged[(STAGED_WORDS - 1) * ROWS * PRIMITIVE_THREADS + place] = uint(element >> 32);
+}
+
+FN u64 unstage(uint place, uint words) {
+    u64 high = words == 2 ? staged[(STAGED_WORDS - 1) * ROWS * PRIMITIVE_THREADS + place] : 0;
+    return high << 32 | staged[place];
+}
+
+// Follow it with a group_sync_shared().
+FN void clear_counters() {
+    UNROLL
+    for (uint wave = 0; wave < MAX_RANKING_WAVES; ++wave) bin_counters[wave * BINS + thread_index()] = 0;
+}
+
+FN void count_key(uint bin) { atomic_add(bin_counters[wave_index() * BINS + bin], 1u); }
+
+FN uint group_exclusive_add(uint value) {
+    uint inclusive = wave_inclusive_sum(value);
+    return sum_waves(inclusive).before + inclusive - value;
+}
+
+// This thread's bin, in the tile.
+struct Bin {
+    uint start;
+    uint size;
+};
+
+// For the whole group, once every key is counted: turns the counts into places.
+FN Bin place_bins() {
+    group_sync_shared();
+    uint counts[MAX_RANKING_WAVES];
+    Bin bin = {0, 0};
+    UNROLL
+    for (uint wave = 0; wave < MAX_RANKING_WAVES; ++wave) {
+        counts[wave] = bin.size;
+        bin.size += bin_counters[wave * BINS + thread_index()];
+    }
+    bin.start = group_exclusive_add(bin.size);
+    UNROLL
+    for (uint wave = 0; wave < MAX_RANKING_WAVES; ++wave) {
+        bin_counters[wave * BINS + thread_index()] = bin.start + counts[wave];
+    }
+    group_sync_shared();
+    return bin;
+}
+
+// For a whole wave, with its rows in order.
+FN uint place_key(uint bin) {
+    bool last = false;
+    uint counter = wave_index() * BINS + bin;
+    uint place = wave_rank(bin, last);
+    place += bin_counters[counter];
+    wave_sync_shared();
+    if (last) bin_counters[counter] = place + 1;
+    wave_sync_shared();
+    return place;
+}
+
+#endif

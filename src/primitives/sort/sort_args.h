@@ -1,0 +1,99 @@
+// The arguments of the sort's kernels, and the order of keys. The host includes this too.
+#ifndef ZLANE_PRIMITIVES_SORT_SORT_ARGS_H
+#define ZLANE_PRIMITIVES_SORT_SORT_ARGS_H
+
+#include "primitives/common/count.h"
+
+const uint DIGIT_BITS = 8;
+const uint BINS = 1u << DIGIT_BITS;  // A thread for each.
+const uint MAX_PASSES = 64 / DIGIT_BITS;
+
+// Each wave that holds keys needs a counter for each bin, so where waves are narrow only some of them do.
+const uint MAX_RANKING_WAVES = 8;
+
+// Keys that a thread holds. Longer tiles make longer runs of stores; registers and shared memory set the
+// limit.
+const uint NARROW_ROWS = 22;  // If keys and values are 32-bit.
+const uint WIDE_ROWS = 16;
+const uint WIDE_ROWS_IN_32_KIB = 11;
+const uint SHARED_FOR_WIDE_ROWS = 44 * 1024;
+const uint ONE_TILE_ROWS = 8;
+
+const uint COUNTING_ROWS = 16;
+
+// What is zeroed before a one-sweep sort: a histogram and a ticket for each pass, then the first pass's
+// states.
+const uint SORT_TICKETS = MAX_PASSES * BINS;
+const uint SORT_HEADER_WORDS = SORT_TICKETS + 32;
+
+// Keys are sorted in an unsigned form: `key ^ flip`, and if the top bit of the key is set, `^ negative_flip`
+// too. The second has no top bit itself. A 32-bit key uses the low halves.
+struct KeyOrder {
+    u64 flip;
+    u64 negative_flip;
+};
+
+// The bits are cut into digits of equal width, bar the last.
+struct Digits {
+    uint begin_bit;
+    uint end_bit;
+    uint width;
+    uint passes;
+};
+
+struct SortArrays {
+    u64 keys;
+    u64 sorted_keys;
+    u64 values;
+    u64 sorted_values;
+};
+
+struct SortArgs {
+    CountArg count;
+    SortArrays arrays;
+    KeyOrder order;
+    Digits digits;
+    u64 header;      // 0 if `table` already holds where each tile's bins go.
+    u64 table;       // A word for each bin of each tile.
+    u64 next_table;  // The next pass's, to be zeroed; 0 for none.
+    uint pass;
+    uint tile_size;
+};
+
+struct OneTileArgs {
+    CountArg count;
+    SortArrays arrays;
+    KeyOrder order;
+    Digits digits;
+    uint key_bytes;
+    uint value_bytes;
+};
+
+struct Digit {
+    uint shift;
+    uint mask;
+};
+
+FN Digit digit_of_pass(Digits digits, uint pass) {
+    uint begin = min(digits.begin_bit + pass * digits.width, digits.end_bit);
+    uint width = min(digits.end_bit - begin, digits.width);
+    Digit digit = {width == 0 ? 0 : begin, (1u << width) - 1};
+    return digit;
+}
+
+FN uint bin_of(uint key, Digit digit) { return key >> digit.shift & digit.mask; }
+FN uint bin_of(u64 key, Digit digit) { return uint(key >> digit.shift) & digit.mask; }
+
+FN uint flip_negative(uint key, KeyOrder order) {
+    return key ^ (uint(int(key) >> 31) & uint(order.negative_flip));
+}
+FN u64 flip_negative(u64 key, KeyOrder order) {
+    return key ^ (int(key >> 32) < 0 ? order.negative_flip : u64(0));
+}
+
+FN uint to_ordered(uint key, KeyOrder order) { return flip_negative(key, order) ^ uint(order.flip); }
+FN u64 to_ordered(u64 key, KeyOrder order) { return flip_negative(key, order) ^ order.flip; }
+FN uint from_ordered(uint key, KeyOrder order) { return flip_negative(key ^ uint(order.flip), order); }
+FN u64 from_ordered(u64 key, KeyOrder order) { return flip_negative(key ^ order.flip, order); }
+
+#endif

@@ -1,0 +1,84 @@
+// Simulated devices with the limits and faults that real ones have.
+#include "primitives/checks.hpp"
+#include "simulator/simulator.hpp"
+
+namespace zlane::test {
+namespace {
+
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+void check_everything(const simulator::Config& config, const Layout& layout) {
+    constexpr std::size_t size = 45'000;
+    const Device device = simulator::open(config);
+    Random random(config.seed);
+    for (const auto algorithm :
+         {ScanAlgorithm::single_pass, ScanAlgorithm::reduce_then_scan, ScanAlgorithm::multi_level}) {
+        check_scan(device, random_bits<u32>(random, size), {false, algorithm}, layout);
+        check_scan(device, random_bits<u64>(random, size), {true, algorithm}, layout);
+    }
+    check_compact<u32, std::uint8_t>(device, random, size, 40, false, layout);
+    check_sort<u32>(device, random_bits<u32>(random, size), {.end_bit = 16}, layout);
+    check_sort<void>(device, random_bits<u32>(random, size),
+                     {false, 8, 16, SortAlgorithm::count_then_scatter}, layout);
+
+    const Buffer buffer = must(device.allocate(4 * size));
+    must(fill(device, {buffer, 7, 1, 0, buffer.size()}));
+    Data found(buffer.size());
+    must(device.download(found, buffer));
+    EXPECT_TRUE(found == Data(buffer.size(), 7));
+}
+
+TEST(OddDevice, EverythingFinishesWhileAGroupIsHeldBack) {
+    for (const u32 wave_size : {8U, 64U}) {
+        const simulator::Config config{.wave_size = wave_size, .forward_progress = false, .hold_back = true};
+        check_everything(config, {});
+        check_everything(config, {.in_place = true, .on_device = 40'000});
+    }
+}
+
+TEST(OddDevice, HoldingBackDoesStopThePathsThatWait) {
+    const Device device = simulator::open({.forward_progress = true, .hold_back = true});
+    std::vector<u32> values(30'000);
+    EXPECT_THAT(sort(device, values).message(), HasSubstr("held back"));
+    EXPECT_THAT(scan(device, values).message(), HasSubstr("held back"));
+}
+
+TEST(OddDevice, OneSweepIsRefusedWithoutForwardProgress) {
+    const Status status = sort(simulator::open({.forward_progress = false}), std::vector<u32>(5),
+                               {.algorithm = SortAlgorithm::one_sweep});
+    EXPECT_EQ(status.code(), Code::device_unavailable);
+}
+
+TEST(OddDevice, MoreTilesThanADispatchAllows) {
+    check_everything({.wave_size = 16, .max_groups = 2}, {});
+    check_everything({.wave_size = 16, .max_groups = 2}, {.on_device = 44'000});
+}
+
+TEST(OddDevice, AFixedGridLoopsOverADeviceCount) {
+    check_everything({.indirect = false}, {.on_device = 44'000});
+}
+
+TEST(OddDevice, WithoutWavesScanAndFillWorkAndTheRestSayWhy) {
+    const Device device = simulator::open({.waves = false});
+    Random random(1);
+    check_scan(device, random_bits<u32>(random, 5000), {}, {.on_device = 4000});
+    check_scan(device, random_bits<u64>(random, 5), {});
+    const Buffer buffer = must(device.allocate(100));
+    EXPECT_TRUE(fill(device, {buffer, 0, 1, 0, 100}));
+    EXPECT_THAT(sort(device, std::vector<u32>(5)).message(), HasSubstr("sort cannot run"));
+    EXPECT_THAT(compact(device, Compact{}).message(), HasSubstr("compact cannot run"));
+    EXPECT_THAT(decompress(device, {}).status().message(), HasSubstr("decode cannot run"));
+}
+
+TEST(OddDevice, AnIndirectDispatchNeedsScratchThatNamesItsBuffer) {
+    const Device device = simulator::open({});
+    const Buffer memory = must(device.allocate(4096));
+    Commands commands = must(Commands::create(device));
+    const Scan operation{.count = Count::on_device(memory.address(), 0)};
+    EXPECT_THAT(scan(commands, operation, {memory.address(), memory.size()}).message(),
+                HasSubstr("VkBuffer"));
+}
+
+}  // namespace
+}  // namespace zlane::test
