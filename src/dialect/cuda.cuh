@@ -9,6 +9,8 @@
 #define TUNED(name, value) constexpr uint name = value
 #define UNROLL _Pragma("unroll")
 #define SHARED(Type, name, count) __shared__ Type name[count]
+#define LEAN_KERNEL(name, Args, threads, groups) \
+    extern "C" __global__ void __launch_bounds__(threads, groups) name(const Args args)
 #define KERNEL(name, Args, threads) \
     extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
 
@@ -22,12 +24,10 @@ constexpr uint WAVE_SIZE = 32;
 constexpr uint SHARED_BYTES = 48 * 1024;
 constexpr uint ALL_LANES = 0xffffffff;
 
-// A pointer made from an integer is generic to the compiler; the hint turns LD into the cheaper LDG.
+// A pointer made from an integer is generic to the compiler; naming its space turns LD into the cheaper LDG.
 template <class T>
 METHOD T& object_at(u64 address) {
-    T* pointer = reinterpret_cast<T*>(address);
-    __builtin_assume(__isGlobal(pointer));
-    return *pointer;
+    return *static_cast<T*>(__cvta_global_to_generic(address));
 }
 
 template <class T>
@@ -64,6 +64,8 @@ FN u64 load64_relaxed(u64 address) {
 FN void store64_relaxed(u64 address, u64 value) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(address), "l"(value));
 }
+
+FN void prefetch(u64 address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
 
 FN uint atomic_add(uint& word, uint value) { return atomicAdd(&word, value); }
 FN uint atomic_min(uint& word, uint value) { return atomicMin(&word, value); }

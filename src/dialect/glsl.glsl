@@ -30,6 +30,7 @@ layout(constant_id = 3) const bool SOFTWARE = false;
 #define SHARED(Type, name, count) shared Type name[count]
 #define POINTER(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Name { Type at[]; }
 #define POINTER64(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Name { Type at[]; }
+#define LEAN_KERNEL(name, Args, threads, groups) KERNEL(name, Args, threads)
 #define KERNEL(name, Args, threads)                       \
     layout(local_size_x = threads) in;                    \
     layout(push_constant, scalar) uniform Push { Args args; }; \
@@ -84,6 +85,8 @@ uint load32_relaxed(u64 address) { return CoherentWordAt(address).value; }
 void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = value; }
 u64 load64_relaxed(u64 address) { return CoherentPairAt(address).value; }
 void store64_relaxed(u64 address, u64 value) { CoherentPairAt(address).value = value; }
+
+void prefetch(u64 address) {}
 
 #define atomic_add atomicAdd
 #define atomic_min atomicMin

@@ -154,12 +154,10 @@ Tuning tuning_for(const detail::Backend& backend) {
 Status prepare_pipeline(detail::Backend& backend) {
     ZLANE_TRY(backend.require_waves("decode"));
     using namespace kernels;
-    for (const Kernel* kernel :
-         {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks, &decode_sequences,
-          &decode_literals, &place_blocks, &schedule_frames, &execute_frames, &expand_segments,
-          &resolve_segments, &verify_frames, &report_items}) {
-        ZLANE_TRY(backend.prepare(*kernel));
-    }
+    ZLANE_TRY(detail::prepare_kernels(
+        backend, {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks,
+                  &decode_sequences, &decode_literals, &place_blocks, &schedule_frames, &execute_frames,
+                  &expand_segments, &resolve_segments, &verify_frames, &report_items}));
     return detail::prepare_scan(backend, Type::u64);
 }
 

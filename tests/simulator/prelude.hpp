@@ -9,6 +9,7 @@
 #define WAVE_SIZE (::zlane::simulator::position.wave_size)
 #define TUNED(name, value) constexpr uint name = value
 #define SHARED(Type, name, count) static SharedArray<Type, count> name
+#define LEAN_KERNEL(name, Args, threads, groups) KERNEL(name, Args, threads)
 #define KERNEL(name, Args, threads)                                                          \
     static void name(const Args& args);                                                      \
     static const bool name##_registered = register_kernel<Args, name>(KERNEL_NAME, threads); \
@@ -56,6 +57,9 @@ FN void store64_relaxed(u64 address, u64 value) {
     simulator::yield();
     store32(address + 4, uint(value >> 32));
 }
+
+// A real read, so that ASan checks the address.
+FN void prefetch(u64 address) { static_cast<void>(object_at<const volatile char>(address) == 0); }
 
 FN uint exchange(uint& word, uint value, uint (*combine)(uint, uint)) {
     simulator::yield();

@@ -114,8 +114,9 @@ Capabilities examine(const Instance& instance, unsigned index) {
     }
     found.traits.shared_bytes = basic.limits.maxComputeSharedMemorySize;
     found.traits.indirect = true;
-    // Vulkan promises none. NVIDIA's GPUs give it, and so does a software driver's thread for each group.
-    found.traits.forward_progress = basic.vendorID == nvidia_vendor || basic.vendorID == VK_VENDOR_ID_MESA;
+    // Vulkan promises none. NVIDIA's GPUs give it, and so does lavapipe, which runs groups on threads.
+    found.traits.forward_progress =
+        basic.vendorID == nvidia_vendor || (info.software && basic.vendorID == VK_VENDOR_ID_MESA);
     found.seconds_per_tick = static_cast<double>(basic.limits.timestampPeriod) / 1e9;
     found.traits.max_groups = basic.limits.maxComputeWorkGroupCount[0];
     found.traits.resident_threads = resident_threads(instance, device, info.software);

@@ -19,12 +19,8 @@ const uint TILE_PENDING = 0;
 const uint TILE_ALONE = 1;
 const uint TILE_INCLUSIVE = 2;
 
-// States read at a time. The window must move faster than tiles finish, which takes more than one wave's
-// worth.
-const uint WINDOW_TILES = 128;
-
-SHARED(Sum, window_sums, WINDOW_TILES / 4);
-SHARED(uint, window_stops, WINDOW_TILES / 4);
+SHARED(Sum, found_before, 1);
+SHARED(uint, found_unknown, 1);
 
 // Tiles are handed out in the order in which groups ask, so every earlier tile has a group that has started.
 FN uint take_tile(LookBack chain) {
@@ -60,48 +56,47 @@ FN uint read_state(LookBack chain, uint tile, INOUT(Sum) value) {
     return kind;
 }
 
-// A thread reads a tile, the nearest first. Each wave leaves the sum of its tiles up to one that is not
-// alone, and how far that got: `tiles summed * 4 + the kind that stopped it`, where TILE_ALONE is for not
-// stopping.
-FN void read_window(LookBack chain, uint unknown) {
-    Sum value = 0;
-    uint kind = TILE_INCLUSIVE;
-    if (thread_index() < unknown) kind = read_state(chain, unknown - 1 - thread_index(), value);
-    bool reached = wave_exclusive_count(kind != TILE_ALONE) == 0;
-    bool summed = reached && kind != TILE_PENDING;
-    uint tiles = wave_count(summed);
-    Sum sum = wave_inclusive_sum(summed ? value : Sum(0));
-    if (lane_index() == WAVE_SIZE - 1) window_sums[wave_index()] = sum;
-    if (reached && (kind != TILE_ALONE || lane_index() == WAVE_SIZE - 1))
-        window_stops[wave_index()] = 4 * tiles + kind;
+// The sum of the tiles from `unknown` up to the group's own.
+struct Progress {
+    Sum before;
+    uint unknown;
+};
+
+// For one wave, whose lanes read a tile each, the nearest first. It stops when no tile is unknown, or when
+// the nearest has been pending for too long.
+FN Progress gather(LookBack chain, Progress progress) {
+    uint waits = 0;
+    while (progress.unknown != 0 && waits <= chain.patience) {
+        Sum value = 0;
+        uint kind = TILE_PENDING;
+        if (lane_index() < progress.unknown)
+            kind = read_state(chain, progress.unknown - 1 - lane_index(), value);
+        bool reached = wave_exclusive_count(kind != TILE_ALONE) == 0;
+        bool summed = reached && kind != TILE_PENDING;
+        uint tiles = wave_count(summed);
+        progress.before = add(wave_read_last(wave_inclusive_sum(summed ? value : Sum(0))), progress.before);
+        progress.unknown = wave_any(summed && kind == TILE_INCLUSIVE) ? 0 : progress.unknown - tiles;
+        waits = tiles == 0 ? waits + 1 : 0;
+    }
+    return progress;
 }
 
 // Publishes a tile's sum, and returns that of all before it. For the whole group.
 FN Sum look_back(LookBack chain, TileSource source, uint tile, Sum own) {
     publish(chain, tile, TILE_ALONE, own);
-    Sum before = 0;
-    uint unknown = tile;  // Tiles from here on are in `before`.
-    uint waits = 0;
-    while (unknown != 0) {
-        if (thread_index() < WINDOW_TILES) read_window(chain, unknown);
-        group_sync_shared();
-        uint kind = TILE_ALONE;
-        for (uint wave = 0; wave < WINDOW_TILES / WAVE_SIZE && kind == TILE_ALONE; ++wave) {
-            uint tiles = window_stops[wave] / 4;
-            kind = window_stops[wave] % 4;
-            before = add(window_sums[wave], before);
-            unknown = kind == TILE_INCLUSIVE ? 0 : unknown - tiles;
-            if (tiles != 0) waits = 0;
+    Progress progress = {0, tile};
+    for (;;) {
+        if (wave_index() == 0) progress = gather(chain, progress);
+        if (progress.unknown == 0) publish(chain, tile, TILE_INCLUSIVE, add(progress.before, own));
+        if (thread_index() == 0) {
+            found_before[0] = progress.before;
+            found_unknown[0] = progress.unknown;
         }
-        if (unknown == 0) break;
         group_sync_shared();
-        if (kind == TILE_PENDING && chain.patience != WAIT_FOREVER && ++waits > chain.patience) {
-            --unknown;
-            before = add(sum_threads(sum_of_share(source, unknown)), before);
-        }
+        if (found_unknown[0] == 0) return found_before[0];
+        progress.unknown = per_lane(found_unknown[0]) - 1;
+        progress.before = add(sum_threads(sum_of_share(source, progress.unknown)), progress.before);
     }
-    publish(chain, tile, TILE_INCLUSIVE, add(before, own));
-    return before;
 }
 
 #endif

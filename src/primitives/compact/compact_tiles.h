@@ -4,6 +4,7 @@
 // The group counts its flags and looks back for its place in the output. Only then does it read the items, so
 // it holds one word a thread while it waits. The kept lanes of a row store side by side, with no need for
 // staging. The variant sets ITEM_BYTES.
+#include "primitives/common/prefetch.h"
 #include "primitives/compact/compact_args.h"
 
 #define SUM_WORDS 1
@@ -84,6 +85,7 @@ KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS) {
     TileSource source = {args.flags, args.flag_bytes};
     for (uint turn = group_index(); turn < tiles; turn += group_count()) {
         uint tile = take_tile(args.chain);
+        prefetch_tile(args.flags, args.flag_bytes, count, COMPACT_TILE, tile + TILES_AHEAD);
         uint flags = load_flags(source, tile, size_of_tile(count, COMPACT_TILE, tile));
         GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(flags)));
         uint before = look_back(args.chain, source, tile, sums.total);

@@ -1,4 +1,5 @@
 // The single-pass scan. A group takes a tile, scans it, and learns the sum before it from the groups ahead.
+#include "primitives/common/prefetch.h"
 #include "primitives/scan/tile.h"
 
 struct TileSource {
@@ -15,7 +16,7 @@ FN Sum sum_of_share(TileSource source, uint tile) {
 
 #include "primitives/common/look_back.h"
 
-KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS) {
+LEAN_KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS, 4) {
     uint count = read_count(args.count);
     uint tiles = tiles_of(count, TILE_SUMS);
     TileSource source = {args.source};
@@ -24,6 +25,7 @@ KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS) {
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;
         load_tile(tile_address(args.source, index), size, tile);
+        prefetch_tile(args.source, SUM_BYTES, count, TILE_SUMS, index + TILES_AHEAD);
         GroupSums sums = scan_waves(tile, args.exclusive != 0);
         Sum before = look_back(args.chain, source, index, sums.total);
         store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));

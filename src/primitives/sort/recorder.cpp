@@ -46,9 +46,10 @@ Status prepare_sort(Backend& backend, const Sort& sort) {
 
 uint sort_tile_size(const Backend& backend, const Sort& sort) {
     const bool wide = size_of(sort.key_type) == 8 || sort.value_bytes == 8;
-    const uint wide_rows =
-        backend.traits.shared_bytes >= SHARED_FOR_WIDE_ROWS ? WIDE_ROWS : WIDE_ROWS_IN_32_KIB;
-    return (wide ? wide_rows : NARROW_ROWS) * ranking_threads(backend);
+    const uint rows = backend.traits.shared_bytes >= SHARED_FOR_FULL_ROWS
+                          ? (wide ? WIDE_ROWS : NARROW_ROWS)
+                          : (wide ? WIDE_ROWS_IN_32_KIB : NARROW_ROWS_IN_32_KIB);
+    return rows * ranking_threads(backend);
 }
 
 uint one_tile_limit(const Backend& backend) { return ONE_TILE_ROWS * ranking_threads(backend); }

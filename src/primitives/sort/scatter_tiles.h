@@ -4,12 +4,13 @@
 // Where a tile's bins go is either in a table that has been scanned, or found by looking back, a thread for
 // each bin, as in Onesweep (Adinets and Merrill, 2022).
 #include "dialect/group.h"
+#include "primitives/common/prefetch.h"
 #include "primitives/sort/sort_args.h"
 
 const uint STAGED_WORDS = KEY_WORDS == 2 || VALUE_WORDS == 2 ? 2 : 1;
-TUNED(ROWS, STAGED_WORDS == 1                      ? NARROW_ROWS
-            : SHARED_BYTES >= SHARED_FOR_WIDE_ROWS ? WIDE_ROWS
-                                                   : WIDE_ROWS_IN_32_KIB);
+TUNED(ROWS, SHARED_BYTES >= SHARED_FOR_FULL_ROWS
+                ? (STAGED_WORDS == 2 ? WIDE_ROWS : NARROW_ROWS)
+                : (STAGED_WORDS == 2 ? WIDE_ROWS_IN_32_KIB : NARROW_ROWS_IN_32_KIB));
 
 #include "primitives/sort/ranking.h"
 
@@ -121,7 +122,7 @@ FN void scatter_tile(SortArgs args, uint tile, uint tiles, uint size) {
     }
 }
 
-KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS) {
+LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     uint count = read_count(args.count);
     uint tile_size = ROWS * ranking_threads();
     uint tiles = (count + tile_size - 1) / tile_size;
@@ -132,6 +133,8 @@ KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS) {
             tile = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
         clear_counters();
         tile = group_broadcast(tile);
+        prefetch_tile(args.arrays.keys, 4 * KEY_WORDS, count, tile_size, tile + TILES_AHEAD);
+        prefetch_tile(args.arrays.values, 4 * VALUE_WORDS, count, tile_size, tile);
         scatter_tile(args, tile, tiles, size_of_tile(count, tile_size, tile));
     }
 }

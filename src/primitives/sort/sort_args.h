@@ -13,10 +13,11 @@ const uint MAX_RANKING_WAVES = 8;
 
 // Keys that a thread holds. Longer tiles make longer runs of stores; registers and shared memory set the
 // limit.
-const uint NARROW_ROWS = 22;  // If keys and values are 32-bit.
+const uint NARROW_ROWS = 28;  // If keys and values are 32-bit.
 const uint WIDE_ROWS = 16;
+const uint SHARED_FOR_FULL_ROWS = 44 * 1024;
+const uint NARROW_ROWS_IN_32_KIB = 22;
 const uint WIDE_ROWS_IN_32_KIB = 11;
-const uint SHARED_FOR_WIDE_ROWS = 44 * 1024;
 const uint ONE_TILE_ROWS = 8;
 
 const uint COUNTING_ROWS = 16;
