@@ -210,7 +210,7 @@ void check_compact(const Device& device, Random& random, std::size_t size, std::
     const auto items = random_bits<Item>(random, size);
     std::vector<Flag> flags(size);
     for (Flag& flag : flags)
-        flag = below(random, 100) < percent ? Flag(1U << below(random, 8 * sizeof(Flag))) : 0;
+        flag = Flag(below(random, 100) < percent ? 1U << below(random, 8 * sizeof(Flag)) : 0);
 
     Case memory(device, layout, size);
     const std::size_t flag_range = memory.add_array(flags);

@@ -122,7 +122,8 @@ FN void scatter_tile(SortArgs args, uint tile, uint tiles, uint size) {
     }
 }
 
-LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
+// Long rows of both keys and values spill if two groups share the registers, and then run slower than one group.
+LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, STAGED_WORDS == 1 && VALUE_WORDS == 1 ? 1 : 2) {
     uint count = read_count(args.count);
     uint tile_size = ROWS * ranking_threads();
     uint tiles = (count + tile_size - 1) / tile_size;
