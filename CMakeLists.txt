@@ -9,6 +9,7 @@ option(ZLANE_BUILD_BENCH "Build zlane-bench" OFF)
 option(ZLANE_BUILD_TESTS "Build the tests" OFF)
 option(ZLANE_WERROR "Make warnings errors" OFF)
 option(ZLANE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ZLANE_FUZZ "With the tests, build the libFuzzer targets; needs Clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -16,9 +16,7 @@ add_executable(zlane-tests
   primitives/scan_test.cpp
   primitives/sort_test.cpp
   runtime/device_test.cpp
-  simulator/fiber.cpp
-  simulator/machine.cpp
-  simulator/simulator.cpp
+  runtime/failure_test.cpp
   simulator/simulator_test.cpp
   support/batch.cpp
   support/devices.cpp
@@ -32,10 +30,9 @@ add_executable(zlane-tests
   zstd/recorded_test.cpp
   zstd/round_trip_test.cpp)
 target_compile_options(zlane-tests PRIVATE -O1)  # Test code is quicker to run than to optimise.
-set_source_files_properties(simulator/fiber.cpp simulator/machine.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 # Every kernel again, as host C++. Kernels reuse type names, so each gets the dialect in a namespace of its own.
-add_library(zlane-simulated-kernels OBJECT)
+add_library(zlane-simulator OBJECT simulator/fiber.cpp simulator/machine.cpp simulator/simulator.cpp)
 get_property(names GLOBAL PROPERTY ZLANE_KERNELS)
 foreach(name IN LISTS names)
   get_property(source GLOBAL PROPERTY ZLANE_KERNEL_SOURCE_${name})
@@ -47,17 +44,31 @@ namespace zlane::dialect {
 ${source}
 }
 ]])
-  target_sources(zlane-simulated-kernels PRIVATE ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp)
+  target_sources(zlane-simulator PRIVATE ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp)
 endforeach()
-target_compile_options(zlane-simulated-kernels PRIVATE -O2 -UNDEBUG)
+target_compile_options(zlane-simulator PRIVATE -O2 -UNDEBUG)
+target_link_libraries(zlane-simulator PRIVATE Boost::context)
 
-foreach(target zlane-tests zlane-simulated-kernels)
+# Every build compiles the fuzz targets, so that they stay in step. Only ZLANE_FUZZ links them.
+add_library(zlane-fuzz-common OBJECT fuzz/compare.cpp)
+target_link_libraries(zlane-fuzz-common PRIVATE zlane-libzstd)
+foreach(name cpu kernels)
+  if(ZLANE_FUZZ)
+    add_executable(zlane-fuzz-${name} fuzz/${name}.cpp)
+    target_link_options(zlane-fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(zlane-fuzz-${name} PRIVATE zlane-objects zlane-simulator zlane-fuzz-common zlane-libzstd Boost::context)
+  else()
+    add_library(zlane-fuzz-${name} OBJECT fuzz/${name}.cpp)
+  endif()
+endforeach()
+
+foreach(target zlane-tests zlane-simulator zlane-fuzz-common zlane-fuzz-cpu zlane-fuzz-kernels)
   zlane_configure(${target})
-  target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(${target} PRIVATE $<$<BOOL:${ZLANE_SANITIZE}>:ZLANE_SANITIZE>)
 endforeach()
 target_link_libraries(zlane-tests PRIVATE
-  zlane-objects zlane-simulated-kernels zlane-libzstd Boost::context GTest::gmock_main OpenSSL::Crypto)
+  zlane-objects zlane-simulator zlane-libzstd Boost::context GTest::gmock_main OpenSSL::Crypto)
 
 # A process for each device: opening one and building its pipelines costs more than most tests.
 function(zlane_test name filter)

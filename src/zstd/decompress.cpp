@@ -55,6 +55,12 @@ template <class MakeRoom>
 Result<std::uint64_t> decode_into(const Device& device, Bytes input, const zstd::Survey& survey,
                                   const DecompressOptions& options, MakeRoom make_room) {
     ZLANE_TRY(to_status(survey.framing));
+    // This also keeps the scratch and the time in step with the cap.
+    if (survey.least_output > options.max_output_bytes) {
+        return Status(Code::output_too_small,
+                      "the content has at least " + std::to_string(survey.least_output) +
+                          " bytes, and the cap is " + std::to_string(options.max_output_bytes));
+    }
     Buffer uploaded;
     if (!uses_host_memory(device)) {
         auto buffer = device.upload(input);

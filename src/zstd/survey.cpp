@@ -21,7 +21,9 @@ zstd::Survey zstd::survey(Bytes item) {
         Sections sections{};
         if (walk.block.type != BLOCK_COMPRESSED) {
             frame_bound += walk.block.size;
+            found.least_output += walk.block.size;
         } else if (read_section_sizes(walk.block.content, walk.block.size, block_limit, sections)) {
+            found.least_output += sections.literal_count + MIN_MATCH * sections.sequence_count;
             *limits.sequences += sections.sequence_count;
             if (sections.literals_type != LITERALS_RAW) *limits.literals += sections.literal_count;
             frame_bound += sections.sequence_count == 0 ? sections.literal_count : block_limit;

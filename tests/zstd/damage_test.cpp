@@ -1,4 +1,6 @@
 // Damaged input fails alone, with the same status on every device.
+#include <cstdlib>
+
 #include "support/batch.hpp"
 #include "support/frames.hpp"
 #include "support/samples.hpp"
@@ -10,6 +12,49 @@ class Damage : public DeviceTest {
 protected:
     ItemResult result_of(const Data& input, const DecodeOptions& options = {}) {
         return run_batch(device(), {{input, 2 * content.size()}}, {.options = options})[0].result;
+    }
+
+    std::vector<Job> originals() {
+        std::vector<Job> jobs;
+        for (int i = 0; i < 12; ++i) {
+            const Data sample = sample_content(random, i == 0 ? 17'000 : 200 + below(random, 2500));
+            const Compression how{i % 2 == 0 ? 3 : 19, i % 4 == 3, i % 3 == 1, 0, i % 3 == 0 ? 700U : 0U};
+            jobs.push_back({compress(sample, how), sample.size() + 20});
+        }
+        return jobs;
+    }
+
+    /// Flips one to three bits, often in the headers.
+    void mutate(Data& input) {
+        for (std::size_t flips = 1 + below(random, 3); flips > 0; --flips) {
+            const std::size_t reach =
+                below(random, 3) == 0 ? std::min<std::size_t>(input.size(), 60) : input.size();
+            input[below(random, reach)] ^= static_cast<std::uint8_t>(1U << below(random, 8));
+        }
+    }
+
+    /// One batch, in which every fifth item is whole.
+    void check_mutations(const std::vector<Job>& wholes, std::size_t count) {
+        std::vector<Job> jobs;
+        for (std::size_t i = 0; i < count; ++i) {
+            Job& job = jobs.emplace_back(wholes[i % wholes.size()]);
+            if (i % 5 != 0) mutate(job.input);
+        }
+        const auto expected = run_batch(must(Device::open("cpu")), jobs);
+        for (std::size_t i = 0; i < count; ++i) {
+            if (expected[i].result.status != Code::ok && i % 5 != 0) continue;
+            const auto reference = reference_decode(jobs[i].input, jobs[i].capacity);
+            ASSERT_TRUE(reference) << "zlane accepts item " << i << ", and libzstd does not";
+            ASSERT_TRUE(decoded_to(expected[i], *reference)) << i;
+        }
+        for (const Strategy strategy : strategies_of(device())) {
+            const auto outcomes = run_batch(device(), jobs, {strategy});
+            for (std::size_t i = 0; i < count; ++i) {
+                ASSERT_EQ(outcomes[i].result.status, expected[i].result.status) << i;
+                ASSERT_EQ(outcomes[i].result.size, expected[i].result.size) << i;
+                ASSERT_TRUE(outcomes[i].content == expected[i].content) << i;
+            }
+        }
     }
 
     Random random{99};
@@ -56,39 +101,12 @@ TEST_P(Damage, ACorruptBlockIsLocated) {
     EXPECT_EQ(result.position, 6U + 3 + 2);
 }
 
-TEST_P(Damage, MutationsAgreeWithTheCpuAndWithLibzstd) {
-    std::vector<Job> originals;
-    for (int i = 0; i < 12; ++i) {
-        const Data sample = sample_content(random, i == 0 ? 17'000 : 200 + below(random, 2500));
-        const Compression how{i % 2 == 0 ? 3 : 19, i % 4 == 3, i % 3 == 1, 0, i % 3 == 0 ? 700U : 0U};
-        originals.push_back({compress(sample, how), sample.size() + 20});
-    }
-    std::vector<Job> jobs;
-    for (std::size_t i = 0; i < effort(260, 12'000); ++i) {
-        Job job = originals[i % originals.size()];
-        for (std::size_t flips = below(random, 4); flips > 0; --flips) {  // A quarter stay whole.
-            const std::size_t reach =
-                below(random, 3) == 0 ? std::min<std::size_t>(job.input.size(), 60) : job.input.size();
-            job.input[below(random, reach)] ^= static_cast<std::uint8_t>(1U << below(random, 8));
-        }
-        jobs.push_back(job);
-    }
+TEST_P(Damage, MutationsAgreeWithTheCpuAndWithLibzstd) { check_mutations(originals(), effort(260, 12'000)); }
 
-    const auto expected = run_batch(must(Device::open("cpu")), jobs);
-    for (const Strategy strategy : strategies_of(device())) {
-        const auto outcomes = run_batch(device(), jobs, {strategy});
-        for (std::size_t i = 0; i < jobs.size(); ++i) {
-            SCOPED_TRACE(i);
-            ASSERT_EQ(outcomes[i].result.status, expected[i].result.status);
-            ASSERT_EQ(outcomes[i].result.size, expected[i].result.size);
-            if (outcomes[i].result.status != Code::ok &&
-                jobs[i].input != originals[i % originals.size()].input)
-                continue;
-            const auto reference = reference_decode(jobs[i].input, jobs[i].capacity);
-            ASSERT_TRUE(reference) << "zlane accepts what libzstd refuses";
-            ASSERT_TRUE(decoded_to(outcomes[i], *reference));
-        }
-    }
+TEST_P(Damage, AMillionMutations) {
+    if (!std::getenv("ZLANE_TEST_LARGE") || simulated())
+        GTEST_SKIP() << "needs ZLANE_TEST_LARGE and a real device";
+    for (int round = 0; round < 100 && !HasFailure(); ++round) check_mutations(originals(), 12'504);
 }
 
 ZLANE_ON_EVERY_DEVICE(Damage);

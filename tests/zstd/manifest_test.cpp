@@ -70,12 +70,23 @@ protected:
         EXPECT_EQ(content.size(), entry.size);
         EXPECT_EQ(sha256(content), entry.hash);
     }
+
+    void expect_one_call(const Entry& entry) {
+        const auto content = decompress(device(), entry.input);
+        const Data nothing;
+        expect_verdict(entry, content.status(), content ? *content : nothing);
+    }
 };
 
 TEST_P(Manifest, EachFileInOneCall) {
-    for (const Entry& entry : entries(effort(100, 1 << 30))) {
-        const auto content = decompress(device(), entry.input);
-        expect_verdict(entry, content.status(), content ? *content : Data());
+    for (const Entry& entry : entries(effort(100, 1 << 30))) expect_one_call(entry);
+}
+
+TEST_P(Manifest, FilesOfGigabytes) {
+    if (!std::getenv("ZLANE_TEST_LARGE") || simulated())
+        GTEST_SKIP() << "needs ZLANE_TEST_LARGE and a real device";
+    for (const Entry& entry : entries(device().info().max_buffer_bytes)) {
+        if (entry.size >= 1 << 30) expect_one_call(entry);
     }
 }
 

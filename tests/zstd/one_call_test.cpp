@@ -51,6 +51,16 @@ TEST_P(OneCall, KeepsToTheCapOnOutput) {
     }
 }
 
+TEST_P(OneCall, RefusesFromTheHeadersWhatCannotFitTheCap) {
+    FrameBuilder builder;
+    builder.raw({1});
+    for (int block = 0; block < 10; ++block)
+        builder.sequences({}, std::vector<HandSequence>(40'000, {0, 3, 1}));
+    const Status status = decompress(device(), builder.finish(), {.max_output_bytes = 1000}).status();
+    EXPECT_EQ(status.code(), Code::output_too_small);
+    EXPECT_EQ(status.message(), "the content has at least 1200001 bytes, and the cap is 1000");
+}
+
 TEST_P(OneCall, ADeclaredSizeAllocatesNothing) {
     const Data declares_one_exabyte{0x28, 0xB5, 0x2F, 0xFD, 0xE0, 0, 0, 0, 0, 0, 0, 0, 0x10, 0x09, 0, 0, 'x'};
     EXPECT_EQ(decompress(device(), declares_one_exabyte).status().code(), Code::corrupt);
