@@ -11,7 +11,7 @@ git ls-files -z '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --d
 say shellcheck
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
 
-# Kernels are linted as the simulator compiles them.
+# Kernels are linted as the simulator compiles them, and tests through their unity files.
 say clang-tidy
-sed -n 's/^ *"file": "\(.*\.cpp\)",\?$/\1/p' build/dev/compile_commands.json | grep -v '\.embedded\.cpp$' |
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/dev/compile_commands.json | grep -v '\.embedded\.cpp$' |
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build/dev --quiet 2>&1 | sed '/ warnings\? generated\.$/d'

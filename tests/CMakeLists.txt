@@ -29,7 +29,10 @@ add_executable(zlane-tests
   zstd/one_call_test.cpp
   zstd/recorded_test.cpp
   zstd/round_trip_test.cpp)
-target_compile_options(zlane-tests PRIVATE -O1)  # Test code is quicker to run than to optimise.
+# Compiling and linting GoogleTest's headers for each file would take longer than running the tests.
+target_compile_options(zlane-tests PRIVATE -O1)
+set_target_properties(zlane-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+set_source_files_properties(simulator/simulator_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Every kernel again, as host C++. Kernels reuse type names, so each gets the dialect in a namespace of its own.
 add_library(zlane-simulator OBJECT simulator/fiber.cpp simulator/machine.cpp simulator/simulator.cpp)

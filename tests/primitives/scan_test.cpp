@@ -9,8 +9,8 @@ namespace {
 using dialect::LEVEL_TILE;
 using dialect::SCAN_TILE_BYTES;
 
-constexpr std::array algorithms{ScanAlgorithm::single_pass, ScanAlgorithm::reduce_then_scan,
-                                ScanAlgorithm::multi_level};
+constexpr std::array scan_algorithms{ScanAlgorithm::single_pass, ScanAlgorithm::reduce_then_scan,
+                                     ScanAlgorithm::multi_level};
 
 class Scans : public DeviceTest {
 protected:
@@ -27,7 +27,7 @@ protected:
     void check_boundaries() {
         constexpr std::size_t tile = SCAN_TILE_BYTES / sizeof(T);
         std::size_t turn = 0;
-        for (const ScanAlgorithm algorithm : algorithms) {
+        for (const ScanAlgorithm algorithm : scan_algorithms) {
             for (const std::size_t size :
                  sizes_around({4, 128, LEVEL_TILE, tile, 2 * tile, effort(5, 130) * tile})) {
                 SCOPED_TRACE(testing::Message() << "algorithm " << int(algorithm) << ", turn " << ++turn);
@@ -69,7 +69,7 @@ TEST_P(Scans, TileSumsThatFillMoreThanATile) {
 }
 
 TEST_P(Scans, ADeviceCountIsClampedAndFlagged) {
-    for (const ScanAlgorithm algorithm : algorithms) {
+    for (const ScanAlgorithm algorithm : scan_algorithms) {
         for (const std::size_t maximum : {0U, 100U, 20'000U}) {
             for (const std::uint32_t count : {0U, 3U, 20'001U, UINT32_MAX}) {
                 check_scan(device(), input<std::uint32_t>(maximum), {false, algorithm}, {.on_device = count});

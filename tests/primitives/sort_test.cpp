@@ -11,7 +11,7 @@ namespace {
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
-constexpr std::array algorithms{SortAlgorithm::automatic, SortAlgorithm::count_then_scatter};
+constexpr std::array sort_algorithms{SortAlgorithm::automatic, SortAlgorithm::count_then_scatter};
 
 class Sorts : public DeviceTest {
 protected:
@@ -24,7 +24,7 @@ protected:
     template <class Key, class Value>
     void check_sizes(const std::vector<std::size_t>& sizes) {
         for (const std::size_t size : sizes) {
-            for (const SortAlgorithm algorithm : algorithms) {
+            for (const SortAlgorithm algorithm : sort_algorithms) {
                 const std::size_t turn = below(random, 30);
                 SCOPED_TRACE(testing::Message() << "algorithm " << int(algorithm) << ", turn " << turn);
                 const Layout layout = Layout::varied(turn, size);
@@ -64,7 +64,7 @@ TEST_P(Sorts, EqualSortedReversedAndSkewedKeys) {
     for (u32& key : skewed) key &= u32(random() & random() & random() & random());
     for (const auto& keys : {std::vector(size, 0U), std::vector(size, UINT32_MAX), sorted,
                              std::vector(sorted.rbegin(), sorted.rend()), skewed}) {
-        for (const SortAlgorithm algorithm : algorithms)
+        for (const SortAlgorithm algorithm : sort_algorithms)
             check_sort<u32>(device(), keys, {.algorithm = algorithm});
     }
 }
@@ -74,7 +74,8 @@ TEST_P(Sorts, OnlyTheChosenBitsCount) {
     for (const auto& [begin, end] : {Range{0, 1}, Range{5, 13}, Range{9, 32}, Range{32, 32}, Range{0, 17}}) {
         for (const std::size_t size : {std::size_t{100}, one_tile() + 100}) {
             for (const bool in_place : {false, true}) {
-                const SortOptions options{below(random, 2) == 0, begin, end, algorithms[below(random, 2)]};
+                const SortOptions options{below(random, 2) == 0, begin, end,
+                                          sort_algorithms[below(random, 2)]};
                 check_sort<u32>(device(), random_bits<float>(random, size), options, {in_place});
                 check_sort<void>(device(), random_bits<std::int64_t>(random, size),
                                  {options.descending, 2 * begin, begin + end}, {in_place});
@@ -95,7 +96,7 @@ TEST_P(Sorts, FloatsAreInTotalOrder) {
 }
 
 TEST_P(Sorts, ADeviceCountIsClampedAndFlagged) {
-    for (const SortAlgorithm algorithm : algorithms) {
+    for (const SortAlgorithm algorithm : sort_algorithms) {
         for (const std::size_t maximum : {std::size_t{0}, std::size_t{50}, tile() + 1}) {
             for (const u32 count : {0U, 7U, UINT32_MAX}) {
                 check_sort<u32>(device(), random_bits<u32>(random, maximum), {.algorithm = algorithm},
