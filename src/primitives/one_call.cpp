@@ -30,10 +30,12 @@ Result<Buffer> upload_array(const Device& device, const char* name, Bytes array,
 
 }  // namespace
 
-Status scan(const Device& device, const Scan& operation) { return run_now(device, operation, scan); }
-Status sort(const Device& device, const Sort& operation) { return run_now(device, operation, sort); }
-Status compact(const Device& device, const Compact& operation) { return run_now(device, operation, compact); }
-Status fill(const Device& device, const Fill& operation) { return run_now(device, operation, fill); }
+Status scan(const Device& device, const Scan& scan) { return run_now(device, scan, zlane::scan); }
+Status sort(const Device& device, const Sort& sort) { return run_now(device, sort, zlane::sort); }
+Status compact(const Device& device, const Compact& compact) {
+    return run_now(device, compact, zlane::compact);
+}
+Status fill(const Device& device, const Fill& fill) { return run_now(device, fill, zlane::fill); }
 
 Status scan(const Device& device, Type type, WritableBytes values, const ScanOptions& options) {
     const std::uint64_t count = values.size / size_of(type);

@@ -147,7 +147,7 @@ void check_scan(const Device& device, const std::vector<T>& input, const ScanOpt
 template <class Key>
 bool sorts_before(Key a, Key b, const SortOptions& options) {
     if (options.descending) std::swap(a, b);
-    if (options.begin_bit == 0 && !options.end_bit) return std::strong_order(a, b) < 0;
+    if (options.begin_bit == 0 && !options.end_bit) return std::is_lt(std::strong_order(a, b));
     const auto field = [&](Key key) {
         const auto end = options.end_bit.value_or(8 * sizeof(Key));
         const auto sign = BitsOf<Key>{1} << (8 * sizeof(Key) - 1);

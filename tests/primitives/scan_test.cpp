@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "primitives/checks.hpp"
 #include "primitives/common/layout.hpp"
 

@@ -91,10 +91,7 @@ TEST_P(Manifest, FilesOfGigabytes) {
 }
 
 TEST_P(Manifest, SmallFilesInOneBatch) {
-    std::vector<Entry> small = entries(effort(200 << 10, 32 << 20));
-    // A tile for each of 70,000 blocks is minutes of simulation. Handmade.* has the same cases, smaller.
-    if (simulated())
-        std::erase_if(small, [](const Entry& entry) { return *measure(entry.input).blocks > 5000; });
+    const std::vector<Entry> small = entries(effort(200 << 10, 32 << 20));
     std::vector<Job> jobs;
     jobs.reserve(small.size());
     for (const Entry& entry : small) jobs.push_back({entry.input, entry.valid ? entry.size : 1 << 19});
