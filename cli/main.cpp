@@ -16,8 +16,8 @@ const char* display_name(const std::string& input) {
 
 void decode_file(const Device& device, const Options& options, const std::string& input) {
     const auto compressed = read_input(input);
-    // To the library this is empty content; as a file it is more likely a failed download, and zstd refuses
-    // it too.
+    // To the library this is empty content;
+    // as a file it is more likely a failed download, and zstd refuses it too.
     if (compressed.empty()) throw FileError("truncated: it is empty");
     std::string output;
     if (!options.test) {

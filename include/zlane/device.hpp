@@ -55,8 +55,8 @@ public:
     /// Copies all of `from` to the start of `to`, and waits for the copy.
     Status upload(Span to, Bytes from) const;
 
-    /// Fills all of `to` from the start of `from`, and waits for the copy. Work that writes `from` must
-    /// have finished.
+    /// Fills all of `to` from the start of `from`, and waits for the copy.
+    /// Work that writes `from` must have finished.
     Status download(WritableBytes to, Span from) const;
 
 private:

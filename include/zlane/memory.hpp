@@ -37,8 +37,8 @@ struct HostSpan {
 using Bytes = HostSpan<const void>;
 using WritableBytes = HostSpan<void>;
 
-/// Where a byte lives as the device sees it: a CUDA pointer, a Vulkan buffer device address or, on `cpu`,
-/// a host pointer.
+/// Where a byte lives as the device sees it:
+/// a CUDA pointer, a Vulkan buffer device address or, on `cpu`, a host pointer.
 using Address = std::uint64_t;
 
 /// A borrowed range of device memory.

@@ -10,8 +10,8 @@ namespace zlane {
 
 enum class SortAlgorithm {
     automatic,
-    /// One scatter a digit, in which groups wait for each other. An error unless the device is known to allow
-    /// that.
+    /// One scatter a digit, in which groups wait for each other.
+    /// An error unless the device is known to allow that.
     one_sweep,
     /// Counts, scans and scatters each digit, and never waits.
     count_then_scatter,
@@ -43,8 +43,8 @@ struct Sort {
 /// Builds the pipelines for keys and values of these sizes now, so that the first `sort` does not.
 ZLANE_API Status prepare(const Device& device, const Sort& sort);
 
-/// About one more copy of the keys and values. It depends on no address, and never falls as the maximum
-/// grows.
+/// About one more copy of the keys and values.
+/// It depends on no address, and never falls as the maximum grows.
 ZLANE_API Result<std::uint64_t> scratch_bytes(const Device& device, const Sort& sort);
 
 /// Appends a sort. `scratch` is 16-byte aligned and may be dirty.

@@ -103,8 +103,8 @@ FN uint wave_exclusive_count(bool flag) {
     return uint(__popc(__ballot_sync(ALL_LANES, flag) & ~(ALL_LANES << lane_index())));
 }
 
-// MATCH takes a pass for each distinct value, so eight ballots are faster. In PTX each costs three
-// instructions.
+// MATCH takes a pass for each distinct value, so eight ballots are faster.
+// In PTX each costs three instructions.
 FN uint wave_rank(uint digit, bool& last) {
     uint same = ALL_LANES;
     UNROLL

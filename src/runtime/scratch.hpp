@@ -1,5 +1,5 @@
-// Carving the caller's scratch. One routine per operation both sizes and carves it, so the two cannot
-// disagree.
+// Carving the caller's scratch. One routine per operation both sizes and
+// carves it, so the two cannot disagree.
 #pragma once
 
 #include <string>

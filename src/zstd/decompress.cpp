@@ -124,8 +124,8 @@ Result<Content> decompress(const Device& device, Bytes input, const DecompressOp
         return content;
     }
 
-    // A core hashes several times faster than a wave, so the GPU wins only when it has many frames to hash at
-    // once.
+    // A core hashes several times faster than a wave,
+    // so the GPU wins only when it has many frames to hash at once.
     constexpr std::uint64_t few_frames = 8;
     const bool verify_here =
         options.verify_checksums && survey.frames <= (survey.sizes_known ? few_frames : 1);

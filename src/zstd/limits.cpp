@@ -21,8 +21,8 @@ u64 blocks_of(const Limits& limits) {
         std::min({usual, limits.input_bytes / BLOCK_HEADER_BYTES, u64(MAX_BLOCKS)}));
 }
 
-// Together 1.5 pool bytes for each byte of output. Most data needs about 1, and dense tables at level 19 up
-// to 1.45.
+// Together 1.5 pool bytes for each byte of output.
+// Most data needs about 1, and dense tables at level 19 up to 1.45.
 u64 sequences_of(const Limits& limits) { return limits.sequences.value_or(limits.output_bytes / 6); }
 u64 literals_of(const Limits& limits) { return limits.literals.value_or(limits.output_bytes / 6); }
 

@@ -8,8 +8,8 @@ namespace zlane::zstd {
 
 /// None of this can change a result.
 struct Tuning {
-    /// How much of the output a chase takes at a time, in 4 KiB segments. It costs four times that in
-    /// scratch.
+    /// How much of the output a chase takes at a time, in 4 KiB segments.
+    /// It costs four times that in scratch.
     std::uint32_t window_segments = 8192;
     /// One wave executes a segment in the time that the whole device chases this many. 0 never chases.
     std::uint32_t chase_weight = 0;

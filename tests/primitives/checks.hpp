@@ -58,8 +58,8 @@ public:
 
     [[nodiscard]] Address at(std::size_t range) const { return span(range).address; }
 
-    /// `describe(count)` gives the operation. It is called before there are addresses too, to size the
-    /// scratch.
+    /// `describe(count)` gives the operation.
+    /// It is called before there are addresses too, to size the scratch.
     template <class Describe, class Operation = std::invoke_result_t<Describe, Count>>
     void run(const Describe& describe, Status (*record)(Commands&, const Operation&, Span)) {
         const std::size_t scratch = add(must(scratch_bytes(device_, describe(maximum_))));

@@ -86,8 +86,8 @@ TEST_P(Large, SortKeysEitherWay) {
         while (must(scratch_bytes(device(), operation)) > device().info().max_buffer_bytes)
             count -= count / 1000;
 
-        // An odd multiplier permutes the words, so keys that rise and map back below the count are just the
-        // input.
+        // An odd multiplier permutes the words,
+        // so keys that rise and map back below the count are just the input.
         constexpr u32 multiplier = 0x9E3779B1;
         constexpr u32 inverse = 0x0E8B2F51;
         static_assert(multiplier * inverse == 1);

@@ -6,8 +6,8 @@
 
 namespace zlane::simulator {
 
-/// Its buffers are of exact size and start poisoned. A kernel's mistake makes submit() fail with
-/// `device_error`.
+/// Its buffers are of exact size and start poisoned.
+/// A kernel's mistake makes submit() fail with `device_error`.
 Device open(const Config& config);
 
 }  // namespace zlane::simulator

@@ -27,8 +27,8 @@ struct Setup {
     std::optional<Limits> limits{};  ///< Measured, if absent.
 };
 
-/// Fails the test if a byte outside the items' outputs or the scratch changes. Under ASan, so does reading
-/// one.
+/// Fails the test if a byte outside the items' outputs or the scratch changes.
+/// Under ASan, so does reading one.
 std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& jobs, const Setup& setup = {});
 
 /// The strategies that differ on this device.

@@ -22,8 +22,8 @@ std::string missing_feature(const Instance& instance, VkPhysicalDevice device) {
     return {};
 }
 
-/// A compute-only family if there is one: NVIDIA's keeps twice as many groups with much shared memory
-/// resident.
+/// A compute-only family if there is one:
+/// NVIDIA's keeps twice as many groups with much shared memory resident.
 bool choose_queue(const Instance& instance, VkPhysicalDevice device, Capabilities& found) {
     std::uint32_t count = 0;
     instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);

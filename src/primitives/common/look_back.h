@@ -1,13 +1,13 @@
 // The sum of all earlier tiles in a single pass: decoupled look-back (Merrill and Garland, 2016), with the
-// fallback of Smith, Levien and Owens (2025), in which a group that has waited long enough sums the stalled
-// tile itself.
+// fallback of Smith, Levien and Owens (2025),
+// in which a group that has waited long enough sums the stalled tile itself.
 //
 // A tile publishes its own sum, and later the sum up to and including itself. Each 32-bit word of its state
-// holds 16 bits of the value and the kind, so words need no ordering among them: a state counts if they agree
-// on the kind.
+// holds 16 bits of the value and the kind, so words need no ordering among them:
+// a state counts if they agree on the kind.
 //
-// The includer defines TileSource, and `Sum sum_of_share(TileSource, uint tile)`: this thread's part of a
-// whole tile.
+// The includer defines TileSource, and `Sum sum_of_share(TileSource, uint tile)`:
+// this thread's part of a whole tile.
 #ifndef ZLANE_PRIMITIVES_COMMON_LOOK_BACK_H
 #define ZLANE_PRIMITIVES_COMMON_LOOK_BACK_H
 

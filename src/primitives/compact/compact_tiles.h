@@ -1,5 +1,5 @@
-// Compaction in one pass. A group takes a tile, each wave a run of its rows, and each lane an item of every
-// row.
+// Compaction in one pass. A group takes a tile, each wave a run of its
+// rows, and each lane an item of every row.
 //
 // The group counts its flags and looks back for its place in the output. Only then does it read the items, so
 // it holds one word a thread while it waits. The kept lanes of a row store side by side, with no need for

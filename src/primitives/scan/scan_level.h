@@ -1,5 +1,5 @@
-// One level of the multi-level scan, which uses no wave operations. A group takes a tile, and a thread a
-// short run.
+// One level of the multi-level scan, which uses no wave operations.
+// A group takes a tile, and a thread a short run.
 //
 // On the way up there is no target, and each tile's sum goes to `tile_sums`, the source of the next level.
 // On the way down `tile_sums` has been scanned, and each tile is scanned from there.
@@ -9,8 +9,8 @@
 // Two halves, read and written in turn, so that a step needs one barrier.
 SHARED(Sum, run_sums, 2 * PRIMITIVE_THREADS);
 
-// Leaves the inclusive sums of the threads' values in the first half: eight steps of Hillis and Steele's
-// scan.
+// Leaves the inclusive sums of the threads' values in the first half:
+// eight steps of Hillis and Steele's scan.
 FN void scan_runs(Sum value) {
     uint thread = flat_thread_index();
     uint side = 0;

@@ -1,10 +1,10 @@
-// Sorting a tile by one digit, into shared memory. The includer sets KEY_WORDS, ROWS, and STAGED_WORDS an
-// element.
+// Sorting a tile by one digit, into shared memory.
+// The includer sets KEY_WORDS, ROWS, and STAGED_WORDS an element.
 //
 // Each wave holds a run of rows, a key a lane. The waves count their digits first; that gives each wave the
 // place of its first key in each bin, and the tile its histogram, early enough to publish before the slow
-// part. Then a row at a time, each key's place is its bin's counter plus the number of lower lanes with the
-// same digit.
+// part. Then a row at a time, each key's place is its bin's counter plus the
+// number of lower lanes with the same digit.
 #ifndef ZLANE_PRIMITIVES_SORT_RANKING_H
 #define ZLANE_PRIMITIVES_SORT_RANKING_H
 

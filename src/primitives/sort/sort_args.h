@@ -11,8 +11,8 @@ const uint MAX_PASSES = 64 / DIGIT_BITS;
 // Each wave that holds keys needs a counter for each bin, so where waves are narrow only some of them do.
 const uint MAX_RANKING_WAVES = 8;
 
-// Keys that a thread holds. Longer tiles make longer runs of stores; registers and shared memory set the
-// limit.
+// Keys that a thread holds. Longer tiles make longer runs of stores;
+// registers and shared memory set the limit.
 const uint NARROW_ROWS = 28;  // If keys and values are 32-bit.
 const uint WIDE_ROWS = 16;
 const uint SHARED_FOR_FULL_ROWS = 44 * 1024;
@@ -22,8 +22,8 @@ const uint ONE_TILE_ROWS = 8;
 
 const uint COUNTING_ROWS = 16;
 
-// What is zeroed before a one-sweep sort: a histogram and a ticket for each pass, then the first pass's
-// states.
+// What is zeroed before a one-sweep sort:
+// a histogram and a ticket for each pass, then the first pass's states.
 const uint SORT_TICKETS = MAX_PASSES * BINS;
 const uint SORT_HEADER_WORDS = SORT_TICKETS + 32;
 

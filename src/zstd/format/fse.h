@@ -1,8 +1,8 @@
 // Building and stepping FSE decoding tables (RFC 8878, 4.1).
 //
 // Tables live in a Workspace of 16-bit cells: shared memory in a kernel, an array on the CPU. The includer
-// defines that type, with `uint cell(Workspace, uint index)` and `set_cell(Workspace, uint index, uint
-// value)`.
+// defines that type, with `uint cell(Workspace, uint index)` and `set_cell(Workspace,
+// uint index, uint value)`.
 //
 // An entry is `rank << 6 | symbol`, where a symbol of probability p has the ranks p to 2p - 1 in table order.
 // The next state is the rank, with bits shifted in until it has log + 1 of them. So a state keeps its top

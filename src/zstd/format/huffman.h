@@ -31,8 +31,8 @@ FN uint take_weight_bits(u64 address, uint size, INOUT(int) left, uint count) {
     return left < 0 ? 0 : funnel_right(bits_at(address, size, uint(left)), 0, count);
 }
 
-// Two interleaved FSE states, until one of them runs out of bits. Returns the number of weights; 0 if
-// corrupt.
+// Two interleaved FSE states, until one of them runs out of bits.
+// Returns the number of weights; 0 if corrupt.
 FN uint read_compressed_weights(Workspace space, u64 address, uint size) {
     Alphabet alphabet = {WEIGHT_VALUES, MAX_WEIGHT_LOG};
     Distribution reader = open_distribution(address, size, alphabet);

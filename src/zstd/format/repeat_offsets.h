@@ -2,8 +2,8 @@
 //
 // A block that does not know the offsets it starts from uses symbols for them: "incoming offset k, minus n".
 // A symbol counts down like a number, so the update rule needs no special case, and the offsets that a block
-// ends with describe its whole effect. resolve_offset() fills the symbols in once the incoming ones are
-// known.
+// ends with describe its whole effect.
+// resolve_offset() fills the symbols in once the incoming ones are known.
 #ifndef ZLANE_ZSTD_FORMAT_REPEAT_OFFSETS_H
 #define ZLANE_ZSTD_FORMAT_REPEAT_OFFSETS_H
 

@@ -1,8 +1,8 @@
 // Chooses how each frame is executed. A wave takes an item, and a lane a block.
 //
 // In order, a frame costs time in step with its own size, however many others run beside it. Chased, all
-// frames cost time in step with their total. So the frames from some size up are chased: the size that costs
-// least.
+// frames cost time in step with their total. So the frames from some size up are chased:
+// the size that costs least.
 //
 // In: placed frames, and the segments in each size class. Out: each frame's `first_segment`, the segments
 // of those that are chased, a queue of the others, and a queue of those that have a checksum.
@@ -26,8 +26,8 @@ FN uint cheapest_first_class(DecodeArgs args) {
     return chased < best_cost ? 0 : best;
 }
 
-// Returns the frame's first segment, or NONE. A frame that would pass the caller's limit on output is done in
-// order.
+// Returns the frame's first segment, or NONE.
+// A frame that would pass the caller's limit on output is done in order.
 FN uint schedule_frame(DecodeArgs args, uint first_chased_class, u64 size) {
     if (!is_chase_candidate(size) || size_class(size) < first_chased_class) return NONE;
     if (segments_of(size) > args.max_segments) return NONE;

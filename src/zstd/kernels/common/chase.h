@@ -1,15 +1,15 @@
 // Pointer chasing, which lets one frame use the whole GPU.
 //
 // Chased frames are cut into segments and numbered in one run. That run is worked off a window at a time:
-// first expand_segments turns every byte into a 32-bit cell, then resolve_segments follows the cells to
-// values.
+// first expand_segments turns every byte into a 32-bit cell,
+// then resolve_segments follows the cells to values.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_CHASE_H
 #define ZLANE_ZSTD_KERNELS_COMMON_CHASE_H
 
 #include "zstd/kernels/common/stage.h"
 
-// A cell is a byte's value, or this plus the index of an earlier cell of the same frame that has the same
-// value.
+// A cell is a byte's value, or this plus the index of an earlier cell of
+// the same frame that has the same value.
 const uint FIRST_POINTER = 256;
 
 FN u64 segments_of(u64 bytes) { return (bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES; }

@@ -11,8 +11,8 @@ FN uint grid_wave() { return group_index() * (DECODE_THREADS / WAVE_SIZE) + wave
 FN uint grid_waves() { return group_count() * (DECODE_THREADS / WAVE_SIZE); }
 
 FN uint item_count(DecodeArgs args) {
-    // Lavapipe makes a uniform load even in a branch that no lane takes, so the address must be valid either
-    // way.
+    // Lavapipe makes a uniform load even in a branch that no lane takes,
+    // so the address must be valid either way.
     bool on_device = args.item_count_address != 0;
     uint stated = load32(on_device ? args.item_count_address : u64(args.items));
     return on_device ? min(stated, args.max_items) : args.max_items;

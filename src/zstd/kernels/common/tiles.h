@@ -2,12 +2,12 @@
 //
 // A tile is TILE_ROWS rows of a byte a lane. The lanes hold one sequence each, and mark where its literal run
 // and its match start in the tile. Each byte takes the mark at or before it, and so learns its source.
-// Sources outside the tile are loaded for all rows at once; those inside are links, followed row by row in
-// shared memory.
+// Sources outside the tile are loaded for all rows at once;
+// those inside are links, followed row by row in shared memory.
 //
 // What a byte becomes is a "cell": its value, or anything else below LINK that the includer likes. The
-// includer defines Sink, the place that cells go to. It has the address `target` of that place in the output,
-// and:
+// includer defines Sink, the place that cells go to.
+// It has the address `target` of that place in the output, and:
 //   Sink sink_at(Sink, uint bytes)             the same place, `bytes` further on
 //   uint sink_misalignment(Sink)               in cells; only the low bits count
 //   int first_cell(Sink)                       the position, 0 or less, before which the output is final
@@ -143,8 +143,8 @@ FN uint follow_links(uint own, uint value) {
 // Turns the marks of a tile of `size` bytes into cells, and puts them in the sink.
 //
 // A mark is the distance from a byte back to its source, and is never zero. A literal's source is put beyond
-// the tile, at tile_bytes() plus its index, so that one subtraction and two comparisons sort all kinds of
-// source.
+// the tile, at tile_bytes() plus its index,
+// so that one subtraction and two comparisons sort all kinds of source.
 FN void write_tile(Sink sink, u64 literals, uint size) {
     Rows marks;
     spread_marks(marks);
