@@ -24,8 +24,7 @@ struct ItemResult {
     /// `scratch_too_small`: the blocks in the batch up to and including this item.
     std::uint32_t detail = 0;
     /// `ok` and `output_too_small`: the size of the content.
-    /// `scratch_too_small`: a lower bound on the bytes of literals and
-    /// sequences up to and including this item.
+    /// `scratch_too_small`: a lower bound on the bytes of their literals and sequences.
     std::uint64_t size = 0;
     /// Where in the input the damaged header or block, or the wrong checksum, starts.
     std::uint64_t position = 0;

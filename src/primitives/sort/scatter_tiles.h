@@ -122,7 +122,7 @@ FN void scatter_tile(SortArgs args, uint tile, uint tiles, uint size) {
     }
 }
 
-// Long rows of both keys and values spill if two groups share the registers, and then run slower than one group.
+// With long rows of both keys and values, two resident groups spill registers and run slower than one.
 LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, STAGED_WORDS == 1 && VALUE_WORDS == 1 ? 1 : 2) {
     uint count = read_count(args.count);
     uint tile_size = ROWS * ranking_threads();
