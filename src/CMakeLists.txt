@@ -23,20 +23,7 @@ zlane_kernel(primitives/compact/compact_tiles.h u64 ITEM_BYTES=8)
 zlane_kernel(primitives/fill/plan_fill.h)
 zlane_kernel(primitives/fill/fill_range.h)
 
-zlane_kernel(zstd/kernels/count_blocks.h)
-zlane_kernel(zstd/kernels/index_blocks.h)
-zlane_kernel(zstd/kernels/parse_sections.h)
-zlane_kernel(zstd/kernels/link_tables.h)
-zlane_kernel(zstd/kernels/queue_blocks.h)
-zlane_kernel(zstd/kernels/decode_sequences.h)
-zlane_kernel(zstd/kernels/decode_literals.h)
-zlane_kernel(zstd/kernels/place_blocks.h)
-zlane_kernel(zstd/kernels/schedule_frames.h)
-zlane_kernel(zstd/kernels/execute_frames.h)
-zlane_kernel(zstd/kernels/expand_segments.h)
-zlane_kernel(zstd/kernels/resolve_segments.h)
-zlane_kernel(zstd/kernels/verify_frames.h)
-zlane_kernel(zstd/kernels/report_items.h)
+include(zstd/sources.cmake)
 
 # Objects first, so that the tests can link what a shared library hides.
 add_library(zlane-objects OBJECT
@@ -57,16 +44,7 @@ add_library(zlane-objects OBJECT
   runtime/device.cpp
   runtime/recording.cpp
   runtime/status.cpp
-  zstd/cpu/batch.cpp
-  zstd/cpu/block_decoder.cpp
-  zstd/cpu/checksum.cpp
-  zstd/cpu/item_decoder.cpp
-  zstd/decode.cpp
-  zstd/decompress.cpp
-  zstd/limits.cpp
-  zstd/messages.cpp
-  zstd/pipeline.cpp
-  zstd/survey.cpp)
+  ${zstd_sources})
 zlane_link_kernels(zlane-objects)
 zlane_configure(zlane-objects)
 

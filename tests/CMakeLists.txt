@@ -7,6 +7,7 @@ if(NOT TARGET zlane-libzstd)
   message(FATAL_ERROR "The tests need libzstd")
 endif()
 
+include(zstd/sources.cmake)
 add_executable(zlane-tests
   primitives/chain_test.cpp
   primitives/compact_test.cpp
@@ -23,12 +24,7 @@ add_executable(zlane-tests
   support/frames.cpp
   support/guarded.cpp
   support/samples.cpp
-  zstd/damage_test.cpp
-  zstd/handmade_test.cpp
-  zstd/manifest_test.cpp
-  zstd/one_call_test.cpp
-  zstd/recorded_test.cpp
-  zstd/round_trip_test.cpp)
+  ${zstd_tests})
 # Compiling and linting GoogleTest's headers for each file would take longer than running the tests.
 target_compile_options(zlane-tests PRIVATE -O1)
 set_target_properties(zlane-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
@@ -52,20 +48,9 @@ endforeach()
 target_compile_options(zlane-simulator PRIVATE -O2 -UNDEBUG)
 target_link_libraries(zlane-simulator PRIVATE Boost::context)
 
-# Every build compiles the fuzz targets, so that they stay in step. Only ZLANE_FUZZ links them.
-add_library(zlane-fuzz-common OBJECT fuzz/compare.cpp)
-target_link_libraries(zlane-fuzz-common PRIVATE zlane-libzstd)
-foreach(name cpu kernels)
-  if(ZLANE_FUZZ)
-    add_executable(zlane-fuzz-${name} fuzz/${name}.cpp)
-    target_link_options(zlane-fuzz-${name} PRIVATE -fsanitize=fuzzer)
-    target_link_libraries(zlane-fuzz-${name} PRIVATE zlane-objects zlane-simulator zlane-fuzz-common zlane-libzstd Boost::context)
-  else()
-    add_library(zlane-fuzz-${name} OBJECT fuzz/${name}.cpp)
-  endif()
-endforeach()
+include(fuzz/targets.cmake)
 
-foreach(target zlane-tests zlane-simulator zlane-fuzz-common zlane-fuzz-cpu zlane-fuzz-kernels)
+foreach(target zlane-tests zlane-simulator ${fuzz_targets})
   zlane_configure(${target})
   target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(${target} PRIVATE $<$<BOOL:${ZLANE_SANITIZE}>:ZLANE_SANITIZE>)
@@ -101,7 +86,7 @@ endif()
 
 set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
 if(TARGET zlane-cli)
-  add_test(NAME cli COMMAND ${programs}/cli_test.sh $<TARGET_FILE:zlane-cli>)
+  include(cli/tests.cmake)
   add_test(NAME install COMMAND ${programs}/install_test.sh ${PROJECT_BINARY_DIR})
 endif()
 if(TARGET zlane-bench)

@@ -1,0 +1,13 @@
+# Every build compiles the fuzz targets, so that they stay in step. Only ZLANE_FUZZ links them.
+add_library(zlane-fuzz-common OBJECT fuzz/compare.cpp)
+target_link_libraries(zlane-fuzz-common PRIVATE zlane-libzstd)
+foreach(name cpu kernels)
+  if(ZLANE_FUZZ)
+    add_executable(zlane-fuzz-${name} fuzz/${name}.cpp)
+    target_link_options(zlane-fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(zlane-fuzz-${name} PRIVATE zlane-objects zlane-simulator zlane-fuzz-common zlane-libzstd Boost::context)
+  else()
+    add_library(zlane-fuzz-${name} OBJECT fuzz/${name}.cpp)
+  endif()
+endforeach()
+set(fuzz_targets zlane-fuzz-common zlane-fuzz-cpu zlane-fuzz-kernels)
