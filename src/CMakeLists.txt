@@ -49,19 +49,29 @@ zlane_link_kernels(zlane-objects)
 zlane_configure(zlane-objects)
 
 if(ZLANE_WITH_CUDA)
-  target_sources(zlane-objects PRIVATE backends/cuda/backend.cpp backends/cuda/driver.cpp backends/cuda/graph_list.cpp)
+  target_sources(zlane-objects PRIVATE
+    backends/cuda/backend.cpp
+    backends/cuda/driver.cpp
+    backends/cuda/graph_list.cpp
+    backends/cuda/stream_list.cpp)
   target_include_directories(zlane-objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   list(GET ZLANE_CUDA_ARCHITECTURES 0 oldest)
   target_compile_definitions(zlane-objects PRIVATE ZLANE_OLDEST_CUDA_ARCHITECTURE=${oldest})
+else()
+  target_sources(zlane-objects PRIVATE backends/cuda/not_built.cpp)
 endif()
 if(ZLANE_WITH_VULKAN)
   target_sources(zlane-objects PRIVATE
     backends/vulkan/backend.cpp
     backends/vulkan/capabilities.cpp
     backends/vulkan/command_list.cpp
+    backends/vulkan/embedding.cpp
+    backends/vulkan/encoder.cpp
+    backends/vulkan/features.cpp
     backends/vulkan/loader.cpp
     backends/vulkan/memory.cpp
-    backends/vulkan/pipeline.cpp)
+    backends/vulkan/pipeline.cpp
+    backends/vulkan/queues.cpp)
   target_include_directories(zlane-objects SYSTEM PRIVATE ${ZLANE_VULKAN_INCLUDE})
 endif()
 

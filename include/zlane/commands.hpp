@@ -27,6 +27,9 @@ struct StageTime {
 /// Operations such as `decode` append to a `Commands`, and each sees the results of those before it.
 /// The first submission ends the recording. Every submission reads the memory as it is then, so one list
 /// serves new data. Memory that it names must outlive the work. Use it from one thread at a time.
+/// Two lists may run at the same time: to order them, wait for one before submitting the other.
+///
+/// vulkan.hpp and cuda.hpp make `Commands` that go into the caller's own command buffer or stream instead.
 class ZLANE_API Commands {
 public:
     static Result<Commands> create(const Device& device, Timing timing = Timing::none);

@@ -11,6 +11,10 @@ namespace zlane::detail {
 DeviceInfo describe_cpu(const DeviceOptions& options);
 std::shared_ptr<Backend> open_cpu(const DeviceOptions& options);
 
+inline Status not_built() {
+    return {Code::device_unavailable, "this build of zlane was made without that API's toolchain"};
+}
+
 // A list has one entry for each index, or is the reason why the API has no device.
 Result<std::vector<DeviceInfo>> list_cuda();
 Result<std::shared_ptr<Backend>> open_cuda(unsigned index);

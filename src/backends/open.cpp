@@ -18,21 +18,19 @@ struct Api {
     Result<std::shared_ptr<detail::Backend>> (*open)(unsigned);
 };
 
-[[maybe_unused]] Result<std::vector<DeviceInfo>> not_built() {
-    return Status(Code::device_unavailable, "this build of zlane was made without that API's toolchain");
-}
+[[maybe_unused]] Result<std::vector<DeviceInfo>> list_nothing() { return detail::not_built(); }
 
 /// In order of preference.
 constexpr std::array<Api, 2> apis{{
 #if ZLANE_WITH_CUDA
     {"cuda", DeviceKind::cuda, detail::list_cuda, detail::open_cuda},
 #else
-    {"cuda", DeviceKind::cuda, not_built, nullptr},
+    {"cuda", DeviceKind::cuda, list_nothing, nullptr},
 #endif
 #if ZLANE_WITH_VULKAN
     {"vulkan", DeviceKind::vulkan, detail::list_vulkan, detail::open_vulkan},
 #else
-    {"vulkan", DeviceKind::vulkan, not_built, nullptr},
+    {"vulkan", DeviceKind::vulkan, list_nothing, nullptr},
 #endif
 }};
 

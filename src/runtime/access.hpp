@@ -4,8 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/backend.hpp"
-#include "zlane/commands.hpp"
+#include "runtime/recording.hpp"
 
 namespace zlane::detail {
 
@@ -28,6 +27,13 @@ struct Access {
         buffer.span_ = allocation->span;
         buffer.allocation_ = std::move(allocation);
         return buffer;
+    }
+
+    /// Commands over the user's own command buffer or stream.
+    static Commands borrow(const Device& device, std::unique_ptr<CommandList> list) {
+        Commands commands;
+        commands.recording_ = std::make_unique<Recording>(device.state_->backend, std::move(list));
+        return commands;
     }
 
     static Backend& backend(const Device& device) { return *device.state_->backend; }

@@ -23,7 +23,8 @@ public:
 };
 
 /// One list of commands. Commands between two barriers may overlap. Callers end the recording with the first
-/// submit(), and wait() before they submit again or destroy the list.
+/// submit(), and wait() before they submit again or destroy the list. A list over the user's own
+/// command buffer or stream is neither timed nor submitted, and leaves those four functions as they are.
 class CommandList {
 public:
     CommandList() = default;
@@ -43,18 +44,29 @@ public:
 
     /// These two are ordered against everything before and after them.
     virtual Status copy(Span to, Span from) = 0;
-    virtual Status timestamp() = 0;
+    virtual Status timestamp() { return not_ours(); }
+
+    /// Name the commands between them, for a debugger. They nest.
+    virtual Status begin_label(const char* /*name*/) { return {}; }
+    virtual Status end_label() { return {}; }
 
     /// Appends host code, on the one device that runs no kernels.
     virtual Status call(const std::function<void()>& /*task*/) {
         return {Code::invalid_argument, "this device runs no host code"};
     }
 
-    virtual Status submit() = 0;
-    virtual Status wait() = 0;
+    virtual Status submit() { return not_ours(); }
+    virtual Status wait() { return not_ours(); }
 
     /// Each timestamp of the last submission, in seconds from the first.
-    virtual Result<std::vector<double>> timestamps() = 0;
+    virtual Result<std::vector<double>> timestamps() { return not_ours(); }
+
+private:
+    static Status not_ours() {
+        return {
+            Code::invalid_argument,
+            "these commands are in your own command buffer or stream, which is yours to submit and wait for"};
+    }
 };
 
 /// What recording code may know about a device, beyond its public description.
@@ -80,6 +92,7 @@ public:
     /// `bytes` is neither zero nor above `info.max_buffer_bytes`.
     virtual Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory memory) = 0;
     virtual Status prepare(const Kernel& kernel) = 0;
+    virtual bool is_prepared(const Kernel& /*kernel*/) const { return true; }
     virtual Result<std::unique_ptr<CommandList>> create_list() = 0;
 
     /// For operations whose kernels use waves.

@@ -6,6 +6,9 @@
 
 namespace zlane::detail {
 
+/// Vulkan promises no more push constants.
+constexpr std::uint32_t max_argument_bytes = 128;
+
 struct Kernel {
     const char* name;   ///< With its variant.
     const char* entry;  ///< As in KERNEL().

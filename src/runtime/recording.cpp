@@ -1,27 +1,87 @@
 #include "runtime/recording.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "runtime/arithmetic.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail {
+namespace {
+
+/// A kernel's arguments by value, for a command that may be held.
+class Arguments {
+public:
+    explicit Arguments(Bytes from) : size_(from.size) { std::memcpy(bytes_.data(), from.data, size_); }
+    [[nodiscard]] Bytes bytes() const { return {bytes_.data(), size_}; }
+
+private:
+    std::size_t size_;
+    std::array<std::byte, max_argument_bytes> bytes_{};
+};
+
+}  // namespace
 
 Recording::Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> list, Timing timing)
     : backend_(std::move(backend)), list_(std::move(list)), timing_(timing) {
     if (timing_ == Timing::total) timestamp("total");
 }
 
-Recording::~Recording() { static_cast<void>(wait()); }
+Recording::Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> borrowed)
+    : Recording(std::move(backend), std::move(borrowed), Timing::none) {
+    held_ = Held{};
+}
 
-Status Recording::begin() {
+Recording::~Recording() {
+    if (running_) static_cast<void>(wait());
+}
+
+template <class Command>
+void Recording::append(const Command& command) {
+    if (held_) {
+        held_->commands.emplace_back(command);
+    } else if (status_) {
+        status_ = command();
+    }
+}
+
+Status Recording::begin(const Operation& operation) {
     if (submitted_) return {Code::invalid_argument, "these commands were submitted, and take no more work"};
+    ZLANE_TRY(status_);
+    if (held_) held_ = Held{{}, nullptr, unordered_work_};
     barrier();
+    append(
+        [this, name = operation.name] { return list_->begin_label((std::string("zlane ") + name).c_str()); });
+    start_stage(operation.first_stage);
+    return {};
+}
+
+Status Recording::end(const Operation& operation) {
+    append([this] { return list_->end_label(); });  // The last stage's.
+    append([this] { return list_->end_label(); });
+    if (!held_) return status_;
+    if (held_->unprepared) {
+        unordered_work_ = held_->unordered_work_before;
+        return {Code::invalid_argument,
+                std::string("call ") + operation.preparation +
+                    " before recording into your own command buffer or stream: the kernel " +
+                    held_->unprepared->name + " has not been built"};
+    }
+    for (const auto& command : held_->commands) {
+        if (status_) status_ = command();
+    }
     return status_;
 }
 
 void Recording::stage(const char* name) {
+    append([this] { return list_->end_label(); });
+    start_stage(name);
+}
+
+void Recording::start_stage(const char* name) {
     if (timing_ == Timing::stages) timestamp(name);
+    append([this, name] { return list_->begin_label(name); });
 }
 
 void Recording::timestamp(const char* name) {
@@ -37,22 +97,28 @@ void Recording::dispatch_bytes(const Kernel& kernel, std::uint64_t groups, Bytes
     if (status_ && groups > backend_->traits.max_groups) {
         status_ = {Code::invalid_argument, std::string("too many groups for ") + kernel.name};
     }
-    if (start_dispatch()) status_ = list_->dispatch(kernel, static_cast<std::uint32_t>(groups), args);
+    start_dispatch(kernel);
+    append([this, &kernel, groups, kept = Arguments(args)] {
+        return list_->dispatch(kernel, static_cast<std::uint32_t>(groups), kept.bytes());
+    });
 }
 
 void Recording::dispatch_bytes(const Kernel& kernel, Span groups, Bytes args) {
-    if (start_dispatch()) status_ = list_->dispatch_indirect(kernel, groups, args);
+    start_dispatch(kernel);
+    append([this, &kernel, groups, kept = Arguments(args)] {
+        return list_->dispatch_indirect(kernel, groups, kept.bytes());
+    });
 }
 
-bool Recording::start_dispatch() {
-    if (status_ && barrier_due_) status_ = list_->barrier();
+void Recording::start_dispatch(const Kernel& kernel) {
+    if (held_ && !held_->unprepared && !backend_->is_prepared(kernel)) held_->unprepared = &kernel;
+    if (barrier_due_) append([this] { return list_->barrier(); });
     barrier_due_ = false;
     unordered_work_ = true;
-    return static_cast<bool>(status_);
 }
 
 void Recording::indirect_barrier() {
-    if (status_) status_ = list_->indirect_barrier();
+    append([this] { return list_->indirect_barrier(); });
     unordered_work_ = barrier_due_ = false;
 }
 
@@ -64,7 +130,7 @@ std::uint32_t Recording::looping_groups(std::uint64_t work, std::uint32_t per_gr
 }
 
 void Recording::copy(Span to, Span from) {
-    if (status_ && from.size > 0) status_ = list_->copy(to, from);
+    if (from.size > 0) append([this, to, from] { return list_->copy(to, from); });
 }
 
 void Recording::call(const std::function<void()>& task) {
@@ -72,6 +138,7 @@ void Recording::call(const std::function<void()>& task) {
 }
 
 Status Recording::submit() {
+    if (held_) return list_->submit();
     if (!submitted_ && timing_ != Timing::none) timestamp("");
     submitted_ = true;
     ZLANE_TRY(status_);
@@ -82,6 +149,7 @@ Status Recording::submit() {
 }
 
 Status Recording::wait() {
+    if (held_) return list_->wait();
     if (running_) status_ = list_->wait();
     running_ = false;
     return status_;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "runtime/backend.hpp"
@@ -10,23 +11,38 @@
 
 namespace zlane::detail {
 
-/// After a failure nothing more is recorded, and the list refuses to run.
+/// How an operation is named to people. All are literals.
+struct Operation {
+    Operation(const char* called, const char* prepared_by = "prepare or prepare_decode",
+              const char* starts_with = nullptr)
+        : name(called), preparation(prepared_by), first_stage(starts_with ? starts_with : called) {}
+
+    const char* name;
+    const char* preparation;  ///< The call that builds its pipelines.
+    const char* first_stage;
+};
+
+/// After a failure of the list nothing more is recorded, and it refuses to run.
 class Recording {
 public:
     Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> list, Timing timing);
+
+    /// Over the user's own command buffer or stream, from which nothing can be taken back. So an operation's
+    /// commands are held until it is whole, and dropped if it has a kernel that is not prepared.
+    Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> borrowed);
+
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
     ~Recording();
 
     [[nodiscard]] const Backend& backend() const { return *backend_; }
 
-    /// Appends an operation, whose first stage has this name, and which `body` records.
+    /// Appends an operation, which `body` records.
     template <class Body>
-    Status record(const char* first_stage, const Body& body) {
-        if (Status open = begin(); !open) return open;
-        stage(first_stage);
+    Status record(const Operation& operation, const Body& body) {
+        if (Status open = begin(operation); !open) return open;
         body();
-        return status_;
+        return end(operation);
     }
 
     /// Names the work that follows. `name` is a literal.
@@ -41,7 +57,7 @@ public:
     /// `groups` is a number, or on a device with `Traits::indirect` the Span that holds it.
     template <class Groups, class Args>
     void dispatch(const Kernel& kernel, Groups groups, const Args& args) {
-        static_assert(sizeof(Args) <= 128, "Vulkan promises no more push constants");
+        static_assert(sizeof(Args) <= max_argument_bytes);
         dispatch_bytes(kernel, groups, {&args, sizeof args});
     }
 
@@ -58,10 +74,14 @@ public:
     Result<std::vector<StageTime>> stage_times();
 
 private:
-    Status begin();
+    Status begin(const Operation& operation);
+    Status end(const Operation& operation);
+    template <class Command>
+    void append(const Command& command);
     void dispatch_bytes(const Kernel& kernel, std::uint64_t groups, Bytes args);
     void dispatch_bytes(const Kernel& kernel, Span groups, Bytes args);
-    bool start_dispatch();
+    void start_dispatch(const Kernel& kernel);
+    void start_stage(const char* name);
     void timestamp(const char* name);
     Result<std::vector<double>> timestamps();
 
@@ -74,6 +94,14 @@ private:
     bool barrier_due_ = false;
     bool submitted_ = false;
     bool running_ = false;
+
+    /// The operation that is being recorded for a borrowed list.
+    struct Held {
+        std::vector<std::function<Status()>> commands;
+        const Kernel* unprepared = nullptr;
+        bool unordered_work_before = false;
+    };
+    std::optional<Held> held_;  ///< Absent if the list is zlane's own.
 };
 
 }  // namespace zlane::detail

@@ -3,7 +3,9 @@
 #include <array>
 
 #include "backends/backends.hpp"
+#include "runtime/access.hpp"
 #include "runtime/try.hpp"
+#include "zlane/cuda.hpp"
 
 namespace zlane::detail {
 namespace cuda {
@@ -56,14 +58,24 @@ Result<DeviceInfo> describe(const Driver& driver, unsigned index, CUdevice& devi
 
 }  // namespace
 
+CudaBackend::CudaBackend(const Driver& loaded, const DeviceInfo& described, CUdevice device, CUcontext used,
+                         bool retained)
+    : driver(loaded), context(used), device_(device), retained_(retained) {
+    info = described;
+    traits.resident_threads = static_cast<std::uint32_t>(
+        attribute(driver, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
+        attribute(driver, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
+    traits.max_groups = INT32_MAX;
+    traits.shared_bytes = 48 * 1024;
+    traits.forward_progress = true;
+}
+
 CudaBackend::~CudaBackend() {
     {
         const ContextScope scope(driver, context);
-        for (const auto& [kernel, function] : functions_) {
-            if (function.module) driver.cuModuleUnload(function.module);
-        }
+        for (const auto& [kernel, function] : functions_.entries()) driver.cuModuleUnload(function.module);
     }
-    driver.cuDevicePrimaryCtxRelease(device_);
+    if (retained_) driver.cuDevicePrimaryCtxRelease(device_);
 }
 
 Result<std::unique_ptr<Allocation>> CudaBackend::allocate(std::uint64_t bytes, Memory memory) {
@@ -81,22 +93,22 @@ Result<std::unique_ptr<Allocation>> CudaBackend::allocate(std::uint64_t bytes, M
     return allocation;
 }
 
-Result<Function> CudaBackend::function(const Kernel& kernel) {
-    const std::lock_guard lock(mutex_);
-    Function& function = functions_[&kernel];
-    if (function.threads != 0) return function;
-
+Result<Function> CudaBackend::load(const Kernel& kernel) const {
     const ContextScope scope(driver, context);
     const char* doing = "loading a kernel";
-    if (!function.module) {
-        ZLANE_TRY(driver.check(driver.cuModuleLoadData(&function.module, kernel.fatbin.data()), doing));
+    Function function;
+    ZLANE_TRY(driver.check(driver.cuModuleLoadData(&function.module, kernel.fatbin.data()), doing));
+    CUresult result = driver.cuModuleGetFunction(&function.handle, function.module, kernel.entry);
+    int threads = 0;  // KERNEL() states the group size as the launch bound.
+    if (result == CUDA_SUCCESS) {
+        result =
+            driver.cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle);
     }
-    ZLANE_TRY(
-        driver.check(driver.cuModuleGetFunction(&function.handle, function.module, kernel.entry), doing));
-    // KERNEL() states the group size as the launch bound.
-    ZLANE_TRY(driver.check(driver.cuFuncGetAttribute(
-                               &function.threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle),
-                           doing));
+    if (result != CUDA_SUCCESS) {
+        driver.cuModuleUnload(function.module);
+        return driver.check(result, doing);
+    }
+    function.threads = static_cast<unsigned>(threads);
     return function;
 }
 
@@ -126,16 +138,29 @@ Result<std::shared_ptr<Backend>> open_cuda(unsigned index) {
     ZLANE_TRY(info);
     CUcontext context = nullptr;
     ZLANE_TRY(driver->check(driver->cuDevicePrimaryCtxRetain(&context, device), "creating a context"));
-
-    std::shared_ptr<Backend> backend = std::make_shared<cuda::CudaBackend>(*driver, device, context);
-    backend->info = *info;
-    backend->traits.resident_threads = static_cast<std::uint32_t>(
-        cuda::attribute(*driver, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
-        cuda::attribute(*driver, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
-    backend->traits.max_groups = INT32_MAX;
-    backend->traits.shared_bytes = 48 * 1024;
-    backend->traits.forward_progress = true;
-    return backend;
+    return std::shared_ptr<Backend>(
+        std::make_shared<cuda::CudaBackend>(*driver, *info, device, context, true));
 }
 
 }  // namespace zlane::detail
+
+zlane::Result<zlane::Device> zlane::cuda::adopt(CUcontext context) {
+    using namespace detail::cuda;
+    const auto driver = Driver::load();
+    ZLANE_TRY(driver);
+    if (!context) ZLANE_TRY(driver->check(driver->cuCtxGetCurrent(&context), "finding the current context"));
+    if (!context) {
+        return Status(Code::invalid_argument,
+                      "no CUDA context is current in this thread: call cudaSetDevice first");
+    }
+    const ContextScope scope(*driver, context);
+    if (!scope.entered()) return Status(Code::invalid_argument, "the CUDA context cannot be made current");
+    CUdevice device = 0;
+    ZLANE_TRY(driver->check(driver->cuCtxGetDevice(&device), "finding the context's GPU"));
+    const auto info = describe(*driver, static_cast<unsigned>(device), device);
+    ZLANE_TRY(info);
+    if (!info->problem.empty()) {
+        return Status(Code::device_unavailable, "cannot use " + info->name + ": " + info->problem);
+    }
+    return detail::Access::make_device(std::make_shared<CudaBackend>(*driver, *info, device, context, false));
+}

@@ -17,16 +17,20 @@
     X(cuDeviceTotalMem)            \
     X(cuDevicePrimaryCtxRetain)    \
     X(cuDevicePrimaryCtxRelease)   \
+    X(cuCtxGetCurrent)             \
+    X(cuCtxGetDevice)              \
     X(cuCtxPushCurrent)            \
     X(cuCtxPopCurrent)             \
     X(cuMemAlloc)                  \
     X(cuMemFree)                   \
     X(cuMemHostAlloc)              \
     X(cuMemFreeHost)               \
+    X(cuMemcpyAsync)               \
     X(cuModuleLoadData)            \
     X(cuModuleUnload)              \
     X(cuModuleGetFunction)         \
     X(cuFuncGetAttribute)          \
+    X(cuLaunchKernel)              \
     X(cuStreamCreate)              \
     X(cuStreamDestroy)             \
     X(cuStreamSynchronize)         \
@@ -66,6 +70,8 @@ public:
         CUcontext popped = nullptr;
         if (pushed_) driver_.cuCtxPopCurrent(&popped);
     }
+
+    [[nodiscard]] bool entered() const { return pushed_; }
 
 private:
     const Driver& driver_;

@@ -32,7 +32,7 @@ public:
         CUDA_KERNEL_NODE_PARAMS launch{};
         launch.func = function->handle;
         launch.gridDimX = groups;
-        launch.blockDimX = static_cast<unsigned>(function->threads);
+        launch.blockDimX = function->threads;
         launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
         launch.kernelParams = &argument;
         return add_node(driver_.cuGraphAddKernelNode, &launch);

@@ -1,40 +1,55 @@
 // The `vulkan` device: buffers by device address, and one pipeline a kernel with its arguments pushed.
 #pragma once
 
-#include <mutex>
-#include <unordered_map>
-
+#include "backends/kernel_cache.hpp"
 #include "backends/vulkan/capabilities.hpp"
+#include "backends/vulkan/queues.hpp"
 
 namespace zlane::detail::vulkan {
 
+using zlane::vulkan::AdoptOptions;
+
 class VulkanBackend final : public Backend {
 public:
-    VulkanBackend(std::unique_ptr<Instance> instance, Capabilities examined);
-    ~VulkanBackend() override;
+    /// On a VkDevice of its own.
+    static Result<std::shared_ptr<Backend>> create(const std::shared_ptr<const Instance>& instance,
+                                                   const Capabilities& examined);
+    /// On the caller's.
+    static Result<std::shared_ptr<Backend>> adopt(const std::shared_ptr<const Instance>& instance,
+                                                  const Capabilities& examined, VkDevice borrowed,
+                                                  const AdoptOptions& options);
 
-    Status start(VkPhysicalDevice physical_device);
+    VulkanBackend(std::shared_ptr<const Instance> instance, Capabilities examined);
+    ~VulkanBackend() override;
 
     Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory memory) override;
     Status prepare(const Kernel& kernel) override { return pipeline(kernel).status(); }
+    bool is_prepared(const Kernel& kernel) const override { return pipelines_.find(kernel).has_value(); }
     Result<std::unique_ptr<CommandList>> create_list() override;
 
     /// Builds the pipeline on first use.
-    Result<VkPipeline> pipeline(const Kernel& kernel);
+    Result<VkPipeline> pipeline(const Kernel& kernel) {
+        return pipelines_.get(kernel, [&] { return build_pipeline(kernel); });
+    }
 
-    Status submit(VkCommandBuffer commands, VkFence fence);
+    [[nodiscard]] Span span_of(VkBuffer buffer, std::uint64_t offset, std::uint64_t size) const;
 
     const Capabilities capabilities;
     DeviceFunctions api;
     VkDevice device = VK_NULL_HANDLE;
     VkPipelineLayout layout = VK_NULL_HANDLE;
+    std::uint32_t queue_family = 0;
+    Queues queues;
 
 private:
-    std::unique_ptr<Instance> instance_;
-    std::mutex queue_mutex_;
-    VkQueue queue_ = VK_NULL_HANDLE;
-    std::mutex pipelines_mutex_;
-    std::unordered_map<const Kernel*, VkPipeline> pipelines_;
+    Status create_device();
+    Status start();
+    Result<VkPipeline> build_pipeline(const Kernel& kernel) const;
+
+    std::shared_ptr<const Instance> instance_;
+    bool owns_device_ = false;
+    VkPipelineCache pipeline_cache_ = VK_NULL_HANDLE;
+    KernelCache<VkPipeline> pipelines_;
 };
 
 }  // namespace zlane::detail::vulkan

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <thread>
 
+#include "backends/vulkan/features.hpp"
+
 namespace zlane::detail::vulkan {
 namespace {
 
@@ -13,13 +15,24 @@ constexpr VkSubgroupFeatureFlags wave_operations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
     VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
 
-std::string missing_feature(const Instance& instance, VkPhysicalDevice device) {
-    Features features;
-    instance.vkGetPhysicalDeviceFeatures2(device, &features.core);
-    for (const auto& [name, present] : features.required()) {
-        if (!*present) return std::string("it lacks the Vulkan feature ") + name;
-    }
-    return {};
+/// A driver that is layered over another API, such as MoltenVK, offers this and must have it enabled.
+constexpr const char* portability_subset = "VK_KHR_portability_subset";
+
+std::string feature_problem(const Instance& instance, VkPhysicalDevice device) {
+    FeatureChain offered;
+    instance.vkGetPhysicalDeviceFeatures2(device, &offered.core);
+    const char* missing = missing_feature(offered.core);
+    return missing ? std::string("it lacks the Vulkan feature ") + missing : "";
+}
+
+bool has_extension(const Instance& instance, VkPhysicalDevice device, const char* name) {
+    std::uint32_t count = 0;
+    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr);
+    std::vector<VkExtensionProperties> extensions(count);
+    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, extensions.data());
+    return std::any_of(extensions.begin(), extensions.end(), [&](const VkExtensionProperties& extension) {
+        return std::strcmp(extension.extensionName, name) == 0;
+    });
 }
 
 /// A compute-only family if there is one:
@@ -27,14 +40,13 @@ std::string missing_feature(const Instance& instance, VkPhysicalDevice device) {
 bool choose_queue(const Instance& instance, VkPhysicalDevice device, Capabilities& found) {
     std::uint32_t count = 0;
     instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
-    std::vector<VkQueueFamilyProperties> families(count);
-    instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+    found.families.resize(count);
+    instance.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, found.families.data());
     for (const VkQueueFlags unwanted : {VkQueueFlags{VK_QUEUE_GRAPHICS_BIT}, VkQueueFlags{0}}) {
         for (std::uint32_t family = 0; family < count; ++family) {
-            const VkQueueFlags flags = families[family].queueFlags;
+            const VkQueueFlags flags = found.families[family].queueFlags;
             if (!(flags & VK_QUEUE_COMPUTE_BIT) || (flags & unwanted)) continue;
-            found.queue_family = family;
-            found.timestamp_bits = families[family].timestampValidBits;
+            found.best_family = family;
             return true;
         }
     }
@@ -44,52 +56,25 @@ bool choose_queue(const Instance& instance, VkPhysicalDevice device, Capabilitie
 /// Core Vulkan does not tell a GPU's size. Too large a guess costs only some groups that find no work.
 std::uint32_t resident_threads(const Instance& instance, VkPhysicalDevice device, bool software) {
     if (software) return 256 * std::max(std::thread::hardware_concurrency(), 1U);
-    std::uint32_t count = 0;
-    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr);
-    std::vector<VkExtensionProperties> extensions(count);
-    instance.vkEnumerateDeviceExtensionProperties(device, nullptr, &count, extensions.data());
-    for (const VkExtensionProperties& extension : extensions) {
-        if (std::strcmp(extension.extensionName, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME) != 0) continue;
-        auto size = blank<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
-            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
-        auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &size);
-        instance.vkGetPhysicalDeviceProperties2(device, &all);
-        return size.shaderSMCount * size.shaderWarpsPerSM * 32;
-    }
-    return 1 << 18;
+    if (!has_extension(instance, device, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) return 1 << 18;
+    auto size = blank<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
+    auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &size);
+    instance.vkGetPhysicalDeviceProperties2(device, &all);
+    return size.shaderSMCount * size.shaderWarpsPerSM * 32;
 }
 
 }  // namespace
 
-Features::Features()
-    : v13(blank<VkPhysicalDeviceVulkan13Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)),
-      v12(blank<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                                                  &v13)),
-      core(blank<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v12)) {}
-
-std::vector<std::pair<const char*, VkBool32*>> Features::required() {
-    return {
-        {"shaderInt16", &core.features.shaderInt16},
-        {"shaderInt64", &core.features.shaderInt64},
-        {"bufferDeviceAddress", &v12.bufferDeviceAddress},
-        {"scalarBlockLayout", &v12.scalarBlockLayout},
-        {"storageBuffer8BitAccess", &v12.storageBuffer8BitAccess},
-        {"vulkanMemoryModel", &v12.vulkanMemoryModel},
-        {"vulkanMemoryModelDeviceScope", &v12.vulkanMemoryModelDeviceScope},
-        {"subgroupSizeControl", &v13.subgroupSizeControl},
-        {"computeFullSubgroups", &v13.computeFullSubgroups},
-    };
-}
-
-Capabilities examine(const Instance& instance, unsigned index) {
-    VkPhysicalDevice device = instance.physical_devices[index];
+Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::string id) {
     VkPhysicalDeviceProperties basic;
     instance.vkGetPhysicalDeviceProperties(device, &basic);
 
     Capabilities found;
+    found.physical_device = device;
     DeviceInfo& info = found.info;
     info.kind = DeviceKind::vulkan;
-    info.id = "vulkan:" + std::to_string(index);
+    info.id = std::move(id);
     info.name = basic.deviceName;
     info.software = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     if (basic.apiVersion < VK_API_VERSION_1_3) {
@@ -104,6 +89,7 @@ Capabilities examine(const Instance& instance, unsigned index) {
     auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11);
     instance.vkGetPhysicalDeviceProperties2(device, &all);
     instance.vkGetPhysicalDeviceMemoryProperties(device, &found.memory);
+    if (has_extension(instance, device, portability_subset)) found.extensions.push_back(portability_subset);
 
     found.pin_wave_size = v13.minSubgroupSize != v13.maxSubgroupSize;
     info.wave_size = std::clamp(32U, v13.minSubgroupSize, v13.maxSubgroupSize);  // The size most tuned for.
@@ -136,7 +122,7 @@ Capabilities examine(const Instance& instance, unsigned index) {
     } else if (basic.limits.maxComputeWorkGroupInvocations < 256) {
         info.problem = "its workgroups have fewer than 256 invocations";
     } else {
-        info.problem = missing_feature(instance, device);
+        info.problem = feature_problem(instance, device);
     }
     return found;
 }

@@ -6,31 +6,19 @@
 
 namespace zlane::detail::vulkan {
 
-/// The feature structures, chained. They point at each other, so they stay where they are made.
-struct Features {
-    Features();
-    Features(const Features&) = delete;
-    Features& operator=(const Features&) = delete;
-
-    /// Each feature that the kernels need, by name.
-    std::vector<std::pair<const char*, VkBool32*>> required();
-
-    VkPhysicalDeviceVulkan13Features v13;
-    VkPhysicalDeviceVulkan12Features v12;
-    VkPhysicalDeviceFeatures2 core;
-};
-
 struct Capabilities {
+    VkPhysicalDevice physical_device = VK_NULL_HANDLE;
     DeviceInfo info;
     Traits traits;
     VkPhysicalDeviceMemoryProperties memory{};
-    std::uint32_t queue_family = 0;
-    std::uint32_t timestamp_bits = 0;
+    std::vector<const char*> extensions;  ///< That a VkDevice must enable.
+    std::vector<VkQueueFamilyProperties> families;
+    std::uint32_t best_family = 0;
     double seconds_per_tick = 0;
     bool pin_wave_size = false;  ///< The device has several, so pipelines must name one.
 };
 
 /// If the device will not do, `info.problem` says why.
-Capabilities examine(const Instance& instance, unsigned index);
+Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::string id);
 
 }  // namespace zlane::detail::vulkan

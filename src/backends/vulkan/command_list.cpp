@@ -1,5 +1,5 @@
-// Commands as a VkCommandBuffer that zlane owns.
-#include "backends/vulkan/backend.hpp"
+// Commands as a VkCommandBuffer that zlane owns, times and submits.
+#include "backends/vulkan/encoder.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail::vulkan {
@@ -7,10 +7,12 @@ namespace {
 
 constexpr std::uint32_t queries_per_pool = 64;
 
-class VulkanList final : public CommandList {
+class VulkanList final : public Encoder {
 public:
     explicit VulkanList(VulkanBackend& backend)
-        : backend_(backend), api_(backend.api), device_(backend.device) {}
+        : Encoder(backend, VK_NULL_HANDLE),
+          device_(backend.device),
+          timestamp_bits_(backend.capabilities.families[backend.queue_family].timestampValidBits) {}
 
     ~VulkanList() override {
         for (VkQueryPool pool : query_pools_) api_.vkDestroyQueryPool(device_, pool, nullptr);
@@ -20,7 +22,7 @@ public:
 
     Status start() {
         auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
-        pool.queueFamilyIndex = backend_.capabilities.queue_family;
+        pool.queueFamilyIndex = backend_.queue_family;
         ZLANE_TRY(check(api_.vkCreateCommandPool(device_, &pool, nullptr, &pool_), "vkCreateCommandPool"));
         auto one = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
         one.commandPool = pool_;
@@ -35,44 +37,8 @@ public:
         return {};
     }
 
-    Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
-        ZLANE_TRY(bind(kernel, arguments));
-        api_.vkCmdDispatch(commands_, groups, 1, 1);
-        return {};
-    }
-
-    Status dispatch_indirect(const Kernel& kernel, Span groups, Bytes arguments) override {
-        ZLANE_TRY(bind(kernel, arguments));
-        api_.vkCmdDispatchIndirect(commands_, reinterpret_cast<VkBuffer>(groups.buffer), groups.offset);
-        return {};
-    }
-
-    Status indirect_barrier() override {
-        barrier_between(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                        VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
-        return {};
-    }
-
-    // Compute only: naming the transfer stage too makes a barrier several times dearer.
-    Status barrier() override {
-        barrier_between(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
-        return {};
-    }
-
-    Status copy(Span to, Span from) override {
-        if (to.buffer == 0 || from.buffer == 0) {
-            return {Code::invalid_argument, "a copy on Vulkan needs spans that name their VkBuffer"};
-        }
-        const VkBufferCopy region{from.offset, to.offset, from.size};
-        full_barrier();
-        api_.vkCmdCopyBuffer(commands_, reinterpret_cast<VkBuffer>(from.buffer),
-                             reinterpret_cast<VkBuffer>(to.buffer), 1, &region);
-        full_barrier();
-        return {};
-    }
-
     Status timestamp() override {
-        if (backend_.capabilities.timestamp_bits == 0) {
+        if (timestamp_bits_ == 0) {
             return {Code::device_unavailable, "this device's compute queue has no timestamps"};
         }
         if (queries_ % queries_per_pool == 0) ZLANE_TRY(add_query_pool());
@@ -88,15 +54,19 @@ public:
             ended_ = true;
         }
         ZLANE_TRY(check(api_.vkResetFences(device_, 1, &fence_), "vkResetFences"));
-        return backend_.submit(commands_, fence_);
+        const auto queue = backend_.queues.submit(api_, commands_, fence_);
+        if (queue) queue_ = *queue;
+        return queue.status();
     }
 
     Status wait() override {
-        return check(api_.vkWaitForFences(device_, 1, &fence_, VK_TRUE, UINT64_MAX), "running on the GPU");
+        const VkResult result = api_.vkWaitForFences(device_, 1, &fence_, VK_TRUE, UINT64_MAX);
+        backend_.queues.retire(queue_);
+        return check(result, "running on the GPU");
     }
 
     Result<std::vector<double>> timestamps() override {
-        const std::uint64_t valid = UINT64_MAX >> (64 - backend_.capabilities.timestamp_bits);
+        const std::uint64_t valid = UINT64_MAX >> (64 - timestamp_bits_);
         std::vector<double> seconds;
         std::uint64_t first = 0;
         for (std::uint32_t query = 0; query < queries_; ++query) {
@@ -114,26 +84,6 @@ public:
     }
 
 private:
-    Status bind(const Kernel& kernel, Bytes arguments) {
-        const auto pipeline = backend_.pipeline(kernel);
-        ZLANE_TRY(pipeline);
-        api_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, *pipeline);
-        api_.vkCmdPushConstants(commands_, backend_.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                static_cast<std::uint32_t>(arguments.size), arguments.data);
-        return {};
-    }
-
-    void barrier_between(VkPipelineStageFlags before, VkPipelineStageFlags after) {
-        auto memory = blank<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
-        memory.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT;
-        memory.dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
-        api_.vkCmdPipelineBarrier(commands_, before, after, 0, 1, &memory, 0, nullptr, 0, nullptr);
-    }
-
-    void full_barrier() {
-        barrier_between(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
-    }
-
     Status add_query_pool() {
         auto shape = blank<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
         shape.queryType = VK_QUERY_TYPE_TIMESTAMP;
@@ -145,20 +95,24 @@ private:
         return {};
     }
 
-    VulkanBackend& backend_;
-    const DeviceFunctions& api_;
     VkDevice device_;
+    std::uint32_t timestamp_bits_;
     VkCommandPool pool_ = VK_NULL_HANDLE;
-    VkCommandBuffer commands_ = VK_NULL_HANDLE;
     VkFence fence_ = VK_NULL_HANDLE;
     std::vector<VkQueryPool> query_pools_;
     std::uint32_t queries_ = 0;
+    std::size_t queue_ = 0;  ///< Of the last submission.
     bool ended_ = false;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<CommandList>> VulkanBackend::create_list() {
+    if (queues.empty()) {
+        return Status(Code::invalid_argument,
+                      "this device was adopted without a queue: record with vulkan::commands, or set "
+                      "AdoptOptions::queue");
+    }
     auto list = std::make_unique<VulkanList>(*this);
     ZLANE_TRY(list->start());
     return std::unique_ptr<CommandList>(std::move(list));

@@ -16,6 +16,25 @@ constexpr const char* library_name = "libvulkan.1.dylib";
 constexpr const char* library_name = "libvulkan.so.1";
 #endif
 
+template <class Function>
+Status set_function(Function& function, PFN_vkVoidFunction found, const char* name) {
+    function = reinterpret_cast<Function>(found);
+    if (found) return {};
+    return {Code::device_unavailable,
+            std::string(name) + " is missing: zlane needs an instance and a driver of Vulkan 1.3"};
+}
+
+Result<std::shared_ptr<const Instance>> wrap(PFN_vkGetInstanceProcAddr find, VkInstance handle, bool owned) {
+    auto instance = std::make_shared<Instance>();
+    instance->find = find;
+    instance->handle = handle;
+    instance->owned = owned;
+#define ZLANE_FIND(name) ZLANE_TRY(set_function(instance->name, find(handle, #name), #name));
+    ZLANE_VULKAN_INSTANCE_FUNCTIONS(ZLANE_FIND)
+#undef ZLANE_FIND
+    return {instance};
+}
+
 }  // namespace
 
 Status check(VkResult result, const char* doing) {
@@ -34,7 +53,7 @@ Status check(VkResult result, const char* doing) {
     }
 }
 
-Result<std::unique_ptr<Instance>> Instance::create() {
+Result<std::shared_ptr<const Instance>> Instance::create() {
     const auto library = SharedLibrary::open(library_name);
     PFN_vkGetInstanceProcAddr find = nullptr;
     if (!library || !library->find("vkGetInstanceProcAddr", find)) {
@@ -50,35 +69,47 @@ Result<std::unique_ptr<Instance>> Instance::create() {
     VkInstance handle = VK_NULL_HANDLE;
     ZLANE_TRY(check(create_instance(&description, nullptr, &handle), "starting Vulkan"));
 
-    auto instance = std::make_unique<Instance>();
-    instance->handle = handle;
-#define ZLANE_FIND(name) instance->name = reinterpret_cast<PFN_##name>(find(handle, #name));
-    ZLANE_VULKAN_INSTANCE_FUNCTIONS(ZLANE_FIND)
-#undef ZLANE_FIND
+    return wrap(find, handle, true);
+}
 
-    std::uint32_t count = 0;
-    auto& devices = instance->physical_devices;
-    ZLANE_TRY(check(instance->vkEnumeratePhysicalDevices(handle, &count, nullptr), "listing Vulkan devices"));
-    if (count == 0) return Status(Code::device_unavailable, "the Vulkan drivers show no device");
-    devices.resize(count);
-    ZLANE_TRY(check(instance->vkEnumeratePhysicalDevices(handle, &count, devices.data()),
-                    "listing Vulkan devices"));
-    std::stable_partition(devices.begin(), devices.end(), [&](VkPhysicalDevice device) {
-        VkPhysicalDeviceProperties properties;
-        instance->vkGetPhysicalDeviceProperties(device, &properties);
-        return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-    });
-    return instance;
+Result<std::shared_ptr<const Instance>> Instance::borrow(PFN_vkGetInstanceProcAddr find, VkInstance handle) {
+    return wrap(find, handle, false);
 }
 
 Instance::~Instance() {
-    if (handle) vkDestroyInstance(handle, nullptr);
+    if (owned && vkDestroyInstance) vkDestroyInstance(handle, nullptr);
 }
 
-void DeviceFunctions::load(const Instance& instance, VkDevice device) {
-#define ZLANE_FIND(name) name = reinterpret_cast<PFN_##name>(instance.vkGetDeviceProcAddr(device, #name));
+Result<std::vector<VkPhysicalDevice>> Instance::physical_devices() const {
+    std::uint32_t count = 0;
+    ZLANE_TRY(check(vkEnumeratePhysicalDevices(handle, &count, nullptr), "listing Vulkan devices"));
+    if (count == 0) return Status(Code::device_unavailable, "the Vulkan drivers show no device");
+    std::vector<VkPhysicalDevice> devices(count);
+    ZLANE_TRY(check(vkEnumeratePhysicalDevices(handle, &count, devices.data()), "listing Vulkan devices"));
+    std::stable_partition(devices.begin(), devices.end(), [&](VkPhysicalDevice device) {
+        VkPhysicalDeviceProperties properties;
+        vkGetPhysicalDeviceProperties(device, &properties);
+        return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    });
+    return devices;
+}
+
+Status DeviceFunctions::load(const Instance& instance, VkDevice device) {
+#define ZLANE_FIND(name) ZLANE_TRY(set_function(name, instance.vkGetDeviceProcAddr(device, #name), #name));
     ZLANE_VULKAN_DEVICE_FUNCTIONS(ZLANE_FIND)
 #undef ZLANE_FIND
+    return {};
+}
+
+Status DeviceFunctions::load_labels(const Instance& instance) {
+    const auto load_one = [&](auto& function, const char* name) {
+        return set_function(function, instance.find(instance.handle, name), name);
+    };
+    if (load_one(vkCmdBeginDebugUtilsLabelEXT, "vkCmdBeginDebugUtilsLabelEXT") &&
+        load_one(vkCmdEndDebugUtilsLabelEXT, "vkCmdEndDebugUtilsLabelEXT")) {
+        return {};
+    }
+    return {Code::device_unavailable, "debug labels need an instance with VK_EXT_debug_utils"};
 }
 
 }  // namespace zlane::detail::vulkan

@@ -1,13 +1,11 @@
-// Vulkan's functions, loaded at run time, and an instance that owns them.
+// Vulkan's functions, loaded at run time, and the instance that they come from.
 #pragma once
-
-#define VK_NO_PROTOTYPES
-#include <vulkan/vulkan_core.h>
 
 #include <memory>
 #include <vector>
 
-#include "zlane/status.hpp"
+#define VK_NO_PROTOTYPES
+#include "zlane/vulkan.hpp"
 
 #define ZLANE_VULKAN_INSTANCE_FUNCTIONS(X)      \
     X(vkDestroyInstance)                        \
@@ -76,22 +74,31 @@ Structure blank(VkStructureType type, void* next = nullptr) {
 #define ZLANE_MEMBER(name) PFN_##name name = nullptr;
 
 struct Instance {
-    static Result<std::unique_ptr<Instance>> create();
+    /// Through the system's loader.
+    static Result<std::shared_ptr<const Instance>> create();
+    static Result<std::shared_ptr<const Instance>> borrow(PFN_vkGetInstanceProcAddr find, VkInstance handle);
 
     Instance() = default;
     Instance(const Instance&) = delete;
     Instance& operator=(const Instance&) = delete;
     ~Instance();
 
+    /// Never empty; discrete GPUs first.
+    [[nodiscard]] Result<std::vector<VkPhysicalDevice>> physical_devices() const;
+
+    PFN_vkGetInstanceProcAddr find = nullptr;
     VkInstance handle = VK_NULL_HANDLE;
-    std::vector<VkPhysicalDevice> physical_devices;  ///< Never empty; discrete GPUs first.
+    bool owned = false;
     ZLANE_VULKAN_INSTANCE_FUNCTIONS(ZLANE_MEMBER)
 };
 
 struct DeviceFunctions {
-    void load(const Instance& instance, VkDevice device);
+    Status load(const Instance& instance, VkDevice device);
+    Status load_labels(const Instance& instance);
 
     ZLANE_VULKAN_DEVICE_FUNCTIONS(ZLANE_MEMBER)
+    ZLANE_MEMBER(vkCmdBeginDebugUtilsLabelEXT)  ///< These two are null unless labels are wanted.
+    ZLANE_MEMBER(vkCmdEndDebugUtilsLabelEXT)
 };
 
 #undef ZLANE_MEMBER

@@ -45,9 +45,8 @@ Result<std::unique_ptr<Allocation>> VulkanBackend::allocate(std::uint64_t bytes,
     auto allocation = std::make_unique<VulkanAllocation>(*this);
     auto shape = blank<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
     shape.size = bytes;
-    shape.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
-                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                  VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+    shape.usage =
+        zlane::vulkan::scratch_usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
     ZLANE_TRY(check(api.vkCreateBuffer(device, &shape, nullptr, &allocation->buffer), "vkCreateBuffer"));
 
     VkMemoryRequirements needs;
@@ -67,12 +66,15 @@ Result<std::unique_ptr<Allocation>> VulkanBackend::allocate(std::uint64_t bytes,
         ZLANE_TRY(check(api.vkMapMemory(device, allocation->memory, 0, VK_WHOLE_SIZE, 0, &allocation->host),
                         "vkMapMemory"));
     }
-
-    auto which = blank<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
-    which.buffer = allocation->buffer;
-    allocation->span = {api.vkGetBufferDeviceAddress(device, &which), bytes,
-                        reinterpret_cast<std::uint64_t>(allocation->buffer), 0};
+    allocation->span = span_of(allocation->buffer, 0, bytes);
     return std::unique_ptr<Allocation>(std::move(allocation));
+}
+
+Span VulkanBackend::span_of(VkBuffer buffer, std::uint64_t offset, std::uint64_t size) const {
+    auto which = blank<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
+    which.buffer = buffer;
+    return {api.vkGetBufferDeviceAddress(device, &which) + offset, size,
+            reinterpret_cast<std::uint64_t>(buffer), offset};
 }
 
 }  // namespace zlane::detail::vulkan

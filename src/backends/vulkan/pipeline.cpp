@@ -31,11 +31,7 @@ Shape shape_of(const std::vector<std::uint32_t>& spirv) {
 
 }  // namespace
 
-Result<VkPipeline> VulkanBackend::pipeline(const Kernel& kernel) {
-    const std::lock_guard lock(pipelines_mutex_);
-    VkPipeline& pipeline = pipelines_[&kernel];
-    if (pipeline) return pipeline;
-
+Result<VkPipeline> VulkanBackend::build_pipeline(const Kernel& kernel) const {
     std::vector<std::uint32_t> spirv(kernel.spirv.size() / 4);
     std::memcpy(spirv.data(), kernel.spirv.data(), kernel.spirv.size());
     auto code = blank<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
@@ -66,8 +62,9 @@ Result<VkPipeline> VulkanBackend::pipeline(const Kernel& kernel) {
     description.stage.pName = "main";
     description.stage.pSpecializationInfo = &constants;
 
+    VkPipeline pipeline = VK_NULL_HANDLE;
     const VkResult result =
-        api.vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &description, nullptr, &pipeline);
+        api.vkCreateComputePipelines(device, pipeline_cache_, 1, &description, nullptr, &pipeline);
     api.vkDestroyShaderModule(device, module, nullptr);
     ZLANE_TRY(check(result, (std::string("building the pipeline ") + kernel.name).c_str()));
     return pipeline;

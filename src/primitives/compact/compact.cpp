@@ -97,7 +97,7 @@ Status compact(Commands& commands, const Compact& compact, Span scratch) {
                            layout.chain,
                            compact.flag_bytes,
                            0};
-    return recording.record("compact", [&] {
+    return recording.record({"compact", "prepare(device, compact)"}, [&] {
         layout.plan.record(recording);
         layout.plan.dispatch(recording, kernel_for(compact), 0, args);
     });

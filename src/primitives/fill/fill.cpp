@@ -101,7 +101,7 @@ Status fill(Commands& commands, const Fill& fill, Span scratch) {
     ScratchCarver carver(scratch);
     const Span plan = carve(carver, backend, fill);
     ZLANE_TRY(carver.check(backend.traits.indirect));
-    return recording.record("fill", [&] {
+    return recording.record({"fill", "prepare(device, fill)"}, [&] {
         if (backend.info.kind == DeviceKind::cpu) return recording.call([fill] { fill_on_cpu(fill); });
         if (is_planned_on_device(fill)) return record_planned(recording, fill, plan);
         const FillRange range = range_of(fill);

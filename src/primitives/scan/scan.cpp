@@ -70,7 +70,7 @@ Status scan(Commands& commands, const Scan& scan, Span scratch) {
     ScratchCarver carver(scratch);
     const ScanRecorder recorder(backend, scan, carver);
     ZLANE_TRY(check_scratch(backend, carver, scan.count));
-    return recording.record("scan", [&] { recorder.record(recording); });
+    return recording.record({"scan", "prepare(device, scan)"}, [&] { recorder.record(recording); });
 }
 
 }  // namespace zlane

@@ -81,7 +81,7 @@ Status sort(Commands& commands, const Sort& sort, Span scratch) {
     }
     const SortRecorder recorder(backend, sort, carver);
     ZLANE_TRY(check_scratch(backend, carver, sort.count));
-    return recording.record("sort", [&] { recorder.record(recording); });
+    return recording.record({"sort", "prepare(device, sort)"}, [&] { recorder.record(recording); });
 }
 
 }  // namespace zlane

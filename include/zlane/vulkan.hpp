@@ -1,0 +1,86 @@
+// Inside a Vulkan engine: its device, its buffers and its command buffers. Only in a build with Vulkan.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "zlane/commands.hpp"
+
+namespace zlane::vulkan {
+
+/// One of the caller's physical devices. zlane reaches every Vulkan function through the first member.
+struct Gpu {
+    PFN_vkGetInstanceProcAddr get_instance_proc_addr = nullptr;
+    VkInstance instance = VK_NULL_HANDLE;  ///< Created with an `apiVersion` of 1.3 or later.
+    VkPhysicalDevice physical_device = VK_NULL_HANDLE;
+};
+
+/// What a VkDevice must have enabled. The strings are static.
+struct Requirements {
+    std::vector<const char*> features;    ///< As Vulkan names them, such as "shaderInt64".
+    std::vector<const char*> extensions;  ///< For VkDeviceCreateInfo. Most GPUs need none.
+};
+
+/// For before the VkDevice exists. If the GPU will not do, the error names what it lacks.
+ZLANE_API Result<Requirements> requirements(const Gpu& gpu);
+
+/// Turns the required features on in the caller's chain, and changes nothing else. The chain holds
+/// VkPhysicalDeviceVulkan12Features and VkPhysicalDeviceVulkan13Features, or the smaller structures that
+/// those stand for. If one is missing the error names it, and the chain is as it was.
+ZLANE_API Status enable(const Requirements& requirements, VkPhysicalDeviceFeatures2& features);
+
+struct AdoptOptions {
+    /// Used for every pipeline. It must outlive the Device.
+    VkPipelineCache pipeline_cache = VK_NULL_HANDLE;
+    /// Name each operation and its stages in a capture. The instance must have VK_EXT_debug_utils enabled.
+    bool debug_labels = false;
+    /// A queue with compute, which nothing else uses while a call to zlane submits. Without one zlane never
+    /// submits, so `Commands::create`, `upload`, `download` and the one-call functions fail.
+    VkQueue queue = VK_NULL_HANDLE;
+    std::uint32_t queue_family = 0;  ///< The family of `queue`.
+};
+
+/// A device on the caller's VkDevice, which was created with `enabled`. A feature that is missing there is
+/// named in the error. No pipeline is built yet. The VkDevice must outlive the result, and each `Buffer` and
+/// `Commands` made from it; those in turn must outlive the work that was recorded.
+ZLANE_API Result<Device> adopt(const Gpu& gpu, VkDevice device, const VkPhysicalDeviceFeatures2& enabled,
+                               const AdoptOptions& options = {});
+
+/// The usage that a buffer needs for operations to read and write it, and to be their scratch.
+/// Its memory needs VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT. `Commands::copy` needs transfer usage as well.
+constexpr VkBufferUsageFlags data_usage =
+    VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+constexpr VkBufferUsageFlags scratch_usage = data_usage | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+
+/// A range of the caller's buffer, which is bound to memory. The size is in bytes, and not VK_WHOLE_SIZE.
+ZLANE_API Result<Span> span(const Device& device, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size);
+
+/// The buffer in which a range lies, at `range.offset`.
+inline VkBuffer buffer_of(Span range) { return reinterpret_cast<VkBuffer>(range.buffer); }
+
+/// Commands that go into the caller's command buffer, which is recording, outside a render pass, for a queue
+/// family with compute. Making them is cheap. `submit`, `wait` and `run` fail: those are the caller's
+/// business.
+///
+/// Recording never submits, waits, allocates device memory or builds a pipeline, so call `prepare` or
+/// `prepare_decode` first. An operation that has not been prepared fails, and records nothing.
+///
+/// **First and last access.** `decode`, `scan`, `sort`, `compact` and `fill` are compute dispatches alone,
+/// some of them indirect, with barriers between them. Each operation's first access and its last, to every
+/// range that it is given, counts and scratch included, are in this scope:
+///
+///     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, with VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT
+///
+/// Make it the destination of a barrier before, and the source of a barrier after; zlane records neither.
+/// It covers the indirect arguments too, which an operation writes to its own scratch. The operations of one
+/// `Commands` are ordered among themselves, and can share scratch.
+///
+/// `Commands::copy` is a vkCmdCopyBuffer between two barriers on all commands and all memory.
+///
+/// **State.** Each of the five overwrites the bound compute pipeline and the push constants, whatever their
+/// stage. None binds a descriptor set or changes any other state.
+ZLANE_API Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer);
+
+}  // namespace zlane::vulkan

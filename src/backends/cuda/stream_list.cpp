@@ -1,0 +1,55 @@
+// Commands as launches on the caller's stream, whose own order is the only barrier needed.
+#include "backends/cuda/backend.hpp"
+#include "runtime/access.hpp"
+#include "runtime/try.hpp"
+#include "zlane/cuda.hpp"
+
+namespace zlane {
+namespace detail::cuda {
+namespace {
+
+class StreamList final : public CommandList {
+public:
+    StreamList(CudaBackend& backend, CUstream stream)
+        : backend_(backend), driver_(backend.driver), stream_(stream) {}
+
+    Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
+        const auto function = backend_.function(kernel);
+        ZLANE_TRY(function);
+        void* argument = const_cast<void*>(arguments.data);
+        const ContextScope scope(driver_, backend_.context);
+        return check(driver_.cuLaunchKernel(function->handle, groups, 1, 1, function->threads, 1, 1, 0,
+                                            stream_, &argument, nullptr));
+    }
+
+    Status barrier() override { return {}; }
+
+    Status copy(Span to, Span from) override {
+        const ContextScope scope(driver_, backend_.context);
+        return check(driver_.cuMemcpyAsync(to.address, from.address, from.size, stream_));
+    }
+
+private:
+    Status check(CUresult result) const {
+        if (result != CUDA_ERROR_INVALID_HANDLE) return driver_.check(result, "launching on the stream");
+        return {Code::invalid_argument, "the stream is not one of the context of " + backend_.info.id};
+    }
+
+    CudaBackend& backend_;
+    const Driver& driver_;
+    CUstream stream_;
+};
+
+}  // namespace
+}  // namespace detail::cuda
+
+Result<Commands> cuda::commands(const Device& device, CUstream stream) {
+    using namespace detail;
+    if (device.info().kind != DeviceKind::cuda) {
+        return Status(Code::invalid_argument, device.info().id + " is not a CUDA device");
+    }
+    auto& backend = static_cast<detail::cuda::CudaBackend&>(Access::backend(device));
+    return Access::borrow(device, std::make_unique<detail::cuda::StreamList>(backend, stream));
+}
+
+}  // namespace zlane

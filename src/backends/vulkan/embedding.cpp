@@ -1,0 +1,91 @@
+// zlane/vulkan.hpp: checks what the caller hands over.
+#include "backends/vulkan/encoder.hpp"
+#include "backends/vulkan/features.hpp"
+#include "runtime/access.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::vulkan {
+namespace {
+
+using namespace detail::vulkan;
+using detail::Access;
+
+Status check_given(bool given, const char* what) {
+    return given ? Status() : Status(Code::invalid_argument, std::string(what) + " is null");
+}
+
+struct UsableGpu {
+    std::shared_ptr<const Instance> instance;
+    Capabilities capabilities;
+};
+
+Status unusable(const Capabilities& capabilities, const Status& cause) {
+    return {cause.code(), "cannot use " + capabilities.info.name + ": " + cause.message()};
+}
+
+Result<UsableGpu> check_gpu(const Gpu& gpu) {
+    ZLANE_TRY(check_given(gpu.get_instance_proc_addr, "Gpu::get_instance_proc_addr"));
+    ZLANE_TRY(check_given(gpu.instance, "Gpu::instance"));
+    ZLANE_TRY(check_given(gpu.physical_device, "Gpu::physical_device"));
+    const auto instance = Instance::borrow(gpu.get_instance_proc_addr, gpu.instance);
+    ZLANE_TRY(instance);
+    const Capabilities found = examine(**instance, gpu.physical_device, "vulkan:adopted");
+    if (!found.info.problem.empty()) return unusable(found, {Code::device_unavailable, found.info.problem});
+    return UsableGpu{*instance, found};
+}
+
+Result<VulkanBackend*> backend_of(const Device& device) {
+    if (device.info().kind == DeviceKind::vulkan)
+        return &static_cast<VulkanBackend&>(Access::backend(device));
+    return Status(Code::invalid_argument, device.info().id + " is not a Vulkan device");
+}
+
+}  // namespace
+
+Result<Requirements> requirements(const Gpu& gpu) {
+    const auto usable = check_gpu(gpu);
+    ZLANE_TRY(usable);
+    return Requirements{required_features(), usable->capabilities.extensions};
+}
+
+Status enable(const Requirements& requirements, VkPhysicalDeviceFeatures2& features) {
+    return enable_features(requirements.features, features);
+}
+
+Result<Device> adopt(const Gpu& gpu, VkDevice device, const VkPhysicalDeviceFeatures2& enabled,
+                     const AdoptOptions& options) {
+    const auto usable = check_gpu(gpu);
+    ZLANE_TRY(usable);
+    ZLANE_TRY(check_given(device, "the VkDevice"));
+    if (const char* feature = missing_feature(enabled)) {
+        return Status(Code::device_unavailable,
+                      std::string("the VkDevice was created without the feature ") + feature);
+    }
+    const auto& families = usable->capabilities.families;
+    if (options.queue && (options.queue_family >= families.size() ||
+                          !(families[options.queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT))) {
+        return Status(Code::invalid_argument, "AdoptOptions::queue_family is not a family with compute");
+    }
+    auto backend = VulkanBackend::adopt(usable->instance, usable->capabilities, device, options);
+    if (!backend) return unusable(usable->capabilities, backend.status());
+    return Access::make_device(std::move(*backend));
+}
+
+Result<Span> span(const Device& device, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size) {
+    const auto backend = backend_of(device);
+    ZLANE_TRY(backend);
+    ZLANE_TRY(check_given(buffer, "the VkBuffer"));
+    if (size == VK_WHOLE_SIZE) {
+        return Status(Code::invalid_argument, "a span needs its size in bytes, and not VK_WHOLE_SIZE");
+    }
+    return (*backend)->span_of(buffer, offset, size);
+}
+
+Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer) {
+    const auto backend = backend_of(device);
+    ZLANE_TRY(backend);
+    ZLANE_TRY(check_given(command_buffer, "the VkCommandBuffer"));
+    return Access::borrow(device, std::make_unique<Encoder>(**backend, command_buffer));
+}
+
+}  // namespace zlane::vulkan
