@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "zlane/commands.hpp"
+#include "zlane/dictionary.hpp"
 
 namespace zlane {
 
@@ -66,10 +67,13 @@ struct Batch {
 struct DecodeOptions {
     /// A checksum is serial within its frame: see docs/performance.md for what one large frame costs.
     bool verify_checksums = true;
+    /// For the same device. Like all memory that commands name, they must outlive the work.
+    Dictionaries dictionaries{};
 };
 
-/// Builds the decoder's pipelines now, so that the first `decode` does not.
-ZLANE_API Status prepare_decode(const Device& device);
+/// Builds the decoder's pipelines now, so that the first `decode` does not. Of the options, it matters
+/// whether there are dictionaries.
+ZLANE_API Status prepare_decode(const Device& device, const DecodeOptions& options = {});
 
 /// The scratch that `decode` needs. Fails if the limits exceed 2^24 items or blocks, or 2^40 bytes.
 ZLANE_API Result<std::uint64_t> decode_scratch_bytes(const Device& device, const Limits& limits);

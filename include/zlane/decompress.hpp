@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "zlane/device.hpp"
+#include "zlane/dictionary.hpp"
 
 namespace zlane {
 
@@ -12,6 +12,7 @@ struct DecompressOptions {
     bool verify_checksums = true;
     /// Larger content fails with `output_too_small`, and no more than this is allocated for it.
     std::uint64_t max_output_bytes = UINT64_MAX;
+    Dictionaries dictionaries{};
 };
 
 /// Decodes any run of frames and skippable frames, and returns the content. Empty input gives empty content.

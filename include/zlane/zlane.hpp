@@ -6,12 +6,15 @@
 #include "zlane/decode.hpp"
 #include "zlane/decompress.hpp"
 #include "zlane/device.hpp"
+#include "zlane/dictionary.hpp"
 #include "zlane/elements.hpp"
 #include "zlane/fill.hpp"
+#include "zlane/frames.hpp"
 #include "zlane/memory.hpp"
 #include "zlane/scan.hpp"
 #include "zlane/sort.hpp"
 #include "zlane/status.hpp"
+#include "zlane/stream.hpp"
 
 namespace zlane {
 

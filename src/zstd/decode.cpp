@@ -6,13 +6,17 @@
 #include "runtime/scratch.hpp"
 #include "runtime/try.hpp"
 #include "zstd/cpu/batch.hpp"
+#include "zstd/dictionary.hpp"
 #include "zstd/pipeline.hpp"
 
 namespace zlane {
 
 using detail::Access;
 
-Status prepare_decode(const Device& device) { return zstd::prepare_pipeline(Access::backend(device)); }
+Status prepare_decode(const Device& device, const DecodeOptions& options) {
+    return zstd::prepare_pipeline(Access::backend(device),
+                                  zstd::DictionarySet::of(options.dictionaries) != nullptr);
+}
 
 Result<std::uint64_t> decode_scratch_bytes(const Device& device, const Limits& limits) {
     const auto capacity = zstd::capacity_of(limits);
@@ -36,10 +40,15 @@ Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span
     ZLANE_TRY(detail::check_count("Batch::count", batch.count));
 
     detail::Recording& recording = Access::recording(commands);
+    const auto presets = zstd::DictionarySet::presets_on(recording.backend(), options.dictionaries);
+    ZLANE_TRY(presets);
+    return zstd::record(recording, {batch, *capacity, scratch, options.verify_checksums, *presets});
+}
+
+Status zstd::record(detail::Recording& recording, const Request& request) {
     const detail::Backend& backend = recording.backend();
-    if (backend.info.kind == DeviceKind::cpu)
-        return zstd::record_on_cpu(recording, batch, *capacity, scratch, options);
-    return zstd::record_pipeline(recording, batch, *capacity, scratch, options, zstd::tuning_for(backend));
+    if (backend.info.kind == DeviceKind::cpu) return record_on_cpu(recording, request);
+    return record_pipeline(recording, request, tuning_for(backend));
 }
 
 }  // namespace zlane

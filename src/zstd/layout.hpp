@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "dialect/host.hpp"
+#include "primitives/common/layout.hpp"
 #include "zlane/decode.hpp"
 
 namespace zlane::dialect {
@@ -13,8 +13,9 @@ namespace zlane::dialect {
 #include "zstd/kernels/common/records.h"
 
 // GLSL's scalar layout agrees with C++ as long as no struct ends in padding.
-static_assert(sizeof(DecodeArgs) == 128 && sizeof(Block) == 128 && sizeof(Frame) == 40 &&
-              sizeof(ItemState) == 16);
+static_assert(unpadded<FirstArgs> && unpadded<DecodeArgs> && unpadded<Settings> && unpadded<ItemState> &&
+              unpadded<Frame> && unpadded<Block> && unpadded<Preset> && unpadded<FrameEnd>);
+static_assert(sizeof(Preset) == PRESET_BYTES);
 static_assert(sizeof(Counters) == COUNTER_WORDS * sizeof(uint));
 static_assert(sizeof(BatchItem) == sizeof(Item) && offsetof(BatchItem, target) == offsetof(Item, output));
 static_assert(sizeof(BatchResult) == sizeof(ItemResult) &&
@@ -26,5 +27,9 @@ static_assert(Code(STATUS_NOT_ZSTANDARD) == Code::not_zstandard &&
               Code(STATUS_DICTIONARY_NEEDED) == Code::dictionary_needed &&
               Code(STATUS_WINDOW_TOO_LARGE) == Code::window_too_large &&
               Code(STATUS_SCRATCH_TOO_SMALL) == Code::scratch_too_small);
+
+inline ItemResult to_item_result(const BatchResult& result) {
+    return {Code(result.status), result.detail, result.size, result.position};
+}
 
 }  // namespace zlane::dialect

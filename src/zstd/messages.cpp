@@ -16,7 +16,8 @@ Status to_status(const ItemResult& result) {
             return because("the content has " + std::to_string(result.size) +
                            " bytes, more than the output takes");
         case Code::dictionary_needed:
-            return because("the frame" + at + " needs dictionary " + std::to_string(result.detail));
+            return because("the frame" + at + " needs dictionary " + std::to_string(result.detail) +
+                           ", which was not given");
         case Code::window_too_large: return because("the frame" + at + " asks for a window above 2 GiB");
         case Code::scratch_too_small:
             return because("the batch's limits are too small: up to this item it has " +

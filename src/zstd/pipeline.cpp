@@ -18,7 +18,6 @@ using detail::Recording;
 
 struct Plan {
     DecodeArgs args{};
-    Count items;
     Span scan_scratch;
 };
 
@@ -44,14 +43,15 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
         args.window_segments = uint(divide_up(args.max_segments, windows));
     }
 
+    args.settings = SettingsPointer(scratch.take_array<Settings>(1));
     args.counters = CountersPointer(scratch.take_array<Counters>(1));
     args.states = ItemStates(scratch.take_array<ItemState>(capacity.items));
     args.blocks_before = Totals(scratch.take_array<u64>(capacity.items + 1));
     args.frames = Frames(scratch.take_array<Frame>(capacity.blocks));
     args.blocks = Blocks(scratch.take_array<Block>(capacity.blocks));
     args.pool_before = Totals(scratch.take_array<u64>(capacity.blocks + 1));
-    args.queues = Words(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
-    args.segment_blocks = Words(scratch.take_array<uint>(args.max_segments));
+    args.queues = WordArray(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
+    args.segment_blocks = WordArray(scratch.take_array<uint>(args.max_segments));
     args.pool =
         scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * args.window_segments).address;
     plan.scan_scratch = scratch.take(detail::scan_scratch_bytes(
@@ -59,14 +59,37 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     return plan;
 }
 
+struct Executors {
+    const Kernel& in_order;
+    const Kernel& expand;
+};
+
+Executors executors_for(bool with_presets) {
+    if (with_presets) return {kernels::execute_frames_preset, kernels::expand_segments_preset};
+    return {kernels::execute_frames_plain, kernels::expand_segments_plain};
+}
+
 class Stages {
 public:
-    Stages(Recording& recording, const Plan& plan) : recording_(recording), plan_(plan), args_(plan.args) {}
+    Stages(Recording& recording, const Request& request, const Plan& plan)
+        : recording_(recording), request_(request), plan_(plan), args_(plan.args) {}
 
     void index() {
-        lane_each(kernels::count_blocks, args_.max_items);
-        scan(args_.blocks_before, plan_.items);
-        lane_each(kernels::index_blocks, args_.max_items);
+        const Count& items = request_.batch.count;
+        const FirstArgs first{args_.items,
+                              args_.results,
+                              {items.address, items.clamped, items.maximum},
+                              request_.presets,
+                              request_.frame_ends,
+                              args_.settings,
+                              WordArray(u64(args_.counters)),
+                              args_.states,
+                              args_.blocks_before,
+                              args_.pool_before};
+        recording_.dispatch(kernels::count_blocks,
+                            recording_.looping_groups(max_items(), DECODE_THREADS, DECODE_THREADS), first);
+        scan(args_.blocks_before, items);
+        lane_each(kernels::index_blocks, max_items());
         recording_.barrier();
     }
 
@@ -75,7 +98,7 @@ public:
         lane_each(kernels::parse_sections, args_.max_blocks);
         scan(args_.pool_before,
              Count::on_device(u64(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
-        wave_each(kernels::link_tables, args_.max_items);
+        wave_each(kernels::link_tables, max_items());
         lane_each(kernels::queue_blocks, args_.max_blocks);
         recording_.barrier();
     }
@@ -90,18 +113,19 @@ public:
 
     void place() {
         recording_.stage("place");
-        wave_each(kernels::place_blocks, args_.max_items);
+        wave_each(kernels::place_blocks, max_items());
         recording_.barrier();
-        wave_each(kernels::schedule_frames, args_.max_items);
+        wave_each(kernels::schedule_frames, max_items());
         recording_.barrier();
     }
 
     void execute() {
+        const Executors executors = executors_for(request_.presets.count != 0);
         recording_.stage("execute");
-        wave_each(kernels::execute_frames, args_.max_blocks);
+        wave_each(executors.in_order, args_.max_blocks);
         for (u64 done = 0; done < args_.max_segments; done += args_.window_segments, ++args_.window) {
             recording_.stage("expand");
-            wave_each(kernels::expand_segments, args_.window_segments);
+            wave_each(executors.expand, args_.window_segments);
             recording_.barrier();
             recording_.stage("resolve");
             launch(kernels::resolve_segments, args_.window_segments, 1, DECODE_THREADS);
@@ -118,12 +142,14 @@ public:
 
     void report() {
         recording_.stage("report");
-        lane_each(kernels::report_items, args_.max_items);
+        lane_each(kernels::report_items, max_items());
     }
 
 private:
     /// An entropy group's shared memory keeps about this many threads from being resident.
     static constexpr uint entropy_group_footprint = 256;
+
+    [[nodiscard]] u64 max_items() const { return request_.batch.count.maximum; }
 
     void launch(const Kernel& kernel, u64 work, uint per_group, uint footprint) {
         recording_.dispatch(kernel, recording_.looping_groups(work, per_group, footprint), args_);
@@ -138,6 +164,7 @@ private:
     }
 
     Recording& recording_;
+    const Request& request_;
     const Plan& plan_;
     DecodeArgs args_;
 };
@@ -151,13 +178,14 @@ Tuning tuning_for(const detail::Backend& backend) {
     return tuning;
 }
 
-Status prepare_pipeline(detail::Backend& backend) {
+Status prepare_pipeline(detail::Backend& backend, bool with_presets) {
     ZLANE_TRY(backend.require_waves("decode"));
     using namespace kernels;
+    const Executors executors = executors_for(with_presets);
     ZLANE_TRY(detail::prepare_kernels(
         backend, {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks,
-                  &decode_sequences, &decode_literals, &place_blocks, &schedule_frames, &execute_frames,
-                  &expand_segments, &resolve_segments, &verify_frames, &report_items}));
+                  &decode_sequences, &decode_literals, &place_blocks, &schedule_frames, &executors.in_order,
+                  &executors.expand, &resolve_segments, &verify_frames, &report_items}));
     return detail::prepare_scan(backend, Type::u64);
 }
 
@@ -168,26 +196,22 @@ std::uint64_t pipeline_scratch_bytes(const detail::Backend& backend, const Capac
     return sizer.used();
 }
 
-Status record_pipeline(Recording& recording, const Batch& batch, const Capacity& capacity, Span scratch,
-                       const DecodeOptions& options, const Tuning& tuning) {
-    detail::ScratchCarver carver(scratch);
-    Plan plan = carve(carver, recording.backend(), capacity, tuning);
+Status record_pipeline(Recording& recording, const Request& request, const Tuning& tuning) {
+    detail::ScratchCarver carver(request.scratch);
+    Plan plan = carve(carver, recording.backend(), request.capacity, tuning);
     ZLANE_TRY(recording.backend().require_waves("decode"));
     ZLANE_TRY(carver.check(recording.backend().traits.indirect));
-    plan.items = batch.count;
-    plan.args.items = BatchItems(batch.items);
-    plan.args.results = BatchResults(batch.results);
-    plan.args.item_count_address = batch.count.address;
-    plan.args.max_items = uint(batch.count.maximum);
+    plan.args.items = BatchItems(request.batch.items);
+    plan.args.results = BatchResults(request.batch.results);
 
     return recording.record("index", [&] {
-        Stages stages(recording, plan);
+        Stages stages(recording, request, plan);
         stages.index();
         stages.parse();
         stages.decode_entropy();
         stages.place();
         stages.execute();
-        if (options.verify_checksums) stages.verify();
+        if (request.verify_checksums) stages.verify();
         stages.report();
     });
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/recording.hpp"
-#include "zstd/limits.hpp"
+#include "zstd/request.hpp"
 
 namespace zlane::zstd {
 
@@ -17,12 +17,11 @@ struct Tuning {
 
 Tuning tuning_for(const detail::Backend& backend);
 
-Status prepare_pipeline(detail::Backend& backend);
+Status prepare_pipeline(detail::Backend& backend, bool with_presets);
 
 std::uint64_t pipeline_scratch_bytes(const detail::Backend& backend, const Capacity& capacity,
                                      const Tuning& tuning);
 
-Status record_pipeline(detail::Recording& recording, const Batch& batch, const Capacity& capacity,
-                       Span scratch, const DecodeOptions& options, const Tuning& tuning);
+Status record_pipeline(detail::Recording& recording, const Request& request, const Tuning& tuning);
 
 }  // namespace zlane::zstd

@@ -8,8 +8,10 @@ zlane_kernel(zstd/kernels/decode_sequences.h)
 zlane_kernel(zstd/kernels/decode_literals.h)
 zlane_kernel(zstd/kernels/place_blocks.h)
 zlane_kernel(zstd/kernels/schedule_frames.h)
-zlane_kernel(zstd/kernels/execute_frames.h)
-zlane_kernel(zstd/kernels/expand_segments.h)
+foreach(kernel execute_frames expand_segments)
+  zlane_kernel(zstd/kernels/${kernel}.h plain WITH_HISTORY=0)
+  zlane_kernel(zstd/kernels/${kernel}.h preset WITH_HISTORY=1)
+endforeach()
 zlane_kernel(zstd/kernels/resolve_segments.h)
 zlane_kernel(zstd/kernels/verify_frames.h)
 zlane_kernel(zstd/kernels/report_items.h)
@@ -21,7 +23,17 @@ set(zstd_sources
   zstd/cpu/item_decoder.cpp
   zstd/decode.cpp
   zstd/decompress.cpp
+  zstd/dictionary.cpp
+  zstd/frames.cpp
   zstd/limits.cpp
   zstd/messages.cpp
   zstd/pipeline.cpp
+  zstd/presets.cpp
+  zstd/stream/block_reader.cpp
+  zstd/stream/frame_state.cpp
+  zstd/stream/piece.cpp
+  zstd/stream/piece_decoder.cpp
+  zstd/stream/sizing.cpp
+  zstd/stream/stream.cpp
+  zstd/stream/verifier.cpp
   zstd/survey.cpp)

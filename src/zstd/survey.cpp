@@ -26,18 +26,16 @@ zstd::Survey zstd::survey(Bytes item) {
             found.least_output += sections.literal_count + MIN_MATCH * sections.sequence_count;
             *limits.sequences += sections.sequence_count;
             if (sections.literals_type != LITERALS_RAW) *limits.literals += sections.literal_count;
-            frame_bound += sections.sequence_count == 0 ? sections.literal_count : block_limit;
+            frame_bound += block_bound(sections, walk.frame.window);
         }
         if (!walk.block.last) continue;
-        ++found.frames;
+        if (walk.frame.has_checksum) found.longest_checksum = std::max(found.longest_checksum, frame_bound);
         found.sizes_known = found.sizes_known && walk.frame.has_content_size;
         limits.output_bytes +=
             walk.frame.has_content_size ? std::min(walk.frame.content_size, frame_bound) : frame_bound;
         frame_bound = 0;
     }
-    if (walk.status != STATUS_OK) {
-        found.framing = {Code(walk.status), walk.frame.dictionary_id, 0, walk.at - address_of(item.data)};
-    }
+    if (walk.status != STATUS_OK) found.framing = to_item_result(framing_result(walk, address_of(item.data)));
     return found;
 }
 

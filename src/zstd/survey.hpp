@@ -7,10 +7,10 @@ namespace zlane::zstd {
 
 struct Survey {
     Limits limits;
-    ItemResult framing;  ///< The verdict on the frame and block headers.
-    std::uint64_t frames = 0;
-    std::uint64_t least_output = 0;  ///< What the blocks decode to if every match is the shortest.
-    bool sizes_known = true;         ///< Then `limits.output_bytes` is exact for a valid item.
+    ItemResult framing;                  ///< The verdict on the frame and block headers.
+    std::uint64_t longest_checksum = 0;  ///< A bound on the content that any one checksum covers.
+    std::uint64_t least_output = 0;      ///< What the blocks decode to if every match is the shortest.
+    bool sizes_known = true;             ///< Then `limits.output_bytes` is exact for a valid item.
 };
 
 Survey survey(Bytes item);

@@ -23,14 +23,29 @@ Workers carve(detail::ScratchCarver& scratch, const detail::Backend& backend, co
     return {count, scratch.take_array<BlockDecoder>(count)};
 }
 
-void decode_batch(const Batch& batch, Workers workers, const DecodeOptions& options) {
+/// For each item, the place of its first block in `Request::frame_ends`. Empty if those are not wanted.
+std::vector<FrameEnd*> place_frame_ends(const Request& request, std::span<const Item> items) {
+    std::vector<FrameEnd*> places;
+    if (request.frame_ends == 0) return places;
+    FrameEnd* place = &object_at<FrameEnd>(request.frame_ends);
+    for (const Item& item : items) {
+        places.push_back(place);
+        for (Walk walk = start_walk(item.input, item.input_size); next_block(walk);) ++place;
+    }
+    return places;
+}
+
+void decode_batch(const Request& request, Workers workers) {
+    const Batch& batch = request.batch;
     const u64 count = detail::read_on_host(batch.count);
+    const std::span items(&object_at<const Item>(batch.items), count);
+    const std::vector<FrameEnd*> ends = place_frame_ends(request, items);
     std::atomic<uint> next_decoder{0};
     detail::run_workers(workers.count, count, [&](detail::WorkQueue& queue) {
         auto* decoder = new (&object_at<BlockDecoder>(workers.decoders) + next_decoder++) BlockDecoder;
         for (u64 item = 0; queue.take(item);) {
             (&object_at<ItemResult>(batch.results))[item] =
-                decode_item(*decoder, (&object_at<const Item>(batch.items))[item], options);
+                decode_item(*decoder, items[item], request, ends.empty() ? nullptr : ends[item]);
         }
     });
 }
@@ -43,13 +58,11 @@ std::uint64_t cpu_scratch_bytes(const detail::Backend& backend, const Capacity& 
     return sizer.used();
 }
 
-Status record_on_cpu(detail::Recording& recording, const Batch& batch, const Capacity& capacity, Span scratch,
-                     const DecodeOptions& options) {
-    detail::ScratchCarver carver(scratch);
-    const Workers workers = carve(carver, recording.backend(), capacity);
+Status record_on_cpu(detail::Recording& recording, const Request& request) {
+    detail::ScratchCarver carver(request.scratch);
+    const Workers workers = carve(carver, recording.backend(), request.capacity);
     ZLANE_TRY(carver.check());
-    return recording.record("decode",
-                            [&] { recording.call([=] { decode_batch(batch, workers, options); }); });
+    return recording.record("decode", [&] { recording.call([=] { decode_batch(request, workers); }); });
 }
 
 }  // namespace zlane::zstd

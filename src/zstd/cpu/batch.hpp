@@ -3,13 +3,12 @@
 #pragma once
 
 #include "runtime/recording.hpp"
-#include "zstd/limits.hpp"
+#include "zstd/request.hpp"
 
 namespace zlane::zstd {
 
 std::uint64_t cpu_scratch_bytes(const detail::Backend& backend, const Capacity& capacity);
 
-Status record_on_cpu(detail::Recording& recording, const Batch& batch, const Capacity& capacity, Span scratch,
-                     const DecodeOptions& options);
+Status record_on_cpu(detail::Recording& recording, const Request& request);
 
 }  // namespace zlane::zstd

@@ -17,6 +17,19 @@ void copy_match(std::uint8_t* target, uint offset, uint length) {
     }
 }
 
+/// A match that starts `distance` before its frame, and may run on into it.
+void copy_from_history(std::uint8_t* target, const History& history, uint distance, Sequence match) {
+    uint done = 0;
+    while (distance != 0 && done < match.match_length) {
+        const uint in_run = distance > history.recent_size ? distance - history.recent_size : distance;
+        const uint piece = min(in_run, match.match_length - done);
+        std::memcpy(target + done, &object_at<const char>(history_address(history, distance)), piece);
+        distance -= piece;
+        done += piece;
+    }
+    if (done < match.match_length) copy_match(target + done, match.offset, match.match_length - done);
+}
+
 template <uint Stride>
 void copy_overshooting(std::uint8_t* target, const std::uint8_t* source, uint length) {
     uint done = 0;
@@ -28,18 +41,24 @@ void copy_overshooting(std::uint8_t* target, const std::uint8_t* source, uint le
 
 }  // namespace
 
-void BlockDecoder::start_frame(uint window) {
+void BlockDecoder::start_frame(uint window, Address preset) {
     window_ = window;
-    huffman_log_ = 0;
-    has_sequence_tables_ = false;
-    repeats_ = frame_start_offsets();
+    history_ = preset_history(preset);
+    repeats_ = preset_offsets(preset);
+    sources_ = tables_of(preset);
+}
+
+/// Whether the table must be built, which the caller then does.
+bool BlockDecoder::is_stale(uint table) {
+    const TableSource built = std::exchange(built_[table], sources_[table]);
+    return built.address != sources_[table].address || built.mode != sources_[table].mode;
 }
 
 bool BlockDecoder::decode(const BlockHeader& block) {
     if (!read_sections(block.content, block.size, block_maximum(window_), sections_)) return false;
     decoded_size_ = sections_.literal_count;
-    if (!decode_literals(block.content)) return false;
-    return sections_.sequence_count == 0 || (build_sequence_tables(block) && decode_sequences(block));
+    return update_tables(sources_, block, sections_) && decode_literals(block.content) &&
+           (sections_.sequence_count == 0 || decode_sequences(block));
 }
 
 bool BlockDecoder::decode_literals(u64 content) {
@@ -51,11 +70,12 @@ bool BlockDecoder::decode_literals(u64 content) {
         case LITERALS_RLE:
             std::memset(literals_.data(), int(load8(stored)), sections_.literal_count);
             return true;
-        case LITERALS_HUFFMAN:
-            huffman_log_ = read_huffman_tree({huffman_cells_.data()}, stored);
-            fill_huffman_table({huffman_cells_.data()}, huffman_log_, 0, 1);
-            [[fallthrough]];
-        default: return huffman_log_ != 0 && decode_huffman_streams(content);
+        default:
+            if (is_stale(HUFFMAN_TABLE)) {
+                huffman_log_ = read_huffman_tree({huffman_cells_.data()}, sources_[HUFFMAN_TABLE].address);
+                fill_huffman_table({huffman_cells_.data()}, huffman_log_, 0, 1);
+            }
+            return huffman_log_ != 0 && decode_huffman_streams(content);
     }
 }
 
@@ -89,23 +109,16 @@ bool BlockDecoder::decode_huffman_streams(u64 content) {
     return true;
 }
 
-bool BlockDecoder::build_sequence_tables(const BlockHeader& block) {
+void BlockDecoder::build_sequence_tables() {
     const std::array tables{&tables_.literal_length, &tables_.offset, &tables_.match_length};
     for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
-        const uint at = sections_.table_at[table];
-        if (defines_table(sections_, table)) {
-            *tables[table] =
-                build_sequence_table({sequence_cells_.data()}, table, table_mode(sections_.modes, table),
-                                     block.content + at, block.size - at);
-        } else if (!has_sequence_tables_) {
-            return false;
-        }
+        if (is_stale(table))
+            *tables[table] = build_sequence_table({sequence_cells_.data()}, table, sources_[table]);
     }
-    has_sequence_tables_ = true;
-    return true;
 }
 
 bool BlockDecoder::decode_sequences(const BlockHeader& block) {
+    build_sequence_tables();
     const Workspace space{sequence_cells_.data()};
     BitStream bits = open_bits(block.content + sections_.bitstream_at, block.size - sections_.bitstream_at);
     if (bits_left(bits) < 0) return false;
@@ -129,9 +142,9 @@ bool BlockDecoder::decode_sequences(const BlockHeader& block) {
            sections_.literal_count + matches <= block_maximum(window_);
 }
 
-bool BlockDecoder::execute(std::uint8_t* target, std::uint64_t history) const {
+bool BlockDecoder::execute(std::uint8_t* target, std::uint64_t position) const {
     const uint window = window_;
-    const uint before = uint(min(history, u64(window)));
+    const uint before = clamp_position(position, window);
     const uint size = decoded_size_;
     const uint count = sections_.sequence_count;
     const std::uint8_t* literals = literals_.data();
@@ -140,8 +153,13 @@ bool BlockDecoder::execute(std::uint8_t* target, std::uint64_t history) const {
         const Sequence sequence = sequences_[i];
         const uint match_start = done + sequence.literal_length;
         const uint end = match_start + sequence.match_length;
-        if (!offset_is_valid(sequence.offset, before + match_start, window)) return false;
-        if (end + stride <= size && sequence.offset >= stride) [[likely]] {
+        if (!offset_is_valid(sequence.offset, before + match_start, window, 0)) [[unlikely]] {
+            const uint resumed = clamp_position(position + history_.position, window) + match_start;
+            if (!offset_is_valid(sequence.offset, resumed, window, history_.dictionary_size)) return false;
+            std::memcpy(target + done, literals, sequence.literal_length);
+            copy_from_history(target + match_start, history_, sequence.offset - (before + match_start),
+                              sequence);
+        } else if (end + stride <= size && sequence.offset >= stride) [[likely]] {
             copy_overshooting<stride>(target + done, literals, sequence.literal_length);
             copy_overshooting<stride>(target + match_start, target + match_start - sequence.offset,
                                       sequence.match_length);

@@ -6,34 +6,40 @@ namespace zlane::zstd {
 
 using namespace dialect;
 
-std::uint32_t checksum_of(Address content, std::uint64_t size) {
-    u64 a = first_accumulator(0);
-    u64 b = first_accumulator(1);
-    u64 c = first_accumulator(2);
-    u64 d = first_accumulator(3);
-    for (u64 at = content; content + size - at >= STRIPE_BYTES; at += STRIPE_BYTES) {
+void Checksum::add_stripes(Address content, std::uint64_t stripes) {
+    // What a GPU has just written is in no cache, and the hardware's own prefetch stops at each page.
+    constexpr u64 prefetch_distance = 2048;
+    auto [a, b, c, d] = accumulators_;
+    for (u64 at = content; stripes != 0; --stripes, at += STRIPE_BYTES) {
+        prefetch_line(at + prefetch_distance);
         a = accumulate(a, scale_lane(load64_unaligned(at)));
         b = accumulate(b, scale_lane(load64_unaligned(at + 8)));
         c = accumulate(c, scale_lane(load64_unaligned(at + 16)));
         d = accumulate(d, scale_lane(load64_unaligned(at + 24)));
     }
-    return finish_checksum(a, b, c, d, content, size);
+    accumulators_ = {a, b, c, d};
 }
 
-ItemResult verify_checksums(Bytes item, Bytes content) {
-    u64 done = 0;
-    Walk walk = start_walk(address_of(item.data), item.size);
-    while (next_block(walk)) {
-        if (!walk.block.last) continue;
-        const u64 size = walk.frame.has_content_size ? walk.frame.content_size : content.size - done;
-        const u64 stored = walk.at - CHECKSUM_BYTES;
-        if (walk.frame.has_checksum &&
-            read_le(stored, CHECKSUM_BYTES) != checksum_of(address_of(content.data) + done, size)) {
-            return {Code::checksum_mismatch, 0, 0, stored - address_of(item.data)};
+void Checksum::add(Address content, std::uint64_t size) {
+    while (size != 0) {
+        const u64 held = size_ % STRIPE_BYTES;
+        const bool whole_stripes = held == 0 && size >= STRIPE_BYTES;
+        const u64 taken = whole_stripes ? size - size % STRIPE_BYTES : min(size, STRIPE_BYTES - held);
+        if (whole_stripes) {
+            add_stripes(content, taken / STRIPE_BYTES);
+        } else {
+            std::memcpy(&part_stripe_[held], &object_at<const char>(content), taken);
+            if (held + taken == STRIPE_BYTES) add_stripes(address_of(part_stripe_.data()), 1);
         }
-        done += size;
+        content += taken;
+        size -= taken;
+        size_ += taken;
     }
-    return {Code::ok, 0, content.size, 0};
+}
+
+std::uint32_t Checksum::value() const {
+    const auto [a, b, c, d] = accumulators_;
+    return finish_checksum(a, b, c, d, address_of(part_stripe_.data()) + size_ % STRIPE_BYTES, size_);
 }
 
 }  // namespace zlane::zstd

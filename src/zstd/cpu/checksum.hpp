@@ -1,13 +1,24 @@
-// Content checksums on the host.
+// A content checksum on the host, fed in pieces of any size.
 #pragma once
 
-#include "zlane/decode.hpp"
+#include <array>
+
+#include "zstd/layout.hpp"
 
 namespace zlane::zstd {
 
-std::uint32_t checksum_of(Address content, std::uint64_t size);
+class Checksum {
+public:
+    void add(Address content, std::uint64_t size);
+    [[nodiscard]] std::uint32_t value() const;
 
-/// Checks the content of an item that has decoded. Each of its frames but the last must state its size.
-ItemResult verify_checksums(Bytes item, Bytes content);
+private:
+    void add_stripes(Address content, std::uint64_t stripes);
+
+    std::array<std::uint64_t, 4> accumulators_{dialect::first_accumulator(0), dialect::first_accumulator(1),
+                                               dialect::first_accumulator(2), dialect::first_accumulator(3)};
+    std::uint64_t size_ = 0;
+    std::array<std::uint8_t, dialect::STRIPE_BYTES> part_stripe_{};
+};
 
 }  // namespace zlane::zstd

@@ -25,6 +25,13 @@ FN u64 load64_unaligned(u64 address) {
     return value;
 }
 
+/// Any address will do.
+FN void prefetch_line([[maybe_unused]] u64 address) {
+#if defined(__GNUC__)
+    __builtin_prefetch(reinterpret_cast<const void*>(address));
+#endif
+}
+
 struct BitStream {
     u64 address;
     int left;

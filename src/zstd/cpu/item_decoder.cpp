@@ -10,19 +10,21 @@ using namespace dialect;
 /// A fault stops only the work that a later stage would do. So an item that does not fit is still measured.
 class ItemDecoder {
 public:
-    ItemDecoder(BlockDecoder& blocks, const Item& item, const DecodeOptions& options)
-        : blocks_(blocks), item_(item), options_(options), walk_(start_walk(item.input, item.input_size)) {}
+    ItemDecoder(BlockDecoder& blocks, const Item& item, const Request& request, FrameEnd* ends)
+        : blocks_(blocks),
+          item_(item),
+          request_(request),
+          ends_(ends),
+          walk_(start_walk(item.input, item.input_size)) {}
 
     ItemResult run() {
-        while (next_block(walk_)) {
+        for (; next_block(walk_, request_.presets); ++block_) {
             if (!reaches(FAILED_FRAME_SIZE)) continue;
             if (walk_.block.first) start_frame();
             add_block();
             if (walk_.block.last) finish_frame();
         }
-        if (walk_.status != STATUS_OK) {
-            return {Code(walk_.status), walk_.frame.dictionary_id, 0, walk_.at - item_.input};
-        }
+        if (walk_.status != STATUS_OK) return to_item_result(framing_result(walk_, item_.input));
         switch (reason_) {
             case NONE: return {Code::ok, 0, size_, 0};
             case FAILED_CAPACITY: return {Code::output_too_small, 0, size_, 0};
@@ -42,7 +44,8 @@ private:
     void fail(uint reason) { fail(reason, walk_.block.content - BLOCK_HEADER_BYTES); }
 
     void start_frame() {
-        blocks_.start_frame(walk_.frame.window);
+        blocks_.start_frame(walk_.frame.window, find_preset(request_.presets, walk_.frame.dictionary_id));
+        first_block_ = block_;
         frame_start_ = size_;
     }
 
@@ -67,18 +70,21 @@ private:
 
     void finish_frame() {
         const u64 size = size_ - frame_start_;
+        if (ends_) ends_[first_block_] = {size, blocks_.repeats(), 0};
         if (walk_.frame.has_content_size && walk_.frame.content_size != size) fail(FAILED_FRAME_SIZE);
-        if (reason_ != NONE || !walk_.frame.has_checksum || !options_.verify_checksums) return;
-        const u64 stored = walk_.at - CHECKSUM_BYTES;
-        if (read_le(stored, CHECKSUM_BYTES) != checksum_of(item_.output + frame_start_, size)) {
-            fail(FAILED_CHECKSUM, stored);
-        }
+        if (reason_ != NONE || !walk_.frame.has_checksum || !request_.verify_checksums) return;
+        Checksum checksum;
+        checksum.add(item_.output + frame_start_, size);
+        if (checksum.value() != stored_checksum(walk_)) fail(FAILED_CHECKSUM, walk_.at - CHECKSUM_BYTES);
     }
 
     BlockDecoder& blocks_;
     const Item& item_;
-    const DecodeOptions& options_;
+    const Request& request_;
+    FrameEnd* ends_;
     Walk walk_;
+    u64 block_ = 0;
+    u64 first_block_ = 0;  ///< Of the frame.
     u64 size_ = 0;
     u64 frame_start_ = 0;
     uint reason_ = NONE;
@@ -87,8 +93,8 @@ private:
 
 }  // namespace
 
-ItemResult decode_item(BlockDecoder& decoder, const Item& item, const DecodeOptions& options) {
-    return ItemDecoder(decoder, item, options).run();
+ItemResult decode_item(BlockDecoder& decoder, const Item& item, const Request& request, FrameEnd* ends) {
+    return ItemDecoder(decoder, item, request, ends).run();
 }
 
 }  // namespace zlane::zstd

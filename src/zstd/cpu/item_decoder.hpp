@@ -2,10 +2,13 @@
 #pragma once
 
 #include "zstd/cpu/block_decoder.hpp"
+#include "zstd/request.hpp"
 
 namespace zlane::zstd {
 
 /// Gives the status that the kernels give: of several faults, the one that their stages would find first.
-ItemResult decode_item(BlockDecoder& decoder, const Item& item, const DecodeOptions& options);
+/// `ends`, if given, is the place of the item's first block in `Request::frame_ends`.
+ItemResult decode_item(BlockDecoder& decoder, const Item& item, const Request& request,
+                       dialect::FrameEnd* ends);
 
 }  // namespace zlane::zstd

@@ -10,6 +10,8 @@
 
 const uint FRAME_MAGIC = 0xFD2FB528u;
 const uint SKIPPABLE_MAGIC = 0x184D2A50u;  // With any value in the low four bits.
+const uint SKIPPABLE_HEADER_BYTES = 8;
+const uint MAX_FRAME_HEADER_BYTES = 18;
 const uint MAX_WINDOW = 0x80000000u;
 const uint MAX_BLOCK_SIZE = 128 * 1024;
 const uint BLOCK_HEADER_BYTES = 3;
@@ -20,6 +22,7 @@ const uint BLOCK_RLE = 1;
 const uint BLOCK_COMPRESSED = 2;
 
 struct FrameHeader {
+    u64 start;  // The address of its magic number.
     u64 content_size;
     uint window;  // The furthest that a match may reach.
     uint dictionary_id;
@@ -48,7 +51,7 @@ FN uint block_maximum(uint window) { return min(window, MAX_BLOCK_SIZE); }
 FN uint stored_size(uint block_type, uint block_size) { return block_type == BLOCK_RLE ? 1 : block_size; }
 
 FN Walk start_walk(u64 address, u64 size) {
-    Walk walk = {address, address + size, STATUS_OK, {0, 0, 0, false, false}, {0, 0, 0, false, true}};
+    Walk walk = {address, address + size, STATUS_OK, {0, 0, 0, 0, false, false}, {0, 0, 0, false, true}};
     return walk;
 }
 
@@ -56,6 +59,14 @@ FN bool stop_walk(INOUT(Walk) walk, uint status) {
     walk.status = status;
     return false;
 }
+
+FN bool is_skippable(u64 address, u64 size) {
+    if (size < SKIPPABLE_HEADER_BYTES) return false;
+    return (read_le(address, 4) & ~15u) == SKIPPABLE_MAGIC;
+}
+
+// With its header.
+FN u64 skippable_bytes(u64 address) { return SKIPPABLE_HEADER_BYTES + u64(read_le(address + 4, 4)); }
 
 // Steps over skippable frames. True if a Zstandard frame is next.
 FN bool find_frame(INOUT(Walk) walk) {
@@ -66,8 +77,8 @@ FN bool find_frame(INOUT(Walk) walk) {
         uint mask = 0xFFFFFFFFu >> (32 - 8 * present);
         if (magic == (FRAME_MAGIC & mask)) return true;
         if ((magic & ~15u) != (SKIPPABLE_MAGIC & mask)) return stop_walk(walk, STATUS_NOT_ZSTANDARD);
-        if (left < 8) return stop_walk(walk, STATUS_TRUNCATED);
-        u64 size = 8 + u64(read_le(walk.at + 4, 4));
+        if (left < SKIPPABLE_HEADER_BYTES) return stop_walk(walk, STATUS_TRUNCATED);
+        u64 size = skippable_bytes(walk.at);
         if (left < size) return stop_walk(walk, STATUS_TRUNCATED);
         walk.at += size;
     }
@@ -99,7 +110,7 @@ FN bool read_frame_header(INOUT(Walk) walk) {
         if (window > MAX_WINDOW) return stop_walk(walk, STATUS_WINDOW_TOO_LARGE);
     }
     walk.frame.window = uint(min(window, u64(MAX_WINDOW)));
-    if (walk.frame.dictionary_id != 0) return stop_walk(walk, STATUS_DICTIONARY_NEEDED);
+    walk.frame.start = walk.at;
     walk.at += header_bytes;
     return true;
 }
@@ -127,5 +138,8 @@ FN bool next_block(INOUT(Walk) walk) {
     walk.at = walk.block.content + length;
     return true;
 }
+
+// After the last block of a frame that has one.
+FN uint stored_checksum(Walk walk) { return read_le(walk.at - CHECKSUM_BYTES, CHECKSUM_BYTES); }
 
 #endif

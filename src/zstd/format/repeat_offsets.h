@@ -63,7 +63,4 @@ FN RepeatOffsets resolve_offsets(RepeatOffsets offsets, RepeatOffsets incoming) 
     return resolved;
 }
 
-// Whether a match may copy from `offset` back when `history` bytes of its frame come before it.
-FN bool offset_is_valid(uint offset, uint history, uint window) { return offset - 1 < min(history, window); }
-
 #endif

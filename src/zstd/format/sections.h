@@ -4,6 +4,7 @@
 #define ZLANE_ZSTD_FORMAT_SECTIONS_H
 
 #include "zstd/format/distribution.h"
+#include "zstd/format/frames.h"
 
 const uint LITERALS_RAW = 0;
 const uint LITERALS_RLE = 1;
@@ -60,6 +61,21 @@ FN bool defines_table(Sections sections, uint table) {
     return sections.sequence_count != 0 && table_mode(sections.modes, table) != MODE_REPEAT;
 }
 
+// Where a table is described. A Huffman tree counts as MODE_FSE.
+struct TableSource {
+    u64 address;
+    uint size;  // What may be read there.
+    uint mode;
+};
+
+// Of a table that the block defines.
+FN TableSource block_table(u64 content, uint size, Sections sections, uint table) {
+    uint at = table == HUFFMAN_TABLE ? sections.literals_at : sections.table_at[table % SEQUENCE_TABLES];
+    TableSource source = {content + at, size - at,
+                          table == HUFFMAN_TABLE ? MODE_FSE : table_mode(sections.modes, table)};
+    return source;
+}
+
 // A raw or RLE block is all literals, of the type with the same number.
 FN Sections plain_sections(uint block_type, uint block_size) {
     Sections sections = {block_type, block_size, 0, 0, 0, 0, 0, 0, {0, 0, 0}, 0};
@@ -114,6 +130,11 @@ FN bool read_section_sizes(u64 content, uint size, uint block_limit, INOUT(Secti
     if (!read_literals_header(content, size, sections)) return false;
     if (!read_sequence_count(content, size, sections)) return false;
     return sections.literal_count + MIN_MATCH * sections.sequence_count <= block_limit;
+}
+
+// The most that such a block can decode to.
+FN uint block_bound(Sections sections, uint window) {
+    return sections.sequence_count == 0 ? sections.literal_count : block_maximum(window);
 }
 
 // Checks the description of a sequence table at `at`, and steps over it.

@@ -28,17 +28,17 @@ TABLE int PREDEFINED_PROBABILITIES[36 + 32 + 53] = {
     1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1};
 // clang-format on
 
-// Builds a table from a description that read_sections() has accepted. `mode` is not MODE_REPEAT.
-FN FseTable build_sequence_table(Workspace space, uint table, uint mode, u64 description, uint size) {
+// Builds a table from a description that read_sections() has accepted. Its mode is not MODE_REPEAT.
+FN FseTable build_sequence_table(Workspace space, uint table, TableSource source) {
     uint first_cell = table == LITERAL_LENGTH_TABLE ? 0 : table == OFFSET_TABLE ? 512 : 512 + 256;
-    if (mode == MODE_RLE) {
-        set_cell(space, first_cell, 1u << FSE_SYMBOL_BITS | fse_symbol(load8(description)));
+    if (source.mode == MODE_RLE) {
+        set_cell(space, first_cell, 1u << FSE_SYMBOL_BITS | fse_symbol(load8(source.address)));
         return fse_table_at(first_cell, 0);
     }
     Alphabet alphabet = sequence_alphabet(table);
     uint log = table == OFFSET_TABLE ? 5 : 6;
-    if (mode == MODE_FSE) {
-        Distribution reader = open_distribution(description, size, alphabet);
+    if (source.mode == MODE_FSE) {
+        Distribution reader = open_distribution(source.address, source.size, alphabet);
         store_probabilities(space, SEQUENCE_PROBABILITIES, reader);
         log = reader.log;
     } else {

@@ -1,27 +1,29 @@
 // Walks every item's headers once, to count its blocks. A lane takes an item.
 //
-// In: the items. Out: each item's state and its count in `blocks_before`, for a scan; and zeroed counters.
-// An item whose framing is bad gets its result here, and counts no blocks.
+// In: the items. Out: each item's state and its count in `blocks_before`, for a scan; the settings; and
+// zeroed counters. An item whose framing is bad gets its result here, and counts no blocks.
 #include "zstd/kernels/common/stage.h"
 
-KERNEL(count_blocks, DecodeArgs, DECODE_THREADS) {
+KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
+    uint items = read_count(args.item_count);
     for (uint word = grid_thread(); word < COUNTER_WORDS; word += grid_threads()) {
-        Words(u64(args.counters)).at[word] = 0;
+        args.counters.at[word] = 0;
     }
     if (grid_thread() == 0) {
+        Settings settings = {args.presets, args.frame_ends, items, 0};
+        args.settings.at[0] = settings;
         args.blocks_before.at[0] = 0;
         args.pool_before.at[0] = 0;
     }
-    for (uint item = grid_thread(); item < item_count(args); item += grid_threads()) {
+    for (uint item = grid_thread(); item < items; item += grid_threads()) {
         BatchItem ranges = args.items.at[item];
         Walk walk = start_walk(ranges.source, ranges.source_size);
         uint blocks = 0;
-        while (next_block(walk)) blocks = min(blocks + 1, NONE - 1);
+        while (next_block(walk, args.presets)) blocks = min(blocks + 1, NONE - 1);
 
         ItemState state = {0, NONE, blocks};
         if (walk.status != STATUS_OK) {
-            BatchResult result = {walk.status, walk.frame.dictionary_id, 0, walk.at - ranges.source};
-            args.results.at[item] = result;
+            args.results.at[item] = framing_result(walk, ranges.source);
             state.failure = failure_key(FAILED_FRAMING, 0);
             state.block_count = 0;
         }

@@ -3,6 +3,7 @@
 // In: the literal queue. Out: each block's literals, in its share of the pool.
 #include "dialect/group.h"
 #include "zstd/kernels/common/queues.h"
+#include "zstd/kernels/common/table_sources.h"
 
 const uint STAGED_VECTORS = 8;
 const uint CELLS_PER_BLOCK =
@@ -80,9 +81,7 @@ FN void decode_part(DecodeArgs args, uint block, Workspace space, uint log, uint
 
 FN uint read_tree(DecodeArgs args, uint block, Workspace space) {
     if (args.blocks.at[block].sections.literals_type == LITERALS_RLE) return 0;
-    uint source = args.blocks.at[block].table_source[HUFFMAN_TABLE];
-    return read_huffman_tree(space,
-                             args.blocks.at[source].content + args.blocks.at[source].sections.literals_at);
+    return read_huffman_tree(space, find_table(args, block, HUFFMAN_TABLE).address);
 }
 
 KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {

@@ -5,6 +5,7 @@
 #include "zstd/format/length_codes.h"
 #include "zstd/kernels/common/queues.h"
 #include "zstd/kernels/common/records.h"
+#include "zstd/kernels/common/table_sources.h"
 
 const uint STAGED_VECTORS = 10;
 const uint ROUND_SEQUENCES =
@@ -27,10 +28,7 @@ FN uint length_code(uint code) { return length_codes[code]; }
 STATIC_ASSERT(CELLS_PER_BLOCK >= SEQUENCE_CELLS);
 
 FN FseTable build_table(DecodeArgs args, uint block, Workspace space, uint table) {
-    uint source = args.blocks.at[block].table_source[table];
-    uint at = args.blocks.at[source].sections.table_at[table];
-    return build_sequence_table(space, table, table_mode(args.blocks.at[source].sections.modes, table),
-                                args.blocks.at[source].content + at, args.blocks.at[source].size - at);
+    return build_sequence_table(space, table, find_table(args, block, table));
 }
 
 FN bool decode_block(DecodeArgs args, uint block, Workspace space) {

@@ -24,7 +24,7 @@ FN void execute_frame(DecodeArgs args, uint first) {
     Sink sink = {frame.target};
     for (uint block = first; block < first + frame.block_count; ++block) {
         uint size = args.blocks.at[block].decoded_size;
-        if (!execute_block(args, block, frame.window, sink, 0, size)) break;
+        if (!execute_block(args, block, frame, sink, 0, size)) break;
         sink = sink_at(sink, size);
     }
 }

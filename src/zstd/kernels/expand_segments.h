@@ -34,12 +34,12 @@ FN void expand_segment(DecodeArgs args, uint index) {
     Segment segment = find_segment(args, index);
     if (segment.size == 0) return;
     Sink sink = {window_cells(args) + u64(4 * SEGMENT_BYTES) * index, segment.target, SEGMENT_BYTES * index};
-    uint window = args.frames.at[segment.frame].window;
+    Frame frame = args.frames.at[segment.frame];
     uint begin = uint(segment.position - args.blocks.at[segment.block].position);
     uint left = segment.size;
     for (uint block = segment.block; left != 0; ++block) {
         uint size = min(args.blocks.at[block].decoded_size - begin, left);
-        if (!execute_block(args, block, window, sink, begin, begin + size)) break;
+        if (!execute_block(args, block, frame, sink, begin, begin + size)) break;
         sink = sink_at(sink, size);
         left -= size;
         begin = 0;

@@ -7,11 +7,12 @@ FN void describe_frame(DecodeArgs args, Walk walk, uint first, uint blocks) {
     bool has_checksum = walk.frame.has_checksum;
     Frame frame = {0,
                    walk.frame.content_size,
+                   find_preset(args.settings.at[0].presets, walk.frame.dictionary_id),
                    walk.frame.window,
                    blocks,
                    uint(walk.frame.has_content_size),
                    uint(has_checksum),
-                   has_checksum ? read_le(walk.at - CHECKSUM_BYTES, CHECKSUM_BYTES) : 0,
+                   has_checksum ? stored_checksum(walk) : 0,
                    NONE};
     args.frames.at[first] = frame;
 }

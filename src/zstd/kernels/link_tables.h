@@ -4,6 +4,15 @@
 // In: sections, and `pool_before`, scanned. Out: each block's `table_source`.
 #include "zstd/kernels/common/stage.h"
 
+// `source` is the item's last block that defines the table, and may belong to an earlier frame.
+FN void link_table(DecodeArgs args, uint block, uint frame, uint table, uint source) {
+    if (source < frame) source = NONE;
+    args.blocks.at[block].table_source[table] = source;
+    if (source != NONE) return;
+    if (preset_table(args.frames.at[frame].preset, table).mode == MODE_REPEAT)
+        fail(args, FAILED_SECTIONS, block);
+}
+
 FN void link_item(DecodeArgs args, uint first, uint end) {
     uint latest[ENTROPY_TABLES] = {NONE, NONE, NONE, NONE};
     for (uint base = first; base < end; base += WAVE_SIZE) {
@@ -16,8 +25,7 @@ FN void link_item(DecodeArgs args, uint first, uint end) {
             uint source = wave_spread(block, defines_table(sections, table), latest[table]);
             latest[table] = wave_read_last(source);
             if (own && uses_table(sections, table)) {
-                args.blocks.at[block].table_source[table] = source;
-                if (source == NONE || source < frame) fail(args, FAILED_SECTIONS, block);
+                link_table(args, block, frame, table, source);
             }
         }
     }

@@ -13,10 +13,8 @@ FN RepeatOffsets wave_read(RepeatOffsets offsets, uint lane) {
     return read;
 }
 
-// The offsets after each of the first `lanes` lanes' blocks, given each block's own effect. A frame's first
-// block resolves all of its symbols, which cuts the scan there.
-FN RepeatOffsets scan_offsets(RepeatOffsets offsets, bool starts_frame, uint lanes, RepeatOffsets before) {
-    if (starts_frame) offsets = resolve_offsets(offsets, frame_start_offsets());
+// The offsets after each of the first `lanes` lanes' blocks, given each block's own effect.
+FN RepeatOffsets scan_offsets(RepeatOffsets offsets, uint lanes, RepeatOffsets before) {
     for (uint distance = 1; distance < lanes; distance *= 2) {
         RepeatOffsets earlier = wave_read(offsets, lane_below(distance));
         if (lane_index() >= distance) offsets = resolve_offsets(offsets, earlier);
@@ -25,7 +23,11 @@ FN RepeatOffsets scan_offsets(RepeatOffsets offsets, bool starts_frame, uint lan
 }
 
 // By the lane that has the frame's last block.
-FN void finish_frame(DecodeArgs args, uint frame, uint last_block, u64 target, u64 size) {
+FN void finish_frame(DecodeArgs args, uint frame, uint last_block, u64 target, u64 size,
+                     RepeatOffsets repeats) {
+    u64 ends = args.settings.at[0].frame_ends;
+    FrameEnd end = {size, repeats, 0};
+    if (ends != 0) FrameEnds(ends).at[frame] = end;
     if (args.frames.at[frame].has_size != 0 && args.frames.at[frame].size != size) {
         fail(args, FAILED_FRAME_SIZE, last_block);
     }
@@ -54,17 +56,22 @@ FN u64 place_item(DecodeArgs args, uint first, uint end, u64 target) {
         u64 start = item_size + (wave_inclusive_add(size) - size);
         u64 frame_start = wave_read(start, (frame - base) & (WAVE_SIZE - 1));
         if (frame < base) frame_start = open_frame_start;
-        RepeatOffsets outgoing =
-            scan_offsets(effect, block == frame, min(end - base, WAVE_SIZE), open_offsets);
+        // A frame's first block resolves all of its symbols, which cuts the scan there.
+        RepeatOffsets initial = frame_start_offsets();
+        if (block == frame) {
+            initial = preset_offsets(args.frames.at[frame].preset);
+            effect = resolve_offsets(effect, initial);
+        }
+        RepeatOffsets outgoing = scan_offsets(effect, min(end - base, WAVE_SIZE), open_offsets);
         RepeatOffsets incoming = wave_read(outgoing, lane_below(1));
         if (lane_index() == 0) incoming = open_offsets;
-        if (block == frame) incoming = frame_start_offsets();
+        if (block == frame) incoming = initial;
 
         if (block < end) {
             args.blocks.at[block].position = start - frame_start;
             args.blocks.at[block].repeats = incoming;
             if (block + 1 == frame + args.frames.at[frame].block_count) {
-                finish_frame(args, frame, block, target + frame_start, start + size - frame_start);
+                finish_frame(args, frame, block, target + frame_start, start + size - frame_start, outgoing);
             }
         }
         item_size = wave_read_last(start + size);

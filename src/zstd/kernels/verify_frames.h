@@ -72,7 +72,7 @@ FN uint wave_checksum(u64 content, u64 size) {
     u64 b = wave_read(accumulator, 1u);
     u64 c = wave_read(accumulator, 2u);
     u64 d = wave_read(accumulator, 3u);
-    return finish_checksum(a, b, c, d, content, size);
+    return finish_checksum(a, b, c, d, content + size, size);
 }
 
 KERNEL(verify_frames, DecodeArgs, DECODE_THREADS) {

@@ -2,13 +2,13 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_BATCH_H
 #define ZLANE_ZSTD_KERNELS_COMMON_BATCH_H
 
-#include "zstd/format/repeat_offsets.h"
-#include "zstd/format/sections.h"
+#include "primitives/common/count.h"
+#include "zstd/format/presets.h"
 
-const uint DECODE_THREADS =
-    128;  // In a group of every kernel but the two below: one wave of the widest size.
-const uint ENTROPY_THREADS =
-    32;  // Literals and sequences, which shared memory limits long before threads do.
+// In a group of every kernel but the two below: one wave of the widest size.
+const uint DECODE_THREADS = 128;
+// For literals and sequences, which shared memory limits long before threads do.
+const uint ENTROPY_THREADS = 32;
 const uint MAX_LITERAL_BLOCKS = ENTROPY_THREADS / 4;  // In a group.
 const uint MAX_SEQUENCE_BLOCKS = 16;
 
@@ -53,6 +53,7 @@ struct ItemState {
 struct Frame {
     u64 target;  // Where its content goes.
     u64 size;    // As stated; once placed, as found.
+    u64 preset;  // Its address, or 0.
     uint window;
     uint block_count;
     uint has_size;
@@ -78,7 +79,7 @@ struct Block {
     uint item;
     uint frame;
     Sections sections;
-    uint table_source[ENTROPY_TABLES];  // The block that describes each table.
+    uint table_source[ENTROPY_TABLES];  // The block that describes each table; NONE for the preset.
     uint queue_rank[SORTED_QUEUES];     // Among the blocks of its length class.
     uint decoded_size;
     uint literal_wrap;  // See records.h.
@@ -100,7 +101,23 @@ struct Counters {
 };
 const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
 
-POINTER(Words, uint);
+// What a stream needs in order to go on from a frame. It is kept at the index of the frame's first block.
+struct FrameEnd {
+    u64 size;
+    RepeatOffsets repeats;
+    uint unused;
+};
+
+// Arguments that few stages need, and DecodeArgs has no room for. The first kernel leaves them in scratch.
+struct Settings {
+    Presets presets;
+    u64 frame_ends;  // 0 if the host wants none.
+    uint items;
+    uint unused;
+};
+
+POINTER64(SettingsPointer, Settings);
+POINTER64(FrameEnds, FrameEnd);
 POINTER(CountersPointer, Counters);
 POINTER64(Totals, u64);
 POINTER64(BatchItems, BatchItem);
@@ -109,27 +126,48 @@ POINTER64(ItemStates, ItemState);
 POINTER64(Frames, Frame);
 POINTER64(Blocks, Block);
 
+// Of the first kernel.
+struct FirstArgs {
+    BatchItems items;
+    BatchResults results;
+    CountArg item_count;
+    Presets presets;
+    u64 frame_ends;
+    SettingsPointer settings;
+    WordArray counters;
+    ItemStates states;
+    Totals blocks_before;
+    Totals pool_before;
+};
+
 struct DecodeArgs {
     BatchItems items;
     BatchResults results;
-    u64 item_count_address;  // 0 if there are `max_items`.
+    SettingsPointer settings;
     CountersPointer counters;
     ItemStates states;
     Totals blocks_before;  // For each item and for the end, the blocks of the items before it.
     Frames frames;
     Blocks blocks;
-    Totals pool_before;    // The same for each block, of pool bytes.
-    Words queues;          // `max_blocks` for each.
-    Words segment_blocks;  // The block in which each segment starts.
-    u64 pool;              // Sequence records and literals. The chase window follows it.
+    Totals pool_before;        // The same for each block, of pool bytes.
+    WordArray queues;          // `max_blocks` for each.
+    WordArray segment_blocks;  // The block in which each segment starts.
+    u64 pool;                  // Sequence records and literals. The chase window follows it.
     u64 pool_bytes;
-    uint max_items;
     uint max_blocks;
     uint max_segments;
     uint window_segments;
     uint window;        // The chase window that this dispatch works on.
     uint chase_weight;  // The cost of a segment in order, in segments chased.
+    uint unused;
 };
+
+// Of an item that starts at `source`, and whose walk has failed.
+FN BatchResult framing_result(Walk walk, u64 source) {
+    uint detail = walk.status == STATUS_DICTIONARY_NEEDED ? walk.frame.dictionary_id : 0;
+    BatchResult result = {walk.status, detail, 0, walk.at - source};
+    return result;
+}
 
 FN uint record_bytes(Sections sections) { return (8 * sections.sequence_count + 15) & ~15u; }
 

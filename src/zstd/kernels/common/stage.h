@@ -10,14 +10,7 @@ FN uint grid_threads() { return group_count() * DECODE_THREADS; }
 FN uint grid_wave() { return group_index() * (DECODE_THREADS / WAVE_SIZE) + wave_index(); }
 FN uint grid_waves() { return group_count() * (DECODE_THREADS / WAVE_SIZE); }
 
-FN uint item_count(DecodeArgs args) {
-    // Lavapipe makes a uniform load even in a branch that no lane takes,
-    // so the address must be valid either way.
-    bool on_device = args.item_count_address != 0;
-    uint stated = load32(on_device ? args.item_count_address : u64(args.items));
-    return on_device ? min(stated, args.max_items) : args.max_items;
-}
-
+FN uint item_count(DecodeArgs args) { return args.settings.at[0].items; }
 FN uint block_count(DecodeArgs args) { return args.counters.at[0].blocks; }
 
 // Of an admitted item.

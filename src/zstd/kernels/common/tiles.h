@@ -13,6 +13,9 @@
 //   int first_cell(Sink)                       the position, 0 or less, before which the output is final
 //   uint earlier_cell(Sink, int position)      of a negative position from there on; any other must be safe
 //   void put_cell(Sink, uint position, uint cell)
+//
+// WITH_HISTORY is 1 in the variants for frames that start from a preset, and may copy from before their
+// start.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 
@@ -49,12 +52,13 @@ struct Script {
     uint decoded_size;
     uint literal_wrap;
     uint match_wrap;
-    uint history;  // Bytes of the frame before the block, up to a window.
+    uint position;  // Bytes of the frame before the block, up to its window plus one.
     uint window;
     RepeatOffsets repeats;
+    History history;
 };
 
-FN Script read_script(DecodeArgs args, uint index, uint window) {
+FN Script read_script(DecodeArgs args, uint index, Frame frame) {
     Block block = args.blocks.at[index];
     u64 records = pool_share(args, index);
     bool in_pool = block.type == BLOCK_COMPRESSED && block.sections.literals_type != LITERALS_RAW;
@@ -66,10 +70,16 @@ FN Script read_script(DecodeArgs args, uint index, uint window) {
         block.decoded_size,
         block.literal_wrap,
         block.match_wrap,
-        uint(min(block.position, u64(window))),
-        window,
-        block.repeats};
+        clamp_position(block.position, frame.window),
+        frame.window,
+        block.repeats,
+        preset_history(WITH_HISTORY != 0 ? frame.preset : u64(0))};
     return script;
+}
+
+FN bool may_copy(Script script, uint offset, uint match_start) {
+    uint position = clamp_position(u64(script.history.position) + script.position, script.window);
+    return offset_is_valid(offset, position + match_start, script.window, script.history.dictionary_size);
 }
 
 FN u64 load_record(Script script, uint index) {
@@ -143,11 +153,15 @@ FN uint follow_links(uint own, uint value) {
 // Turns the marks of a tile of `size` bytes into cells, and puts them in the sink.
 //
 // A mark is the distance from a byte back to its source, and is never zero. A literal's source is put beyond
-// the tile, at tile_bytes() plus its index,
-// so that one subtraction and two comparisons sort all kinds of source.
-FN void write_tile(Sink sink, u64 literals, uint size) {
+// the tile, at tile_bytes() plus its index, so that one subtraction and two comparisons sort all kinds of
+// source.
+FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     Rows marks;
     spread_marks(marks);
+
+    // Past the window the position is clamped, but then no offset reaches the frame's start.
+    int frame_start = int(0 - min(script.position + begin, MAX_WINDOW));
+    int final_end = WITH_HISTORY != 0 ? max(first_cell(sink), frame_start) : first_cell(sink);
 
     // One load a row, which every lane makes: compilers wait for a load in a branch before they start the
     // next. Lanes that need none read the first literal, which is addressable even in a block that has none.
@@ -158,8 +172,12 @@ FN void write_tile(Sink sink, u64 literals, uint size) {
     for (uint row = 0; row < TILE_ROWS; ++row) {
         uint position = row * WAVE_SIZE + lane_index();
         int source = int(position < size ? position - marks.at[row] : tile_bytes());
-        int loaded = source < first_cell(sink) ? source : max(source, int(tile_bytes()));
-        bytes.at[row] = load8_in_wave(displace(loaded < 0 ? sink.target : literals - tile_bytes(), loaded));
+        int loaded = source < final_end ? source : max(source, int(tile_bytes()));
+        u64 address = displace(loaded < 0 ? sink.target : script.literals - tile_bytes(), loaded);
+        if (WITH_HISTORY != 0 && source < frame_start) {
+            address = history_address(script.history, uint(frame_start) - uint(source));
+        }
+        bytes.at[row] = load8_in_wave(address);
         cells.at[row] = earlier_cell(sink, source);
         sources.at[row] = uint(source);
     }
@@ -167,7 +185,7 @@ FN void write_tile(Sink sink, u64 literals, uint size) {
     for (uint row = 0; row < TILE_ROWS; ++row) {
         uint position = row * WAVE_SIZE + lane_index();
         uint source = sources.at[row];
-        uint value = int(source) < 0 && int(source) >= first_cell(sink) ? cells.at[row] : bytes.at[row];
+        uint value = int(source) < 0 && int(source) >= final_end ? cells.at[row] : bytes.at[row];
         value = follow_links(tile_first() + position,
                              source < tile_bytes() ? LINK + tile_first() + source : value);
         if (position < size) put_cell(sink, position, value);
@@ -189,9 +207,7 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         uint sequence_end = literals + matches;
         uint offset = resolve_offset(record_offset(record), script.repeats);
         bool has_match = index < script.sequence_count;
-        if (wave_any(has_match && !offset_is_valid(offset, script.history + match_start, script.window))) {
-            return false;
-        }
+        if (wave_any(has_match && !may_copy(script, offset, match_start))) return false;
 
         // The tile ends where the lanes' sequences do, drawn back so that the next one's rows are aligned.
         uint size = min(min(wave_read_last(sequence_end), end) - begin, tile_bytes());
@@ -216,7 +232,7 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         }
 
         wave_sync_shared();
-        write_tile(sink, script.literals, size);
+        write_tile(sink, script, begin, size);
         sink = sink_at(sink, size);
         begin = tile_end;
     }
@@ -241,8 +257,8 @@ FN void copy_bytes(Sink sink, u64 source, uint stride, uint size) {
 }
 
 // Executes bytes `begin` to `end` of any block; `sink` is at `begin`. On a bad offset it fails the item.
-FN bool execute_block(DecodeArgs args, uint block, uint window, Sink sink, uint begin, uint end) {
-    Script script = read_script(args, block, window);
+FN bool execute_block(DecodeArgs args, uint block, Frame frame, Sink sink, uint begin, uint end) {
+    Script script = read_script(args, block, frame);
     if (script.sequence_count == 0) {
         uint stride = args.blocks.at[block].type == BLOCK_RLE ? 0 : 1;
         copy_bytes(sink, script.literals + u64(stride * begin), stride, end - begin);

@@ -1,0 +1,41 @@
+// What an item holds, from its headers alone.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "zlane/memory.hpp"
+#include "zlane/status.hpp"
+
+namespace zlane {
+
+enum class BlockType : std::uint32_t { raw, rle, compressed };
+
+struct BlockInfo {
+    std::uint64_t position = 0;  ///< Of its header, in the item.
+    BlockType type = BlockType::raw;
+    std::uint32_t size = 0;  ///< Of its content if it is compressed, and otherwise of what it decodes to.
+};
+
+struct FrameInfo {
+    std::uint64_t position = 0;  ///< In the item.
+    std::uint64_t size = 0;      ///< In the item, with its header and checksum.
+    bool skippable = false;      ///< Then it has nothing of what follows.
+    std::optional<std::uint64_t> content_size{};
+    std::uint64_t window_bytes = 0;  ///< How far back a match may reach.
+    std::uint32_t dictionary_id = 0;
+    std::optional<std::uint32_t> checksum{};
+    std::vector<BlockInfo> blocks{};
+};
+
+struct FrameList {
+    std::vector<FrameInfo> frames;  ///< The whole frames before any damage.
+    Status status;                  ///< The verdict on the frame and block headers.
+};
+
+/// Reads the frame and block headers, and no other byte. For the sizes of frames that state none, `decode`
+/// them with no room for output.
+ZLANE_API FrameList list_frames(Bytes item);
+
+}  // namespace zlane

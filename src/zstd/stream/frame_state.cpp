@@ -1,0 +1,76 @@
+#include "zstd/stream/frame_state.hpp"
+
+#include "runtime/copy.hpp"
+#include "runtime/try.hpp"
+#include "zstd/presets.hpp"
+
+namespace zlane::zstd {
+
+using namespace dialect;
+
+std::uint64_t history_bytes(const FrameHeader& frame) {
+    return frame.has_content_size ? min(frame.content_size, u64(frame.window)) : frame.window;
+}
+
+void FrameState::restart(const Preset& preset) {
+    preset_ = preset;
+    position_ = head_ = 0;
+}
+
+/// The ring follows the content, not what the header declares. It grows fourfold, to end at exactly `most`.
+Status FrameState::grow_ring(const Device& device, std::uint64_t needed, std::uint64_t most) {
+    if (ring_.size() >= needed) return {};
+    u64 size = most;
+    while (size / 4 >= needed) size /= 4;
+    if (head_ == 0) ring_ = Buffer();
+    auto larger = device.allocate(size);
+    if (!larger) return {larger.status().code(), "for the frame's window, " + larger.status().message()};
+    ZLANE_TRY(detail::copy_now(device, *larger, ring_.span().subspan(0, head_)));
+    ring_ = std::move(*larger);
+    return {};
+}
+
+Status FrameState::keep(const Device& device, Span content) {
+    auto commands = Commands::create(device);
+    ZLANE_TRY(commands);
+    for (content = content.subspan(content.size - min(content.size, ring_.size())); content.size != 0;) {
+        if (head_ == ring_.size()) head_ = 0;
+        const Span run = content.subspan(0, ring_.size() - head_);
+        ZLANE_TRY(commands->copy(ring_.span().subspan(head_), run));
+        head_ += run.size;
+        content = content.subspan(run.size);
+    }
+    return commands->run();
+}
+
+void FrameState::keep_tables(const Piece& piece, const Part& part) {
+    TableSources tables = tables_of(address_of(&preset_));
+    Walk walk = start_walk(address_of(piece.input.data()) + part.header(), part.end - part.header());
+    for (Sections sections{}; next_block(walk);) {
+        const BlockHeader& block = walk.block;
+        if (block.type != BLOCK_COMPRESSED) continue;
+        read_sections(block.content, block.size, MAX_BLOCK_SIZE, sections);
+        update_tables(tables, block, sections);
+    }
+    for (uint table = 0; table < ENTROPY_TABLES; ++table) set_table(preset_, table, tables[table]);
+}
+
+Status FrameState::advance(const Device& device, const Piece& piece, const Part& part, Span content,
+                           RepeatOffsets repeats) {
+    position_ += content.size;
+    const u64 most = history_bytes(part.frame);
+    ZLANE_TRY(grow_ring(device, min(position_, most), most));
+    ZLANE_TRY(keep(device, content));
+    keep_tables(piece, part);
+    preset_.repeats = repeats;
+
+    // By the time the ring wraps the dictionary is out of reach, and the ring's tail takes its place.
+    History& history = preset_.history;
+    history.position = clamp_position(position_, part.frame.window);
+    history.recent_end = ring_.address() + head_;
+    history.recent_size = uint(head_);
+    if (position_ > ring_.size()) history.older_end = ring_.address() + ring_.size();
+    return {};
+}
+
+}  // namespace zlane::zstd

@@ -1,0 +1,154 @@
+#include "zstd/stream/piece_decoder.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "runtime/access.hpp"
+#include "runtime/try.hpp"
+#include "zstd/dictionary.hpp"
+#include "zstd/presets.hpp"
+#include "zstd/request.hpp"
+
+namespace zlane::zstd {
+namespace {
+
+using namespace dialect;
+
+/// The three arrays of `Piece::exchange`.
+struct Exchange {
+    explicit Exchange(const Piece& piece)
+        : items(static_cast<Item*>(piece.exchange.data())),
+          results(reinterpret_cast<ItemResult*>(items + piece.size.blocks())),
+          ends(reinterpret_cast<FrameEnd*>(results + piece.size.blocks())),
+          device_address_(piece.exchange.address()) {}
+
+    [[nodiscard]] Address on_device(const void* array) const {
+        return device_address_ + (address_of(array) - address_of(items));
+    }
+
+    Item* items;
+    ItemResult* results;
+    FrameEnd* ends;
+
+private:
+    Address device_address_;
+};
+
+}  // namespace
+
+PieceDecoder::PieceDecoder(Device device, const Dictionaries& dictionaries)
+    : device_(std::move(device)), dictionaries_(dictionaries) {
+    const DictionarySet* set = DictionarySet::of(dictionaries);
+    presets_ = set ? set->presets : std::vector{blank_preset()};
+    for (Preset& preset : presets_) ids_.push_back(std::exchange(preset.id, uint(ids_.size())));
+    presets_.emplace_back();
+}
+
+std::optional<std::uint32_t> PieceDecoder::preset_for(std::uint32_t dictionary_id) const {
+    const auto found = std::ranges::lower_bound(ids_, dictionary_id);
+    if (found == ids_.end() || *found != dictionary_id) return std::nullopt;
+    return uint(found - ids_.begin());
+}
+
+/// What the part's header leaves for it and the rest of its frame.
+std::optional<std::uint64_t> PieceDecoder::stated_size(const Part& part) const {
+    if (!part.frame.has_content_size) return std::nullopt;
+    return part.frame.content_size - (part.opens ? 0 : open_frame_.position());
+}
+
+/// An item is walked by one lane, so a new one starts wherever the place of the output is known.
+std::vector<Item> PieceDecoder::plan_items(const Piece& piece) const {
+    std::vector<Item> items;
+    Address output = piece.output.on_device().address;
+    bool placed = true;
+    for (const Part& part : piece.parts) {
+        if (placed) items.push_back({piece.input.on_device().address + part.header(), 0, output, 0});
+        const auto stated = stated_size(part);
+        const u64 room = min(stated.value_or(part.bound), part.bound);
+        items.back().input_size += part.end - part.header();
+        items.back().output_capacity += room;
+        output += room;
+        placed = placed && stated == room;
+    }
+    return items;
+}
+
+/// Sets the size of each part, up to the first fault that it finds.
+Result<std::optional<PieceDecoder::Fault>> PieceDecoder::attempt(Piece& piece, Span scratch) {
+    const Exchange exchange(piece);
+    const std::vector<Item> items = plan_items(piece);
+    std::ranges::copy(items, exchange.items);
+    auto commands = Commands::create(device_);
+    ZLANE_TRY(commands);
+    const Request request{
+        .batch = {exchange.on_device(exchange.items), exchange.on_device(exchange.results), items.size()},
+        .capacity = *capacity_of(piece.limits()),
+        .scratch = scratch,
+        .verify_checksums = false,
+        .presets = {presets_on_device_.address(), presets_.size()},
+        .frame_ends = exchange.on_device(exchange.ends)};
+    ZLANE_TRY(record(detail::Access::recording(*commands), request));
+    ZLANE_TRY(commands->run());
+
+    auto part = piece.parts.begin();
+    const auto corrupt = [&](u64 at, u64 cut) {
+        return std::optional(Fault{{Code::corrupt, 0, 0, part->position_of(at)}, cut});
+    };
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        const ItemResult& result = exchange.results[i];
+        const u64 begin = items[i].input - piece.input.on_device().address;
+        if (result.status == Code::corrupt) {
+            const u64 at = begin + result.position;
+            while (part->end <= at) ++part;
+            return corrupt(at, at);
+        }
+        // Output can be too small only for a part that exceeds its stated size, and all sizes are still
+        // found.
+        if (result.status != Code::output_too_small) ZLANE_TRY(to_status(result));
+        for (; part != piece.parts.end() && part->begin < begin + items[i].input_size; ++part) {
+            part->size = exchange.ends[part->first_block].size;
+            const u64 stated = stated_size(*part).value_or(part->size);
+            if (part->size > stated) return corrupt(part->last_block, part->begin);
+            if (part->size < stated && part->closes) return corrupt(part->last_block, part->last_block);
+        }
+        ZLANE_TRY(to_status(result));
+    }
+    return std::optional<Fault>();
+}
+
+Status PieceDecoder::decode_what_is_sound(Piece& piece, Span scratch) {
+    presets_.back() = open_frame_.preset();
+    presets_.back().id = resumed();
+    if (presets_on_device_.size() == 0) {
+        auto table = device_.allocate(presets_.size() * sizeof(Preset));
+        ZLANE_TRY(table);
+        presets_on_device_ = std::move(*table);
+    }
+    ZLANE_TRY(device_.upload(presets_on_device_, presets_));
+
+    // A fault can hide an earlier one that a later stage would find, so this takes a round a stage at most.
+    while (!piece.parts.empty()) {
+        const auto fault = attempt(piece, scratch);
+        ZLANE_TRY(fault);
+        if (!*fault) break;
+        piece.status = to_status((*fault)->result);
+        piece.cut((*fault)->cut);
+        ZLANE_TRY(piece.input.upload(device_, piece.input_bytes()));
+    }
+    for (const Part& part : piece.parts) piece.content_bytes += part.size;
+    if (!piece.status || piece.parts.back().closes) return {};
+
+    const Part& open = piece.parts.back();
+    if (open.opens) open_frame_.restart(presets_[open.preset]);
+    const Span content = piece.output.on_device().subspan(piece.content_bytes - open.size, open.size);
+    return open_frame_.advance(device_, piece, open, content, Exchange(piece).ends[open.first_block].repeats);
+}
+
+void PieceDecoder::decode(Piece& piece, Span scratch) {
+    if (!failed_ && piece.status) {
+        if (Status device = decode_what_is_sound(piece, scratch); !device) piece.status = std::move(device);
+    }
+    failed_ = failed_ || !piece.status;
+}
+
+}  // namespace zlane::zstd

@@ -1,0 +1,44 @@
+// Decodes a stream's pieces on the device, one after another.
+#pragma once
+
+#include <optional>
+
+#include "zstd/stream/frame_state.hpp"
+
+namespace zlane::zstd {
+
+class PieceDecoder {
+public:
+    PieceDecoder(Device device, const Dictionaries& dictionaries);
+
+    /// The preset for a frame with this dictionary ID, if there is one. Any thread may ask.
+    [[nodiscard]] std::optional<std::uint32_t> preset_for(std::uint32_t dictionary_id) const;
+
+    /// The preset for a frame that started in an earlier piece.
+    [[nodiscard]] std::uint32_t resumed() const { return static_cast<std::uint32_t>(ids_.size()); }
+
+    /// Decodes an uploaded piece, and sets its content size and status. If it is damaged, it is cut before
+    /// the damage. After a piece that failed, the others get no content.
+    void decode(Piece& piece, Span scratch);
+
+private:
+    struct Fault {
+        ItemResult result;
+        std::uint64_t cut;  ///< In the piece's input.
+    };
+
+    [[nodiscard]] std::optional<std::uint64_t> stated_size(const Part& part) const;
+    std::vector<Item> plan_items(const Piece& piece) const;
+    Result<std::optional<Fault>> attempt(Piece& piece, Span scratch);
+    Status decode_what_is_sound(Piece& piece, Span scratch);
+
+    Device device_;
+    Dictionaries dictionaries_;             ///< Keeps what the presets point to.
+    std::vector<std::uint32_t> ids_;        ///< The dictionary ID of each preset but the last.
+    std::vector<dialect::Preset> presets_;  ///< Each with its index as its ID.
+    Buffer presets_on_device_;
+    FrameState open_frame_;
+    bool failed_ = false;
+};
+
+}  // namespace zlane::zstd
