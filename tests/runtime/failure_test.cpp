@@ -1,8 +1,14 @@
 // Whichever call to a backend fails, the caller gets that error back.
+#include <gmock/gmock.h>
+
+#include <atomic>
+
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
 #include "simulator/simulator.hpp"
+#include "support/frames.hpp"
 #include "support/samples.hpp"
+#include "support/streams.hpp"
 
 namespace zlane::test {
 namespace {
@@ -11,12 +17,30 @@ using detail::Allocation;
 using detail::CommandList;
 using detail::Kernel;
 
-/// Fails one call, counting from 0.
+/// Fails one call, counting from 0, and every allocation that would pass a limit.
 struct Fault {
-    int countdown;
-    Code code;
+    std::atomic<int> countdown{-1};
+    Code code = Code::ok;
+    std::uint64_t memory = UINT64_MAX;
+    std::atomic<std::uint64_t> allocated{0};
+    std::uint64_t peak = 0;
 
     Status next() { return countdown-- == 0 ? Status(code, "injected") : Status(); }
+};
+
+class CountedAllocation final : public Allocation {
+public:
+    CountedAllocation(std::unique_ptr<Allocation> real, Fault& fault)
+        : real_(std::move(real)), fault_(fault) {
+        span = real_->span;
+        host = real_->host;
+        fault_.peak = std::max(fault_.peak, fault_.allocated += span.size);
+    }
+    ~CountedAllocation() override { fault_.allocated -= span.size; }
+
+private:
+    std::unique_ptr<Allocation> real_;
+    Fault& fault_;
 };
 
 class FailingList final : public CommandList {
@@ -56,7 +80,10 @@ public:
 
     Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory memory) override {
         ZLANE_TRY(fault_.next());
-        return real_.allocate(bytes, memory);
+        const std::lock_guard lock(mutex_);
+        if (fault_.allocated + bytes > fault_.memory) return Status(Code::out_of_memory, "injected");
+        return std::unique_ptr<Allocation>(
+            std::make_unique<CountedAllocation>(*real_.allocate(bytes, memory), fault_));
     }
     Status prepare(const Kernel& /*kernel*/) override { return fault_.next(); }
     Result<std::unique_ptr<CommandList>> create_list() override {
@@ -67,14 +94,19 @@ public:
 private:
     Device simulator_ = simulator::open({});
     Backend& real_ = detail::Access::backend(simulator_);
+    std::mutex mutex_;
     Fault& fault_;
 };
 
+Device failing_device(Fault& fault) {
+    return detail::Access::make_device(std::make_shared<FailingBackend>(fault));
+}
+
 /// Fails each call of `work` in turn. The device must then do the work after all.
-void fail_each_call(const std::function<Status(const Device&)>& work) {
+void fail_each_call(const std::function<Status(const Device&)>& work, bool with_out_of_memory = true) {
     for (int call = 0;; ++call) {
-        Fault fault{call, call % 2 == 0 ? Code::out_of_memory : Code::device_lost};
-        const Device device = detail::Access::make_device(std::make_shared<FailingBackend>(fault));
+        Fault fault{call, with_out_of_memory && call % 2 == 0 ? Code::out_of_memory : Code::device_lost};
+        const Device device = failing_device(fault);
         const Status status = work(device);
         if (fault.countdown >= 0) {
             EXPECT_GT(call, 10);
@@ -95,6 +127,59 @@ TEST(Failures, ComeBackFromDecompress) {
         EXPECT_TRUE(!decoded || *decoded == content);
         return decoded.status();
     });
+}
+
+TEST(Failures, ComeBackFromAStreamWithADictionary) {
+    Random random(1);
+    const Data model = sample_content(random, 200);
+    const Data content = resembling(random, model, 200);
+    const Data frame = compress(content, {.flush_every = 100, .dictionary = model});
+    const auto work = [&](const Device& device) {
+        const auto dictionaries = Dictionaries::create_one(device, model);
+        ZLANE_TRY(dictionaries);
+        const Streamed streamed = run_stream(
+            device, frame, {.flush_every = frame.size() - 1, .options = {.dictionaries = *dictionaries}});
+        EXPECT_TRUE(std::equal(streamed.content.begin(), streamed.content.end(), content.begin()));
+        EXPECT_TRUE(!streamed.status || streamed.content == content);
+        return streamed.status;
+    };
+    fail_each_call(work, false);  // A stream gets over some failed allocations.
+}
+
+/// Streams 3 MiB in a window of 128 KiB, and returns the status.
+Status stream_runs(Fault& fault, std::uint64_t budget) {
+    FrameBuilder frame(17);
+    Data content;
+    for (std::uint8_t block = 0; block < 24; ++block) {
+        frame.rle(block, 128 << 10);
+        content.resize(content.size() + (128 << 10), block);
+    }
+    const Streamed streamed =
+        run_stream(failing_device(fault), frame.finish(), {.options = {.memory_budget = budget}});
+    EXPECT_TRUE(!streamed.status || streamed.content == content);
+    EXPECT_EQ(fault.allocated, 0U);
+    return streamed.status;
+}
+
+TEST(Failures, AStreamKeepsToItsBudgetAndWindow) {
+    for (const std::uint64_t budget : {4U << 20, 12U << 20}) {
+        Fault fault;
+        must(stream_runs(fault, budget));
+        EXPECT_LE(fault.peak, budget + (128 << 10));
+        EXPECT_GE(fault.peak, budget / 3);
+    }
+}
+
+TEST(Failures, AStreamShortOfMemoryTakesSmallerPiecesOrSaysWhatItNeeds) {
+    Fault tight{.memory = 5 << 20};
+    must(stream_runs(tight, 0));
+
+    Fault hopeless{.memory = 1 << 20};
+    const Status status = stream_runs(hopeless, 0);
+    EXPECT_EQ(status.code(), Code::out_of_memory);
+    ASSERT_THAT(status.message(), testing::StartsWith("the stream needs "));
+    Fault enough{.memory = std::stoull(status.message().substr(17)) + (128 << 10)};
+    must(stream_runs(enough, 0));
 }
 
 TEST(Failures, ComeBackFromThePrimitives) {

@@ -4,6 +4,7 @@
 
 #include "runtime/access.hpp"
 #include "support/guarded.hpp"
+#include "zstd/dictionary.hpp"
 #include "zstd/pipeline.hpp"
 
 namespace zlane::test {
@@ -57,9 +58,13 @@ std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& job
     Commands commands = must(Commands::create(device));
     const Batch batch{control.span(item_range).address, control.span(result_range).address, jobs.size()};
     const Span scratch = control.span(scratch_range);
-    must(automatic ? decode(commands, batch, limits, scratch, setup.options)
-                   : zstd::record_pipeline(detail::Access::recording(commands), batch, capacity, scratch,
-                                           setup.options, tuning));
+    detail::Recording& recording = detail::Access::recording(commands);
+    const auto presets =
+        must(zstd::DictionarySet::presets_on(recording.backend(), setup.options.dictionaries));
+    must(automatic
+             ? decode(commands, batch, limits, scratch, setup.options)
+             : zstd::record_pipeline(
+                   recording, {batch, capacity, scratch, setup.options.verify_checksums, presets}, tuning));
     must(commands.run());
     control.download(device);
     data.download(device);

@@ -13,6 +13,15 @@ Data little_endian(std::size_t value, std::size_t bytes) {
     return encoded;
 }
 
+/// `bits` are in the order of writing, which is the reverse of reading.
+Data backward_stream(std::vector<bool> bits) {
+    bits.push_back(true);
+    Data stream((bits.size() + 7) / 8);
+    for (std::size_t bit = 0; bit < bits.size(); ++bit)
+        stream[bit / 8] |= static_cast<std::uint8_t>(bits[bit] << bit % 8);
+    return stream;
+}
+
 struct Coded {
     std::uint8_t code;
     std::uint32_t extra;
@@ -34,8 +43,10 @@ Coded code_length(std::uint32_t value, std::uint32_t direct_end, std::uint32_t r
 
 }  // namespace
 
-FrameBuilder::FrameBuilder(std::uint32_t window_log)
-    : bytes_(little_endian(0xFD2FB528, 5) + little_endian((window_log - 10) << 3, 1)) {}
+FrameBuilder::FrameBuilder(std::uint32_t window_log, std::optional<std::uint64_t> content_size)
+    : bytes_(little_endian(0xFD2FB528, 4) + little_endian(content_size ? 0xC0 : 0, 1) +
+             little_endian((window_log - 10) << 3, 1) +
+             little_endian(content_size.value_or(0), content_size ? 8 : 0)) {}
 
 FrameBuilder& FrameBuilder::block(std::uint32_t type, std::uint32_t size, const Data& content) {
     last_block_ = bytes_.size();
@@ -51,7 +62,7 @@ FrameBuilder& FrameBuilder::rle(std::uint8_t byte, std::uint32_t size) { return 
 FrameBuilder& FrameBuilder::sequences(const Data& literals, const std::vector<HandSequence>& list,
                                       bool repeat_tables) {
     Data codes;
-    std::vector<bool> bits;  // In the order of writing, which is the reverse of reading.
+    std::vector<bool> bits;
     for (auto sequence = list.rbegin(); sequence != list.rend(); ++sequence) {
         const Coded literal = code_length(sequence->literal_length, 16, 64, 19);
         const Coded match = code_length(sequence->match_length - 3, 32, 128, 36);
@@ -63,16 +74,23 @@ FrameBuilder& FrameBuilder::sequences(const Data& literals, const std::vector<Ha
             for (std::uint32_t bit = 0; bit < field.extra_bits; ++bit) bits.push_back(field.extra >> bit & 1);
         }
     }
-    bits.push_back(true);
-    Data stream((bits.size() + 7) / 8);
-    for (std::size_t bit = 0; bit < bits.size(); ++bit)
-        stream[bit / 8] |= static_cast<std::uint8_t>(bits[bit] << bit % 8);
+    const Data stream = backward_stream(bits);
 
     const std::size_t count = list.size();
     const Data counted = count < 0x7F00 ? little_endian(128 + (count >> 8), 1) + little_endian(count, 1)
                                         : Data{255} + little_endian(count - 0x7F00, 2);
     const Data tables = repeat_tables ? Data{0xFC} : Data{0x54} + codes;
     const Data content = little_endian(literals.size() << 4 | 0xC, 3) + literals + counted + tables + stream;
+    return block(2, static_cast<std::uint32_t>(content.size()), content);
+}
+
+FrameBuilder& FrameBuilder::huffman(const Data& literals, bool repeat_table) {
+    const Data one_weight_of_one{128, 0x10};
+    const Data coded =
+        (repeat_table ? Data() : one_weight_of_one) + backward_stream({literals.rbegin(), literals.rend()});
+    const Data content =
+        little_endian(coded.size() << 14 | literals.size() << 4 | (repeat_table ? 3 : 2), 3) + coded +
+        Data{0};
     return block(2, static_cast<std::uint32_t>(content.size()), content);
 }
 

@@ -11,10 +11,10 @@ struct HandSequence {
     std::uint32_t offset_value;  ///< 1 to 3 repeat an offset; above that, it is the offset plus 3.
 };
 
-/// A frame with a window descriptor, and neither content size nor checksum.
+/// A frame with a window descriptor, and no checksum.
 class FrameBuilder {
 public:
-    explicit FrameBuilder(std::uint32_t window_log = 20);
+    explicit FrameBuilder(std::uint32_t window_log = 20, std::optional<std::uint64_t> content_size = {});
 
     FrameBuilder& raw(const Data& bytes);
     FrameBuilder& rle(std::uint8_t byte, std::uint32_t size);
@@ -22,6 +22,9 @@ public:
     /// Raw literals and RLE tables, so all the sequences must have the same three codes.
     FrameBuilder& sequences(const Data& literals, const std::vector<HandSequence>& list,
                             bool repeat_tables = false);
+
+    /// No sequences, and literals that are all 0 or 1, in a one-bit Huffman code. Fewer than 1,000.
+    FrameBuilder& huffman(const Data& literals, bool repeat_table = false);
 
     FrameBuilder& block(std::uint32_t type, std::uint32_t size, const Data& content);
 

@@ -1,5 +1,6 @@
 #include "support/samples.hpp"
 
+#include <zdict.h>
 #include <zstd.h>
 
 #include <memory>
@@ -72,6 +73,7 @@ Data compress(const Data& content, const Compression& how) {
     check(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, how.checksum));
     check(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_contentSizeFlag, how.content_size));
     check(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, how.window_log));
+    check(ZSTD_CCtx_loadDictionary(context.get(), how.dictionary.data(), how.dictionary.size()));
     check(ZSTD_CCtx_setPledgedSrcSize(context.get(), content.size()));
 
     const std::size_t piece = how.flush_every != 0 ? how.flush_every : content.size() + 1;
@@ -87,12 +89,46 @@ Data compress(const Data& content, const Compression& how) {
     return frame;
 }
 
-std::optional<Data> reference_decode(const Data& input, std::size_t capacity) {
+Data resembling(Random& random, const Data& model, std::size_t size) {
+    Data content;
+    while (content.size() < size) {
+        const std::size_t start = below(random, model.size());
+        const std::size_t end = std::min(start + 1 + below(random, 200), model.size());
+        content.insert(content.end(), model.data() + start, model.data() + end);
+        add_prose(random, content, content.size() + below(random, 40));
+    }
+    content.resize(size);
+    return content;
+}
+
+Data train_dictionary(Random& random, const Data& content, std::uint32_t id) {
+    const std::vector<std::size_t> sizes(30, 1000);
+    const Data samples = resembling(random, content, sizes.size() * sizes[0]);
+    Data dictionary(content.size() + 1024);
+    const std::size_t size = ZDICT_finalizeDictionary(dictionary.data(), dictionary.size(), content.data(),
+                                                      content.size(), samples.data(), sizes.data(),
+                                                      static_cast<unsigned>(sizes.size()), {3, 0, id});
+    check(size);
+    dictionary.resize(size);
+    return dictionary;
+}
+
+std::optional<Data> reference_decode(const Data& input, std::size_t capacity, const Data& dictionary) {
+    const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
     Data content(capacity);
-    const std::size_t size = ZSTD_decompress(content.data(), capacity, input.data(), input.size());
+    const std::size_t size = ZSTD_decompress_usingDict(context.get(), content.data(), capacity, input.data(),
+                                                       input.size(), dictionary.data(), dictionary.size());
     if (ZSTD_isError(size)) return std::nullopt;
     content.resize(size);
     return content;
+}
+
+void mutate(Random& random, Data& input) {
+    for (std::size_t flips = 1 + below(random, 3); flips > 0; --flips) {
+        const std::size_t reach =
+            below(random, 3) == 0 ? std::min<std::size_t>(input.size(), 60) : input.size();
+        input[below(random, reach)] ^= static_cast<std::uint8_t>(1U << below(random, 8));
+    }
 }
 
 Data operator+(Data a, const Data& b) {

@@ -21,12 +21,22 @@ struct Compression {
     bool content_size = true;
     int window_log = 0;           ///< 0 for the level's own.
     std::size_t flush_every = 0;  ///< Ends a block this often, which makes tables repeat.
+    Data dictionary{};
 };
 
 Data compress(const Data& content, const Compression& how = {});
 
+/// A dictionary with this ID and content, and tables that libzstd has fitted to samples like that content.
+Data train_dictionary(Random& random, const Data& content, std::uint32_t id);
+
+/// Content that shares stretches with the model.
+Data resembling(Random& random, const Data& model, std::size_t size);
+
 /// What libzstd makes of the input, if it accepts it and the content fits.
-std::optional<Data> reference_decode(const Data& input, std::size_t capacity);
+std::optional<Data> reference_decode(const Data& input, std::size_t capacity, const Data& dictionary = {});
+
+/// Flips one to three bits, often in the headers.
+void mutate(Random& random, Data& input);
 
 Data operator+(Data a, const Data& b);
 

@@ -17,20 +17,19 @@ protected:
     std::vector<Job> originals() {
         std::vector<Job> jobs;
         for (int i = 0; i < 12; ++i) {
-            const Data sample = sample_content(random, i == 0 ? 17'000 : 200 + below(random, 2500));
-            const Compression how{i % 2 == 0 ? 3 : 19, i % 4 == 3, i % 3 == 1, 0, i % 3 == 0 ? 700U : 0U};
+            const std::size_t size = i == 0 ? 17'000 : 200 + below(random, 2500);
+            const Data sample =
+                dictionary.empty() ? sample_content(random, size) : resembling(random, dictionary, size);
+            const Compression how{i % 2 == 0 ? 3 : 19,    i % 4 == 3, i % 3 == 1, 0,
+                                  i % 3 == 0 ? 700U : 0U, dictionary};
             jobs.push_back({compress(sample, how), sample.size() + 20});
         }
         return jobs;
     }
 
-    /// Flips one to three bits, often in the headers.
-    void mutate(Data& input) {
-        for (std::size_t flips = 1 + below(random, 3); flips > 0; --flips) {
-            const std::size_t reach =
-                below(random, 3) == 0 ? std::min<std::size_t>(input.size(), 60) : input.size();
-            input[below(random, reach)] ^= static_cast<std::uint8_t>(1U << below(random, 8));
-        }
+    [[nodiscard]] DecodeOptions options_on(const Device& owner) const {
+        if (dictionary.empty()) return {};
+        return {.dictionaries = must(Dictionaries::create_one(owner, dictionary))};
     }
 
     /// One batch, in which every fifth item is whole.
@@ -38,17 +37,18 @@ protected:
         std::vector<Job> jobs;
         for (std::size_t i = 0; i < count; ++i) {
             Job& job = jobs.emplace_back(wholes[i % wholes.size()]);
-            if (i % 5 != 0) mutate(job.input);
+            if (i % 5 != 0) mutate(random, job.input);
         }
-        const auto expected = run_batch(must(Device::open("cpu")), jobs);
+        const Device cpu = must(Device::open("cpu"));
+        const auto expected = run_batch(cpu, jobs, {.options = options_on(cpu)});
         for (std::size_t i = 0; i < count; ++i) {
             if (expected[i].result.status != Code::ok && i % 5 != 0) continue;
-            const auto reference = reference_decode(jobs[i].input, jobs[i].capacity);
+            const auto reference = reference_decode(jobs[i].input, jobs[i].capacity, dictionary);
             ASSERT_TRUE(reference) << "zlane accepts item " << i << ", and libzstd does not";
             ASSERT_TRUE(decoded_to(expected[i], *reference)) << i;
         }
         for (const Strategy strategy : strategies_of(device())) {
-            const auto outcomes = run_batch(device(), jobs, {strategy});
+            const auto outcomes = run_batch(device(), jobs, {strategy, options_on(device())});
             for (std::size_t i = 0; i < count; ++i) {
                 ASSERT_EQ(outcomes[i].result.status, expected[i].result.status) << i;
                 ASSERT_EQ(outcomes[i].result.size, expected[i].result.size) << i;
@@ -60,6 +60,7 @@ protected:
     Random random{99};
     const Data content = sample_content(random, 900);
     const Data frame = compress(content);
+    Data dictionary;
 };
 
 TEST_P(Damage, EveryTruncation) {
@@ -76,6 +77,7 @@ TEST_P(Damage, OtherBytesAreNotZstandard) {
     const ItemResult result = result_of(frame + Data{'x'});
     EXPECT_EQ(result.status, Code::not_zstandard);
     EXPECT_EQ(result.position, frame.size());
+    EXPECT_EQ(result_of(Data{'x'} + frame).status, Code::not_zstandard);
 }
 
 TEST_P(Damage, ChecksumsAreVerifiedUnlessTheCallerOptsOut) {
@@ -103,10 +105,18 @@ TEST_P(Damage, ACorruptBlockIsLocated) {
 
 TEST_P(Damage, MutationsAgreeWithTheCpuAndWithLibzstd) { check_mutations(originals(), effort(260, 12'000)); }
 
+TEST_P(Damage, MutationsWithADictionaryAgreeToo) {
+    dictionary = train_dictionary(random, sample_content(random, 4000), 77);
+    check_mutations(originals(), effort(80, 4000));
+}
+
 TEST_P(Damage, AMillionMutations) {
     if (!std::getenv("ZLANE_TEST_LARGE") || simulated())
         GTEST_SKIP() << "needs ZLANE_TEST_LARGE and a real device";
-    for (int round = 0; round < 100 && !HasFailure(); ++round) check_mutations(originals(), 12'504);
+    for (int round = 0; round < 100 && !HasFailure(); ++round) {
+        dictionary = round % 4 == 3 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
+        check_mutations(originals(), 12'504);
+    }
 }
 
 ZLANE_ON_EVERY_DEVICE(Damage);

@@ -2,6 +2,7 @@
 #include "support/batch.hpp"
 #include "support/frames.hpp"
 #include "support/samples.hpp"
+#include "support/streams.hpp"
 
 namespace zlane::test {
 namespace {
@@ -10,19 +11,24 @@ constexpr std::uint32_t block_size = 128 << 10;
 
 class Handmade : public DeviceTest {
 protected:
-    void expect_valid(const FrameBuilder& builder) {
-        const Data frame = builder.finish();
+    void expect_valid(const FrameBuilder& builder) { expect_valid(builder.finish()); }
+
+    void expect_valid(const Data& frame) {
         const auto content = reference_decode(frame, 8 << 20);
         ASSERT_TRUE(content) << "libzstd refuses the frame";
         for (const Strategy strategy : strategies_of(device())) {
             EXPECT_TRUE(decoded_to(run_batch(device(), {{frame, content->size()}}, {strategy})[0], *content));
         }
+        const Streamed streamed = run_stream(device(), frame, {.flush_every = frame.size() / 3 + 1});
+        EXPECT_TRUE(streamed.status && streamed.content == *content) << streamed.status.message();
     }
 
     void expect_corrupt(const Data& input) {
         for (const Strategy strategy : strategies_of(device())) {
             EXPECT_EQ(run_batch(device(), {{input, 300'000}}, {strategy})[0].result.status, Code::corrupt);
         }
+        EXPECT_EQ(run_stream(device(), input, {.flush_every = input.size() / 3 + 1}).status.code(),
+                  Code::corrupt);
     }
 
     Data noise(std::size_t size) {
@@ -38,7 +44,7 @@ private:
 TEST_P(Handmade, EmptyAndOneByteBlocksBetweenMatches) {
     FrameBuilder frame;
     frame.raw({}).raw(noise(16380));
-    for (std::size_t i = 0; i < effort(150, 35'000); ++i) frame.raw(noise(i % 2)).rle(9, i % 3 == 0);
+    for (std::size_t i = 0; i < effort(150, 70'000); ++i) frame.raw(noise(i % 2)).rle(9, i % 3 == 0);
     expect_valid(frame.sequences({}, {{0, 300, 250}}).raw({}));
 }
 
@@ -81,10 +87,62 @@ TEST_P(Handmade, TablesRepeatPastBlocksThatHaveNone) {
     expect_valid(frame.sequences(noise(13), {{12, 20, 15}}, true));
 }
 
+TEST_P(Handmade, AHuffmanTableRepeatsPastBlocksThatHaveNone) {
+    FrameBuilder frame;
+    frame.huffman({0, 1, 1, 0, 1, 0, 0, 0, 1, 1});
+    for (int block = 0; block < 140; ++block) frame.rle(1, 2).raw(noise(3));
+    expect_valid(frame.huffman({1, 1, 0, 1, 0, 0, 1}, true));
+}
+
+TEST_P(Handmade, FramesOfNoByteAndOfOne) {
+    expect_valid(FrameBuilder(10, 0).raw({}));
+    expect_valid(skippable_frame(noise(5)) + skippable_frame({}));
+    Data input;
+    for (std::size_t i = 0; i < effort(150, 70'000); ++i)
+        input = std::move(input) + FrameBuilder(10, 1).raw(noise(1)).finish();
+    expect_valid(input);
+}
+
+TEST_P(Handmade, MatchesCopyFromRawAndRleBlocks) {
+    const auto size = static_cast<std::uint32_t>(effort(20'000, block_size));
+    expect_valid(FrameBuilder().raw(noise(size)).sequences({}, {{0, size, size + 3}}));
+    expect_valid(FrameBuilder().rle(5, size).sequences(noise(1), {{1, 200, size}}));
+}
+
+TEST_P(Handmade, OneEndlessChainOfMatches) {
+    FrameBuilder frame;
+    frame.raw(noise(7)).sequences({}, {{0, 8, 7 + 3}});
+    for (std::size_t block = 0; block < effort(3, 60); ++block) {
+        frame.sequences({}, {{0, static_cast<std::uint32_t>(effort(9000, block_size)), 7 + 3}});
+    }
+    expect_valid(frame);
+}
+
+TEST_P(Handmade, NoSequencesStatedInTwoBytes) {
+    const Data frame = FrameBuilder().block(2, 6, {3 << 3, 'a', 'b', 'c', 128, 0}).finish();
+    EXPECT_EQ(must(decompress(device(), frame)), (Data{'a', 'b', 'c'}));  // libzstd 1.5.4 refuses it.
+}
+
+TEST_P(Handmade, TheLargestWindowCostsNothing) {
+    expect_valid(FrameBuilder(31).raw(noise(50)).sequences({}, {{0, 9, 40}}));
+}
+
+TEST_P(Handmade, ContentMustHaveItsStatedSize) {
+    const auto frame = [&](std::uint64_t stated) {
+        FrameBuilder builder(20, stated);
+        return builder.raw(noise(50)).raw(noise(41)).sequences({}, {{0, 9, 40}}).finish();
+    };
+    expect_valid(frame(100));
+    for (const std::uint64_t wrong : {0ULL, 60ULL, 99ULL, 101ULL, 1ULL << 40}) expect_corrupt(frame(wrong));
+}
+
+TEST_P(Handmade, TheFourthBlockTypeIsReserved) { expect_corrupt(FrameBuilder().block(3, 1, {0}).finish()); }
+
 TEST_P(Handmade, NothingCarriesOverFromTheFrameBefore) {
     const Data first = FrameBuilder().raw(noise(20'000)).sequences(noise(4), {{4, 8, 6}}).finish();
     expect_corrupt(first + FrameBuilder().sequences(noise(4), {{4, 8, 6}}, true).finish());
     expect_corrupt(first + FrameBuilder().raw(noise(20'000)).sequences({}, {{0, 8, 20'001 + 3}}).finish());
+    expect_corrupt(FrameBuilder().huffman({0, 1}).finish() + FrameBuilder().huffman({0, 1}, true).finish());
 }
 
 TEST_P(Handmade, OffsetsStopAtTheWindow) {
@@ -101,6 +159,8 @@ TEST_P(Handmade, OffsetsStopAtTheWindow) {
 TEST_P(Handmade, BlocksStopAtTheBlockMaximum) {
     expect_corrupt(FrameBuilder().rle(0, block_size + 1).finish());
     expect_corrupt(FrameBuilder(10).raw(noise(1025)).finish());
+    expect_corrupt(
+        FrameBuilder().block(2, 5, {0x1D, 0x00, 0x20, 7, 0}).finish());  // 128 Ki + 1 RLE literals.
     expect_corrupt(FrameBuilder(10).sequences(noise(1), {{1, 1024, 4}}).finish());
     expect_corrupt(
         FrameBuilder().raw({1}).sequences({}, std::vector<HandSequence>(40'000, {0, 131'074, 4})).finish());

@@ -32,7 +32,7 @@ TEST_P(OneCall, GrowsPastItsGuessForFramesWithoutASize) {
     EXPECT_TRUE(must(decompress(device(), builder.finish())) == Data(9 << 17, 42));
 }
 
-TEST_P(OneCall, VerifiesEveryChecksumWhereverItHashes) {
+TEST_P(OneCall, VerifiesEveryChecksum) {
     Data bad = frame;
     bad.back() ^= 1;
     for (const Data& input : {bad, frame + bad + frame, unsized + bad}) {
@@ -64,6 +64,22 @@ TEST_P(OneCall, RefusesFromTheHeadersWhatCannotFitTheCap) {
 TEST_P(OneCall, ADeclaredSizeAllocatesNothing) {
     const Data declares_one_exabyte{0x28, 0xB5, 0x2F, 0xFD, 0xE0, 0, 0, 0, 0, 0, 0, 0, 0x10, 0x09, 0, 0, 'x'};
     EXPECT_EQ(decompress(device(), declares_one_exabyte).status().code(), Code::corrupt);
+}
+
+/// Too many blocks for one submission, with and without a stated size.
+TEST_P(OneCall, LongInputIsCutIntoSubmissions) {
+    if (simulated()) GTEST_SKIP() << "too slow to simulate";
+    constexpr std::size_t blocks = 140'000;
+    const Data expected = sample_content(random, blocks);
+    for (const auto stated : {std::optional<std::uint64_t>(), std::optional<std::uint64_t>(blocks)}) {
+        FrameBuilder builder(20, stated);
+        for (const std::uint8_t byte : expected) builder.rle(byte, 1);
+        EXPECT_TRUE(must(decompress(device(), builder.finish())) == expected);
+        const Buffer buffer = must(decompress_to_buffer(device(), builder.finish()));
+        Data found(buffer.size());
+        must(device().download(found, buffer));
+        EXPECT_TRUE(found == expected);
+    }
 }
 
 TEST_P(OneCall, ThreadsShareADevice) {

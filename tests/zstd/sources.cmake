@@ -1,7 +1,11 @@
 set(zstd_tests
+  support/streams.cpp
   zstd/damage_test.cpp
+  zstd/dictionary_test.cpp
+  zstd/frames_test.cpp
   zstd/handmade_test.cpp
   zstd/manifest_test.cpp
   zstd/one_call_test.cpp
   zstd/recorded_test.cpp
-  zstd/round_trip_test.cpp)
+  zstd/round_trip_test.cpp
+  zstd/stream_test.cpp)
