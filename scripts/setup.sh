@@ -1,4 +1,4 @@
-# Installing what is missing, for demo.sh and test.sh. Source it from the project's root.
+# Installing what is missing, for the other scripts. Source it from the project's root.
 # shellcheck shell=bash
 
 zlane_cache=${XDG_CACHE_HOME:-$HOME/.cache}/zlane
@@ -33,6 +33,14 @@ install_from_conda_forge() {
   say "Installing $* from conda-forge into $prefix"
   rm -rf "$prefix"
   "$client" create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null && touch "$prefix/installed"
+}
+
+# The version of zstd that zlane is compared with: its verdicts on damage and its command line differ from older ones.
+zlane_zstd=$zlane_cache/zstd
+install_zstd() {
+  install_from_conda_forge zstd zstd=1.5.7 zstd-static=1.5.7 && return
+  say "zstd 1.5.7 comes from conda-forge, which needs micromamba, mamba or conda on PATH"
+  return 1
 }
 
 # find_vulkan ZLANE: makes sure of a Vulkan device that works, if it can. Debian 12's own lavapipe does not.

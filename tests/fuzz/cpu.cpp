@@ -3,7 +3,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace zlane;
-    static const Device cpu = *Device::open("cpu");
-    fuzz::compare_with_libzstd({data, size}, fuzz::decode_exactly(cpu, {data, size}, 1 << 20));
+    constexpr std::size_t max_output = 300'000;
+    static const Device cpu = *Device::open("cpu", {.threads = 1});
+    fuzz::compare_with_libzstd({data, size}, fuzz::decode_exactly(cpu, {data, size}, max_output), max_output);
     return 0;
 }

@@ -146,16 +146,22 @@ TEST(Failures, ComeBackFromAStreamWithADictionary) {
     fail_each_call(work, false);  // A stream gets over some failed allocations.
 }
 
-/// Streams 3 MiB in a window of 128 KiB, and returns the status.
-Status stream_runs(Fault& fault, std::uint64_t budget) {
-    FrameBuilder frame(17);
+/// Streams 3 MiB, in frames of so many blocks.
+Status stream_runs(Fault& fault, std::uint64_t budget, std::size_t frame_blocks = 1,
+                   std::uint32_t window_log = 17) {
+    Data input;
     Data content;
-    for (std::uint8_t block = 0; block < 24; ++block) {
-        frame.rle(block, 128 << 10);
-        content.resize(content.size() + (128 << 10), block);
+    while (content.size() < 3 << 20) {
+        FrameBuilder frame(window_log);
+        for (std::size_t block = 0; block < frame_blocks; ++block) {
+            const auto byte = static_cast<std::uint8_t>(content.size() >> 17);
+            frame.rle(byte, 128 << 10);
+            content.resize(content.size() + (128 << 10), byte);
+        }
+        input = std::move(input) + frame.finish();
     }
     const Streamed streamed =
-        run_stream(failing_device(fault), frame.finish(), {.options = {.memory_budget = budget}});
+        run_stream(failing_device(fault), input, {.options = {.memory_budget = budget}});
     EXPECT_TRUE(!streamed.status || streamed.content == content);
     EXPECT_EQ(fault.allocated, 0U);
     return streamed.status;
@@ -164,7 +170,7 @@ Status stream_runs(Fault& fault, std::uint64_t budget) {
 TEST(Failures, AStreamKeepsToItsBudgetAndWindow) {
     for (const std::uint64_t budget : {4U << 20, 12U << 20}) {
         Fault fault;
-        must(stream_runs(fault, budget));
+        must(stream_runs(fault, budget, 24));
         EXPECT_LE(fault.peak, budget + (128 << 10));
         EXPECT_GE(fault.peak, budget / 3);
     }
@@ -178,8 +184,12 @@ TEST(Failures, AStreamShortOfMemoryTakesSmallerPiecesOrSaysWhatItNeeds) {
     const Status status = stream_runs(hopeless, 0);
     EXPECT_EQ(status.code(), Code::out_of_memory);
     ASSERT_THAT(status.message(), testing::StartsWith("the stream needs "));
-    Fault enough{.memory = std::stoull(status.message().substr(17)) + (128 << 10)};
+    Fault enough{.memory = std::stoull(status.message().substr(17))};
     must(stream_runs(enough, 0));
+
+    Fault no_window{.memory = 5 << 20};
+    EXPECT_THAT(stream_runs(no_window, 4 << 20, 24, 23).message(),
+                testing::HasSubstr("8388608 bytes for a window"));
 }
 
 TEST(Failures, ComeBackFromThePrimitives) {

@@ -105,17 +105,18 @@ TEST_P(Dictionary, ALargePrefixGivesAPatch) {
     expect(patch, prepared(old), changed);
 }
 
-TEST_P(Dictionary, AllOfItIsInReachUntilTheFrameOutgrowsItsWindow) {
+TEST_P(Dictionary, AllOfItIsInReachOfBlocksThatStartWithinTheWindow) {
     const auto check = [&](std::uint32_t before, std::uint32_t offset, bool valid) {
         FrameBuilder builder(10);
-        builder.raw(Data(1000, 1)).raw(Data(before - 1000, 2)).sequences({}, {{0, 8, offset + 3}});
+        builder.raw(Data(1000, 1)).raw(Data(before - 1000, 2)).sequences({3, 4}, {{2, 8, offset + 3}});
         const Data frame = builder.finish();
         expect(frame, prepared(model), valid ? reference_decode(frame, 2000, model) : std::nullopt);
     };
-    check(1024, 1024 + 6000, true);
-    check(1024, 1024 + 6001, false);
-    check(1024, 1024 + 3, true);  // It runs on into the frame.
-    check(1025, 1025 + 1, false);
+    check(1024, 1026 + 6000, true);
+    check(1024, 1026 + 6001, false);
+    check(1024, 1026 + 3, true);  // It runs on into the frame.
+    check(1025, 1027 + 1, false);
+    check(1025, 1025, false);
     check(1025, 1024, true);
 }
 

@@ -143,8 +143,8 @@ bool BlockDecoder::decode_sequences(const BlockHeader& block) {
 }
 
 bool BlockDecoder::execute(std::uint8_t* target, std::uint64_t position) const {
-    const uint window = window_;
-    const uint before = clamp_position(position, window);
+    const Reach reach = block_reach(history_, position, window_);
+    const uint before = clamp_position(position, window_);
     const uint size = decoded_size_;
     const uint count = sections_.sequence_count;
     const std::uint8_t* literals = literals_.data();
@@ -153,9 +153,8 @@ bool BlockDecoder::execute(std::uint8_t* target, std::uint64_t position) const {
         const Sequence sequence = sequences_[i];
         const uint match_start = done + sequence.literal_length;
         const uint end = match_start + sequence.match_length;
-        if (!offset_is_valid(sequence.offset, before + match_start, window, 0)) [[unlikely]] {
-            const uint resumed = clamp_position(position + history_.position, window) + match_start;
-            if (!offset_is_valid(sequence.offset, resumed, window, history_.dictionary_size)) return false;
+        if (!offset_is_valid(reach, sequence.offset, match_start)) return false;
+        if (sequence.offset > before + match_start) [[unlikely]] {
             std::memcpy(target + done, literals, sequence.literal_length);
             copy_from_history(target + match_start, history_, sequence.offset - (before + match_start),
                               sequence);

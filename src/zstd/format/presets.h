@@ -84,14 +84,29 @@ FN u64 history_address(History history, uint distance) {
                                            : history.older_end - (distance - history.recent_size);
 }
 
-// Whether a match may copy from `offset` back when `position` bytes of its frame come before it. Until the
-// frame outgrows its window, all of the dictionary is in reach.
-FN bool offset_is_valid(uint offset, uint position, uint window, uint dictionary_size) {
-    uint reach = position <= window ? position + min(dictionary_size, MAX_WINDOW - position) : window;
-    return offset - 1 < reach;
+// A position in a frame, as far as it matters to matches, with room to add a place in a block.
+FN uint clamp_position(u64 position, uint window) { return uint(min(position, u64(window) + 1)); }
+
+// How far back the matches of a block may go.
+struct Reach {
+    uint before;  // Bytes before the block.
+    uint limit;   // On any offset.
+};
+
+// All of a dictionary is in reach until the frame outgrows its window. That is judged where a block starts:
+// the format's own test generator writes matches that need it so.
+FN Reach block_reach(History history, u64 block_position, uint window) {
+    uint position = clamp_position(block_position + history.position, window);
+    Reach reach = {position, window};
+    if (history.dictionary_size != 0 && position <= window) {
+        reach.before += min(history.dictionary_size, MAX_WINDOW - position);
+        reach.limit = MAX_WINDOW;
+    }
+    return reach;
 }
 
-// A position for offset_is_valid(), with room to add a place in a block.
-FN uint clamp_position(u64 position, uint window) { return uint(min(position, u64(window) + 1)); }
+FN bool offset_is_valid(Reach reach, uint offset, uint match_start) {
+    return offset - 1 < min(reach.before + match_start, reach.limit);
+}
 
 #endif

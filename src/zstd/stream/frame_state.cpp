@@ -24,7 +24,11 @@ Status FrameState::grow_ring(const Device& device, std::uint64_t needed, std::ui
     while (size / 4 >= needed) size /= 4;
     if (head_ == 0) ring_ = Buffer();
     auto larger = device.allocate(size);
-    if (!larger) return {larger.status().code(), "for the frame's window, " + larger.status().message()};
+    if (!larger) {
+        return {larger.status().code(),
+                "the stream needs " + std::to_string(most) +
+                    " bytes for a window, besides its budget: " + larger.status().message()};
+    }
     ZLANE_TRY(detail::copy_now(device, *larger, ring_.span().subspan(0, head_)));
     ring_ = std::move(*larger);
     return {};

@@ -121,6 +121,11 @@ void Piece::clear() {
     status = {};
 }
 
+void Piece::abandon(Status cause) {
+    clear();
+    status = std::move(cause);
+}
+
 Limits Piece::limits() const { return {parts.size(), input_bytes(), bound_, blocks_, 0, pool_}; }
 
 }  // namespace zlane::zstd

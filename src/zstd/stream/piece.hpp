@@ -71,6 +71,9 @@ public:
     /// Drops the block whose header is at this place in the input, and all after it.
     void cut(std::uint64_t at);
 
+    /// Drops everything, because the device failed or an earlier piece did.
+    void abandon(Status cause);
+
     /// For the next use.
     void clear();
 

@@ -145,8 +145,9 @@ Status PieceDecoder::decode_what_is_sound(Piece& piece, Span scratch) {
 }
 
 void PieceDecoder::decode(Piece& piece, Span scratch) {
-    if (!failed_ && piece.status) {
-        if (Status device = decode_what_is_sound(piece, scratch); !device) piece.status = std::move(device);
+    const bool wanted = !failed_ && piece.status;
+    if (Status device = wanted ? decode_what_is_sound(piece, scratch) : piece.status; !wanted || !device) {
+        piece.abandon(std::move(device));
     }
     failed_ = failed_ || !piece.status;
 }

@@ -181,10 +181,8 @@ private:
 
         const bool verify = options_.verify_checksums && Verifier::needs_content(piece);
         if (verify || options_.output == Memory::host) {
-            if (Status moved = piece.output.download(device_, piece.content_bytes); !moved) {
-                piece.status = std::move(moved);
-                piece.content_bytes = 0;
-            }
+            if (Status moved = piece.output.download(device_, piece.content_bytes); !moved)
+                piece.abandon(std::move(moved));
         }
         if (job.before.verified.valid()) job.before.verified.wait();
         if (verify) verifier_.verify(piece);

@@ -11,7 +11,6 @@ bool Verifier::needs_content(const Piece& piece) {
 void Verifier::verify(Piece& piece) {
     std::uint64_t done = 0;
     for (const Part& part : piece.parts) {
-        if (part.size > piece.content_bytes - done) return;  // The device failed.
         const Address content = dialect::address_of(piece.output.data()) + done;
         done += part.size;
         if (!part.frame.has_checksum) continue;

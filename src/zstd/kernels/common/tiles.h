@@ -53,7 +53,7 @@ struct Script {
     uint literal_wrap;
     uint match_wrap;
     uint position;  // Bytes of the frame before the block, up to its window plus one.
-    uint window;
+    Reach reach;
     RepeatOffsets repeats;
     History history;
 };
@@ -62,6 +62,7 @@ FN Script read_script(DecodeArgs args, uint index, Frame frame) {
     Block block = args.blocks.at[index];
     u64 records = pool_share(args, index);
     bool in_pool = block.type == BLOCK_COMPRESSED && block.sections.literals_type != LITERALS_RAW;
+    History history = preset_history(WITH_HISTORY != 0 ? frame.preset : u64(0));
     Script script = {
         records,
         in_pool ? records + record_bytes(block.sections) : block.content + block.sections.literals_at,
@@ -71,15 +72,10 @@ FN Script read_script(DecodeArgs args, uint index, Frame frame) {
         block.literal_wrap,
         block.match_wrap,
         clamp_position(block.position, frame.window),
-        frame.window,
+        block_reach(history, block.position, frame.window),
         block.repeats,
-        preset_history(WITH_HISTORY != 0 ? frame.preset : u64(0))};
+        history};
     return script;
-}
-
-FN bool may_copy(Script script, uint offset, uint match_start) {
-    uint position = clamp_position(u64(script.history.position) + script.position, script.window);
-    return offset_is_valid(offset, position + match_start, script.window, script.history.dictionary_size);
 }
 
 FN u64 load_record(Script script, uint index) {
@@ -207,7 +203,7 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         uint sequence_end = literals + matches;
         uint offset = resolve_offset(record_offset(record), script.repeats);
         bool has_match = index < script.sequence_count;
-        if (wave_any(has_match && !may_copy(script, offset, match_start))) return false;
+        if (wave_any(has_match && !offset_is_valid(script.reach, offset, match_start))) return false;
 
         // The tile ends where the lanes' sequences do, drawn back so that the next one's rows are aligned.
         uint size = min(min(wave_read_last(sequence_end), end) - begin, tile_bytes());
