@@ -69,6 +69,10 @@ public:
     /// A frame's content is yielded as it is decoded, so ahead of the verdict on its checksum.
     Result<Chunk> read();
 
+    /// The input written so far, up to the end of its last whole frame. After `not_zstandard`, this is where
+    /// the other data starts.
+    [[nodiscard]] std::uint64_t framed_bytes() const;
+
     /// Whether the input has ended, and all of its content has been verified and read.
     [[nodiscard]] bool done() const;
 

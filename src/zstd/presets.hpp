@@ -2,12 +2,19 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "zstd/layout.hpp"
 
 namespace zlane::zstd {
 
 using TableSources = std::array<dialect::TableSource, dialect::ENTROPY_TABLES>;
+
+/// Whether a table built from `built` will not do for `wanted`. It then takes note of the new source.
+inline bool must_rebuild(dialect::TableSource& built, const dialect::TableSource& wanted) {
+    const dialect::TableSource old = std::exchange(built, wanted);
+    return old.address != wanted.address || old.mode != wanted.mode;
+}
 
 /// What a frame with no dictionary starts from.
 dialect::Preset blank_preset();

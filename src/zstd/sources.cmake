@@ -18,9 +18,12 @@ zlane_kernel(zstd/kernels/report_items.h)
 
 set(zstd_sources
   zstd/cpu/batch.cpp
-  zstd/cpu/block_decoder.cpp
   zstd/cpu/checksum.cpp
+  zstd/cpu/crew.cpp
   zstd/cpu/item_decoder.cpp
+  zstd/cpu/literal_decoder.cpp
+  zstd/cpu/script.cpp
+  zstd/cpu/sequence_decoder.cpp
   zstd/decode.cpp
   zstd/decompress.cpp
   zstd/dictionary.cpp

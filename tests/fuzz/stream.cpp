@@ -8,7 +8,8 @@ namespace {
 using namespace zlane;
 
 /// The input's size seeds where it is cut.
-Status stream(const Device& device, const fuzz::Data& input, const StreamOptions& options, fuzz::Data& content) {
+Status stream(const Device& device, const fuzz::Data& input, const StreamOptions& options,
+              fuzz::Data& content) {
     StreamDecoder decoder = *StreamDecoder::create(device, options);
     for (std::size_t done = 0, seed = input.size(); !decoder.done(); seed = seed * 69069 + 1) {
         const std::size_t size = std::min(1 + (seed >> 8) % (1 + input.size() / 2), input.size() - done);
@@ -36,10 +37,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (!dictionaries) return 0;
 
     fuzz::Data content;
-    const Status status = stream(cpu, input.item, {.memory_budget = 4 << 20, .max_output_bytes = max_output, .verify_checksums = false, .dictionaries = *dictionaries}, content);
+    const Status status = stream(cpu, input.item,
+                                 {.memory_budget = 5 << 20,
+                                  .max_output_bytes = max_output,
+                                  .verify_checksums = false,
+                                  .dictionaries = *dictionaries},
+                                 content);
     const fuzz::Decoded batch = fuzz::decode_exactly(cpu, input.item, max_output, *dictionaries);
     fuzz::require(status.code() < Code::scratch_too_small, status.message().c_str());
-    fuzz::require(static_cast<bool>(status) == (batch.result.status == Code::ok), "the verdict differs from a batch's");
+    fuzz::require(static_cast<bool>(status) == (batch.result.status == Code::ok),
+                  "the verdict differs from a batch's");
     fuzz::require(!status || content == batch.content, "the content differs from a batch's");
     fuzz::compare_with_libzstd(input.item, batch, max_output, input.dictionary);
     return 0;

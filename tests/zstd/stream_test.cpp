@@ -78,6 +78,7 @@ TEST_P(Stream, FlushYieldsEveryWholeBlockAndReadNeverWaitsForInput) {
     EXPECT_FALSE(decoder.done());
     EXPECT_EQ(must(decoder.read()).size(), 2U);
     EXPECT_TRUE(decoder.done());
+    EXPECT_EQ(decoder.framed_bytes(), input.size());
 }
 
 TEST_P(Stream, EveryTruncationIsReportedAfterTheWholeBlocks) {

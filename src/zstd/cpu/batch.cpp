@@ -1,5 +1,6 @@
 #include "zstd/cpu/batch.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "primitives/common/arguments.hpp"
@@ -13,14 +14,41 @@ namespace {
 
 using namespace dialect;
 
-struct Workers {
+/// Less input is decoded in the time that helpers take to start.
+constexpr u64 least_shared_input = 128 << 10;
+
+struct Stations {
     uint count;
-    Address decoders;
+    Address first;
 };
 
-Workers carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const Capacity& capacity) {
-    const uint count = min(backend.traits.resident_threads, capacity.items);
-    return {count, scratch.take_array<BlockDecoder>(count)};
+Stations carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const Capacity& capacity) {
+    const u64 helpers =
+        min(capacity.output_bytes / least_shared_input, u64(capacity.items)) * Crew::most_helpers;
+    const uint count = uint(min(u64(backend.traits.resident_threads), capacity.items + helpers));
+    return {count, scratch.take_array<Station>(count)};
+}
+
+struct LargeItem {
+    u64 index;
+    std::size_t first_helper;
+    std::size_t helpers;
+};
+
+/// Items get threads in proportion to their input. Those whose share is several go first, with helpers.
+std::vector<LargeItem> find_large_items(std::span<const Item> items, uint threads) {
+    double total = 0;
+    for (const Item& item : items) total += double(item.input_size);
+    std::vector<LargeItem> large;
+    std::size_t assigned = 0;
+    for (u64 i = 0; i < items.size(); ++i) {
+        if (items[i].input_size < least_shared_input) continue;
+        const auto share = std::size_t(double(items[i].input_size) / total * threads);
+        if (share < 2) continue;
+        large.push_back({i, assigned, std::min(share - 1, Crew::most_helpers)});
+        assigned += large.back().helpers;
+    }
+    return large;
 }
 
 /// For each item, the place of its first block in `Request::frame_ends`. Empty if those are not wanted.
@@ -35,19 +63,34 @@ std::vector<FrameEnd*> place_frame_ends(const Request& request, std::span<const 
     return places;
 }
 
-void decode_batch(const Request& request, Workers workers) {
+void decode_batch(const Request& request, Stations stations) {
     const Batch& batch = request.batch;
     const u64 count = detail::read_on_host(batch.count);
     const std::span items(&object_at<const Item>(batch.items), count);
     const std::vector<FrameEnd*> ends = place_frame_ends(request, items);
-    std::atomic<uint> next_decoder{0};
-    detail::run_workers(workers.count, count, [&](detail::WorkQueue& queue) {
-        auto* decoder = new (&object_at<BlockDecoder>(workers.decoders) + next_decoder++) BlockDecoder;
-        for (u64 item = 0; queue.take(item);) {
-            (&object_at<ItemResult>(batch.results))[item] =
-                decode_item(*decoder, items[item], request, ends.empty() ? nullptr : ends[item]);
-        }
-    });
+    const std::vector<LargeItem> large = find_large_items(items, stations.count);
+
+    const std::span all(&object_at<Station>(stations.first), stations.count);
+    const std::size_t helpers = large.empty() ? 0 : large.back().first_helper + large.back().helpers;
+    for (Station& station : all.first(helpers)) new (&station) Station;
+    const auto decode = [&](Crew& crew, u64 item) {
+        (&object_at<ItemResult>(batch.results))[item] =
+            decode_item(crew, items[item], request, ends.empty() ? nullptr : ends[item]);
+    };
+    std::atomic<std::size_t> next_station{helpers};
+    detail::run_workers(
+        min(u64(all.size() - helpers), count), large.size() + count, [&](detail::WorkQueue& queue) {
+            Station& own = *new (&all[next_station++]) Station;
+            Crew alone(own, {});
+            for (u64 job = 0; queue.take(job);) {
+                if (job < large.size()) {
+                    Crew crew(own, all.subspan(large[job].first_helper, large[job].helpers));
+                    decode(crew, large[job].index);
+                } else if (!std::ranges::binary_search(large, job - large.size(), {}, &LargeItem::index)) {
+                    decode(alone, job - large.size());
+                }
+            }
+        });
 }
 
 }  // namespace
@@ -60,9 +103,9 @@ std::uint64_t cpu_scratch_bytes(const detail::Backend& backend, const Capacity& 
 
 Status record_on_cpu(detail::Recording& recording, const Request& request) {
     detail::ScratchCarver carver(request.scratch);
-    const Workers workers = carve(carver, recording.backend(), request.capacity);
+    const Stations stations = carve(carver, recording.backend(), request.capacity);
     ZLANE_TRY(carver.check());
-    return recording.record("decode", [&] { recording.call([=] { decode_batch(request, workers); }); });
+    return recording.record("decode", [&] { recording.call([=] { decode_batch(request, stations); }); });
 }
 
 }  // namespace zlane::zstd

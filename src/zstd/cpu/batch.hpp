@@ -1,5 +1,5 @@
-// A batch on the `cpu` device: threads take items. Their scratch does not grow with the work, so no limit but
-// the number of items matters, and every item is admitted.
+// A batch on the `cpu` device: threads take items, and share the large ones. Each thread has a fixed amount
+// of scratch, so every item is admitted.
 #pragma once
 
 #include "runtime/recording.hpp"

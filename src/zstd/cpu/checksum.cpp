@@ -1,6 +1,7 @@
 #include "zstd/cpu/checksum.hpp"
 
 #include "zstd/cpu/entropy.hpp"
+#include "zstd/cpu/instructions.hpp"
 
 namespace zlane::zstd {
 

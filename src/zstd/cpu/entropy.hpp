@@ -25,13 +25,6 @@ FN u64 load64_unaligned(u64 address) {
     return value;
 }
 
-/// Any address will do.
-FN void prefetch_line([[maybe_unused]] u64 address) {
-#if defined(__GNUC__)
-    __builtin_prefetch(reinterpret_cast<const void*>(address));
-#endif
-}
-
 struct BitStream {
     u64 address;
     int left;
@@ -41,12 +34,15 @@ FN BitStream open_bits(u64 address, uint size) { return {address, backward_strea
 FN int bits_left(BitStream bits) { return bits.left; }
 FN void skip_bits(BitStream& bits, uint count) { bits.left -= int(count); }
 
+/// With more than 56 bits left.
+FN u64 peek64_inside(BitStream bits) {
+    return load64_unaligned(bits.address + uint(bits.left - 57) / 8) << (uint(-bits.left) & 7);
+}
+
 FN u64 peek64(BitStream bits) {
-    const int bytes = (bits.left + 7) >> 3;
-    if (bytes >= 8) [[likely]] {
-        return load64_unaligned(bits.address + uint(bytes - 8)) << (uint(-bits.left) & 7);
-    }
-    return bits.left <= 0 ? 0 : read_le64(bits.address, uint(bytes)) << (64 - bits.left);
+    if (bits.left > 56) [[likely]]
+        return peek64_inside(bits);
+    return bits.left <= 0 ? 0 : read_le64(bits.address, uint(bits.left + 7) / 8) << (64 - bits.left);
 }
 
 FN uint peek32(BitStream bits, uint ahead) {

@@ -10,21 +10,20 @@ using namespace dialect;
 /// A fault stops only the work that a later stage would do. So an item that does not fit is still measured.
 class ItemDecoder {
 public:
-    ItemDecoder(BlockDecoder& blocks, const Item& item, const Request& request, FrameEnd* ends)
-        : blocks_(blocks),
-          item_(item),
-          request_(request),
-          ends_(ends),
-          walk_(start_walk(item.input, item.input_size)) {}
+    ItemDecoder(Crew& crew, const Item& item, const Request& request, FrameEnd* ends)
+        : crew_(crew), item_(item), request_(request), ends_(ends) {}
 
     ItemResult run() {
-        for (; next_block(walk_, request_.presets); ++block_) {
+        BlockTask task{start_walk(item_.input, item_.input_size), false, {}, {}};
+        while (next_block(task.walk, request_.presets)) {
             if (!reaches(FAILED_FRAME_SIZE)) continue;
-            if (walk_.block.first) start_frame();
-            add_block();
-            if (walk_.block.last) finish_frame();
+            read_sections_into(task);
+            crew_.add(task);
+            if (crew_.full()) take_oldest();
         }
-        if (walk_.status != STATUS_OK) return to_item_result(framing_result(walk_, item_.input));
+        while (!crew_.empty()) take_oldest();
+
+        if (task.walk.status != STATUS_OK) return to_item_result(framing_result(task.walk, item_.input));
         switch (reason_) {
             case NONE: return {Code::ok, 0, size_, 0};
             case FAILED_CAPACITY: return {Code::output_too_small, 0, size_, 0};
@@ -41,60 +40,94 @@ private:
         reason_ = reason;
         fault_ = address;
     }
-    void fail(uint reason) { fail(reason, walk_.block.content - BLOCK_HEADER_BYTES); }
+    void fail(uint reason, const BlockHeader& block) { fail(reason, block.content - BLOCK_HEADER_BYTES); }
 
-    void start_frame() {
-        blocks_.start_frame(walk_.frame.window, find_preset(request_.presets, walk_.frame.dictionary_id));
-        first_block_ = block_;
-        frame_start_ = size_;
+    [[nodiscard]] Address preset_of(const Walk& walk) const {
+        return find_preset(request_.presets, walk.frame.dictionary_id);
     }
 
-    void add_block() {
-        const BlockHeader& block = walk_.block;
-        const bool compressed = block.type == BLOCK_COMPRESSED;
-        if (compressed && !blocks_.decode(block)) return fail(FAILED_ENTROPY);
-        const u64 start = size_;
-        size_ += compressed ? blocks_.decoded_size() : block.size;
-        if (size_ > item_.output_capacity) return fail(FAILED_CAPACITY);
-        if (size_ == start || !reaches(FAILED_CHECKSUM)) return;
+    void read_sections_into(BlockTask& task) const {
+        const BlockHeader& block = task.walk.block;
+        if (block.first) task.tables = tables_of(preset_of(task.walk));
+        task.sound =
+            block.type == BLOCK_COMPRESSED &&
+            read_sections(block.content, block.size, block_maximum(task.walk.frame.window), task.sections) &&
+            update_tables(task.tables, block, task.sections);
+    }
 
-        std::uint8_t* target = &object_at<std::uint8_t>(item_.output + start);
+    void take_oldest() {
+        if (reaches(FAILED_FRAME_SIZE)) {
+            const BlockTask& task = crew_.oldest();
+            if (task.walk.block.first) start_frame(task.walk);
+            add_block(task);
+            if (task.walk.block.last) finish_frame(task.walk);
+        }
+        crew_.retire_oldest();
+        ++block_;
+    }
+
+    void start_frame(const Walk& walk) {
+        const Address preset = preset_of(walk);
+        place_ = {nullptr, 0, walk.frame.window, preset_history(preset), preset_offsets(preset)};
+        first_block_ = block_;
+        checksum_ = {};
+    }
+
+    void add_block(const BlockTask& task) {
+        const BlockHeader& block = task.walk.block;
+        const Script* script = task.sound ? crew_.script_of_oldest(place_.repeats) : nullptr;
+        if (block.type == BLOCK_COMPRESSED && !script) return fail(FAILED_ENTROPY, block);
+        const uint size = script ? script->decoded_size : block.size;
+        if (size_ + size > item_.output_capacity) fail(FAILED_CAPACITY, block);
+        if (size != 0 && reaches(FAILED_CHECKSUM)) write_block(block, script);
+        if (reason_ == NONE && is_verified(task.walk)) checksum_.add(item_.output + size_, size);
+        if (script) place_.repeats = resolve_offsets(script->repeats, place_.repeats);
+        place_.position += size;
+        size_ += size;
+    }
+
+    void write_block(const BlockHeader& block, const Script* script) {
+        place_.target = &object_at<std::uint8_t>(item_.output + size_);
         if (block.type == BLOCK_RAW) {
-            std::memcpy(target, &object_at<const char>(block.content), block.size);
+            std::memcpy(place_.target, &object_at<const char>(block.content), block.size);
         } else if (block.type == BLOCK_RLE) {
-            std::memset(target, int(load8(block.content)), block.size);
-        } else if (!blocks_.execute(target, start - frame_start_)) {
-            fail(FAILED_OFFSET);
+            std::memset(place_.target, int(load8(block.content)), block.size);
+        } else if (!execute(*script, place_)) {
+            fail(FAILED_OFFSET, block);
         }
     }
 
-    void finish_frame() {
-        const u64 size = size_ - frame_start_;
-        if (ends_) ends_[first_block_] = {size, blocks_.repeats(), 0};
-        if (walk_.frame.has_content_size && walk_.frame.content_size != size) fail(FAILED_FRAME_SIZE);
-        if (reason_ != NONE || !walk_.frame.has_checksum || !request_.verify_checksums) return;
-        Checksum checksum;
-        checksum.add(item_.output + frame_start_, size);
-        if (checksum.value() != stored_checksum(walk_)) fail(FAILED_CHECKSUM, walk_.at - CHECKSUM_BYTES);
+    [[nodiscard]] bool is_verified(const Walk& walk) const {
+        return walk.frame.has_checksum && request_.verify_checksums;
     }
 
-    BlockDecoder& blocks_;
+    void finish_frame(const Walk& walk) {
+        if (ends_) ends_[first_block_] = {place_.position, place_.repeats, 0};
+        if (walk.frame.has_content_size && walk.frame.content_size != place_.position)
+            fail(FAILED_FRAME_SIZE, walk.block);
+        if (is_verified(walk) && checksum_.value() != stored_checksum(walk))
+            fail(FAILED_CHECKSUM, walk.at - CHECKSUM_BYTES);
+    }
+
+    Crew& crew_;
     const Item& item_;
     const Request& request_;
     FrameEnd* ends_;
-    Walk walk_;
     u64 block_ = 0;
-    u64 first_block_ = 0;  ///< Of the frame.
     u64 size_ = 0;
-    u64 frame_start_ = 0;
     uint reason_ = NONE;
     u64 fault_ = 0;
+
+    // Of the frame.
+    u64 first_block_ = 0;
+    Placement place_{};
+    Checksum checksum_;
 };
 
 }  // namespace
 
-ItemResult decode_item(BlockDecoder& decoder, const Item& item, const Request& request, FrameEnd* ends) {
-    return ItemDecoder(decoder, item, request, ends).run();
+ItemResult decode_item(Crew& crew, const Item& item, const Request& request, FrameEnd* ends) {
+    return ItemDecoder(crew, item, request, ends).run();
 }
 
 }  // namespace zlane::zstd

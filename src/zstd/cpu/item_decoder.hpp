@@ -1,14 +1,13 @@
-// Decoding one item on one thread.
+// Decoding one item on the CPU.
 #pragma once
 
-#include "zstd/cpu/block_decoder.hpp"
+#include "zstd/cpu/crew.hpp"
 #include "zstd/request.hpp"
 
 namespace zlane::zstd {
 
 /// Gives the status that the kernels give: of several faults, the one that their stages would find first.
 /// `ends`, if given, is the place of the item's first block in `Request::frame_ends`.
-ItemResult decode_item(BlockDecoder& decoder, const Item& item, const Request& request,
-                       dialect::FrameEnd* ends);
+ItemResult decode_item(Crew& crew, const Item& item, const Request& request, dialect::FrameEnd* ends);
 
 }  // namespace zlane::zstd

@@ -11,6 +11,11 @@ void BlockReader::consume(Bytes& input, std::size_t bytes) {
     consumed_ += bytes;
 }
 
+void BlockReader::end_frame() {
+    verdict_ = {};
+    framed_ = consumed_;
+}
+
 bool BlockReader::next(Bytes& input) {
     constexpr std::size_t longest =
         MAX_FRAME_HEADER_BYTES + BLOCK_HEADER_BYTES + MAX_BLOCK_SIZE + CHECKSUM_BYTES;
@@ -19,7 +24,7 @@ bool BlockReader::next(Bytes& input) {
             const std::size_t skipped = std::min<std::uint64_t>(to_skip_, input.size);
             consume(input, skipped);
             to_skip_ -= skipped;
-            if (to_skip_ == 0) verdict_ = {};
+            if (to_skip_ == 0) end_frame();
             continue;
         }
 
@@ -38,7 +43,8 @@ bool BlockReader::next(Bytes& input) {
             to_skip_ = skippable_bytes(walk.at) - std::exchange(held_, 0);
         } else if (next_block(walk)) {
             consume(input, walk.at - address_of(view.data) - std::exchange(held_, 0));
-            verdict_ = walk.block.last ? ItemResult{} : ItemResult{Code::truncated, 0, 0, consumed_};
+            verdict_ = {Code::truncated, 0, 0, consumed_};
+            if (walk.block.last) end_frame();
             walk_ = walk;
             return true;
         } else {

@@ -18,6 +18,9 @@ public:
     /// Where in the stream an address of that walk is.
     [[nodiscard]] std::uint64_t position_of(Address address) const { return address - origin_; }
 
+    /// Where the last whole frame ends.
+    [[nodiscard]] std::uint64_t framed_bytes() const { return framed_; }
+
     /// The verdict on the headers, were the input to end here.
     [[nodiscard]] const ItemResult& verdict() const { return verdict_; }
 
@@ -28,10 +31,12 @@ public:
 
 private:
     void consume(Bytes& input, std::size_t bytes);
+    void end_frame();
 
     dialect::Walk walk_ = dialect::start_walk(0, 0);
     ItemResult verdict_;
     std::uint64_t consumed_ = 0;
+    std::uint64_t framed_ = 0;
     std::uint64_t to_skip_ = 0;
     Address origin_ = 0;                  ///< Where the stream would start, if it all lay before the block.
     std::vector<std::uint8_t> gathered_;  ///< For a block that spans pieces.

@@ -53,6 +53,7 @@ public:
         return Chunk();
     }
 
+    [[nodiscard]] std::uint64_t framed_bytes() const { return reader_.framed_bytes(); }
     [[nodiscard]] bool done() const { return ended_ && running_.empty() && ending_; }
 
 private:
@@ -261,6 +262,7 @@ void StreamDecoder::write(Bytes& input) { stream_->write(input); }
 void StreamDecoder::flush() { stream_->flush(); }
 void StreamDecoder::finish() { stream_->finish(); }
 Result<Chunk> StreamDecoder::read() { return stream_->read(); }
+std::uint64_t StreamDecoder::framed_bytes() const { return stream_->framed_bytes(); }
 bool StreamDecoder::done() const { return stream_->done(); }
 
 }  // namespace zlane
