@@ -1,0 +1,98 @@
+// What the parts of zlane._native share. The module mirrors the recorded level of the C++ API and trusts its
+// addresses; the Python package checks arguments, owns memory and waits.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+#include <stdexcept>
+
+#include "zlane/zlane.hpp"
+
+namespace zlane::python {
+
+namespace nb = nanobind;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// Carries a status out to Python, where zlane._errors chooses the exception.
+struct Failure {
+    Status status;
+};
+
+inline void must(const Status& status) {
+    if (!status) throw Failure{status};
+}
+
+template <class T>
+T must(Result<T> result) {
+    must(result.status());
+    return *std::move(result);
+}
+
+/// Host memory is passed as a span too.
+inline Bytes bytes_of(Span host) { return {reinterpret_cast<const void*>(host.address), host.size}; }
+inline WritableBytes writable_bytes_of(Span host) {
+    return {reinterpret_cast<void*>(host.address), host.size};
+}
+
+/// How many forks lie between this process and the one that loaded the module.
+inline unsigned fork_depth = 0;
+
+/// An object that belongs to the process that made it. The child of a fork has neither the driver's state nor
+/// the threads behind it, so there it cannot be used and is never destroyed.
+template <class T>
+class Owned {
+public:
+    explicit Owned(T value) : value_(std::make_unique<T>(std::move(value))) {}
+    Owned(Owned&&) noexcept = default;
+
+    ~Owned() {
+        if (depth_ != fork_depth) {
+            [[maybe_unused]] const T* leaked = value_.release();
+        } else if (value_ && nb::is_alive()) {
+            const nb::gil_scoped_acquire held;
+            const nb::gil_scoped_release released;  // Freeing can wait for the device.
+            value_.reset();
+        }
+    }
+
+    T& operator*() const {
+        if (depth_ == fork_depth) return *value_;
+        throw std::runtime_error("this object was made before a fork, and only the parent can use it");
+    }
+    T* operator->() const { return &**this; }
+
+private:
+    std::unique_ptr<T> value_;
+    unsigned depth_ = fork_depth;
+};
+
+/// Commands with their device, as preparing an operation and sizing its scratch need both.
+struct Recorder {
+    Device device;
+    Commands commands;
+
+    /// Prepares an operation, asks Python for its scratch, and records it. The GIL is free but for the
+    /// asking.
+    template <class Prepare, class Record>
+    static void append(const nb::callable& take_scratch, Prepare prepare_and_size, Record record) {
+        std::uint64_t bytes = 0;
+        {
+            const nb::gil_scoped_release released;
+            bytes = prepare_and_size();
+        }
+        const auto scratch = nb::cast<Span>(take_scratch(bytes));
+        const nb::gil_scoped_release released;
+        must(record(scratch));
+    }
+};
+
+void bind_arrays(nb::module_& module);
+void bind_decoding(nb::module_& module);
+void bind_primitives(nb::module_& module);
+
+}  // namespace zlane::python

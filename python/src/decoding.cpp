@@ -1,0 +1,137 @@
+// Zstandard: batches, dictionaries and streams.
+#include <nanobind/ndarray.h>
+
+#include "bindings.hpp"
+
+namespace zlane::python {
+namespace {
+
+using Column = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Measures = nb::ndarray<std::uint64_t, nb::shape<4, -1>, nb::c_contig, nb::device::cpu>;
+using OptionalDictionaries = const Owned<Dictionaries>*;
+
+Dictionaries or_none(OptionalDictionaries dictionaries) {
+    return dictionaries ? **dictionaries : Dictionaries();
+}
+
+Span span_at(const Column& addresses, const Column& lengths, std::size_t index) {
+    return {static_cast<Address>(addresses(index)), static_cast<std::uint64_t>(lengths(index))};
+}
+
+void measure_each(const Column& addresses, const Column& lengths, const Measures& measures) {
+    for (std::size_t i = 0; i < addresses.size(); ++i) {
+        const Limits limits = measure(bytes_of(span_at(addresses, lengths, i)));
+        measures(0, i) = limits.output_bytes;
+        measures(1, i) = limits.blocks.value_or(0);
+        measures(2, i) = limits.sequences.value_or(0);
+        measures(3, i) = limits.literals.value_or(0);
+    }
+}
+
+// The next two are loops that NumPy would need several strided passes for, while the GPU waits.
+
+void write_items(Address host, const Column& addresses, const Column& lengths, Address output,
+                 const Column& offsets) {
+    auto* items = reinterpret_cast<Item*>(host);
+    for (std::size_t i = 0; i < addresses.size(); ++i) {
+        const Span input = span_at(addresses, lengths, i);
+        items[i] = {input.address, input.size, output + static_cast<Address>(offsets(i)),
+                    static_cast<std::uint64_t>(offsets(i + 1) - offsets(i))};
+    }
+}
+
+/// Whether every item decoded, and each starts where the one before it ends.
+bool decoded_without_gaps(Address host, const Column& offsets) {
+    const auto* results = reinterpret_cast<const ItemResult*>(host);
+    std::int64_t end = 0;
+    for (std::size_t i = 0; i + 1 < offsets.size(); ++i) {
+        if (results[i].status != Code::ok || offsets(i) != end) return false;
+        end += static_cast<std::int64_t>(results[i].size);
+    }
+    return true;
+}
+
+void append_decode(const Owned<Recorder>& recorder, const nb::callable& take_scratch, Address items,
+                   Address results, const Limits& limits, bool verify, OptionalDictionaries dictionaries) {
+    const DecodeOptions options{.verify_checksums = verify, .dictionaries = or_none(dictionaries)};
+    Recorder::append(
+        take_scratch,
+        [&] {
+            must(prepare_decode(recorder->device, options));
+            return must(decode_scratch_bytes(recorder->device, limits));
+        },
+        [&](Span scratch) {
+            return decode(recorder->commands, {items, results, limits.items}, limits, scratch, options);
+        });
+}
+
+std::string describe(std::uint32_t status, std::uint32_t detail, std::uint64_t size, std::uint64_t position) {
+    return to_status({Code{status}, detail, size, position}).message();
+}
+
+Owned<Dictionaries> create_dictionaries(const Owned<Device>& device, const std::vector<Span>& contents,
+                                        bool raw) {
+    std::vector<DictionarySource> sources;
+    sources.reserve(contents.size());
+    for (const Span content : contents) {
+        sources.push_back({bytes_of(content), raw ? DictionaryFormat::raw : DictionaryFormat::automatic});
+    }
+    return Owned(must(Dictionaries::create(*device, sources)));
+}
+
+Owned<StreamDecoder> create_stream(const Owned<Device>& device, bool to_host, std::uint64_t memory_budget,
+                                   std::uint64_t max_output_bytes, bool verify,
+                                   OptionalDictionaries dictionaries) {
+    return Owned(must(StreamDecoder::create(*device, {.output = to_host ? Memory::host : Memory::device,
+                                                      .memory_budget = memory_budget,
+                                                      .max_output_bytes = max_output_bytes,
+                                                      .verify_checksums = verify,
+                                                      .dictionaries = or_none(dictionaries)})));
+}
+
+void bind_stream(nb::module_& module) {
+    using Self = Owned<StreamDecoder>;
+    nb::class_<Self>(module, "StreamDecoder")
+        .def_static("create", create_stream, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+                    nb::arg().none(), WithoutGil())
+        .def(
+            "write",
+            [](const Self& self, Span host) {
+                Bytes rest = bytes_of(host);
+                self->write(rest);
+                return host.size - rest.size;
+            },
+            WithoutGil())
+        .def(
+            "finish", [](const Self& self) { self->finish(); }, WithoutGil())
+        .def(
+            "read",
+            [](const Self& self) {
+                const Chunk chunk = must(self->read());
+                return std::tuple(chunk.span, reinterpret_cast<Address>(chunk.data));
+            },
+            WithoutGil())
+        .def("done", [](const Self& self) { return self->done(); });
+}
+
+}  // namespace
+
+void bind_decoding(nb::module_& module) {
+    using Total = std::optional<std::uint64_t>;
+    nb::class_<Limits>(module, "Limits")
+        .def(nb::init<std::uint64_t, std::uint64_t, std::uint64_t, Total, Total, Total>(), nb::arg("items"),
+             nb::arg("input_bytes"), nb::arg("output_bytes"), nb::arg("blocks").none(), nb::arg("sequences"),
+             nb::arg("literals"));
+    nb::class_<Owned<Dictionaries>>(module, "Dictionaries")
+        .def_static("create", create_dictionaries, WithoutGil());
+    module.attr("ITEM_BYTES") = sizeof(Item);
+    module.def("measure", measure_each, WithoutGil());
+    module.def("write_items", write_items);
+    module.def("decoded_without_gaps", decoded_without_gaps);
+    module.def("decode", append_decode, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+               nb::arg().none());
+    module.def("describe", describe);
+    bind_stream(module);
+}
+
+}  // namespace zlane::python

@@ -1,0 +1,99 @@
+// The module, with devices, memory and commands.
+#include "bindings.hpp"
+#include "zlane/cuda.hpp"
+
+namespace zlane::python {
+namespace {
+
+void raise_failure(const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const Failure& failure) {
+        const nb::object error = nb::module_::import_("zlane._errors")
+                                     .attr("error_for")(static_cast<std::uint32_t>(failure.status.code()),
+                                                        failure.status.message());
+        PyErr_SetObject(error.type().ptr(), error.ptr());
+    }
+}
+
+auto fields_of(const DeviceInfo& info) {
+    return std::tuple(info.id, info.name, info.wave_size, info.memory_bytes, info.software, info.problem);
+}
+
+auto list_fields() {
+    std::vector<decltype(fields_of({}))> all;
+    for (const DeviceInfo& info : list_devices()) all.push_back(fields_of(info));
+    return all;
+}
+
+void bind_memory(nb::module_& module) {
+    nb::class_<Span>(module, "Span")
+        .def(nb::init<Address, std::uint64_t>())
+        .def_ro("address", &Span::address)
+        .def_ro("size", &Span::size)
+        .def("subspan", &Span::subspan);
+
+    nb::class_<Owned<Buffer>>(module, "Buffer")
+        .def_prop_ro("span", [](const Owned<Buffer>& self) { return self->span(); })
+        .def_prop_ro("host_address",
+                     [](const Owned<Buffer>& self) { return reinterpret_cast<Address>(self->data()); });
+}
+
+void bind_device(nb::module_& module) {
+    using Self = Owned<Device>;
+    nb::class_<Self>(module, "Device")
+        .def_static(
+            "open", [](const std::string& id) { return Self(must(Device::open(id))); }, WithoutGil())
+        .def("info", [](const Self& self) { return fields_of(self->info()); })
+        .def(
+            "allocate",
+            [](const Self& self, std::uint64_t bytes, bool pinned) {
+                return Owned(must(self->allocate(bytes, pinned ? Memory::host : Memory::device)));
+            },
+            WithoutGil())
+        .def(
+            "upload", [](const Self& self, Span to, Span host) { must(self->upload(to, bytes_of(host))); },
+            WithoutGil())
+        .def(
+            "download",
+            [](const Self& self, Span host, Span from) {
+                must(self->download(writable_bytes_of(host), from));
+            },
+            WithoutGil())
+        .def("commands",
+             [](const Self& self) {
+                 return Owned(Recorder{*self, must(Commands::create(*self))});
+             })
+        .def("commands_on_stream", [](const Self& self, std::uintptr_t stream) {
+            return Owned(
+                Recorder{*self, must(cuda::commands(*self, reinterpret_cast<CUstream_st*>(stream)))});
+        });
+}
+
+void bind_commands(nb::module_& module) {
+    using Self = Owned<Recorder>;
+    nb::class_<Self>(module, "Commands")
+        .def(
+            "copy", [](const Self& self, Span to, Span from) { must(self->commands.copy(to, from)); },
+            WithoutGil())
+        .def(
+            "run", [](const Self& self) { must(self->commands.run()); }, WithoutGil());
+}
+
+}  // namespace
+}  // namespace zlane::python
+
+NB_MODULE(_native, module) {
+    using namespace zlane::python;
+    nb::set_leak_warnings(false);  // Other libraries may hold an array until after the interpreter has gone.
+    nb::register_exception_translator(raise_failure);
+    module.def("version", zlane::version);
+    module.def("list_devices", list_fields, WithoutGil());
+    module.def("note_fork", [] { ++fork_depth; });
+    bind_memory(module);
+    bind_device(module);
+    bind_commands(module);
+    bind_arrays(module);
+    bind_decoding(module);
+    bind_primitives(module);
+}

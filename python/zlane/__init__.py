@@ -1,0 +1,35 @@
+"""Zstandard decoding on any GPU, with scan, sort and compaction.
+
+    tensor = torch.from_dlpack(zlane.decompress(compressed))
+
+Every operation takes `device=` and, on CUDA, `stream=`. It frees the GIL, and returns once it is done.
+"""
+
+from . import _native
+from ._array import Array
+from ._decompress import Batch, decompress, decompress_batch
+from ._device import DeviceInfo, devices, empty_cache
+from ._dictionary import Dictionary
+from ._errors import DecodeError, DeviceError, Status
+from ._file import Reader, open
+from ._primitives import compact, scan, sort
+
+__version__ = _native.version()
+__all__ = [
+    "Array",
+    "Batch",
+    "DecodeError",
+    "DeviceError",
+    "DeviceInfo",
+    "Dictionary",
+    "Reader",
+    "Status",
+    "compact",
+    "decompress",
+    "decompress_batch",
+    "devices",
+    "empty_cache",
+    "open",
+    "scan",
+    "sort",
+]

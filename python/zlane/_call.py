@@ -1,0 +1,153 @@
+"""What every operation does: choose a device, borrow the caller's arrays, run commands and wait for them."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _native
+from ._array import DLPACK_DEVICES, DLPACK_DTYPES, Array, allocate, allocate_pinned, wrap, wrap_numpy
+from ._cuda import LEGACY_STREAM, stream_handle
+from ._device import CPU, Device, DeviceInfo, device_name, open_device
+
+ArrayLike: TypeAlias = Any
+"""Anything with the buffer protocol or DLPack."""
+DeviceLike: TypeAlias = str | DeviceInfo | None
+StreamLike: TypeAlias = Any
+"""A stream of PyTorch, CuPy or cuda.core, or a `cudaStream_t` as a number."""
+
+_DLPACK_HOST = (DLPACK_DEVICES[CPU], 3)  # And pinned memory.
+_DLPACK_CUDA = (DLPACK_DEVICES["cuda"], 13)  # And managed memory.
+
+
+def location(name: str, value: ArrayLike) -> str | None:
+    """The device of an array. Plain buffers such as `bytes` express no preference."""
+    if isinstance(value, Array):
+        return value.device
+    if not hasattr(value, "__dlpack_device__"):
+        return None
+    kind, index = value.__dlpack_device__()
+    if kind in _DLPACK_HOST:
+        return CPU
+    if kind in _DLPACK_CUDA:
+        return f"cuda:{index}"
+    raise ValueError(
+        f"{name} is on DLPack device type {int(kind)}, and zlane takes only host and CUDA arrays"
+    )
+
+
+def _check_layout(name: str, contiguous: bool, writable: bool, write: bool, ndim: int, flat: bool) -> None:
+    if not contiguous:
+        raise ValueError(f"{name} is strided, and must be contiguous in C order")
+    if write and not writable:
+        raise ValueError(f"{name} is read-only")
+    if flat and ndim != 1:
+        raise ValueError(f"{name} has {ndim} dimensions, and must have one")
+
+
+def borrow(
+    name: str, value: ArrayLike, stream: int | None = None, *, write: bool = False, flat: bool = False
+) -> Array:
+    """The caller's memory as an array. A producer on CUDA makes `stream` wait until it is ready."""
+    if isinstance(value, Array):
+        return value
+    if not isinstance(value, np.ndarray) and (device := location(name, value)):
+        arguments = {} if device == CPU else {"stream": stream}
+        try:
+            capsule = value.__dlpack__(max_version=(1, 0), **arguments)
+        except TypeError:  # A producer from before DLPack 1.0.
+            capsule = value.__dlpack__(**arguments)
+        tensor = _native.Tensor.take(capsule)
+        _check_layout(name, tensor.contiguous, tensor.writable, write, tensor.ndim, flat)
+        code, bits, lanes = tensor.dtype
+        if lanes != 1 or bits % 8:
+            raise TypeError(f"{name} has packed elements ({lanes} of {bits} bits), which zlane does not take")
+        return wrap(tensor, tensor.span, DLPACK_DTYPES.get((code, bits), np.dtype(f"V{bits // 8}")), device)
+    try:
+        host = value if isinstance(value, np.ndarray) else np.asarray(memoryview(value))
+    except TypeError:
+        raise TypeError(f"{name} must be a buffer or a DLPack array, not {type(value).__name__}") from None
+    if host.dtype.hasobject or host.dtype.itemsize == 0:
+        raise TypeError(f"{name} has dtype {host.dtype}, which is not plain data")
+    _check_layout(name, host.flags.c_contiguous, host.flags.writeable, write, host.ndim, flat)
+    return wrap_numpy(host)
+
+
+def _choose_device(device: DeviceLike, on_cuda: bool, arrays: Iterable[tuple[str, ArrayLike]]) -> Device:
+    places = [(name, place) for name, value in arrays if (place := location(name, value))]
+    gpus = [(name, place) for name, place in places if place != CPU]
+    wanted = "auto" if device is None else device_name(device)
+    if gpus and wanted in ("auto", gpus[0][1].partition(":")[0]):
+        wanted = gpus[0][1]
+    elif device is None and on_cuda:
+        wanted = "cuda"
+    elif device is None and places:
+        wanted = CPU
+    for name, place in gpus:
+        if place != wanted:
+            raise ValueError(f"{name} is on {place}, and the operation runs on {wanted}")
+    return open_device(wanted)
+
+
+class Work:
+    """Commands, and the memory that must last until they have run."""
+
+    def __init__(self, device: Device, commands: _native.Commands) -> None:
+        self.commands = commands
+        self._device = device
+        self._held: list[Array] = []
+
+    def scratch(self, size: int) -> _native.Span:
+        self._held.append(allocate(self._device, size))
+        return self._held[-1]._span
+
+    def fetch(self, source: _native.Span) -> Array:
+        """A copy on the host, which is filled when the work has run."""
+        host, pinned = allocate_pinned(self._device, source.size)
+        self._held.append(host)
+        if source.size:
+            self.commands.copy(pinned, source)
+        return host
+
+
+class Call:
+    """The device and the stream of one operation on the named arrays."""
+
+    def __init__(
+        self, device: DeviceLike, stream: StreamLike, arrays: Iterable[tuple[str, ArrayLike]]
+    ) -> None:
+        self._stream_owner = stream  # CuPy destroys a stream with its object, which an open file outlives.
+        self.stream = LEGACY_STREAM if stream is None else stream_handle(stream)
+        self.device = _choose_device(device, stream is not None, arrays)
+        if stream is not None and not self.device.cuda:
+            raise ValueError(f"stream is for CUDA, and the operation runs on {self.device.id}")
+
+    def borrow(self, name: str, value: ArrayLike, *, write: bool = False, flat: bool = False) -> Array:
+        return borrow(name, value, self.stream, write=write, flat=flat)
+
+    def to_device(self, array: Array) -> Array:
+        if array.device == self.device.id:
+            return array
+        copy = allocate(self.device, len(array), array.dtype)
+        self.device.native.upload(copy._span, array._span)
+        return copy
+
+    def to_host(self, array: Array) -> Array:
+        if array.device == CPU:
+            return array
+        with self.work() as work:
+            return work.fetch(array._span).view(array.dtype)
+
+    @contextlib.contextmanager
+    def work(self) -> Iterator[Work]:
+        """What is recorded inside has run by the end of the block."""
+        native, cuda = self.device.native, self.device.cuda
+        work = Work(self.device, native.commands_on_stream(self.stream) if cuda else native.commands())
+        try:
+            yield work
+        finally:
+            if cuda:  # After a failure too, as a stream runs each command at once.
+                cuda.wait_for_stream(self.stream)
+        if not cuda:
+            work.commands.run()
