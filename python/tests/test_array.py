@@ -1,0 +1,101 @@
+import gc
+import pickle
+import weakref
+
+import numpy as np
+import pytest
+
+import zlane
+from samples import compress, noise, on
+
+CONTENT = noise(4096)
+
+
+def test_numpy_shares_memory_on_the_host():
+    array = on("cpu", CONTENT)
+    views = array.numpy(), np.from_dlpack(array), np.asarray(array)
+    copies = np.from_dlpack(array, copy=True), np.array(array)
+    views[0][0] ^= 0xFF
+    assert [view.tobytes() for view in views] == [array.tobytes()] * 3
+    assert [copy.tobytes() for copy in copies] == [CONTENT] * 2
+
+
+def test_a_gpu_array_reaches_the_host_as_a_copy(gpu):
+    array = on(gpu, CONTENT)
+    assert (
+        np.asarray(array).tobytes()
+        == np.from_dlpack(array, device="cpu").tobytes()
+        == bytes(array)
+        == CONTENT
+    )
+    with pytest.raises(ValueError, match="without a copy"):
+        np.asarray(array, copy=False)
+    with pytest.raises(BufferError, match="cannot export"):
+        np.from_dlpack(array, device="cpu", copy=False)
+    with pytest.raises(TypeError, match="cannot pickle"):
+        pickle.dumps(array)
+    if gpu.startswith("vulkan"):
+        with pytest.raises(BufferError, match="DLPack cannot share memory on vulkan"):
+            array.__dlpack__()
+
+
+def test_views(device):
+    expected = np.frombuffer(CONTENT, np.int32)
+    array = on(device, CONTENT).view(np.int32)
+    for part in slice(None), slice(5, 9), slice(-3, None), slice(9, 5), slice(1000, 9999):
+        assert array[part].numpy().tolist() == expected[part].tolist()
+    with pytest.raises(TypeError, match="step of 1"):
+        array[::2]
+    with pytest.raises(ValueError, match="12 bytes are not a whole number of int64"):
+        array[:3].view(np.int64)
+    with pytest.raises(ValueError, match="not aligned"):
+        array[1:3].view(np.int64)
+    with pytest.raises(TypeError, match="cannot view bytes as object"):
+        array.view(object)
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "f2", "i4", "f8", "c8"])
+def test_dlpack_carries_the_type(dtype):
+    values = np.arange(6).astype(dtype)
+    np.testing.assert_array_equal(np.from_dlpack(on("cpu", values).view(dtype)), values, strict=True)
+
+
+def test_a_host_array_pickles():
+    copy = pickle.loads(pickle.dumps(on("cpu", CONTENT).view("u2")))
+    assert (copy.dtype, copy.tobytes()) == (np.uint16, CONTENT)
+
+
+@pytest.mark.parametrize("keep", [np.from_dlpack, zlane.Array.numpy, lambda array: array[:]])
+def test_memory_is_reused_once_nothing_refers_to_it(keep):
+    def address(array):
+        return np.asarray(array).ctypes.data
+
+    zlane.empty_cache()
+    kept = keep(on("cpu", CONTENT))
+    gc.collect()
+    other = on("cpu", bytes(len(CONTENT)))
+    assert kept.tobytes() == CONTENT
+    first = address(kept)
+    assert address(other) != first
+    del kept
+    assert address(on("cpu", CONTENT)) == first
+
+
+def test_a_result_keeps_out_alive_and_lets_go_of_its_input():
+    data, out = np.frombuffer(compress(CONTENT), np.uint8).copy(), np.empty(len(CONTENT), np.uint8)
+    result = zlane.decompress(data, out=out)
+    data, out = weakref.ref(data), weakref.ref(out)
+    assert (data(), out().tobytes()) == (None, CONTENT)
+    del result
+    assert out() is None
+
+
+def test_repeated_calls_need_no_more_memory(device):
+    def cached_after(calls):
+        zlane.empty_cache()
+        for _ in range(calls):
+            on(device, CONTENT)
+        return zlane.empty_cache()
+
+    assert cached_after(1) == cached_after(5) >= len(CONTENT)
+    assert zlane.empty_cache() == 0

@@ -1,0 +1,131 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import zlane
+from samples import compress, contents, joined, noise, on, text, with_wrong_checksum
+from zlane import Status
+
+UNEVEN = [text(size, seed=size) for size in (3000, 0, 1, 140_000, 77)] + [noise(900)]
+EVEN = [text(2000, seed) for seed in range(8)] + [b"the last is shorter"]
+EVEN_WHERE_SAMPLED = [text(size, seed) for seed, size in enumerate((2000, 2500, 2000, 1500, 2000))]
+
+
+def every_form(device, frames):
+    data, offsets = joined(frames)
+    yield data, offsets
+    yield b"head" + data + b"tail", (offsets + 4).tolist()
+    yield on(device, data), on(device, offsets.astype(np.uint32)).view(np.uint32)
+    yield (frames,)
+    yield ([on(device, frame) for frame in frames],)
+    yield ([on(device, frames[0]), *frames[1:]],)
+
+
+@pytest.mark.parametrize("sized", [True, False])
+@pytest.mark.parametrize("items", [UNEVEN, EVEN, EVEN_WHERE_SAMPLED], ids=["uneven", "even", "even-in-part"])
+def test_items_are_joined_without_gaps(device, items, sized):
+    content, offsets = joined(items)
+    for arguments in every_form(device, [compress(item, sized=sized) for item in items]):
+        batch = zlane.decompress_batch(*arguments, device=device)
+        assert (batch.data.device, batch.data.tobytes()) == (device, content)
+        assert batch.offsets.tolist() == offsets.tolist()
+        assert batch.statuses.tolist() == [Status.OK] * len(items)
+        assert contents(batch) == items
+        assert batch[-1].tobytes() == items[-1]
+
+
+def test_no_items(device):
+    for arguments in ([],), (b"", [0]), (on(device, b"unused"), [3]):
+        batch = zlane.decompress_batch(*arguments, device=device)
+        assert (len(batch), batch.data.tobytes(), batch.offsets.tolist()) == (0, b"", [0])
+
+
+@pytest.mark.parametrize("hint", [[len(item) for item in UNEVEN], 0, 100, np.int32(200_000)], ids=str)
+def test_a_hint_cannot_change_the_result(device, hint):
+    data, offsets = joined([compress(item) for item in UNEVEN])
+    assert contents(zlane.decompress_batch(on(device, data), offsets, size_hint=hint)) == UNEVEN
+
+
+def test_a_bad_item_fails_alone(device):
+    good = compress(EVEN[0])
+    frames = [good, with_wrong_checksum(EVEN[1]), b"junk!", compress(EVEN[2]), good[:-3]]
+    for arguments in every_form(device, frames):
+        with pytest.raises(zlane.DecodeError, match=r"item 1: .*checksum") as caught:
+            zlane.decompress_batch(*arguments, device=device)
+        assert (caught.value.status, caught.value.index) == (Status.CHECKSUM_MISMATCH, 1)
+
+        batch = zlane.decompress_batch(*arguments, errors="status", device=device)
+        assert batch.statuses.tolist() == [
+            0,
+            Status.CHECKSUM_MISMATCH,
+            Status.NOT_ZSTANDARD,
+            0,
+            Status.TRUNCATED,
+        ]
+        assert contents(batch) == [EVEN[0], b"", b"", EVEN[2], b""]
+        assert batch.error(0) is None
+        assert (batch.error(-1).status, batch.error(-1).index) == (Status.TRUNCATED, 4)
+
+
+def test_max_output_size_bounds_each_item(device):
+    for arguments in every_form(device, [compress(item) for item in UNEVEN]):
+        batch = zlane.decompress_batch(*arguments, max_output_size=3000, errors="status", device=device)
+        assert batch.statuses.tolist() == [0, 0, 0, Status.OUTPUT_TOO_SMALL, 0, 0]
+        assert contents(batch) == [item if len(item) <= 3000 else b"" for item in UNEVEN]
+
+
+def test_out_takes_the_items_that_fit(device):
+    frames = [compress(item) for item in EVEN[:4]]
+    whole = on(device, b"#" * 8000)
+    assert contents(zlane.decompress_batch(frames, out=whole)) == EVEN[:4]
+    batch = zlane.decompress_batch(frames[::-1], out=whole[:5000], errors="status")
+    assert batch.statuses.tolist() == [0, 0, Status.OUTPUT_TOO_SMALL, Status.OUTPUT_TOO_SMALL]
+    assert whole.tobytes()[:4000] == EVEN[3] + EVEN[2]
+    assert whole.tobytes()[5000:] == b"".join(EVEN[:4])[5000:]
+
+
+def test_more_blocks_than_the_scratch_was_estimated_for(gpu):
+    many_frames = compress(b"ab") * 500
+    data, offsets = joined([compress(EVEN[0]), many_frames, compress(EVEN[1])])
+    assert contents(zlane.decompress_batch(on(gpu, data), offsets)) == [EVEN[0], b"ab" * 500, EVEN[1]]
+
+
+def test_no_python_object_for_each_item():
+    data, offsets = joined([compress(b"item")] * 20_000)
+    tracemalloc.start()
+    try:
+        batch = zlane.decompress_batch(data, offsets, device="cpu")
+        allocations = len(tracemalloc.take_snapshot().traces)
+    finally:
+        tracemalloc.stop()
+    assert batch.data.tobytes() == b"item" * 20_000
+    assert allocations < 1000
+
+
+@pytest.mark.parametrize(
+    ("offsets", "options", "error", "message"),
+    [
+        (None, {}, TypeError, "one buffer with offsets"),
+        ([], {}, ValueError, "offsets is empty"),
+        ([0, 6, 5], {}, ValueError, "must not decrease, and go from 6 to 5"),
+        ([-1, 5], {}, ValueError, "offsets holds -1"),
+        ([0, 11], {}, ValueError, "offsets end at 11, and data has 10 bytes"),
+        (np.array([0, 2**63], np.uint64), {}, ValueError, f"offsets holds {2**63}"),
+        ([0.0, 5.0], {}, TypeError, "offsets has dtype float64"),
+        ([[0, 5]], {}, ValueError, "offsets has 2 dimensions"),
+        ([0, 5], {"size_hint": [1, 2]}, ValueError, "size_hint has 2 entries, and there are 1 items"),
+        ([0, 5], {"size_hint": -4}, ValueError, "size_hint is -4"),
+        ([0, 5, 10], {"size_hint": 2**70}, ValueError, "size_hint adds up to more"),
+        ([0, 5], {"errors": "ignore"}, ValueError, "errors is 'ignore'"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_arguments(offsets, options, error, message):
+    with pytest.raises(error, match=message):
+        zlane.decompress_batch(bytes(10), offsets, device="cpu", **options)
+
+
+def test_a_bad_entry_of_a_list_is_named():
+    with pytest.raises(TypeError, match=r"data\[1\] must be a buffer"):
+        zlane.decompress_batch([b"", 5], device="cpu")
