@@ -1,0 +1,114 @@
+"""Times the package on a CUDA GPU: `decompress_batch` beside zlane-bench, and Zarr beside its own codec.
+
+Needs CuPy, Zarr and zstandard. Every output is compared with the content.
+"""
+
+import argparse
+import contextlib
+import json
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import cupy
+import numpy as np
+import zarr
+import zstandard
+
+import zlane
+import zlane.zarr
+
+TOTAL_BYTES = 1 << 30
+FRAME_BYTES = 64 << 10
+ZARR_LAYOUTS = {
+    "1 MiB chunks": {"chunks": (1 << 20,)},
+    "16 MiB chunks": {"chunks": (16 << 20,)},
+    "1 MiB chunks in 128 MiB shards": {"chunks": (1 << 20,), "shards": (128 << 20,)},
+}
+
+
+def median_seconds(work, expected, runs, warm_up):
+    """By the host's clock, until the GPU is idle. Each result is checked, then poisoned for its next use."""
+    times = []
+    for _ in range(warm_up + runs):
+        cupy.cuda.Device().synchronize()
+        start = time.perf_counter()
+        result = work()
+        cupy.cuda.Device().synchronize()
+        times.append(time.perf_counter() - start)
+        result = cupy.from_dlpack(result)
+        if not cupy.array_equal(result, expected):
+            raise RuntimeError("wrong bytes")
+        result.fill(0xA7)
+        del result
+    return statistics.median(times[warm_up:])
+
+
+def report(name, seconds, baseline):
+    speed = TOTAL_BYTES / seconds / 1e9
+    print(f"  {name:<36}{seconds * 1e3:9.2f} ms{speed:8.1f} GB/s{seconds / baseline:8.3f}x")
+
+
+def time_batch(pieces, expected, bench, corpus):
+    command = [bench, "--corpus", corpus, "--only", "general-64k", "--device", "cuda", "--json"]
+    rows = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["rows"]
+    baseline = next(row for row in rows if row["workload"] == "general-64k")["results"]["cuda"]["seconds"]
+
+    distinct = [zstandard.compress(piece, 3) for piece in pieces]
+    frames = [distinct[i % len(distinct)] for i in range(TOTAL_BYTES // FRAME_BYTES)]
+    offsets = np.cumsum([0, *map(len, frames)])
+    on_host = b"".join(frames)
+    on_gpu = cupy.frombuffer(on_host, np.uint8)
+    stream = cupy.cuda.Stream(non_blocking=True)
+
+    print("general-64k")
+    report("C++, by the GPU's clock", baseline, baseline)
+    for name, data, options in [
+        ("decompress_batch", on_gpu, {}),
+        ("... with size_hint", on_gpu, {"size_hint": FRAME_BYTES}),
+        ("... with size_hint and out", on_gpu, {"size_hint": FRAME_BYTES, "out": cupy.empty_like(expected)}),
+        ("... with a pass to find the sizes", on_gpu, {"size_hint": 0}),
+        ("... from bytes on the host", on_host, {}),
+    ]:
+
+        def work(data=data, options=options):
+            return zlane.decompress_batch(data, offsets, stream=stream, **options).data
+
+        report(name, median_seconds(work, expected, runs=21, warm_up=10), baseline)
+
+
+def time_zarr(content, expected, folder):
+    for name, layout in ZARR_LAYOUTS.items():
+        with tempfile.TemporaryDirectory(dir=folder) as store:
+            zarr.create_array(store, data=content, **layout)
+            seconds = []
+            for codec in contextlib.nullcontext, zlane.zarr.enable:
+                with codec(), zarr.config.enable_gpu():
+                    array = zarr.open_array(store)
+                    seconds.append(median_seconds(lambda array=array: array[:], expected, runs=3, warm_up=1))
+        print(f"Zarr {zarr.__version__} into CuPy, {name}")
+        report("Zarr's codec", seconds[0], seconds[0])
+        report("zlane's codec", seconds[1], seconds[0])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", required=True, help="as for zlane-bench")
+    parser.add_argument("--bench", default="zlane-bench", help="that program")
+    parser.add_argument("--scratch", help="a folder for the Zarr stores, of up to 1 GiB")
+    arguments = parser.parse_args()
+
+    files = sorted(path for path in Path(arguments.corpus, "general").rglob("*") if path.is_file())
+    general = np.frombuffer(b"".join(path.read_bytes() for path in files), np.uint8)
+    pieces = general[: len(general) // FRAME_BYTES * FRAME_BYTES].reshape(-1, FRAME_BYTES)
+    content = np.resize(pieces, TOTAL_BYTES)
+    expected = cupy.asarray(content)
+    print(zlane.devices()[0].name)
+    time_batch(pieces, expected, arguments.bench, arguments.corpus)
+    time_zarr(content, expected, arguments.scratch)
+
+
+if __name__ == "__main__":
+    main()
