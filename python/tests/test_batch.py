@@ -85,6 +85,36 @@ def test_out_takes_the_items_that_fit(device):
     assert whole.tobytes()[5000:] == b"".join(EVEN[:4])[5000:]
 
 
+def test_random_batches_agree_with_their_items_one_by_one(device):
+    random = np.random.default_rng(7)
+    items = [b"", *EVEN[:2], text(50), text(9000), bytes(200_000)]
+    cases = [(compress(item, sized=sized), item, Status.OK) for item in items for sized in (True, False)]
+    cases += [
+        (b"junk", b"", Status.NOT_ZSTANDARD),
+        (with_wrong_checksum(b"x"), b"", Status.CHECKSUM_MISMATCH),
+    ]
+    for _ in range(60):
+        frames, expected, statuses = zip(
+            *(cases[i] for i in random.integers(len(cases), size=4)), strict=True
+        )
+        cap = int(random.choice([1999, 2000, 10**6]))
+        statuses = [
+            Status.OUTPUT_TOO_SMALL if len(e) > cap else s for e, s in zip(expected, statuses, strict=True)
+        ]
+        expected = [item if len(item) <= cap else b"" for item in expected]
+        data, offsets = joined(frames)
+        batch = zlane.decompress_batch(
+            on(device, data) if random.integers(2) else data,
+            offsets,
+            size_hint=random.choice([0, 50, 2000, 9000], 4) if random.integers(2) else None,
+            out=on(device, bytes(sum(map(len, expected)) + 4)) if random.integers(2) else None,
+            max_output_size=cap,
+            errors="status",
+            device=device,
+        )
+        assert (batch.statuses.tolist(), contents(batch)) == (statuses, expected)
+
+
 def test_more_blocks_than_the_scratch_was_estimated_for(gpu):
     many_frames = compress(b"ab") * 500
     data, offsets = joined([compress(EVEN[0]), many_frames, compress(EVEN[1])])

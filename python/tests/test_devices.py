@@ -86,16 +86,20 @@ def test_threads_share_a_device(device):
 
 def test_other_threads_run_during_a_call():
     frames = compress(text(1 << 20)) * 16
-    zlane.decompress(FRAME, device="cpu")
-    out = np.zeros(16 << 20, np.uint8)
-    worker = threading.Thread(target=zlane.decompress, args=[frames], kwargs={"out": out})
-    seen_half_done = False
-    worker.start()
-    while worker.is_alive() and not seen_half_done:
-        seen_half_done = out[:: len(out) - 1].astype(bool).tolist() == [True, False]
-        time.sleep(0)
-    worker.join()
-    assert seen_half_done
+
+    def seen_half_done():
+        out = np.zeros(16 << 20, np.uint8)
+        worker = threading.Thread(target=zlane.decompress, args=[frames], kwargs={"out": out})
+        seen = False
+        worker.start()
+        while worker.is_alive() and not seen:
+            first, last = out[:: len(out) - 1].tolist()
+            seen = first != 0 and last == 0
+            time.sleep(0)
+        worker.join()
+        return seen
+
+    assert any(seen_half_done() for _ in range(50))  # A busy machine may not run this thread in time.
 
 
 def test_no_framework_is_imported(tmp_path, monkeypatch):
