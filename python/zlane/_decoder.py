@@ -76,7 +76,7 @@ class Decoder:
         self.failures = Failures(len(items), cap, self._room)
         self._items = items.to_device(call)
         self._lengths = items.lengths  # A failed item's becomes zero, so that later passes skip it.
-        self._input_bytes = int(items.lengths.sum())
+        self._input_bytes = sum(array.nbytes for array in items.arrays)
         self._measures: Measures | None = None
         if items.on_host():
             self._measure(items)
@@ -170,15 +170,14 @@ class Decoder:
     def _decode(self, output: Array, offsets: Column) -> Array:
         """One pass, and its results on the host."""
         count = len(self._items)
-        host, pinned = allocate_pinned(self._call.device, count * _native.ITEM_BYTES)
+        item_bytes = count * _native.ITEM_BYTES
+        host, pinned = allocate_pinned(self._call.device, item_bytes + count * _RESULT.itemsize)
         addresses = self._items.addresses()
         _native.write_items(host._span.address, addresses, self._lengths, output._span.address, offsets)
         with self._call.work() as work:
-            items = work.scratch(pinned.size)
-            work.commands.copy(items, pinned)
-            results = work.scratch(count * _RESULT.itemsize)
-            limits = self._limits(int(offsets[-1]))
-            _native.decode(
-                work.commands, work.scratch, items.address, results.address, limits, *self._options
-            )
-            return work.fetch(results)
+            # Every stage reads the items, so they move to the device. The results are written only once.
+            items = work.scratch(item_bytes)
+            work.commands.copy(items, pinned.subspan(0, item_bytes))
+            batch = items.address, pinned.address + item_bytes, self._limits(int(offsets[-1]))
+            _native.decode(work.commands, work.scratch, *batch, *self._options)
+        return host[item_bytes:]

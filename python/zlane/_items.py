@@ -26,7 +26,7 @@ class Measures(NamedTuple):
 
 @dataclasses.dataclass
 class Items:
-    """Ranges of one array, or one range of each of many, all in one place."""
+    """One array cut into ranges, or many arrays that are each one range."""
 
     arrays: list[Array]
     starts: Column
@@ -50,7 +50,7 @@ class Items:
         if offsets[-1] > data.nbytes:
             raise ValueError(f"offsets end at {offsets[-1]}, and data has {data.nbytes} bytes")
         first, last = int(offsets[0]), int(offsets[-1])
-        return Items([data.view(BYTE)[first:last]], offsets[:-1] - first, lengths)
+        return Items([data.view(BYTE)[first:last]], offsets[:-1] - first if first else offsets[:-1], lengths)
 
     def __len__(self) -> int:
         return len(self.lengths)

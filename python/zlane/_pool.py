@@ -44,6 +44,7 @@ class Pool:
         self._most_bytes = most_bytes
         self._wait_for_others = wait_for_others
         self._idle: list[Block] = []  # Oldest first.
+        self._idle_bytes = 0
         self._lock = threading.Lock()
         # The garbage collector can end a lease anywhere, even in a thread that holds the lock.
         self._returned: collections.deque[Block] = collections.deque()
@@ -56,6 +57,7 @@ class Pool:
             block = min(fitting, key=lambda b: (b.exported, b.size), default=None)
             if block:
                 self._idle.remove(block)
+                self._idle_bytes -= block.size
         if not block:
             block = self._allocate(size, wanted, pinned)
         elif block.exported:
@@ -77,15 +79,16 @@ class Pool:
         """Frees the idle blocks, and returns their bytes."""
         with self._lock:
             self._tidy()
-            freed, self._idle = self._idle, []
-        return sum(block.size for block in freed)
+            freed = self._idle_bytes
+            self._idle, self._idle_bytes = [], 0
+        return freed
 
     def _tidy(self) -> None:
         while self._returned:
             self._idle.append(self._returned.popleft())
-        excess = sum(block.size for block in self._idle) - self._most_bytes
-        while excess > 0 or len(self._idle) > self._MOST_BLOCKS:
-            excess -= self._idle.pop(0).size
+            self._idle_bytes += self._idle[-1].size
+        while self._idle_bytes > self._most_bytes or len(self._idle) > self._MOST_BLOCKS:
+            self._idle_bytes -= self._idle.pop(0).size
 
     def _allocate(self, size: int, wanted: int, pinned: bool) -> Block:
         try:
