@@ -26,7 +26,6 @@ uint Plan::add_grid(u64 tile_size, uint max_groups) {
 uint Plan::max_tiles(uint slot) const { return tiles_of(uint(args_.count.maximum), args_.tile_sizes[slot]); }
 
 Address Plan::take_zeroed(ScratchCarver& scratch, uint fixed_words, uint words_per_tile) {
-    zeroes_ = true;
     args_.fixed_words = fixed_words;
     args_.words_per_tile = words_per_tile;
     args_.zeroed = scratch.take_array<uint>(fixed_words + u64(words_per_tile) * max_tiles());
@@ -40,8 +39,9 @@ Count Plan::count_tile_words(uint words_per_tile) {
 }
 
 void Plan::record(Recording& recording) const {
-    if (!on_device() && !zeroes_) return;
-    const u64 words = zeroes_ ? args_.fixed_words + u64(args_.words_per_tile) * max_tiles() : 1;
+    const bool zeroes = args_.fixed_words != 0;
+    if (!on_device() && !zeroes) return;
+    const u64 words = zeroes ? args_.fixed_words + u64(args_.words_per_tile) * max_tiles() : 1;
     recording.dispatch(kernels::plan_dispatches,
                        recording.looping_groups(words, 4 * PRIMITIVE_THREADS, PRIMITIVE_THREADS), args_);
     on_device() ? recording.indirect_barrier() : recording.barrier();

@@ -23,7 +23,7 @@ public:
     /// The most tiles that a slot can have.
     [[nodiscard]] std::uint32_t max_tiles(std::uint32_t slot = 0) const;
 
-    /// Takes scratch for some words and more for each tile of slot 0, which record() zeroes.
+    /// Takes scratch for one word or more, and more for each tile of slot 0, which record() zeroes.
     Address take_zeroed(ScratchCarver& scratch, std::uint32_t fixed_words, std::uint32_t words_per_tile);
 
     /// The count of a table with so many words for each tile of slot 0. Instead of take_zeroed().
@@ -57,7 +57,6 @@ private:
     Span memory_;
     dialect::PlanArgs args_{};
     std::uint32_t slots_ = 0;
-    bool zeroes_ = false;
 };
 
 /// Checks the scratch of an operation with this count.

@@ -29,17 +29,6 @@ ScanKernels kernels_for(Type type) {
 
 uint tile_size(Type type) { return SCAN_TILE_BYTES / size_of(type); }
 
-ScanAlgorithm choose(const Backend& backend, const Scan& scan) {
-    const ScanAlgorithm asked = scan.options.algorithm;
-    if (asked == ScanAlgorithm::multi_level || !backend.traits.wave_problem.empty())
-        return ScanAlgorithm::multi_level;
-    if (scan.count.maximum <= tile_size(scan.type)) return ScanAlgorithm::automatic;
-    // The fallback would read a tile while its owner overwrites it.
-    if (scan.input == scan.output && !backend.traits.forward_progress) return ScanAlgorithm::reduce_then_scan;
-    if (asked != ScanAlgorithm::automatic) return asked;
-    return scan.type == Type::f32 ? ScanAlgorithm::reduce_then_scan : ScanAlgorithm::single_pass;
-}
-
 }  // namespace
 
 Status prepare_scan(Backend& backend, Type type) {
@@ -57,11 +46,23 @@ std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan) {
     return sizer.used();
 }
 
+ScanRecorder::Method ScanRecorder::choose(const Backend& backend, const Scan& scan) {
+    const ScanAlgorithm asked = scan.options.algorithm;
+    if (asked == ScanAlgorithm::multi_level || !backend.traits.wave_problem.empty())
+        return Method::multi_level;
+    if (scan.count.maximum <= tile_size(scan.type)) return Method::one_group;
+    // The fallback would read a tile while its owner overwrites it.
+    if (scan.input == scan.output && !backend.traits.forward_progress) return Method::reduce_then_scan;
+    const bool reduces =
+        asked == ScanAlgorithm::automatic ? scan.type == Type::f32 : asked == ScanAlgorithm::reduce_then_scan;
+    return reduces ? Method::reduce_then_scan : Method::single_pass;
+}
+
 ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarver& scratch)
-    : scan_(scan), algorithm_(choose(backend, scan)), plan_(backend, scan.count, scratch) {
+    : scan_(scan), method_(choose(backend, scan)), plan_(backend, scan.count, scratch) {
     args_ = {plan_.count(), scan.input, scan.output, scan.total, 0, {}, scan.options.exclusive, 1};
     const uint bytes = size_of(scan.type);
-    if (algorithm_ == ScanAlgorithm::multi_level) {
+    if (method_ == Method::multi_level) {
         for (u64 span = LEVEL_TILE; plan_.max_tiles(top_level_ = plan_.add_grid(span)) > 1;
              span *= LEVEL_TILE) {
             level_sums_[top_level_] = scratch.take(u64(bytes) * plan_.max_tiles(top_level_)).address;
@@ -69,25 +70,25 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarv
         return;
     }
     plan_.add_grid(tile_size(scan.type));
-    if (algorithm_ == ScanAlgorithm::single_pass) {
+    if (method_ == Method::single_pass) {
         args_.chain.states = plan_.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * bytes / 4);
         args_.chain.patience = scan.input == scan.output ? WAIT_FOREVER : USUAL_PATIENCE;
-    } else if (algorithm_ == ScanAlgorithm::reduce_then_scan) {
+    } else if (method_ == Method::reduce_then_scan) {
         args_.tile_sums = scratch.take(u64(bytes) * plan_.max_tiles()).address;
     }
 }
 
 void ScanRecorder::record(Recording& recording) const {
     recording.barrier();
-    if (algorithm_ == ScanAlgorithm::automatic) {
+    if (method_ == Method::one_group) {
         ScanArgs args = args_;
         args.count = argument_of(scan_.count);
         recording.dispatch(kernels_for(scan_.type).serially, 1U, args);
         return recording.barrier();
     }
     plan_.record(recording);
-    if (algorithm_ == ScanAlgorithm::multi_level) return record_levels(recording);
-    if (algorithm_ == ScanAlgorithm::reduce_then_scan) return record_reduce_then_scan(recording);
+    if (method_ == Method::multi_level) return record_levels(recording);
+    if (method_ == Method::reduce_then_scan) return record_reduce_then_scan(recording);
     plan_.dispatch(recording, kernels_for(scan_.type).looking_back, 0, args_);
 }
 

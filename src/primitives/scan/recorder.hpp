@@ -23,11 +23,14 @@ public:
     void record(Recording& recording) const;
 
 private:
+    enum class Method { one_group, single_pass, reduce_then_scan, multi_level };
+
+    static Method choose(const Backend& backend, const Scan& scan);
     void record_reduce_then_scan(Recording& recording) const;
     void record_levels(Recording& recording) const;
 
     Scan scan_;
-    ScanAlgorithm algorithm_;  ///< `automatic` stands for one group doing it all.
+    Method method_;
     Plan plan_;
     dialect::ScanArgs args_{};
     std::array<Address, dialect::PLAN_SLOTS> level_sums_{};
