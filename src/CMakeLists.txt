@@ -47,6 +47,8 @@ add_library(zlane-objects OBJECT
   ${zstd_sources})
 zlane_link_kernels(zlane-objects)
 zlane_configure(zlane-objects)
+# An engine may have turned exceptions off for all that it builds, and zlane catches the standard library's.
+target_compile_options(zlane-objects PRIVATE $<IF:$<BOOL:${MSVC}>,/EHsc,-fexceptions>)
 
 if(ZLANE_WITH_CUDA)
   target_sources(zlane-objects PRIVATE
@@ -75,7 +77,6 @@ if(ZLANE_WITH_VULKAN)
   target_include_directories(zlane-objects SYSTEM PRIVATE ${ZLANE_VULKAN_INCLUDE})
 endif()
 
-find_package(Threads REQUIRED)
 target_link_libraries(zlane-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(zlane-objects PUBLIC ${PROJECT_SOURCE_DIR}/include . ${ZLANE_KERNEL_DIR})
 target_compile_definitions(zlane-objects PRIVATE
@@ -93,4 +94,9 @@ set_target_properties(zlane PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 if(BUILD_SHARED_LIBS)
   target_compile_definitions(zlane-objects PRIVATE ZLANE_SHARED ZLANE_BUILDING)
   target_compile_definitions(zlane INTERFACE ZLANE_SHARED)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+    target_link_options(zlane PRIVATE LINKER:--version-script=${exports})
+    set_target_properties(zlane PROPERTIES LINK_DEPENDS ${exports})
+  endif()
 endif()

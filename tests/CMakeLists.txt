@@ -1,6 +1,4 @@
 find_package(GTest REQUIRED)
-set(Boost_USE_STATIC_LIBS ON)  # So that the tests can be copied to a machine with a GPU.
-find_package(Boost REQUIRED COMPONENTS context)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 include(${PROJECT_SOURCE_DIR}/cmake/Libzstd.cmake)
 if(NOT TARGET zlane-libzstd)
@@ -18,7 +16,6 @@ add_executable(zlane-tests
   primitives/sort_test.cpp
   runtime/device_test.cpp
   runtime/failure_test.cpp
-  simulator/simulator_test.cpp
   support/batch.cpp
   support/devices.cpp
   support/frames.cpp
@@ -28,27 +25,11 @@ add_executable(zlane-tests
 # Compiling and linting GoogleTest's headers for each file would take longer than running the tests.
 target_compile_options(zlane-tests PRIVATE -O1)
 set_target_properties(zlane-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
-set_source_files_properties(simulator/simulator_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Every kernel again, as host C++. Kernels reuse type names, so each gets the dialect in a namespace of its own.
-add_library(zlane-simulator OBJECT simulator/fiber.cpp simulator/machine.cpp simulator/simulator.cpp)
-get_property(names GLOBAL PROPERTY ZLANE_KERNELS)
-foreach(name IN LISTS names)
-  get_property(source GLOBAL PROPERTY ZLANE_KERNEL_SOURCE_${name})
-  file(CONFIGURE OUTPUT ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp CONTENT [[
-#define dialect ${name}_dialect
-#define KERNEL_NAME "${name}"
-#include "simulator/prelude.hpp"
-namespace zlane::dialect {
-${source}
-}
-]])
-  target_sources(zlane-simulator PRIVATE ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp)
-endforeach()
-target_compile_options(zlane-simulator PRIVATE -O2 -UNDEBUG)
-target_link_libraries(zlane-simulator PRIVATE Boost::context)
-
-include(fuzz/targets.cmake)
+include(simulator/targets.cmake)
+if(ZLANE_BUILD_SIMULATOR)
+  include(fuzz/targets.cmake)
+endif()
 
 foreach(target zlane-tests zlane-simulator ${fuzz_targets})
   zlane_configure(${target})
@@ -56,7 +37,7 @@ foreach(target zlane-tests zlane-simulator ${fuzz_targets})
   target_compile_definitions(${target} PRIVATE $<$<BOOL:${ZLANE_SANITIZE}>:ZLANE_SANITIZE>)
 endforeach()
 target_link_libraries(zlane-tests PRIVATE
-  zlane-objects zlane-simulator zlane-libzstd Boost::context GTest::gmock_main OpenSSL::Crypto)
+  zlane-objects zlane-simulator zlane-libzstd GTest::gmock_main OpenSSL::Crypto)
 
 # A process for each device: opening one and building its pipelines costs more than most tests.
 function(zlane_test name filter)
@@ -71,23 +52,39 @@ endfunction()
 
 zlane_test(host "-*/*")
 zlane_test(cpu "*/cpu")
-foreach(wave 4 32 64 128)
-  zlane_test(simulator-${wave} "*/sim${wave}")
-endforeach()
+if(ZLANE_BUILD_SIMULATOR)
+  foreach(wave 4 32 64 128)
+    zlane_test(simulator-${wave} "*/sim${wave}")
+  endforeach()
+endif()
 if(ZLANE_WITH_CUDA)
   zlane_gpu_test(cuda cuda)
 endif()
+
+# validated(TEST): runs it under Vulkan's validation layer, with synchronization validation, which must be silent.
+set(validation VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+               VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+function(validated name)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${validation})
+  set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "VUID-|SYNC-|UNASSIGNED-")
+endfunction()
+
 if(ZLANE_WITH_VULKAN)
   # The variable gives lavapipe wave sizes of 8, 4 and 16. Other drivers ignore it.
   zlane_gpu_test(vulkan vulkan LP_NATIVE_VECTOR_WIDTH=256)
   zlane_gpu_test(vulkan-narrow vulkan LP_NATIVE_VECTOR_WIDTH=128)
   zlane_gpu_test(vulkan-wide vulkan LP_NATIVE_VECTOR_WIDTH=512)
+  validated(vulkan)
 endif()
 
 set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
 if(TARGET zlane-cli)
   include(cli/tests.cmake)
   add_test(NAME install COMMAND ${programs}/install_test.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME subproject COMMAND ${programs}/subproject_test.sh)
+endif()
+if(ZLANE_BUILD_EXAMPLES)
+  include(embedding/targets.cmake)
 endif()
 if(TARGET zlane-bench)
   add_test(NAME bench COMMAND ${programs}/bench_test.sh $<TARGET_FILE:zlane-bench>)

@@ -36,15 +36,16 @@ struct AdoptOptions {
     VkPipelineCache pipeline_cache = VK_NULL_HANDLE;
     /// Name each operation and its stages in a capture. The instance must have VK_EXT_debug_utils enabled.
     bool debug_labels = false;
-    /// A queue with compute, which nothing else uses while a call to zlane submits. Without one zlane never
-    /// submits, so `Commands::create`, `upload`, `download` and the one-call functions fail.
+    /// A queue with compute, for all that submits: `Commands::create`, `upload`, `download`, dictionaries,
+    /// streams and the one-call functions. Without one those fail. Nothing else may use it during such a
+    /// call, or while a `StreamDecoder` exists.
     VkQueue queue = VK_NULL_HANDLE;
     std::uint32_t queue_family = 0;  ///< The family of `queue`.
 };
 
 /// A device on the caller's VkDevice, which was created with `enabled`. A feature that is missing there is
 /// named in the error. No pipeline is built yet. The VkDevice must outlive the result, and each `Buffer` and
-/// `Commands` made from it; those in turn must outlive the work that was recorded.
+/// `Commands` made from it; the Device in turn must outlive the work that was recorded.
 ZLANE_API Result<Device> adopt(const Gpu& gpu, VkDevice device, const VkPhysicalDeviceFeatures2& enabled,
                                const AdoptOptions& options = {});
 

@@ -1,15 +1,29 @@
 #!/usr/bin/env bash
-# install_test.sh BUILD-FOLDER: a program outside the checkout builds against an installed zlane, and runs.
+# install_test.sh BUILD-FOLDER: the packages hold an installation that a program can build against.
 build=$1
-here=$(cd "$(dirname "$0")" && pwd)
+root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/programs/harness.sh
-. "$here/harness.sh"
+. "$root/tests/programs/harness.sh"
+# shellcheck source=tests/programs/consumer/checks.sh
+. "$root/tests/programs/consumer/checks.sh"
 
-cp -r "$here/consumer" .
-check cmake --install "$build" --prefix "$work/prefix"
-check test -x prefix/bin/zlane
-check cmake -S consumer -B built -DCMAKE_PREFIX_PATH="$work/prefix" -G Ninja
-check cmake --build built
-check cmp <(seq 1 1000) <(seq 1 1000 | zstd | built/consumer)
+check quietly cpack --config "$build/CPackConfig.cmake" -G TGZ
+mkdir prefix
+check tar -xf zlane-*.tar.gz -C prefix --strip-components=1
+check decodes prefix/bin/zlane -dc
+serves "$work/prefix"
+
+printf '#include <%s>\n' prefix/include/zlane/* | sed 's|prefix/include/||' >headers.cpp
+check c++ -std=c++20 -fno-exceptions -fno-rtti -fsyntax-only -Wall -Wextra -Wpedantic -Werror -Iprefix/include headers.cpp
+
+if command -v dpkg-shlibdeps >/dev/null && command -v file >/dev/null; then
+  check quietly cpack --config "$build/CPackConfig.cmake" -G DEB
+  check dpkg-deb -x zlane_*.deb deb
+  check diff -r deb/usr/include prefix/include
+  check decodes deb/usr/bin/zlane -dc
+  check grep -q libstdc++ <(dpkg-deb -f zlane_*.deb Depends)
+else
+  echo "Skipped: the .deb, which needs dpkg-dev and file"
+fi
 
 finish

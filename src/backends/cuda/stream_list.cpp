@@ -4,8 +4,7 @@
 #include "runtime/try.hpp"
 #include "zlane/cuda.hpp"
 
-namespace zlane {
-namespace detail::cuda {
+namespace zlane::detail::cuda {
 namespace {
 
 class StreamList final : public CommandList {
@@ -41,9 +40,9 @@ private:
 };
 
 }  // namespace
-}  // namespace detail::cuda
+}  // namespace zlane::detail::cuda
 
-Result<Commands> cuda::commands(const Device& device, CUstream stream) {
+zlane::Result<zlane::Commands> zlane::cuda::commands(const Device& device, CUstream stream) {
     using namespace detail;
     if (device.info().kind != DeviceKind::cuda) {
         return Status(Code::invalid_argument, device.info().id + " is not a CUDA device");
@@ -51,5 +50,3 @@ Result<Commands> cuda::commands(const Device& device, CUstream stream) {
     auto& backend = static_cast<detail::cuda::CudaBackend&>(Access::backend(device));
     return Access::borrow(device, std::make_unique<detail::cuda::StreamList>(backend, stream));
 }
-
-}  // namespace zlane

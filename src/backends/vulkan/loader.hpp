@@ -4,7 +4,9 @@
 #include <memory>
 #include <vector>
 
+#ifndef VK_NO_PROTOTYPES
 #define VK_NO_PROTOTYPES
+#endif
 #include "zlane/vulkan.hpp"
 
 #define ZLANE_VULKAN_INSTANCE_FUNCTIONS(X)      \

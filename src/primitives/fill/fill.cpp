@@ -15,7 +15,7 @@ namespace {
 using namespace detail;
 using namespace dialect;
 
-constexpr u64 max_bytes = u64(1) << 40;
+constexpr u64 max_fill_bytes = u64(1) << 40;
 
 bool is_planned_on_device(const Fill& fill) { return fill.start.address != 0 || fill.length.address != 0; }
 
@@ -24,8 +24,8 @@ Status check_shape(const Fill& fill) {
     if (fill.pattern_bytes < 8 && fill.pattern >> (8 * fill.pattern_bytes) != 0) {
         return {Code::invalid_argument, "Fill::pattern does not fit in Fill::pattern_bytes"};
     }
-    ZLANE_TRY(check_count("Fill::start", fill.start, max_bytes));
-    return check_count("Fill::length", fill.length, max_bytes);
+    ZLANE_TRY(check_count("Fill::start", fill.start, max_fill_bytes));
+    return check_count("Fill::length", fill.length, max_fill_bytes);
 }
 
 Status check_range(const Fill& fill) {

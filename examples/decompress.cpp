@@ -1,4 +1,4 @@
-// Decodes standard input to standard output.
+// decompress < FILE.zst > FILE: one call, on the best device. Each frame's checksum and size are verified.
 #include <iostream>
 #include <iterator>
 #include <zlane/zlane.hpp>
@@ -7,9 +7,7 @@ int main() {
     const std::string compressed(std::istreambuf_iterator<char>(std::cin), {});
     const auto device = zlane::Device::open("auto");
     const auto content = device ? zlane::decompress(*device, compressed) : device.status();
-    if (!content) {
-        std::cerr << content.status().message() << '\n';
-        return 1;
-    }
-    std::copy(content->begin(), content->end(), std::ostreambuf_iterator<char>(std::cout));
+    if (content) std::copy(content->begin(), content->end(), std::ostreambuf_iterator<char>(std::cout));
+    if (!content) std::cerr << content.status().message() << '\n';
+    return content ? 0 : 1;
 }

@@ -1,0 +1,24 @@
+function(zlane_example name)
+  add_executable(zlane-${name} ${name}.cpp)
+  zlane_configure(zlane-${name})
+  target_link_libraries(zlane-${name} PRIVATE zlane::zlane ${ARGN})
+  set_target_properties(zlane-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+endfunction()
+
+zlane_example(decompress)
+zlane_example(cull_and_sort)
+
+if(ZLANE_WITH_CUDA)
+  zlane_example(cuda_graph CUDA::cudart_static)
+endif()
+
+if(ZLANE_WITH_VULKAN)
+  find_package(Vulkan REQUIRED)  # An engine links the loader. zlane does not.
+  add_library(zlane-engine STATIC engine.cpp)
+  zlane_configure(zlane-engine)
+  target_link_libraries(zlane-engine PUBLIC zlane::zlane Vulkan::Vulkan)
+  target_include_directories(zlane-engine PUBLIC .)
+  # Vulkan's structures are written with their zeroes left out.
+  target_compile_options(zlane-engine PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
+  zlane_example(ktx2_load zlane-engine)
+endif()

@@ -1,0 +1,73 @@
+// zlane-threads-test DEVICE: eight threads share a device that has just been opened, so they race to build
+// its pipelines too. It and its copy of the library are built with ThreadSanitizer.
+#include <cstdlib>
+#include <future>
+
+#include "embedding/workload.hpp"
+
+using namespace zlane;
+using namespace zlane::test;
+
+namespace {
+
+/// Flushed often, so that the decoder's own threads have pieces to pass along.
+example::Data stream(const Device& device, Bytes input, const Dictionaries& dictionary) {
+    StreamDecoder decoder = must(StreamDecoder::create(device, {.dictionaries = dictionary}));
+    example::Data content;
+    while (!decoder.done()) {
+        Bytes piece{input.data, std::min<std::size_t>(input.size, 20'000)};
+        if (piece.size == 0) decoder.finish();
+        const std::size_t offered = piece.size;
+        decoder.write(piece);
+        decoder.flush();
+        input = {piece.data, input.size - (offered - piece.size)};
+        const Chunk chunk = must(decoder.read());
+        std::copy_n(static_cast<const std::uint8_t*>(chunk.data), chunk.size(), std::back_inserter(content));
+    }
+    return content;
+}
+
+void work(const Device& device, const Dictionaries& dictionary, std::uint32_t thread) {
+    const Buffer memory = must(device.allocate(sizeof(Workload::Image)));
+    const Workload workload(memory, dictionary);
+    if (thread % 2 == 0) workload.prepare(device);
+    const Buffer scratch = must(device.allocate(workload.scratch_bytes(device)));
+    Commands commands = must(Commands::create(device));
+    workload.record(commands, scratch);
+
+    for (const std::uint32_t seed : {2 * thread, 2 * thread + 1}) {
+        const auto image = workload.input(seed);
+        must(device.upload(memory, {image.get(), sizeof *image}));
+        must(commands.run());
+        must(device.download({image.get(), sizeof *image}, memory));
+        Workload::check(*image, seed);
+
+        const Bytes frame{image->frame.data(), image->item.input_size};
+        const auto content = seed % 2 == 0 ? stream(device, frame, dictionary)
+                                           : must(decompress(device, frame, {.dictionaries = dictionary}));
+        const auto* values = reinterpret_cast<const std::uint8_t*>(image->values.data());
+        example::require(content == example::Data(values, values + sizeof image->values),
+                         "the content is wrong");
+    }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    constexpr int skipped = 77;
+    example::require(argc == 2, "usage: zlane-threads-test DEVICE");
+    const auto device = Device::open(argv[1]);
+    if (!device) {
+        std::cerr << device.status().message() << '\n';
+        const char* required = std::getenv("ZLANE_TEST_REQUIRE");
+        return required && std::string(required).find(argv[1]) != std::string::npos ? 1 : skipped;
+    }
+    const Dictionaries dictionary = Workload::dictionary(*device);
+    std::array<std::future<void>, 8> threads;
+    for (std::uint32_t i = 0; i < threads.size(); ++i)
+        threads[i] = std::async(std::launch::async, work, *device, dictionary, i);
+    for (auto& thread : threads) thread.get();
+    std::cout << "8 threads agree with the host on " << device->info().name << '\n';
+} catch (const std::exception& error) {
+    return example::report(error);
+}

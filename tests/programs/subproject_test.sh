@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# zlane as a shared library inside another project, and then installed. To be quick it is built once,
+# unoptimised, as one file and without GPU backends.
+root=$(cd "$(dirname "$0")/../.." && pwd)
+# shellcheck source=tests/programs/harness.sh
+. "$root/tests/programs/harness.sh"
+# shellcheck source=tests/programs/consumer/checks.sh
+. "$root/tests/programs/consumer/checks.sh"
+
+git init -q -b main origin
+cp -r "$root"/{CMakeLists.txt,LICENSE,cmake,include,src} origin
+git -C origin add .
+git -C origin -c user.name=test -c user.email= commit -q -m sources
+
+builds built -DFROM_GIT="file://$work/origin" -DBUILD_SHARED_LIBS=ON -DZLANE_CUDA=OFF -DZLANE_VULKAN=OFF \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+check quietly cmake --install built --prefix "$work/prefix"
+check test ! -e prefix
+
+# The same sources and the same objects, by add_subdirectory.
+builds built -DFROM_GIT= -DFROM_FOLDER="$work/built/_deps/zlane-src" -DZLANE_INSTALL=ON
+check quietly cmake --install built --prefix "$work/prefix"
+serves "$work/prefix"
+refuses zlane_FOUND cmake -B found -S consumer -DCOMPONENTS=vulkan
+
+# Each exported symbol is a function that an installed header declares, and is not a template or a detail.
+nm -DC --defined-only "$(find prefix -name libzlane.so)" | cut -d ' ' -f 2- >exported
+check grep -q '^T zlane::decompress' exported
+check diff /dev/null <(grep -v '^T zlane::' exported; grep -E 'detail::|^[^(]*<' exported)
+while read -r name; do
+  check grep -rqF -- "$name(" prefix/include
+done < <(sed -E 's/[([].*//; s/.*:://' exported | sort -u)
+
+finish
