@@ -37,18 +37,29 @@ struct Mirrored {
     void* gpu = nullptr;
 };
 
+/// Limits that admit any one of the files.
+zlane::Limits slot_for(std::span<const Data> files) {
+    zlane::Limits slot{1, 1, 1};
+    for (const Data& file : files) {
+        const zlane::Limits one = zlane::measure(file);
+        slot = {1,
+                std::max(slot.input_bytes, one.input_bytes),
+                std::max(slot.output_bytes, one.output_bytes),
+                std::max(slot.blocks, one.blocks),
+                std::max(slot.sequences, one.sequences),
+                std::max(slot.literals, one.literals)};
+    }
+    return slot;
+}
+
 void decode_in_batches(std::span<const Data> files) {
     must(cudaSetDevice(0));
     const zlane::Device device = must(zlane::cuda::adopt());
     must(zlane::prepare_decode(device));
 
-    // Each item of a batch has a slot that fits the largest file.
-    std::uint64_t input_slot = 1, output_slot = 1;
-    for (const Data& file : files) {
-        input_slot = std::max<std::uint64_t>(input_slot, file.size());
-        output_slot = std::max(output_slot, zlane::measure(file).output_bytes);
-    }
-    const zlane::Limits limits{batch_size, batch_size * input_slot, batch_size * output_slot};
+    const zlane::Limits slot = slot_for(files);
+    zlane::Limits limits = slot;
+    for (std::uint32_t i = 1; i < batch_size; ++i) limits = limits + slot;
     const zlane::Buffer scratch = must(device.allocate(must(zlane::decode_scratch_bytes(device, limits))));
     Mirrored<std::uint8_t> input(limits.input_bytes), output(limits.output_bytes);
     Mirrored<zlane::Item> items(batch_size);
@@ -76,16 +87,16 @@ void decode_in_batches(std::span<const Data> files) {
         *count.host = static_cast<std::uint32_t>(std::min<std::size_t>(batch_size, files.size() - first));
         for (std::uint32_t i = 0; i < *count.host; ++i) {
             const Data& file = files[first + i];
-            std::copy(file.begin(), file.end(), input.host + i * input_slot);
-            items.host[i] = {input.address() + i * input_slot, file.size(),
-                             output.address() + i * output_slot, output_slot};
+            std::copy(file.begin(), file.end(), input.host + i * slot.input_bytes);
+            items.host[i] = {input.address() + i * slot.input_bytes, file.size(),
+                             output.address() + i * slot.output_bytes, slot.output_bytes};
         }
         must(cudaGraphLaunch(replay, stream));
         must(cudaStreamSynchronize(stream));
 
         for (std::uint32_t i = 0; i < *count.host; ++i) {
             must(zlane::to_status(results.host[i]));
-            const std::uint8_t* content = output.host + i * output_slot;
+            const std::uint8_t* content = output.host + i * slot.output_bytes;
             require(Data(content, content + results.host[i].size) == decode_on_cpu(files[first + i]),
                     "the content differs from the CPU's");
         }

@@ -25,8 +25,11 @@ altered() {
 
 for i in {1..10}; do seq "$i" $((i * 9000)) | zstd -q -o "$i.zst"; done
 head -c 100 1.zst >short
-check cmp <(seq 10 90000) <("$examples/decompress" <10.zst)
-refuses "ends" "$examples/decompress" <short
+check "$examples/decompress" 10.zst content
+check cmp content <(seq 10 90000)
+refuses "ends" "$examples/decompress" short content
+refuses "can be read" "$examples/decompress" absent content
+refuses "cannot write" "$examples/decompress" 1.zst absent/content
 
 sorts_on cpu
 

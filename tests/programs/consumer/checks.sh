@@ -12,7 +12,7 @@ decodes() { cmp <(seq 1 1000) <(seq 1 1000 | zstd | "$@"); }
 builds() {
   check quietly cmake -S consumer -G Ninja -B "$@"
   check quietly cmake --build "$1"
-  check decodes "$1/consumer"
+  check decodes "$1/consumer" /dev/stdin /dev/stdout
 }
 
 # serves PREFIX: an installation works through find_package and through pkg-config.
@@ -21,5 +21,5 @@ serves() {
   builds found -DCMAKE_PREFIX_PATH="$1"
   read -ra flags < <(pkg-config --cflags --libs "$(find "$1" -name zlane.pc)")
   check c++ -std=c++20 consumer/main.cpp "${flags[@]}" -o configured
-  check decodes env LD_LIBRARY_PATH="$(dirname "$(find "$1" -name pkgconfig)")" ./configured
+  check decodes env LD_LIBRARY_PATH="$(dirname "$(find "$1" -name pkgconfig)")" ./configured /dev/stdin /dev/stdout
 }
