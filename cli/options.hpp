@@ -1,26 +1,45 @@
 // The command line.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 namespace zlane::cli {
 
-/// Names standard input or standard output.
-inline const std::string standard_stream = "-";
+enum class Action { compress, decompress, test, list, list_devices };
+
+/// How much is said, as zstd counts it.
+enum Verbosity { errors = 1, summaries = 2, details = 3 };
 
 struct Options {
-    std::vector<std::string> files;  ///< Never empty.
-    std::string output;              ///< Empty to name each output after its input.
-    std::string device = "auto";
-    bool test = false;
+    Action action = Action::compress;
+    std::vector<std::string> files;
+    std::vector<std::string> file_lists;
+    bool recursive = false;
+
+    bool to_stdout = false;
+    std::string output;
+    std::string flat_directory;
+    std::string mirror_directory;
     bool force = false;
-    bool quiet = false;
-    bool list_devices = false;
+    bool remove_sources = false;
+    std::optional<bool> sparse;
+    std::optional<bool> pass_through;
+
+    std::string dictionary;
+    std::string patch_from;
+    std::uint64_t max_window_bytes = std::uint64_t{1} << 31;
+    bool verify_checksums = true;
+    std::string device = "auto";
+    unsigned threads = 0;
+
+    int verbosity = summaries;
+    std::optional<bool> progress;
 };
 
-/// The options, or the exit status once help or an error has been printed.
-std::variant<Options, int> parse_options(int argc, const char* const* argv);
+/// Nothing if the help or the version was asked for, and has been printed. Throws a Failure for bad usage.
+std::optional<Options> parse_options(const std::vector<std::string>& arguments);
 
 }  // namespace zlane::cli

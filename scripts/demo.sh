@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# scripts/demo.sh [FILE.zst]: builds zlane, decodes a file on the best device, and checks the result against zstd.
+# scripts/demo.sh [FILE.zst]: builds zlane, decodes a file, and checks the result against zstd.
 set -euo pipefail
 input=${1:+$(realpath -e -- "$1")}
 cd "$(dirname "$0")/.."
@@ -19,7 +19,7 @@ fi
 
 say Devices
 $zlane --list-devices
-say "Decoding, with transfers and the checksum in the time"
-$zlane -d -o "$work/content" "$input"
+say "Decoding. A GPU is started only for a file large enough to repay that"
+$zlane -dv -o "$work/content" "$input"
 zstd -dcq --long=31 "$input" | cmp - "$work/content"
 say "The content is the same as zstd's"

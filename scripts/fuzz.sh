@@ -23,7 +23,7 @@ with_dictionary() {
 }
 
 seeds=build/fuzz/seeds
-mkdir -p $seeds
+rm -rf $seeds && mkdir -p $seeds
 "$zlane_zstd/bin/zstd" -q --train --maxdict=1000 -B500 docs/*.md -o build/fuzz/trained -f
 for page in docs/*.md; do
   for level in 1 19; do
@@ -33,7 +33,7 @@ for page in docs/*.md; do
     with_dictionary LICENSE <(cat LICENSE "$page" | head -c 2500 | "$zlane_zstd/bin/zstd" -$level --zstd=wlog=10 -D LICENSE) >"$seed.raw"
   done
 done
-[[ -z ${ZLANE_TEST_DATA:-} ]] || find "$ZLANE_TEST_DATA/zstd" -name '*.zst' -size -3000c -exec install -m 644 -t $seeds --backup=simple {} +
+[[ -z ${ZLANE_TEST_DATA:-} ]] || find "$ZLANE_TEST_DATA/zstd" -name '*.zst' -size -3000c -exec install -m 644 -t $seeds --backup=numbered {} +
 
 for target; do
   mkdir -p "build/fuzz/corpus/$target"

@@ -17,6 +17,11 @@ else
   $zlane --list-devices | grep '^vulkan'
   [[ ${CI:-} != true ]] || exit 1
 fi
+if install_zstd; then
+  export ZLANE_TEST_ZSTD=$zlane_zstd/bin/zstd
+else
+  [[ ${CI:-} != true ]] || exit 1
+fi
 say Devices
 $zlane --list-devices
 [[ -n ${ZLANE_TEST_DATA:-} ]] || say "The manifest tests are skipped: ZLANE_TEST_DATA is not set"

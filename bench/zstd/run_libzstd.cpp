@@ -15,7 +15,11 @@ std::string describe_libzstd(const Options& options) {
 Measurement run_libzstd(const DeviceBatch& batch, const Options& options) {
     const auto threads = static_cast<unsigned>(std::min<std::size_t>(options.threads, batch.items.size()));
     std::vector<std::shared_ptr<ZSTD_DCtx>> contexts(threads);
-    for (auto& context : contexts) context.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
+    for (auto& context : contexts) {
+        context.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
+        ZSTD_DCtx_loadDictionary(context.get(), batch.workload.dictionary.data(),
+                                 batch.workload.dictionary.size());
+    }
 
     const auto run = [&] {
         const auto start = std::chrono::steady_clock::now();

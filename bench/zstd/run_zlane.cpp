@@ -11,9 +11,14 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
     const Buffer results = must(device.allocate(batch.items.size() * sizeof(ItemResult)));
     const Buffer scratch = must(device.allocate(must(decode_scratch_bytes(device, limits))));
 
+    const Data& dictionary = batch.workload.dictionary;
+    const DecodeOptions decoding{
+        true, dictionary.empty() ? Dictionaries() : must(Dictionaries::create_one(device, dictionary))};
+
     const auto record = [&](Commands& commands) {
         if (batch.workload.from_host) must(commands.copy(batch.input, batch.pinned_input));
-        must(decode(commands, {items.address(), results.address(), batch.items.size()}, limits, scratch));
+        must(decode(commands, {items.address(), results.address(), batch.items.size()}, limits, scratch,
+                    decoding));
     };
     const auto poison = [&] { batch.poison(); };
     Measurement measurement = time_commands(device, options, poison, record);

@@ -22,7 +22,8 @@ Row run_workload(const Workload& workload, const std::vector<Entry>& contenders,
     std::fprintf(stderr, "%s\n", workload.name.c_str());
     Row row{workload.name, workload.items.size(), workload.input_bytes(), workload.output_bytes()};
     for (const Entry& contender : contenders) {
-        if (workload.has_checksums && contender.name == "nvcomp") continue;  // It does not verify them.
+        // nvCOMP verifies no checksum and takes no dictionary.
+        if (contender.name == "nvcomp" && (workload.has_checksums || !workload.dictionary.empty())) continue;
         if (workload.from_host && contender.device.info().kind == DeviceKind::cpu) continue;
         row.measurements.push_back(contender.measure(workload, options));
     }

@@ -1,5 +1,6 @@
 #include "zstd/workloads.hpp"
 
+#include <zdict.h>
 #include <zstd.h>
 
 #include <array>
@@ -25,6 +26,7 @@ enum class Shape {
     one_file,  ///< The set repeated up to the total, as one frame.
     mixed,     ///< `repeated`, and one frame of a quarter of the total.
     uploaded,  ///< `repeated`, from host memory.
+    trained,   ///< `repeated`, with a dictionary trained on some of the frames.
 };
 
 struct Recipe {
@@ -36,7 +38,7 @@ struct Recipe {
     bool checksums = false;
 };
 
-constexpr std::array<Recipe, 16> recipes{{
+constexpr std::array<Recipe, 17> recipes{{
     {"general-4k", "general", 3, 4 * kib},
     {"general-64k", "general", 3, 64 * kib},
     {"general-256k", "general", 19, 256 * kib},
@@ -51,6 +53,7 @@ constexpr std::array<Recipe, 16> recipes{{
     {"one-file", "general", 3, 0, Shape::one_file},
     {"general-64k-checksum", "general", 3, 64 * kib, Shape::repeated, true},
     {"one-file-checksum", "general", 3, 0, Shape::one_file, true},
+    {"general-4k-dictionary", "general", 3, 4 * kib, Shape::trained},
     {"mixed", "general", 3, 64 * kib, Shape::mixed},
     {"general-64k-upload", "general", 3, 64 * kib, Shape::uploaded},
 }};
@@ -103,13 +106,30 @@ std::size_t checked(std::size_t code, const std::string& subject) {
     return code;
 }
 
-Frames compress_each(std::vector<Data> pieces, int level, bool checksums, unsigned threads) {
+/// Of the size that `zstd --train` makes, from up to 2,000 pieces taken evenly.
+Data train(const std::vector<Data>& pieces) {
+    Data samples;
+    std::vector<std::size_t> sizes;
+    for (std::size_t i = 0; i < pieces.size(); i += 1 + pieces.size() / 2000) {
+        samples.insert(samples.end(), pieces[i].begin(), pieces[i].end());
+        sizes.push_back(pieces[i].size());
+    }
+    Data dictionary(110 * kib);
+    dictionary.resize(checked(ZDICT_trainFromBuffer(dictionary.data(), dictionary.size(), samples.data(),
+                                                    sizes.data(), static_cast<unsigned>(sizes.size())),
+                              "training"));
+    return dictionary;
+}
+
+Frames compress_each(std::vector<Data> pieces, int level, bool checksums, unsigned threads,
+                     const Data& dictionary = {}) {
     Frames frames(pieces.size());
     std::atomic<std::size_t> next{0};
     on_threads(threads, [&](unsigned /*thread*/) {
         const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
         ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level);
         ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, checksums);
+        ZSTD_CCtx_loadDictionary(context.get(), dictionary.data(), dictionary.size());
         for (std::size_t i = next++; i < pieces.size(); i = next++) {
             Data frame(ZSTD_compressBound(pieces[i].size()));
             frame.resize(checked(
@@ -140,8 +160,10 @@ std::shared_ptr<const Frame> load_compressed(const fs::path& path) {
 
 Workload standard_workload(const Recipe& recipe, const Options& options) {
     const Data set = read_set(fs::path(options.corpus) / recipe.set);
+    Workload workload{recipe.name, {}, recipe.shape == Shape::uploaded, recipe.checksums};
     const auto compress = [&](std::vector<Data> pieces) {
-        return compress_each(std::move(pieces), recipe.level, recipe.checksums, options.threads);
+        return compress_each(std::move(pieces), recipe.level, recipe.checksums, options.threads,
+                             workload.dictionary);
     };
     const auto one_frame = [&](Data content) {
         std::vector<Data> pieces;
@@ -149,13 +171,13 @@ Workload standard_workload(const Recipe& recipe, const Options& options) {
         return compress(std::move(pieces))[0];
     };
 
-    Workload workload{recipe.name, {}, recipe.shape == Shape::uploaded, recipe.checksums};
     if (recipe.frame_bytes == 0) {
         workload.items = {one_frame(recipe.shape == Shape::whole ? set : repeat(set, options.total_bytes))};
         return workload;
     }
     std::vector<Data> pieces;
     cut(set, recipe.frame_bytes, set.size() < recipe.frame_bytes, pieces);
+    if (recipe.shape == Shape::trained) workload.dictionary = train(pieces);
     const Frames frames = compress(std::move(pieces));
     const bool burst = recipe.shape == Shape::burst;
     const std::uint64_t count =

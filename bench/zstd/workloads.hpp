@@ -20,6 +20,7 @@ struct Workload {
     std::vector<std::shared_ptr<const Frame>> items;
     bool from_host = false;  ///< The upload from pinned memory is timed too.
     bool has_checksums = false;
+    Data dictionary{};
 
     [[nodiscard]] Data joined_input() const;
     [[nodiscard]] std::uint64_t input_bytes() const;

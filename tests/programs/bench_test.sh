@@ -10,7 +10,7 @@ seq 1 5000 >own/plain
 seq 1 9000 | zstd -q -o own/packed.zst
 
 check "${bench[@]}" --corpus corpus --total 1MiB >table
-check test "$(grep -cE '^(general|assets|tables|burst|one|mixed).*[0-9]\)' table)" = 15
+check test "$(grep -cE '^(general|assets|tables|burst|one|mixed).*[0-9]\)' table)" = 16
 check grep -q '^nvcomp .*left out' table
 
 check "${bench[@]}" --json --frame-size 4KiB own >json

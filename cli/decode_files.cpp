@@ -1,0 +1,163 @@
+#include "decode_files.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <future>
+
+#include "destinations.hpp"
+#include "failure.hpp"
+#include "small_files.hpp"
+#include "stream_file.hpp"
+#include "text.hpp"
+
+namespace zlane::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class Run {
+public:
+    Run(const Options& options, const std::vector<Input>& inputs, Console& console)
+        : options_(options),
+          inputs_(inputs),
+          console_(console),
+          engines_(options),
+          destinations_(options, inputs, console),
+          common_(destinations_.open_common()),
+          decoding_{.max_window_bytes = engines_.max_window_bytes(),
+                    .verify_checksums = options.verify_checksums} {}
+
+    bool decode_all() {
+        start_progress();
+        std::span<const Input> rest = inputs_;
+        for (auto next = start_batch(rest); !rest.empty();) {
+            const SmallFiles batch = next.get();
+            const auto own = rest.first(batch.count());
+            rest = rest.subspan(batch.count());
+            next = start_batch(rest);
+            for (std::size_t i = 0; i < own.size(); ++i) {
+                attempt(own[i], batch.content(i));
+                if (common_ && common_->is_broken()) return false;
+            }
+        }
+        return finish();
+    }
+
+private:
+    [[nodiscard]] bool writes_stdout(const Input& input) const {
+        return options_.action != Action::test &&
+               (options_.to_stdout || (input.is_standard() && options_.output.empty()));
+    }
+
+    [[nodiscard]] bool writes_only_stdout() const {
+        return std::ranges::all_of(inputs_, [&](const Input& input) { return writes_stdout(input); });
+    }
+
+    void start_progress() {
+        const bool suits = is_terminal(2) &&
+                           options_.verbosity >= (writes_only_stdout() ? details : summaries) &&
+                           !(writes_only_stdout() && is_terminal(1));
+        if (!options_.progress.value_or(suits)) return;
+        std::uint64_t total = 0;
+        for (const Input& input : inputs_) total += input.size();
+        const auto endless = [](const Input& input) {
+            return input.status && input.status->kind == FileKind::fifo;
+        };
+        console_.start_progress(std::ranges::any_of(inputs_, endless) ? 0 : total);
+    }
+
+    /// The first has nothing to overlap with, so it needs no thread.
+    std::future<SmallFiles> start_batch(std::span<const Input> rest) {
+        const bool overlaps = !rest.empty() && rest.size() != inputs_.size();
+        return std::async(overlaps ? std::launch::async : std::launch::deferred,
+                          [this, rest] { return SmallFiles(rest, engines_.usual(), decoding_); });
+    }
+
+    void attempt(const Input& input, std::optional<Bytes> decoded) {
+        try {
+            decode_one(input, decoded);
+        } catch (const Failure& failure) {
+            console_.say(errors, "zlane: " + input.name() + ": " + failure.what());
+        }
+    }
+
+    std::uint64_t stream(const Input& input, File file, Output& output, const Engine& engine) {
+        StreamOptions options = decoding_;
+        options.dictionaries = engine.dictionaries;
+        const bool pass_through = options_.pass_through.value_or(options_.force && writes_stdout(input));
+        return stream_file({input, output, console_, pass_through}, std::move(file),
+                           require(StreamDecoder::create(engine.device, options)));
+    }
+
+    void decode_one(const Input& input, std::optional<Bytes> decoded) {
+        if (input.status && input.status->kind == FileKind::directory)
+            throw Failure("it is a directory; -r goes into those");
+        std::optional<File> file = decoded ? std::nullopt : std::optional(File::input(input.path));
+        const std::unique_ptr<Output> own = common_ ? nullptr : destinations_.open_for(input);
+        Output& output = common_ ? *common_ : *own;
+
+        const Engine& engine = engines_.for_file(input.size());
+        if (decoded) {
+            output.write(*decoded);
+            console_.advance(input.size(), decoded->size);
+        }
+        const std::uint64_t size = decoded ? decoded->size : stream(input, *std::move(file), output, engine);
+
+        const bool remove =
+            own && own->is_draft() && options_.remove_sources && input.is_regular() && !input.is_standard();
+        if (own) destinations_.publish(*own, remove);
+        if (std::error_code error; remove && !std::filesystem::remove(input.path, error) && error) {
+            throw Failure("cannot remove it: " + error.message());
+        }
+        ++decoded_files_;
+        decoded_bytes_ += size;
+        devices_.insert(engine.device.info().id + " (" + engine.device.info().name + ")");
+        if (inputs_.size() > 1) console_.say(details, input.name() + ": " + std::to_string(size) + " bytes");
+    }
+
+    bool finish() {
+        const bool all = decoded_files_ == inputs_.size();
+        if (common_ && (all || !common_->is_draft())) common_->publish(false);
+        console_.clear_progress();
+        if (decoded_files_ == 0 || (common_ && common_->is_draft() && !all)) return all;
+
+        std::string summary = inputs_.size() == 1 ? inputs_[0].name()
+                                                  : std::to_string(decoded_files_) + " of " +
+                                                        std::to_string(inputs_.size()) + " files";
+        summary += ": " + std::to_string(decoded_bytes_) + " bytes";
+        if (options_.verbosity >= details) {
+            const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+            summary +=
+                format(" in %.3f s, %.0f MB/s", seconds, static_cast<double>(decoded_bytes_) / seconds / 1e6);
+            for (const std::string& device : devices_) summary += ", on " + device;
+        }
+        console_.say(writes_only_stdout() ? details : summaries, summary);
+        return all;
+    }
+
+    const Clock::time_point start_ = Clock::now();
+    const Options& options_;
+    const std::vector<Input>& inputs_;
+    Console& console_;
+    Engines engines_;
+    Destinations destinations_;
+    const std::unique_ptr<Output> common_;
+    const StreamOptions decoding_;
+    std::size_t decoded_files_ = 0;
+    std::uint64_t decoded_bytes_ = 0;
+    std::set<std::string> devices_;
+};
+
+}  // namespace
+
+bool decode_files(const Options& options, const std::vector<Input>& inputs, Console& console) {
+    if (!options.patch_from.empty() && inputs.size() > 1) throw Failure("--patch-from takes one patch");
+    if (std::ranges::any_of(inputs, &Input::is_standard)) {
+        if (is_terminal(0) && !options.force)
+            throw Failure("standard input is a terminal; name a file, or give -f");
+        console.forbid_questions();
+    }
+    return inputs.empty() || Run(options, inputs, console).decode_all();
+}
+
+}  // namespace zlane::cli

@@ -1,0 +1,11 @@
+// -d and -t.
+#pragma once
+
+#include "inputs.hpp"
+
+namespace zlane::cli {
+
+/// Goes on after a bad file. False if there was one.
+bool decode_files(const Options& options, const std::vector<Input>& inputs, Console& console);
+
+}  // namespace zlane::cli
