@@ -4,7 +4,8 @@
 zlane_cache=${XDG_CACHE_HOME:-$HOME/.cache}/zlane
 
 build_packages=(g++ cmake ninja-build libcli11-dev glslang-tools libvulkan-dev libvulkan1 zstd)
-test_packages=(libgtest-dev libgmock-dev libboost-context-dev libzstd-dev libssl-dev nlohmann-json3-dev strace)
+test_packages=(libgtest-dev libgmock-dev libboost-context-dev libzstd-dev libssl-dev nlohmann-json3-dev
+  vulkan-validationlayers pkg-config git dpkg-dev file strace)
 
 say() { printf '== %s\n' "$*"; }
 

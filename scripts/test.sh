@@ -28,5 +28,6 @@ $zlane --list-devices
 
 # The sanitized build covers the simulator.
 ctest --preset dev -j "$(nproc)" -E '^simulator'
+scripts/test-python.sh
 build sanitize
 ctest --preset sanitize -j "$(nproc)"

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/access.hpp"
+#include "runtime/copy.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane {
@@ -20,13 +21,6 @@ Status check_fits(std::uint64_t host_bytes, Span range) {
     if (host_bytes <= range.size) return {};
     return {Code::invalid_argument, "cannot transfer " + std::to_string(host_bytes) +
                                         " bytes with a device range of " + std::to_string(range.size)};
-}
-
-Status copy_now(const Device& device, Span to, Span from) {
-    auto commands = Commands::create(device);
-    ZLANE_TRY(commands);
-    ZLANE_TRY(commands->copy(to, from));
-    return commands->run();
 }
 
 /// Calls `move(done, piece)` for each piece of a transfer, with the staging buffer held.
@@ -95,7 +89,7 @@ Status Device::upload(Span to, Bytes from) const {
     }
     return through_staging(*this, *state_, from.size, [&](std::uint64_t done, Span piece) {
         std::memcpy(state_->staging.data(), static_cast<const char*>(from.data) + done, piece.size);
-        return copy_now(*this, to.subspan(done), piece);
+        return detail::copy_now(*this, to.subspan(done), piece);
     });
 }
 
@@ -107,7 +101,7 @@ Status Device::download(WritableBytes to, Span from) const {
         return {};
     }
     return through_staging(*this, *state_, to.size, [&](std::uint64_t done, Span piece) {
-        ZLANE_TRY(copy_now(*this, piece, from.subspan(done, piece.size)));
+        ZLANE_TRY(detail::copy_now(*this, piece, from.subspan(done, piece.size)));
         std::memcpy(static_cast<char*>(to.data) + done, state_->staging.data(), piece.size);
         return Status();
     });

@@ -204,7 +204,7 @@ Status record_pipeline(Recording& recording, const Request& request, const Tunin
     plan.args.items = BatchItems(request.batch.items);
     plan.args.results = BatchResults(request.batch.results);
 
-    return recording.record("index", [&] {
+    return recording.record({"decode", "prepare_decode(device, options)", "index"}, [&] {
         Stages stages(recording, request, plan);
         stages.index();
         stages.parse();
