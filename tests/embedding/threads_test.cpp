@@ -62,6 +62,10 @@ int main(int argc, char** argv) try {
         const char* required = std::getenv("ZLANE_TEST_REQUIRE");
         return required && std::string(required).find(argv[1]) != std::string::npos ? 1 : skipped;
     }
+    if (device->info().kind == DeviceKind::vulkan && device->info().name.starts_with("NVIDIA")) {
+        std::cerr << "Skipped: ThreadSanitizer crashes in a thread of NVIDIA's Vulkan driver\n";
+        return skipped;
+    }
     const Dictionaries dictionary = Workload::dictionary(*device);
     std::array<std::future<void>, 8> threads;
     for (std::uint32_t i = 0; i < threads.size(); ++i)

@@ -13,8 +13,8 @@ using namespace dialect;
 /// The formats before 1.0 are not in the RFC.
 bool is_legacy_frame(u64 address, u64 size) { return size >= 4 && read_le(address, 4) - 0xFD2FB51Eu < 10; }
 
-/// 4.2.1: no code is longer than 11 bits, so no weight is above 11. libzstd takes 12, and lets the weights' own
-/// table give a probability to any larger value that then goes unused.
+/// 4.2.1: no code is longer than 11 bits, so no weight is above 11. libzstd takes 12, and lets the weights'
+/// own table give a probability to any larger value that then goes unused.
 bool has_long_codes(Workspace space, u64 description) {
     const uint header = load8(description);
     Distribution reader = open_distribution(description + 1, header, {256, MAX_WEIGHT_LOG});
@@ -27,11 +27,14 @@ bool has_long_codes(Workspace space, u64 description) {
     return total >= 1u << MAX_CODE_BITS;
 }
 
-/// 4.2.2: a stream must be consumed entirely and exactly. libzstd's fast loop for four streams does not check.
+/// 4.2.2: a stream must be consumed entirely and exactly. libzstd's fast loop for four streams does not
+/// check, and its two-symbol tables forgive a few bits at the end of any stream.
 bool has_inexact_stream(Workspace space, uint log, u64 content, const Sections& sections) {
     fill_huffman_table(space, log, 0, 1);
-    for (uint i = 0; i < sections.streams && sections.streams == 4; ++i) {
-        const LiteralStream stream = find_literal_stream(content + sections.literal_streams_at, sections.literals_end - sections.literal_streams_at, 4, sections.literal_count, i);
+    for (uint i = 0; i < sections.streams; ++i) {
+        const LiteralStream stream = find_literal_stream(content + sections.literal_streams_at,
+                                                         sections.literals_end - sections.literal_streams_at,
+                                                         sections.streams, sections.literal_count, i);
         BitStream bits = open_bits(stream.address, stream.size);
         for (uint left = stream.count; left != 0; --left) decode_literal(space, log, bits);
         if (stream.size != 0 && bits_left(bits) != 0) return true;
@@ -43,7 +46,10 @@ bool has_inexact_stream(Workspace space, uint log, u64 content, const Sections& 
 class FrameReplay {
 public:
     FrameReplay(const FrameHeader& frame, Address preset)
-        : window_(frame.window), history_(preset_history(preset)), repeats_(preset_offsets(preset)), sources_(zstd::tables_of(preset)) {}
+        : window_(frame.window),
+          history_(preset_history(preset)),
+          repeats_(preset_offsets(preset)),
+          sources_(zstd::tables_of(preset)) {}
 
     /// Whether this block, the frame's next, breaks one of the rules.
     bool breaks_a_rule(const BlockHeader& block) {
@@ -63,7 +69,8 @@ private:
         if (!uses_table(sections, HUFFMAN_TABLE)) return false;
         const Workspace space{cells_.data()};
         const uint log = read_huffman_tree(space, sources_[HUFFMAN_TABLE].address);
-        return log == 0 ? has_long_codes(space, sources_[HUFFMAN_TABLE].address) : has_inexact_stream(space, log, block.content, sections);
+        return log == 0 ? has_long_codes(space, sources_[HUFFMAN_TABLE].address)
+                        : has_inexact_stream(space, log, block.content, sections);
     }
 
     /// 3.1.1.4 and 5: no offset is beyond the window, bar those into a dictionary while the frame is short.
@@ -72,7 +79,8 @@ private:
         if (sections.sequence_count == 0) return false;
         const Workspace space{cells_.data()};
         const auto table = [&](uint which) { return build_sequence_table(space, which, sources_[which]); };
-        const SequenceTables tables{table(LITERAL_LENGTH_TABLE), table(OFFSET_TABLE), table(MATCH_LENGTH_TABLE)};
+        const SequenceTables tables{table(LITERAL_LENGTH_TABLE), table(OFFSET_TABLE),
+                                    table(MATCH_LENGTH_TABLE)};
         BitStream bits = open_bits(block.content + sections.bitstream_at, block.size - sections.bitstream_at);
         SequenceReader reader = start_sequences(space, tables, bits);
         u64 literals = 0;
@@ -80,7 +88,8 @@ private:
         for (uint left = sections.sequence_count; left != 0; --left) {
             const Sequence sequence = next_sequence(space, tables, reader, bits, repeats_);
             literals += sequence.literal_length;
-            too_far |= sequence.offset > window_ && (position_ + literals > window_ || history_.dictionary_size == 0);
+            too_far |= sequence.offset > window_ &&
+                       (position_ + literals > window_ || history_.dictionary_size == 0);
             position_ += sequence.match_length;
         }
         return too_far;

@@ -136,6 +136,16 @@ TEST_P(Handmade, ContentMustHaveItsStatedSize) {
     for (const std::uint64_t wrong : {0ULL, 60ULL, 99ULL, 101ULL, 1ULL << 40}) expect_corrupt(frame(wrong));
 }
 
+TEST_P(Handmade, ALiteralStreamIsUsedUpExactly) {
+    const auto frame = [](std::uint8_t literals) {
+        const std::uint8_t header = 2 | static_cast<std::uint8_t>(literals << 4);
+        return FrameBuilder().block(2, 7, {header, 3 << 6, 0, 128, 0x10, 0b1101, 0}).finish();  // Three bits.
+    };
+    expect_valid(frame(3));
+    expect_corrupt(frame(2));
+    expect_corrupt(frame(4));
+}
+
 TEST_P(Handmade, TheFourthBlockTypeIsReserved) { expect_corrupt(FrameBuilder().block(3, 1, {0}).finish()); }
 
 TEST_P(Handmade, NothingCarriesOverFromTheFrameBefore) {

@@ -83,7 +83,7 @@ TEST_P(OneCall, LongInputIsCutIntoSubmissions) {
 }
 
 TEST_P(OneCall, ThreadsShareADevice) {
-    std::vector<std::future<Data>> threads(4);
+    std::vector<std::future<Data>> threads(8);
     for (auto& thread : threads)
         thread = std::async(std::launch::async, [&] { return must(decompress(device(), frame)); });
     for (auto& thread : threads) EXPECT_EQ(thread.get(), content);
