@@ -5,7 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)  # Keeps nanobind's own sources from the linter.
-nanobind_add_module(zlane-python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN zlane
+nanobind_add_module(zlane-python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN zlane
   src/arrays.cpp src/decoding.cpp src/module.cpp src/primitives.cpp)
 zlane_configure(zlane-python)
 target_link_libraries(zlane-python PRIVATE zlane::zlane)

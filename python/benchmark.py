@@ -54,7 +54,8 @@ def report(name, seconds, baseline):
 def time_batch(pieces, expected, bench, corpus):
     command = [bench, "--corpus", corpus, "--only", "general-64k", "--device", "cuda", "--json"]
     rows = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["rows"]
-    baseline = next(row for row in rows if row["workload"] == "general-64k")["results"]["cuda"]["seconds"]
+    results = next(row for row in rows if row["workload"] == "general-64k")["results"]
+    baseline = next(result["seconds"] for name, result in results.items() if name.startswith("cuda"))
 
     distinct = [zstandard.compress(piece, 3) for piece in pieces]
     frames = [distinct[i % len(distinct)] for i in range(TOTAL_BYTES // FRAME_BYTES)]

@@ -14,13 +14,26 @@ Dictionaries or_none(OptionalDictionaries dictionaries) {
     return dictionaries ? **dictionaries : Dictionaries();
 }
 
-Span span_at(const Column& addresses, const Column& lengths, std::size_t index) {
-    return {static_cast<Address>(addresses(index)), static_cast<std::uint64_t>(lengths(index))};
-}
+/// Item `i` is `lengths[i]` bytes at `base + starts[i]`. The loops over them run while the GPU waits.
+class Ranges {
+public:
+    Ranges(Address base, const Column& starts, const Column& lengths)
+        : base_(base), starts_(starts.data()), lengths_(lengths.data()) {}
 
-void measure_each(const Column& addresses, const Column& lengths, const Measures& measures) {
-    for (std::size_t i = 0; i < addresses.size(); ++i) {
-        const Limits limits = measure(bytes_of(span_at(addresses, lengths, i)));
+    Span operator[](std::size_t i) const {
+        return {base_ + static_cast<Address>(starts_[i]), static_cast<std::uint64_t>(lengths_[i])};
+    }
+
+private:
+    Address base_;
+    const std::int64_t* starts_;
+    const std::int64_t* lengths_;
+};
+
+void measure_each(Address base, const Column& starts, const Column& lengths, const Measures& measures) {
+    const Ranges inputs(base, starts, lengths);
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+        const Limits limits = measure(bytes_of(inputs[i]));
         measures(0, i) = limits.output_bytes;
         measures(1, i) = limits.blocks.value_or(0);
         measures(2, i) = limits.sequences.value_or(0);
@@ -28,27 +41,27 @@ void measure_each(const Column& addresses, const Column& lengths, const Measures
     }
 }
 
-// The next two are loops that NumPy would need several strided passes for, while the GPU waits.
-
-void write_items(Address host, const Column& addresses, const Column& lengths, Address output,
+void write_items(Address host, Address base, const Column& starts, const Column& lengths, Address output,
                  const Column& offsets) {
     auto* items = reinterpret_cast<Item*>(host);
-    for (std::size_t i = 0; i < addresses.size(); ++i) {
-        const Span input = span_at(addresses, lengths, i);
-        items[i] = {input.address, input.size, output + static_cast<Address>(offsets(i)),
-                    static_cast<std::uint64_t>(offsets(i + 1) - offsets(i))};
+    const Ranges inputs(base, starts, lengths);
+    const std::int64_t* at = offsets.data();
+    for (std::size_t i = 0, count = starts.size(); i < count; ++i) {
+        items[i] = {inputs[i].address, inputs[i].size, output + static_cast<Address>(at[i]),
+                    static_cast<std::uint64_t>(at[i + 1] - at[i])};
     }
 }
 
-/// Whether every item decoded, and each starts where the one before it ends.
-bool decoded_without_gaps(Address host, const Column& offsets) {
+/// The size of all the content, if every item decoded and each starts where the one before it ends.
+std::optional<std::int64_t> size_without_gaps(Address host, const Column& offsets) {
     const auto* results = reinterpret_cast<const ItemResult*>(host);
+    const std::int64_t* at = offsets.data();
     std::int64_t end = 0;
-    for (std::size_t i = 0; i + 1 < offsets.size(); ++i) {
-        if (results[i].status != Code::ok || offsets(i) != end) return false;
+    for (std::size_t i = 0, count = offsets.size() - 1; i < count; ++i) {
+        if (results[i].status != Code::ok || at[i] != end) return std::nullopt;
         end += static_cast<std::int64_t>(results[i].size);
     }
-    return true;
+    return end;
 }
 
 void append_decode(const Owned<Recorder>& recorder, const nb::callable& take_scratch, Address items,
@@ -127,7 +140,8 @@ void bind_decoding(nb::module_& module) {
     module.attr("ITEM_BYTES") = sizeof(Item);
     module.def("measure", measure_each, WithoutGil());
     module.def("write_items", write_items);
-    module.def("decoded_without_gaps", decoded_without_gaps);
+    module.def("size_without_gaps", size_without_gaps);
+    module.def("output_bound", [](Span host) { return measure(bytes_of(host)).output_bytes; });
     module.def("decode", append_decode, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
                nb::arg().none());
     module.def("describe", describe);

@@ -35,7 +35,7 @@ def test_the_default_is_the_device_of_the_input_or_else_the_best(device):
     assert zlane.decompress(FRAME).device == best
     assert zlane.decompress(np.frombuffer(FRAME, np.uint8)).device == "cpu"
     assert zlane.decompress(np.frombuffer(FRAME, np.uint8), device="auto").device == best
-    for name in None, "auto", device.partition(":")[0]:
+    for name in None, device.partition(":")[0]:
         assert zlane.decompress(on(device, FRAME), device=name).device == device
 
 

@@ -12,7 +12,7 @@ from . import _native
 from ._array import BYTE, Array, allocate, allocate_pinned
 from ._call import Call
 from ._errors import SCRATCH_TOO_SMALL, UNLIMITED, DecodeError, Status
-from ._items import Column, Items, Measures, offsets_of
+from ._items import Column, Items, Measures, Sizes, offsets_of, total_of
 
 # zlane::ItemResult
 _RESULT = np.dtype([("status", np.uint32), ("detail", np.uint32), ("size", np.int64), ("position", np.int64)])
@@ -81,7 +81,7 @@ class Decoder:
         if items.on_host():
             self._measure(items)
 
-    def run(self, size_hint: Column | None) -> tuple[Array, Column]:
+    def run(self, size_hint: Sizes | None) -> tuple[Array, Column]:
         """The content of the items that decode, and where each item starts in it."""
         if not len(self._items):
             return allocate(self._call.device, 0), np.zeros(1, np.int64)
@@ -89,28 +89,26 @@ class Decoder:
         if self._measures:
             sizes = np.minimum(sizes, self._measures.output_bytes)
         if self._cap != UNLIMITED:
-            sizes = np.minimum(sizes, self._cap)
+            sizes = min(sizes, self._cap) if isinstance(sizes, int) else np.minimum(sizes, self._cap)
         while True:
-            offsets = offsets_of(sizes)
+            offsets = offsets_of(sizes, len(self._items))
             if self._out is None:
                 output = allocate(self._call.device, int(offsets[-1]))
             else:
                 output = self._out.view(BYTE)
                 if offsets[-1] > self._room:
                     np.minimum(offsets, self._room, out=offsets)
-            fetched = self._decode(output, offsets)
-            results = fetched.numpy().view(_RESULT)
-            if _native.decoded_without_gaps(fetched._span.address, offsets):
-                offsets[-1] = offsets[-2] + results["size"][-1]
-                return output[: int(offsets[-1])], offsets
+            results = self._decode(output, offsets)
+            if (size := _native.size_without_gaps(results._span.address, offsets)) is not None:
+                offsets[-1] = size
+                return output[:size], offsets
             del output
-            sizes = self._learn(results, sizes)
+            sizes = self._learn(results.numpy().view(_RESULT), sizes)
 
-    def _guess(self) -> Column:
-        count = len(self._items)
-        sizes = self._measures.output_bytes if self._measures else np.full(count, self._sampled_size())
+    def _guess(self) -> Sizes:
+        sizes = self._measures.output_bytes if self._measures else self._sampled_size()
         trusted = _TRUSTED_RATIO * self._input_bytes + _TRUSTED_BYTES
-        return sizes if self._out is not None or sizes.sum() <= trusted else np.zeros(count, np.int64)
+        return sizes if self._out is not None or total_of(sizes, len(self._items)) <= trusted else 0
 
     def _sampled_size(self) -> int:
         """Data is often cut into equal pieces. Their size, if two items on the device agree, else 0."""
@@ -122,8 +120,8 @@ class Decoder:
             return 0
         with self._call.work() as work:
             samples = [work.fetch(span) for span in spans]
-        sizes = Items.whole(samples).measure().output_bytes
-        return int(sizes[0]) if sizes[0] == sizes[-1] else 0
+        sizes = {_native.output_bound(sample._span) for sample in samples}
+        return sizes.pop() if len(sizes) == 1 else 0
 
     def _measure(self, on_host: Items) -> None:
         """Also fails the items that cannot fit, before they cost scratch and time."""
@@ -142,7 +140,7 @@ class Decoder:
             for column in self._measures:
                 column[self._lengths == 0] = 0
 
-    def _learn(self, results: NDArray[np.void], sizes: Column) -> Column:
+    def _learn(self, results: NDArray[np.void], sizes: Sizes) -> Column:
         """The sizes for the next pass."""
         status, found = results["status"], results["size"]
         if (status == SCRATCH_TOO_SMALL).any():
@@ -172,8 +170,8 @@ class Decoder:
         count = len(self._items)
         item_bytes = count * _native.ITEM_BYTES
         host, pinned = allocate_pinned(self._call.device, item_bytes + count * _RESULT.itemsize)
-        addresses = self._items.addresses()
-        _native.write_items(host._span.address, addresses, self._lengths, output._span.address, offsets)
+        inputs = *self._items.addresses(), self._lengths
+        _native.write_items(host._span.address, *inputs, output._span.address, offsets)
         with self._call.work() as work:
             # Every stage reads the items, so they move to the device. The results are written only once.
             items = work.scratch(item_bytes)

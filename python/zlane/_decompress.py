@@ -11,7 +11,7 @@ from ._decoder import Decoder, Failures
 from ._device import CPU
 from ._dictionary import Dictionary, prepare
 from ._errors import DecodeError, byte_count
-from ._items import Column, Items, read_column
+from ._items import Column, Items, Sizes, read_column, total_of
 
 _MOST_OUTPUT = 2**40  # Of one batch.
 
@@ -58,7 +58,7 @@ def _start(
 def _decode(
     call: Call,
     items: Items,
-    size_hint: Column | None,
+    size_hint: Sizes | None,
     dictionary: Dictionary | ArrayLike,
     out: ArrayLike,
     max_output_size: int | None,
@@ -98,14 +98,16 @@ def decompress(
     return batch.data
 
 
-def _read_hint(call: Call, size_hint: ArrayLike, count: int) -> Column:
+def _read_hint(call: Call, size_hint: ArrayLike, count: int) -> Sizes:
+    sizes: Sizes
     if isinstance(size_hint, int | np.integer):
-        sizes = np.full(count, byte_count("size_hint", int(size_hint)), np.int64)
+        sizes = largest = byte_count("size_hint", int(size_hint))
     else:
         sizes = read_column(call, "size_hint", size_hint)
-    if len(sizes) != count:
-        raise ValueError(f"size_hint has {len(sizes)} entries, and there are {count} items")
-    if sizes.max(initial=0) > _MOST_OUTPUT or sizes.sum() > _MOST_OUTPUT:
+        largest = int(sizes.max(initial=0))
+        if len(sizes) != count:
+            raise ValueError(f"size_hint has {len(sizes)} entries, and there are {count} items")
+    if largest > _MOST_OUTPUT or total_of(sizes, count) > _MOST_OUTPUT:
         raise ValueError("size_hint adds up to more than 2**40 bytes, which is the most for one batch")
     return sizes
 

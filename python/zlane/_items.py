@@ -13,6 +13,8 @@ from ._device import CPU
 
 Column: TypeAlias = NDArray[np.int64]
 """A number for each item."""
+Sizes: TypeAlias = Column | int
+"""A size for each item, or one for them all."""
 
 
 class Measures(NamedTuple):
@@ -58,8 +60,11 @@ class Items:
     def on_host(self) -> bool:
         return all(array.device == CPU for array in self.arrays)
 
-    def addresses(self) -> Column:
-        return self.starts + np.array([array._span.address for array in self.arrays], np.int64)
+    def addresses(self) -> tuple[int, Column]:
+        """A base, and each item's distance from it."""
+        if len(self.arrays) == 1:
+            return self.arrays[0]._span.address, self.starts
+        return 0, np.array([array._span.address for array in self.arrays], np.int64)
 
     def span(self, index: int) -> _native.Span:
         array = self.arrays[index if len(self.arrays) > 1 else 0]
@@ -73,7 +78,7 @@ class Items:
     def measure(self) -> Measures:
         """Needs the items on the host."""
         table = np.empty((len(Measures._fields), len(self)), np.uint64)
-        _native.measure(self.addresses(), self.lengths, table)
+        _native.measure(*self.addresses(), self.lengths, table)
         return Measures(*table.view(np.int64))
 
     def to_host(self, call: Call) -> "Items":
@@ -82,15 +87,23 @@ class Items:
     def to_device(self, call: Call) -> "Items":
         if len(self.arrays) > 1 and call.device.id != CPU and self.on_host():  # One upload serves them all.
             joined = np.concatenate([array.view(BYTE).numpy() for array in self.arrays])
-            return Items([wrap_numpy(joined)], offsets_of(self.lengths)[:-1], self.lengths).to_device(call)
+            return Items(
+                [wrap_numpy(joined)], offsets_of(self.lengths, len(self))[:-1], self.lengths
+            ).to_device(call)
         return Items([call.to_device(array) for array in self.arrays], self.starts, self.lengths)
 
 
-def offsets_of(sizes: Column) -> Column:
-    offsets = np.empty(len(sizes) + 1, np.int64)
+def offsets_of(sizes: Sizes, count: int) -> Column:
+    if isinstance(sizes, int):
+        return np.arange(count + 1, dtype=np.int64) * sizes
+    offsets = np.empty(count + 1, np.int64)
     offsets[0] = 0
     np.cumsum(sizes, out=offsets[1:])
     return offsets
+
+
+def total_of(sizes: Sizes, count: int) -> int:
+    return sizes * count if isinstance(sizes, int) else int(sizes.sum())
 
 
 def read_column(call: Call, name: str, value: ArrayLike) -> Column:
