@@ -5,6 +5,14 @@
 
 #define INOUT(Type) Type&
 #define STATIC_ASSERT(condition) static_assert(condition)
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define REPEAT_UP_TO(most, i, count, body) \
+    static_assert((count) <= (most));      \
+    UNROLL                                 \
+    for (uint i = 0; i < (count); ++i) body
+// NOLINTEND(bugprone-macro-parentheses)
+#define REPEAT(i, count, body) REPEAT_UP_TO(8, i, count, body)
+#define REPEAT_MANY(i, count, body) REPEAT_UP_TO(32, i, count, body)
 #define UNUSED [[maybe_unused]]
 #define POINTER(Name, Type) using Name = Pointer<Type>    // NOLINT(bugprone-macro-parentheses)
 #define POINTER64(Name, Type) using Name = Pointer<Type>  // NOLINT(bugprone-macro-parentheses)
@@ -45,10 +53,10 @@ FN void store32(u64 address, uint value) { object_at<uint>(address) = value; }
 FN void store64(u64 address, u64 value) { object_at<u64>(address) = value; }
 FN void store128(u64 address, uvec4 value) { object_at<uvec4>(address) = value; }
 
-// wave_sync() orders plain accesses in CUDA and on the simulator; only GLSL has to mark them.
-FN uint load8_in_wave(u64 address) { return load8(address); }
-FN uint load32_in_wave(u64 address) { return load32(address); }
-FN void store8_in_wave(u64 address, uint value) { store8(address, value); }
-FN void store32_in_wave(u64 address, uint value) { store32(address, value); }
+// A barrier orders plain accesses in CUDA and on the simulator; only GLSL has to mark them.
+FN uint load8_in_group(u64 address) { return load8(address); }
+FN uint load32_in_group(u64 address) { return load32(address); }
+FN void store8_in_group(u64 address, uint value) { store8(address, value); }
+FN void store32_in_group(u64 address, uint value) { store32(address, value); }
 
 }  // namespace zlane::dialect

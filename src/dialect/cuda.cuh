@@ -80,6 +80,7 @@ FN uint group_index() { return blockIdx.x; }
 FN uint group_count() { return gridDim.x; }
 
 FN void group_sync_shared() { __syncthreads(); }
+FN void group_sync() { __syncthreads(); }
 FN void wave_sync() { __syncwarp(); }
 FN void wave_sync_shared() { __syncwarp(); }
 

@@ -27,6 +27,14 @@ layout(constant_id = 3) const bool SOFTWARE = false;
 #define STATIC_ASSERT(condition)  // The C++ targets check it.
 #define UNUSED
 #define UNROLL [[unroll]]
+// NVIDIA's driver ignores [[unroll]] on a loop with a collective in it, so REPEAT writes each round out.
+#define REPEAT_1(i, first, count, body) if (first < count) { uint i = first; body }
+#define REPEAT_2(i, first, count, body) REPEAT_1(i, first, count, body) REPEAT_1(i, first + 1, count, body)
+#define REPEAT_4(i, first, count, body) REPEAT_2(i, first, count, body) REPEAT_2(i, first + 2, count, body)
+#define REPEAT_8(i, first, count, body) REPEAT_4(i, first, count, body) REPEAT_4(i, first + 4, count, body)
+#define REPEAT_16(i, first, count, body) REPEAT_8(i, first, count, body) REPEAT_8(i, first + 8, count, body)
+#define REPEAT(i, count, body) { REPEAT_8(i, 0u, count, body) }
+#define REPEAT_MANY(i, count, body) { REPEAT_16(i, 0u, count, body) REPEAT_16(i, 16u, count, body) }
 #define SHARED(Type, name, count) shared Type name[count]
 #define POINTER(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Name { Type at[]; }
 #define POINTER64(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Name { Type at[]; }
@@ -60,8 +68,8 @@ layout(buffer_reference, scalar, buffer_reference_align = 1) buffer ByteAt { uin
 layout(buffer_reference, scalar, buffer_reference_align = 4) buffer WordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 8) buffer PairAt { u64 value; };
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer QuadAt { uvec4 value; };
-layout(buffer_reference, scalar, buffer_reference_align = 1) subgroupcoherent buffer WaveByteAt { uint8_t value; };
-layout(buffer_reference, scalar, buffer_reference_align = 4) subgroupcoherent buffer WaveWordAt { uint value; };
+layout(buffer_reference, scalar, buffer_reference_align = 1) workgroupcoherent buffer GroupByteAt { uint8_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 4) workgroupcoherent buffer GroupWordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 4) coherent volatile buffer CoherentWordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 8) coherent volatile buffer CoherentPairAt { u64 value; };
 
@@ -76,10 +84,10 @@ void store32(u64 address, uint value) { WordAt(address).value = value; }
 void store64(u64 address, u64 value) { PairAt(address).value = value; }
 void store128(u64 address, uvec4 value) { QuadAt(address).value = value; }
 
-uint load8_in_wave(u64 address) { return uint(WaveByteAt(address).value); }
-uint load32_in_wave(u64 address) { return WaveWordAt(address).value; }
-void store8_in_wave(u64 address, uint value) { WaveByteAt(address).value = uint8_t(value); }
-void store32_in_wave(u64 address, uint value) { WaveWordAt(address).value = value; }
+uint load8_in_group(u64 address) { return uint(GroupByteAt(address).value); }
+uint load32_in_group(u64 address) { return GroupWordAt(address).value; }
+void store8_in_group(u64 address, uint value) { GroupByteAt(address).value = uint8_t(value); }
+void store32_in_group(u64 address, uint value) { GroupWordAt(address).value = value; }
 
 uint load32_relaxed(u64 address) { return CoherentWordAt(address).value; }
 void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = value; }
@@ -106,6 +114,10 @@ uint group_index() { return per_lane(gl_WorkGroupID.x); }
 uint group_count() { return gl_NumWorkGroups.x; }
 
 void group_sync_shared() { barrier(); }
+void group_sync() {
+    controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsShared | gl_StorageSemanticsBuffer,
+                   gl_SemanticsAcquireRelease);
+}
 
 // Lavapipe runs a subgroup barrier as a workgroup's, and drops the other waves when one ends. Its lanes are
 // always in step, so ordering memory is enough.
@@ -132,11 +144,10 @@ uint wave_inclusive_add(uint value) { return subgroupInclusiveAdd(value); }
 uint wave_exclusive_count(bool flag) { return subgroupBallotExclusiveBitCount(subgroupBallot(flag)); }
 uint wave_rank(uint digit, inout bool last) {
     uvec4 same = subgroupBallot(true);
-    UNROLL
-    for (uint bit = 0; bit < 8; ++bit) {
+    REPEAT(bit, 8, {
         bool is_set = (digit & (1u << bit)) != 0;
         same &= subgroupBallot(is_set) ^ (is_set ? 0u : ~0u);
-    }
+    });
     last = WAVE_SIZE <= 32 ? (same.x & gl_SubgroupGtMask.x) == 0 : (same & gl_SubgroupGtMask) == uvec4(0);
     return WAVE_SIZE <= 32 ? bitCount(same.x & gl_SubgroupLtMask.x) : subgroupBallotExclusiveBitCount(same);
 }

@@ -34,7 +34,8 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.max_blocks = capacity.blocks;
     args.pool_bytes = capacity.pool_bytes;
     args.chase_weight = tuning.chase_weight;
-    if (tuning.chase_weight != 0 && capacity.output_bytes >= MIN_CHASED_BYTES) {
+    args.executor = tuning.executor;
+    if (capacity.output_bytes >= MIN_CHASED_BYTES) {
         // Each chased frame can end in a part segment, and few frames are chased unless they are large.
         const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
         args.max_segments = uint(capacity.output_bytes / SEGMENT_BYTES + frames);
@@ -60,13 +61,16 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
 }
 
 struct Executors {
-    const Kernel& in_order;
+    const Kernel& by_waves;
+    const Kernel& by_groups;
     const Kernel& expand;
 };
 
 Executors executors_for(bool with_presets) {
-    if (with_presets) return {kernels::execute_frames_preset, kernels::expand_segments_preset};
-    return {kernels::execute_frames_plain, kernels::expand_segments_plain};
+    if (with_presets)
+        return {kernels::execute_frames_preset, kernels::execute_rounds_preset,
+                kernels::expand_segments_preset};
+    return {kernels::execute_frames_plain, kernels::execute_rounds_plain, kernels::expand_segments_plain};
 }
 
 class Stages {
@@ -85,7 +89,11 @@ public:
                               WordArray(u64(args_.counters)),
                               args_.states,
                               args_.blocks_before,
-                              args_.pool_before};
+                              args_.pool_before,
+                              args_.frames,
+                              args_.blocks,
+                              args_.max_blocks,
+                              0};
         recording_.dispatch(kernels::count_blocks,
                             recording_.looping_groups(max_items(), DECODE_THREADS, DECODE_THREADS), first);
         scan(args_.blocks_before, items);
@@ -122,7 +130,11 @@ public:
     void execute() {
         const Executors executors = executors_for(request_.presets.count != 0);
         recording_.stage("execute");
-        wave_each(executors.in_order, args_.max_blocks);
+        wave_each(executors.by_waves, args_.max_blocks);
+        // Side by side on NVIDIA's Vulkan, the second would get the little shared memory that the first
+        // needs.
+        recording_.barrier();
+        launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, DECODE_THREADS);
         for (u64 done = 0; done < args_.max_segments; done += args_.window_segments, ++args_.window) {
             recording_.stage("expand");
             wave_each(executors.expand, args_.window_segments);
@@ -183,9 +195,10 @@ Status prepare_pipeline(detail::Backend& backend, bool with_presets) {
     using namespace kernels;
     const Executors executors = executors_for(with_presets);
     ZLANE_TRY(detail::prepare_kernels(
-        backend, {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks,
-                  &decode_sequences, &decode_literals, &place_blocks, &schedule_frames, &executors.in_order,
-                  &executors.expand, &resolve_segments, &verify_frames, &report_items}));
+        backend,
+        {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks, &decode_sequences,
+         &decode_literals, &place_blocks, &schedule_frames, &executors.by_waves, &executors.by_groups,
+         &executors.expand, &resolve_segments, &verify_frames, &report_items}));
     return detail::prepare_scan(backend, Type::u64);
 }
 

@@ -10,9 +10,10 @@ namespace zlane::zstd {
 struct Tuning {
     /// How much of the output a chase takes at a time, in 4 KiB segments.
     /// It costs four times that in scratch.
-    std::uint32_t window_segments = 8192;
-    /// One wave executes a segment in the time that the whole device chases this many. 0 never chases.
+    std::uint32_t window_segments = 16384;
+    /// One wave executes a segment in the time that the whole device chases this many.
     std::uint32_t chase_weight = 0;
+    std::uint32_t executor = dialect::BY_CHOICE;
 };
 
 Tuning tuning_for(const detail::Backend& backend);

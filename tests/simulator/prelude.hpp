@@ -83,6 +83,7 @@ FN uint group_index() { return simulator::position.group; }
 FN uint group_count() { return simulator::position.groups; }
 
 FN void group_sync_shared(int line = __builtin_LINE()) { simulator::group_barrier(line); }
+FN void group_sync(int line = __builtin_LINE()) { simulator::group_barrier(line); }
 FN void wave_sync(int line = __builtin_LINE()) { wave_collective(Collective::sync, line); }
 FN void wave_sync_shared(int line = __builtin_LINE()) { wave_collective(Collective::sync, line); }
 

@@ -23,7 +23,9 @@ Limits measure_jobs(const std::vector<Job>& jobs) {
 zstd::Tuning tuning_of(Strategy strategy, const Limits& limits) {
     zstd::Tuning tuning;
     tuning.window_segments = static_cast<std::uint32_t>(5 + limits.output_bytes / 4096 / 16);
-    tuning.chase_weight = strategy == Strategy::chased ? UINT32_MAX : 0;
+    tuning.executor = strategy == Strategy::chased      ? dialect::BY_CHASE
+                      : strategy == Strategy::by_groups ? dialect::BY_GROUPS
+                                                        : dialect::BY_WAVES;
     return tuning;
 }
 
@@ -89,7 +91,7 @@ std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& job
 
 std::vector<Strategy> strategies_of(const Device& device) {
     if (device.info().kind == DeviceKind::cpu) return {Strategy::automatic};
-    return {Strategy::in_order, Strategy::chased};
+    return {Strategy::by_waves, Strategy::by_groups, Strategy::chased};
 }
 
 testing::AssertionResult decoded_to(const Outcome& outcome, const Data& content) {

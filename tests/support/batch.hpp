@@ -17,7 +17,8 @@ struct Outcome {
 
 enum class Strategy {
     automatic,  ///< Through the public API.
-    in_order,
+    by_waves,
+    by_groups,
     chased,  ///< In windows of a few segments.
 };
 

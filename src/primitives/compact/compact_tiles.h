@@ -68,14 +68,13 @@ FN void move_items(u64 items, uint first, uint flags, u64 target) {
             if (items != 0 && (flags >> (base + i) & 1) != 0)
                 values[i] = ITEM_BYTES == 4 ? u64(load32(address)) : load64(address);
         }
-        UNROLL
-        for (uint i = 0; i < ROWS_IN_FLIGHT; ++i) {
+        REPEAT_MANY(i, ROWS_IN_FLIGHT, {
             bool keep = (flags >> (base + i) & 1) != 0;
             u64 address = target + u64(ITEM_BYTES * (place + wave_exclusive_count(keep)));
             if (keep && ITEM_BYTES == 4) store32(address, uint(values[i]));
             if (keep && ITEM_BYTES == 8) store64(address, values[i]);
             place += wave_count(keep);
-        }
+        });
     }
 }
 

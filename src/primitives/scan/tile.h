@@ -71,8 +71,7 @@ FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
 // Replaces each element with the sum of those before it in its wave, and with itself unless `exclusive`.
 FN GroupSums scan_waves(INOUT(Tile) tile, bool exclusive) {
     Sum earlier_rows = 0;
-    UNROLL
-    for (uint row = 0; row < SCAN_ROWS; ++row) {
+    REPEAT(row, SCAN_ROWS, {
         Sum own = 0;
         UNROLL
         for (uint i = 0; i < VECTOR_SUMS; ++i) own = add(own, tile.at[row * VECTOR_SUMS + i]);
@@ -88,7 +87,7 @@ FN GroupSums scan_waves(INOUT(Tile) tile, bool exclusive) {
             sum = next;
         }
         earlier_rows = add(earlier_rows, wave_read_last(inclusive));
-    }
+    });
     return sum_waves(earlier_rows);
 }
 

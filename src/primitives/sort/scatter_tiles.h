@@ -75,11 +75,10 @@ FN void scatter_tile(SortArgs args, uint tile, uint tiles, uint size) {
 
     uint places[ROWS];
     if (holds_keys()) {
-        UNROLL
-        for (uint row = 0; row < ROWS; ++row) {
+        REPEAT_MANY(row, ROWS, {
             places[row] = place_key(bin_of(keys[row], digit));
             stage(places[row], KEY_WORDS, keys[row]);
-        }
+        });
     }
     u64 values[ROWS];
     if (VALUE_WORDS != 0 && holds_keys()) {

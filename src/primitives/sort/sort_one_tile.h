@@ -24,12 +24,11 @@ FN void sort_by_digit(Digit digit, INOUT(Held) held) {
     }
     place_bins();
     if (holds_keys()) {
-        UNROLL
-        for (uint row = 0; row < ROWS; ++row) {
+        REPEAT(row, ROWS, {
             uint place = place_key(bin_of(held.keys[row], digit));
             stage(place, KEY_WORDS, held.keys[row]);
             staged_origins[place] = u16(held.origins[row]);
-        }
+        });
     }
     group_sync_shared();
     if (holds_keys()) {

@@ -2,7 +2,10 @@
 //
 // In: the items. Out: each item's state and its count in `blocks_before`, for a scan; the settings; and
 // zeroed counters. An item whose framing is bad gets its result here, and counts no blocks.
-#include "zstd/kernels/common/stage.h"
+//
+// The first item's blocks have a known place, so they are described at once. That halves the serial work of a
+// batch that is one large item.
+#include "zstd/kernels/common/describe.h"
 
 KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
     uint items = read_count(args.item_count);
@@ -19,7 +22,10 @@ KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
         BatchItem ranges = args.items.at[item];
         Walk walk = start_walk(ranges.source, ranges.source_size);
         uint blocks = 0;
-        while (next_block(walk, args.presets)) blocks = min(blocks + 1, NONE - 1);
+        Index index = {args.frames, args.blocks, args.presets, item, 0};
+        for (; next_block(walk, args.presets); blocks = min(blocks + 1, NONE - 1)) {
+            if (item == 0 && blocks < args.max_blocks) describe_block(index, walk, blocks);
+        }
 
         ItemState state = {0, NONE, blocks};
         if (walk.status != STATUS_OK) {

@@ -1,4 +1,4 @@
-// Executes the frames that go in order. A wave takes a frame, and writes it from start to end.
+// Executes the smallest frames. A wave takes a frame, and writes it from start to end.
 //
 // In: records, literals and placed blocks. Out: the frames' content.
 #include "zstd/kernels/common/stage.h"
@@ -15,7 +15,7 @@ FN Sink sink_at(Sink sink, uint bytes) {
 FN uint sink_misalignment(Sink sink) { return uint(sink.target); }
 FN int first_cell(UNUSED Sink sink) { return 0; }
 FN uint earlier_cell(UNUSED Sink sink, UNUSED int position) { return 0; }
-FN void put_cell(Sink sink, uint position, uint value) { store8_in_wave(sink.target + position, value); }
+FN void put_cell(Sink sink, uint position, uint value) { store8_in_group(sink.target + position, value); }
 
 #include "zstd/kernels/common/tiles.h"
 
@@ -33,9 +33,9 @@ KERNEL(execute_frames, DecodeArgs, DECODE_THREADS) {
     clear_tile();
     for (;;) {
         uint place = 0;
-        if (lane_index() == 0) place = take_places(args, EXECUTE_QUEUE, 1);
+        if (lane_index() == 0) place = take_places(args, WAVE_QUEUE, 1);
         place = wave_read(place, 0u);
-        if (place >= queue_length(args, EXECUTE_QUEUE)) break;
-        execute_frame(args, queue_entry(args, EXECUTE_QUEUE, place));
+        if (place >= queue_length(args, WAVE_QUEUE)) break;
+        execute_frame(args, queue_entry(args, WAVE_QUEUE, place));
     }
 }

@@ -16,7 +16,7 @@ FN Sink sink_at(Sink sink, uint bytes) {
 }
 FN uint sink_misalignment(Sink sink) { return sink.index; }
 FN void put_cell(Sink sink, uint position, uint value) {
-    store32_in_wave(sink.cells + u64(4 * position), value);
+    store32_in_group(sink.cells + u64(4 * position), value);
 }
 
 FN int first_cell(Sink sink) { return -int(sink.index); }
@@ -24,7 +24,7 @@ FN int first_cell(Sink sink) { return -int(sink.index); }
 // Only this wave's own segment is known to be written.
 FN uint earlier_cell(Sink sink, int position) {
     bool own = position < 0 && position >= -int(sink.index % SEGMENT_BYTES);
-    uint loaded = load32_in_wave(displace(sink.cells, own ? 4 * position : 0));
+    uint loaded = load32_in_group(displace(sink.cells, own ? 4 * position : 0));
     return own ? loaded : FIRST_POINTER + sink.index + uint(position);
 }
 
@@ -34,24 +34,14 @@ FN void expand_segment(DecodeArgs args, uint index) {
     Segment segment = find_segment(args, index);
     if (segment.size == 0) return;
     Sink sink = {window_cells(args) + u64(4 * SEGMENT_BYTES) * index, segment.target, SEGMENT_BYTES * index};
-    Frame frame = args.frames.at[segment.frame];
-    uint begin = uint(segment.position - args.blocks.at[segment.block].position);
-    uint left = segment.size;
-    for (uint block = segment.block; left != 0; ++block) {
-        uint size = min(args.blocks.at[block].decoded_size - begin, left);
-        if (!execute_block(args, block, frame, sink, begin, begin + size)) break;
-        sink = sink_at(sink, size);
-        left -= size;
-        begin = 0;
-    }
-    // After a bad offset: the next kernel must find no stale cell.
-    for (uint position = lane_index(); position < left; position += WAVE_SIZE) put_cell(sink, position, 0);
+    execute_range(args, args.frames.at[segment.frame], segment.block, segment.position, segment.size, sink);
 }
 
 KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {
     if (grid_thread() == 0) args.counters.at[0].resolve_ticket = 0;
     clear_tile();
-    for (uint index = grid_wave(); index < segments_in_window(args); index += grid_waves()) {
+    // The shuffle shows compilers that all lanes have one index.
+    for (uint index = wave_read(grid_wave(), 0u); index < segments_in_window(args); index += grid_waves()) {
         expand_segment(args, index);
     }
 }

@@ -1,29 +1,56 @@
 // Chooses how each frame is executed. A wave takes an item, and a lane a block.
 //
 // In order, a frame costs time in step with its own size, however many others run beside it. Chased, all
-// frames cost time in step with their total. So the frames from some size up are chased:
-// the size that costs least.
+// frames cost time in step with their total. So the frames from some size up are chased: the size that costs
+// least. Of the rest, a frame that one wave would finish after all the others gets a group.
 //
 // In: placed frames, and the segments in each size class. Out: each frame's `first_segment`, the segments
-// of those that are chased, a queue of the others, and a queue of those that have a checksum.
+// of those that are chased, two queues of the others, and a queue of those that have a checksum.
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
-FN uint cheapest_first_class(DecodeArgs args) {
-    uint best = SIZE_CLASSES;
-    u64 best_cost = ~u64(0);
+// Costs are in the time that the device takes to chase a segment.
+const uint GROUP_SPEEDUP = 3;     // Over one wave.
+const uint IN_ORDER_SPEEDUP = 3;  // Over a chase, where there are frames enough to fill the device.
+
+// The first size class whose frames are chased, and the first whose frames get a group.
+struct Thresholds {
+    uint chased;
+    uint grouped;
+};
+
+FN u64 wave_latency(DecodeArgs args, uint index) { return u64(args.chase_weight) << index; }
+
+FN Thresholds find_thresholds(DecodeArgs args) {
+    u64 in_order = 0;
+    for (uint index = 0; index < SIZE_CLASSES; ++index) in_order += args.counters.at[0].class_segments[index];
+    Thresholds best = {0, 0};
+    u64 best_cost = in_order;
     u64 chased = 0;
     for (uint first = SIZE_CLASSES; first > 0; --first) {
         uint segments = args.counters.at[0].class_segments[first - 1];
         if (segments == 0) continue;
-        u64 cost = chased + (u64(args.chase_weight) << (first - 1));
+        u64 busy = in_order / IN_ORDER_SPEEDUP;
+        u64 cost = chased + max(wave_latency(args, first - 1) / GROUP_SPEEDUP, busy);
         if (cost < best_cost) {
-            best = first;
+            best.chased = best.grouped = first;
+            while (best.grouped > 0 && wave_latency(args, best.grouped - 1) > busy) --best.grouped;
             best_cost = cost;
         }
         chased += segments;
+        in_order -= segments;
     }
-    return chased < best_cost ? 0 : best;
+    return best;
+}
+
+// Thread 0 works them out for the group.
+FN Thresholds choose_thresholds(DecodeArgs args) {
+    Thresholds found = {args.executor == BY_CHASE ? 0 : SIZE_CLASSES,
+                        args.executor == BY_GROUPS ? 0 : SIZE_CLASSES};
+    if (thread_index() == 0 && args.executor == BY_CHOICE) found = find_thresholds(args);
+    uint both = group_broadcast(found.chased << 8 | found.grouped);
+    Thresholds chosen = {both >> 8, both & 255};
+    return chosen;
 }
 
 // Returns the frame's first segment, or NONE.
@@ -46,7 +73,7 @@ FN void list_segments(DecodeArgs args, uint block, uint first_segment) {
     }
 }
 
-FN void schedule_item(DecodeArgs args, uint first_chased_class, uint first, uint end) {
+FN void schedule_item(DecodeArgs args, Thresholds thresholds, uint first, uint end) {
     uint open_frame_segment = NONE;
     for (uint base = first; base < end; base += WAVE_SIZE) {
         uint block = base + lane_index();
@@ -54,9 +81,12 @@ FN void schedule_item(DecodeArgs args, uint first_chased_class, uint first, uint
         if (block < end) starts_frame = args.blocks.at[block].frame == block;
         uint first_segment = 0;
         if (starts_frame) {
-            first_segment = schedule_frame(args, first_chased_class, args.frames.at[block].size);
+            u64 size = args.frames.at[block].size;
+            bool grouped =
+                args.max_segments != 0 && is_chase_candidate(size) && size_class(size) >= thresholds.grouped;
+            first_segment = schedule_frame(args, thresholds.chased, size);
             args.frames.at[block].first_segment = first_segment;
-            if (first_segment == NONE) enqueue(args, EXECUTE_QUEUE, block);
+            if (first_segment == NONE) enqueue(args, grouped ? GROUP_QUEUE : WAVE_QUEUE, block);
             if (args.frames.at[block].has_checksum != 0) enqueue(args, VERIFY_QUEUE, block);
         }
         first_segment = wave_spread(first_segment, starts_frame, open_frame_segment);
@@ -66,11 +96,11 @@ FN void schedule_item(DecodeArgs args, uint first_chased_class, uint first, uint
 }
 
 KERNEL(schedule_frames, DecodeArgs, DECODE_THREADS) {
-    uint first_chased_class = group_broadcast(thread_index() == 0 ? cheapest_first_class(args) : 0);
+    Thresholds thresholds = choose_thresholds(args);
     for (uint item = grid_wave(); item < item_count(args); item += grid_waves()) {
         ItemState state = args.states.at[item];
         if (state.block_count == 0 || state.failure != NONE) continue;
         uint first = first_block(args, item);
-        schedule_item(args, first_chased_class, first, first + state.block_count);
+        schedule_item(args, thresholds, first, first + state.block_count);
     }
 }

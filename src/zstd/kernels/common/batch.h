@@ -66,9 +66,10 @@ struct Frame {
 const uint LITERAL_QUEUE = 0;
 const uint SEQUENCE_QUEUE = 1;
 const uint SORTED_QUEUES = 2;  // Those above, which are sorted by length class.
-const uint EXECUTE_QUEUE = 2;
-const uint VERIFY_QUEUE = 3;
-const uint QUEUES = 4;
+const uint WAVE_QUEUE = 2;     // Frames that one wave executes.
+const uint GROUP_QUEUE = 3;
+const uint VERIFY_QUEUE = 4;
+const uint QUEUES = 5;
 const uint LENGTH_CLASSES = 128;
 
 struct Block {
@@ -100,6 +101,12 @@ struct Counters {
     uint class_segments[SIZE_CLASSES];  // Of the frames that have 2^k to 2^(k+1) - 1 segments.
 };
 const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
+
+// How frames are executed, bar the smallest. All but the first are for tests.
+const uint BY_CHOICE = 0;
+const uint BY_WAVES = 1;
+const uint BY_GROUPS = 2;
+const uint BY_CHASE = 3;
 
 // What a stream needs in order to go on from a frame. It is kept at the index of the frame's first block.
 struct FrameEnd {
@@ -138,6 +145,10 @@ struct FirstArgs {
     ItemStates states;
     Totals blocks_before;
     Totals pool_before;
+    Frames frames;
+    Blocks blocks;
+    uint max_blocks;
+    uint unused;
 };
 
 struct DecodeArgs {
@@ -158,8 +169,8 @@ struct DecodeArgs {
     uint max_segments;
     uint window_segments;
     uint window;        // The chase window that this dispatch works on.
-    uint chase_weight;  // The cost of a segment in order, in segments chased.
-    uint unused;
+    uint chase_weight;  // The cost of a segment to one wave, in segments chased.
+    uint executor;
 };
 
 // Of an item that starts at `source`, and whose walk has failed.

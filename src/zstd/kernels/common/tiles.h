@@ -124,14 +124,13 @@ FN Progress seek(Script script, uint position) {
 // Gives each byte the mark at or before it.
 FN void spread_marks(INOUT(Rows) marks) {
     uint carried = 0;
-    UNROLL
-    for (uint row = 0; row < TILE_ROWS; ++row) {
+    REPEAT(row, TILE_ROWS, {
         uint own = tiles[tile_first() + row * WAVE_SIZE + lane_index()];
         uint mark = wave_spread(own, own != 0, 0);  // Without the carry, so that the rows' shuffles overlap.
         uint last = wave_read_last(mark);
         marks.at[row] = mark != 0 ? mark : carried;
         if (last != 0) carried = last;
-    }
+    });
 }
 
 // Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
@@ -173,19 +172,18 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         if (WITH_HISTORY != 0 && source < frame_start) {
             address = history_address(script.history, uint(frame_start) - uint(source));
         }
-        bytes.at[row] = load8_in_wave(address);
+        bytes.at[row] = load8_in_group(address);
         cells.at[row] = earlier_cell(sink, source);
         sources.at[row] = uint(source);
     }
-    UNROLL
-    for (uint row = 0; row < TILE_ROWS; ++row) {
+    REPEAT(row, TILE_ROWS, {
         uint position = row * WAVE_SIZE + lane_index();
         uint source = sources.at[row];
         uint value = int(source) < 0 && int(source) >= final_end ? cells.at[row] : bytes.at[row];
         value = follow_links(tile_first() + position,
                              source < tile_bytes() ? LINK + tile_first() + source : value);
         if (position < size) put_cell(sink, position, value);
-    }
+    });
     clear_tile();
 }
 
@@ -237,7 +235,8 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
 
 // Puts `size` bytes that lie `stride` apart in the sink: 1 copies them, and 0 repeats the first.
 FN void copy_bytes(Sink sink, u64 source, uint stride, uint size) {
-    for (uint first = lane_index(); first < size; first += tile_bytes()) {
+    for (uint done = 0; done < size; done += tile_bytes()) {
+        uint first = done + lane_index();
         uint values[TILE_ROWS];
         UNROLL
         for (uint row = 0; row < TILE_ROWS; ++row) {
@@ -261,8 +260,24 @@ FN bool execute_block(DecodeArgs args, uint block, Frame frame, Sink sink, uint 
         return true;
     }
     if (execute_sequences(script, sink, begin, end)) return true;
-    if (lane_index() == 0) fail(args, FAILED_OFFSET, block);
+    fail(args, FAILED_OFFSET, block);  // By every lane, which keeps the wave provably converged.
     return false;
+}
+
+// Executes `size` bytes of a frame from `position`, which is in `block`.
+FN void execute_range(DecodeArgs args, Frame frame, uint block, u64 position, uint size, Sink sink) {
+    uint begin = uint(position - args.blocks.at[block].position);
+    for (; size != 0; ++block) {
+        uint part = min(args.blocks.at[block].decoded_size - begin, size);
+        if (!execute_block(args, block, frame, sink, begin, begin + part)) break;
+        sink = sink_at(sink, part);
+        size -= part;
+        begin = 0;
+    }
+    // After a bad offset: what follows the cells must find no stale one.
+    for (uint done = 0; done < size; done += WAVE_SIZE) {
+        if (done + lane_index() < size) put_cell(sink, done + lane_index(), 0);
+    }
 }
 
 #endif
