@@ -86,7 +86,7 @@ private:
         u64 literals = 0;
         bool too_far = false;
         for (uint left = sections.sequence_count; left != 0; --left) {
-            const Sequence sequence = next_sequence(space, tables, reader, bits, repeats_);
+            const Sequence sequence = finish_sequence(step_sequence(space, tables, reader, bits), repeats_);
             literals += sequence.literal_length;
             too_far |= sequence.offset > window_ &&
                        (position_ + literals > window_ || history_.dictionary_size == 0);

@@ -36,10 +36,10 @@ FN RepeatOffsets symbolic_offsets() {
 // The offset of a sequence, from its Offset_Value. Zero means that the block is corrupt.
 FN uint next_offset(INOUT(RepeatOffsets) offsets, uint value, bool has_literals) {
     uint choice = has_literals ? value - 1 : value;
-    uint offset = choice == 0   ? offsets.first
-                  : choice == 1 ? offsets.second
-                  : choice == 2 ? offsets.third
-                                : offsets.first - 1;
+    // By its bits: compilers make branches of a chain of comparisons.
+    uint early = (choice & 1) == 0 ? offsets.first : offsets.second;
+    uint late = (choice & 1) == 0 ? offsets.third : offsets.first - 1;
+    uint offset = choice < 2 ? early : late;
     if (value > 3) offset = min(value - 3, OFFSET_TOO_FAR);
     if (choice >= 2) offsets.third = offsets.second;
     if (choice >= 1) offsets.second = offsets.first;

@@ -65,6 +65,15 @@ struct SequenceReader {
     uint state_bits;  // What the last step to these states took.
 };
 
+// What a step has read of a sequence. Nothing in the next step waits for the rest of its decoding.
+struct CodedSequence {
+    uint literal_code;  // As length_code() gives it.
+    uint match_code;
+    uint offset_bits;
+    uint offset_window;
+    uint length_window;
+};
+
 struct Sequence {
     uint literal_length;
     uint match_length;
@@ -84,19 +93,17 @@ FN SequenceReader start_sequences(Workspace space, SequenceTables tables, INOUT(
     return reader;
 }
 
-// Decodes a sequence and steps to the next, without a branch. The format has no step after the last sequence;
+// Reads a sequence and steps to the next, without a branch. The format has no step after the last sequence;
 // sequences_ended() gives those bits back.
-FN Sequence next_sequence(Workspace space, SequenceTables tables, INOUT(SequenceReader) reader,
-                          INOUT(BitStream) bits, INOUT(RepeatOffsets) repeats) {
+FN CodedSequence step_sequence(Workspace space, SequenceTables tables, INOUT(SequenceReader) reader,
+                               INOUT(BitStream) bits) {
     uint literal_code = length_code(fse_symbol(reader.literal_length));
     uint match_code = length_code(FIRST_MATCH_LENGTH_CODE + fse_symbol(reader.match_length));
     uint offset_bits = fse_symbol(reader.offset);
     uint extra_bits = (offset_bits + match_code + literal_code) & 255;
-    uint offset_window = peek32(bits, 0);
-    uint length_window = peek32(bits, offset_bits);
+    CodedSequence coded = {literal_code, match_code, offset_bits, peek32(bits, 0), peek32(bits, offset_bits)};
     uint state_window = peek32(bits, extra_bits);
 
-    // The next states come first, so that the rest hides the latency of their look-ups.
     uint literal_step = fse_step_bits(tables.literal_length, reader.literal_length);
     uint match_step = fse_step_bits(tables.match_length, reader.match_length);
     uint offset_step = fse_step_bits(tables.offset, reader.offset);
@@ -109,10 +116,15 @@ FN Sequence next_sequence(Workspace space, SequenceTables tables, INOUT(Sequence
     reader.offset = fse_entry(space, tables.offset, offset_state);
     reader.state_bits = literal_step + match_step + offset_step;
     skip_bits(bits, extra_bits + reader.state_bits);
+    return coded;
+}
 
-    uint match_length = (match_code >> 8) + high_bits(length_window, match_code);
-    uint literal_length = (literal_code >> 8) + high_bits(length_window << (match_code & 31), literal_code);
-    uint offset = next_offset(repeats, funnel_left(1, offset_window, offset_bits), literal_length != 0);
+FN Sequence finish_sequence(CodedSequence coded, INOUT(RepeatOffsets) repeats) {
+    uint match_length = (coded.match_code >> 8) + high_bits(coded.length_window, coded.match_code);
+    uint literal_length = (coded.literal_code >> 8) +
+                          high_bits(coded.length_window << (coded.match_code & 31), coded.literal_code);
+    uint offset =
+        next_offset(repeats, funnel_left(1, coded.offset_window, coded.offset_bits), literal_length != 0);
     Sequence sequence = {literal_length, match_length, offset};
     return sequence;
 }

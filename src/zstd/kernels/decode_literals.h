@@ -6,8 +6,8 @@
 #include "zstd/kernels/common/table_sources.h"
 
 const uint STAGED_VECTORS = 8;
-const uint CELLS_PER_BLOCK =
-    2318;  // HUFFMAN_CELLS, padded to an odd number of words to spread over the banks.
+// HUFFMAN_CELLS, padded to an odd number of words to spread over the banks.
+const uint CELLS_PER_BLOCK = 2318;
 const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 4 * 16 * STAGED_VECTORS + 8;
 TUNED(GROUP_BLOCKS, SHARED_BYTES >= MAX_LITERAL_BLOCKS * SHARED_PER_BLOCK ? MAX_LITERAL_BLOCKS
                                                                           : SHARED_BYTES / SHARED_PER_BLOCK);

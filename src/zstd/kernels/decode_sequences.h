@@ -8,8 +8,8 @@
 #include "zstd/kernels/common/table_sources.h"
 
 const uint STAGED_VECTORS = 10;
-const uint ROUND_SEQUENCES =
-    40;  // About what the staged bits hold; the first lane to run dry waits for the rest.
+// About what the staged bits hold; the first lane to run dry waits for the rest.
+const uint ROUND_SEQUENCES = 40;
 const uint CELLS_PER_BLOCK = 1334;  // SEQUENCE_CELLS: an odd number of words, which spreads over the banks.
 const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 16 * STAGED_VECTORS;
 TUNED(BLOCKS_THAT_FIT, (SHARED_BYTES - 4 * LENGTH_CODES - 4) / SHARED_PER_BLOCK);
@@ -31,6 +31,27 @@ FN FseTable build_table(DecodeArgs args, uint block, Workspace space, uint table
     return build_sequence_table(space, table, find_table(args, block, table));
 }
 
+struct RecordWriter {
+    u64 records;
+    RepeatOffsets repeats;
+    uint count;
+    uint literals;
+    uint matches_less_one;
+    uint literals_wrapped;  // Records whose total has its top bit set.
+    uint matches_wrapped;
+};
+
+FN void write_record(INOUT(RecordWriter) writer, CodedSequence coded) {
+    Sequence sequence = finish_sequence(coded, writer.repeats);
+    writer.literals += sequence.literal_length;
+    writer.matches_less_one += sequence.match_length;
+    writer.literals_wrapped += writer.literals / RECORD_WRAP;
+    writer.matches_wrapped += writer.matches_less_one / RECORD_WRAP;
+    store64(writer.records + u64(RECORD_BYTES * writer.count),
+            pack_record(writer.literals, writer.matches_less_one, sequence.offset));
+    ++writer.count;
+}
+
 FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
     SequenceTables tables;
     tables.literal_length = build_table(args, block, space, LITERAL_LENGTH_TABLE);
@@ -43,40 +64,32 @@ FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
     if (bits_left(bits) < 0) return false;
     stage_bits(bits);
     SequenceReader reader = start_sequences(space, tables, bits);
-    RepeatOffsets repeats = symbolic_offsets();
-
-    u64 records = pool_share(args, block);
+    RecordWriter writer = {pool_share(args, block), symbolic_offsets(), 0, 0, NONE, 0, 0};
     uint match_limit =
         block_maximum(args.frames.at[args.blocks.at[block].frame].window) - sections.literal_count;
-    uint literals = 0;
-    uint matches_less_one = NONE;
-    uint literals_wrapped = 0;  // Records whose total has its top bit set.
-    uint matches_wrapped = 0;
-    uint done = 0;
+
+    // Each record is written a step late, in the time that the next step waits for its look-ups.
+    CodedSequence coded = step_sequence(space, tables, reader, bits);
     for (;;) {
-        uint round_end = min(done + ROUND_SEQUENCES, sections.sequence_count);
-        do {
-            Sequence sequence = next_sequence(space, tables, reader, bits, repeats);
-            literals += sequence.literal_length;
-            matches_less_one += sequence.match_length;
-            literals_wrapped += literals / RECORD_WRAP;
-            matches_wrapped += matches_less_one / RECORD_WRAP;
-            store64(records + u64(RECORD_BYTES * done),
-                    pack_record(literals, matches_less_one, sequence.offset));
-            ++done;
-        } while (done < round_end && can_peek(bits, SEQUENCE_PEEK_BITS));
+        uint round_end = min(writer.count + ROUND_SEQUENCES, sections.sequence_count - 1);
+        while (writer.count < round_end && can_peek(bits, SEQUENCE_PEEK_BITS)) {
+            CodedSequence earlier = coded;
+            coded = step_sequence(space, tables, reader, bits);
+            write_record(writer, earlier);
+        }
+        if (writer.count == sections.sequence_count - 1) write_record(writer, coded);
 
         // Once a round is often enough: a round cannot overflow the totals, and only stores them.
-        if (literals > sections.literal_count || matches_less_one >= match_limit) return false;
-        if (done == sections.sequence_count) break;
+        if (writer.literals > sections.literal_count || writer.matches_less_one >= match_limit) return false;
+        if (writer.count == sections.sequence_count) break;
         if (bits_left(bits) < 0) return false;
         stage_bits(bits);
     }
 
-    args.blocks.at[block].decoded_size = sections.literal_count + matches_less_one + 1;
-    args.blocks.at[block].literal_wrap = done - literals_wrapped;
-    args.blocks.at[block].match_wrap = done - matches_wrapped;
-    args.blocks.at[block].repeats = repeats;
+    args.blocks.at[block].decoded_size = sections.literal_count + writer.matches_less_one + 1;
+    args.blocks.at[block].literal_wrap = writer.count - writer.literals_wrapped;
+    args.blocks.at[block].match_wrap = writer.count - writer.matches_wrapped;
+    args.blocks.at[block].repeats = writer.repeats;
     return sequences_ended(reader, bits);
 }
 
