@@ -140,7 +140,8 @@ public:
             wave_each(executors.expand, args_.window_segments);
             recording_.barrier();
             recording_.stage("resolve");
-            launch(kernels::resolve_segments, args_.window_segments, 1, DECODE_THREADS);
+            // With half the groups that would fit, more of the cells that they point to are still in cache.
+            launch(kernels::resolve_segments, args_.window_segments, 1, 2 * DECODE_THREADS);
             recording_.barrier();
         }
         recording_.barrier();
