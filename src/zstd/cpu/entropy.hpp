@@ -45,8 +45,8 @@ FN u64 peek64(BitStream bits) {
     return bits.left <= 0 ? 0 : read_le64(bits.address, uint(bits.left + 7) / 8) << (64 - bits.left);
 }
 
-FN uint peek32(BitStream bits, uint ahead) {
-    skip_bits(bits, ahead);
+FN uint peek32(BitStream bits, uint word) {
+    skip_bits(bits, 32 * word);
     return uint(peek64(bits) >> 32);
 }
 

@@ -1,7 +1,7 @@
 // Huffman-coded literals: the tree description, the decoding table and the streams (RFC 8878, 4.2).
 //
 // Besides a Workspace (see fse.h), the includer defines BitStream, a backward stream, with:
-//   uint peek32(BitStream, uint ahead)   32 bits, starting `ahead` bits on, the first of them at the top
+//   uint peek32(BitStream, uint word)    32 bits, starting that many words on, the first of them at the top
 //   u64 peek64(BitStream)                57 bits at least, likewise
 //   void skip_bits(INOUT(BitStream), uint count)
 //   int bits_left(BitStream)             negative once more was skipped than the stream held
@@ -117,19 +117,29 @@ FN uint read_huffman_tree(Workspace space, u64 description) {
     return log;
 }
 
-// Fills every `parts`-th entry of the table, from entry `part` on.
+// Loads cannot pass stores to the same workspace, so the fill makes several loads first.
+const uint ENTRIES_IN_FLIGHT = 8;
+
+// Fills one of `parts` interleaved parts of the table.
 FN void fill_huffman_table(Workspace space, uint log, uint part, uint parts) {
-    uint index = part;
     uint first_entry = 0;
     for (uint weight = 1; weight <= log; ++weight) {
         uint first_symbol = cell(space, WEIGHT_ENDS + weight - 1);
-        uint end = first_entry + ((cell(space, WEIGHT_ENDS + weight) - first_symbol) << (weight - 1));
-        for (; index < end; index += parts) {
-            uint symbol =
-                cell(space, SORTED_SYMBOLS + first_symbol + ((index - first_entry) >> (weight - 1)));
-            set_cell(space, index, symbol << 8 | (log + 1 - weight));
+        uint entries = (cell(space, WEIGHT_ENDS + weight) - first_symbol) << (weight - 1);
+        for (uint done = part; done < entries; done += ENTRIES_IN_FLIGHT * parts) {
+            uint symbols[ENTRIES_IN_FLIGHT];
+            UNROLL
+            for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
+                symbols[i] = cell(space, SORTED_SYMBOLS + first_symbol +
+                                             (min(done + i * parts, entries - 1) >> (weight - 1)));
+            }
+            UNROLL
+            for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
+                if (done + i * parts < entries)
+                    set_cell(space, first_entry + done + i * parts, symbols[i] << 8 | (log + 1 - weight));
+            }
         }
-        first_entry = end;
+        first_entry += entries;
     }
 }
 

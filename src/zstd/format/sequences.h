@@ -14,8 +14,8 @@
 const uint SEQUENCE_PROBABILITIES = 512 + 256 + 512;
 const uint SEQUENCE_CELLS = SEQUENCE_PROBABILITIES + 54;
 
-// How far one sequence peeks: past 31 offset bits and twice 16 length bits, at a word of state bits.
-const uint SEQUENCE_PEEK_BITS = 31 + 16 + 16 + 32;
+// Past at most 31 offset bits and twice 16 length bits, there is still a word of state bits.
+const uint SEQUENCE_PEEK_BITS = 96;
 
 // clang-format off
 TABLE int PREDEFINED_PROBABILITIES[36 + 32 + 53] = {
@@ -101,8 +101,15 @@ FN CodedSequence step_sequence(Workspace space, SequenceTables tables, INOUT(Seq
     uint match_code = length_code(FIRST_MATCH_LENGTH_CODE + fse_symbol(reader.match_length));
     uint offset_bits = fse_symbol(reader.offset);
     uint extra_bits = (offset_bits + match_code + literal_code) & 255;
-    CodedSequence coded = {literal_code, match_code, offset_bits, peek32(bits, 0), peek32(bits, offset_bits)};
-    uint state_window = peek32(bits, extra_bits);
+
+    // All that it may need is fetched before it knows how much that is.
+    uint first = peek32(bits, 0);
+    uint second = peek32(bits, 1);
+    uint third = peek32(bits, 2);
+    CodedSequence coded = {literal_code, match_code, offset_bits, first,
+                           funnel_left(first, second, offset_bits)};
+    uint state_window =
+        funnel_left(extra_bits < 32 ? first : second, extra_bits < 32 ? second : third, extra_bits);
 
     uint literal_step = fse_step_bits(tables.literal_length, reader.literal_length);
     uint match_step = fse_step_bits(tables.match_length, reader.match_length);

@@ -30,18 +30,12 @@ FN void skip_bits(INOUT(BitStream) bits, uint count) { bits.cursor += count; }
 // A peek touches one word beyond those it returns bits of.
 FN bool can_peek(BitStream bits, uint count) { return bits.cursor < 128 * STAGED_VECTORS - count; }
 
-FN uint peek32(BitStream bits, uint ahead) {
-    uint position = bits.cursor + ahead;
-    uint at = position / 32 * STAGING_LANES + bits.lane;
-    return funnel_left(staged_words[at], staged_words[at + STAGING_LANES], position);
+FN uint peek32(BitStream bits, uint word) {
+    uint at = (bits.cursor / 32 + word) * STAGING_LANES + bits.lane;
+    return funnel_left(staged_words[at], staged_words[at + STAGING_LANES], bits.cursor);
 }
 
-FN u64 peek64(BitStream bits) {
-    uint at = bits.cursor / 32 * STAGING_LANES + bits.lane;
-    uint middle = staged_words[at + STAGING_LANES];
-    return u64(funnel_left(staged_words[at], middle, bits.cursor)) << 32 |
-           funnel_left(middle, staged_words[at + 2 * STAGING_LANES], bits.cursor);
-}
+FN u64 peek64(BitStream bits) { return u64(peek32(bits, 0)) << 32 | peek32(bits, 1); }
 
 // Stages, by single bytes, the vector that starts `start` bytes into the stream and is only partly inside it.
 FN void stage_edge(BitStream bits, int start, uint vector) {
@@ -60,8 +54,8 @@ FN void stage_edge(BitStream bits, int start, uint vector) {
 FN void stage_bits(INOUT(BitStream) bits) {
     int left = bits_left(bits);
     int misalignment = int(uint(bits.address) & 15);
-    int end =
-        (((left + 7) / 8 + misalignment + 15) & ~15) - misalignment;  // In the stream, at an aligned address.
+    // In the stream, at an aligned address.
+    int end = (((left + 7) / 8 + misalignment + 15) & ~15) - misalignment;
     bits.top = 8 * end;
     bits.cursor = uint(bits.top - left);
 
