@@ -22,6 +22,7 @@ using u64 = std::uint64_t;
 
 constexpr uint WAVE_SIZE = 32;
 constexpr uint SHARED_BYTES = 48 * 1024;
+constexpr bool COSTLY_VOTES = false;
 constexpr uint ALL_LANES = 0xffffffff;
 
 // A pointer made from an integer is generic to the compiler; naming its space turns LD into the cheaper LDG.

@@ -17,6 +17,9 @@ layout(constant_id = 1) const uint SHARED_BYTES = 32768;
 layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multiple of the wave.
 layout(constant_id = 3) const bool SOFTWARE = false;
 
+// In a loop whose trip count comes from memory, NVIDIA's driver first checks which lanes are present.
+const bool COSTLY_VOTES = true;
+
 #define u16 uint16_t
 #define u64 uint64_t
 
@@ -95,6 +98,9 @@ u64 load64_relaxed(u64 address) { return CoherentPairAt(address).value; }
 void store64_relaxed(u64 address, u64 value) { CoherentPairAt(address).value = value; }
 
 void prefetch(u64 address) {}
+
+#define load_shared_relaxed(word) atomicLoad(word, gl_ScopeWorkgroup, 0, 0)
+#define store_shared_relaxed(word, value) atomicStore(word, value, gl_ScopeWorkgroup, 0, 0)
 
 #define atomic_add atomicAdd
 #define atomic_min atomicMin

@@ -7,6 +7,7 @@
 #include "simulator/lanes.hpp"
 
 #define WAVE_SIZE (::zlane::simulator::position.wave_size)
+#define COSTLY_VOTES (WAVE_SIZE != 32)  // So that both ways are tested.
 #define TUNED(name, value) constexpr uint name = value
 #define SHARED(Type, name, count) static SharedArray<Type, count> name
 #define LEAN_KERNEL(name, Args, threads, groups) KERNEL(name, Args, threads)

@@ -5,9 +5,9 @@
 #include "primitives/common/count.h"
 #include "zstd/format/presets.h"
 
-// In a group of every kernel but the two below: one wave of the widest size.
+// In a group of every kernel but the entropy stages: one wave of the widest size.
 const uint DECODE_THREADS = 128;
-// For literals and sequences, which shared memory limits long before threads do.
+// Shared memory limits those long before threads do.
 const uint ENTROPY_THREADS = 32;
 const uint MAX_LITERAL_BLOCKS = ENTROPY_THREADS / 4;  // In a group.
 const uint MAX_SEQUENCE_BLOCKS = 16;

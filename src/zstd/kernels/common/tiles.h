@@ -30,16 +30,22 @@ struct Rows {
     uint at[TILE_ROWS];
 };
 
-// A tile for each wave. It is all zeros between uses.
-SHARED(uint, tiles, TILE_ROWS* DECODE_THREADS);
+// A tile for each wave. It is all zeros between uses. A spare word after each row lets lanes take either a
+// byte of each row or a run of bytes without bank conflicts.
+SHARED(uint, tiles, TILE_ROWS*(DECODE_THREADS + DECODE_THREADS / 4));
 
 FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
-FN uint tile_first() { return wave_index() * tile_bytes(); }
+
+// Indices into `tiles`: of any byte of the wave's tile, and of this lane's byte of a row.
+FN uint tile_index(uint position) {
+    return wave_index() * TILE_ROWS * (WAVE_SIZE + 1) + position + position / WAVE_SIZE;
+}
+FN uint row_index(uint row) { return tile_index(0) + row * (WAVE_SIZE + 1) + lane_index(); }
 
 FN void clear_tile() {
     wave_sync_shared();
     UNROLL
-    for (uint row = 0; row < TILE_ROWS; ++row) tiles[tile_first() + row * WAVE_SIZE + lane_index()] = 0;
+    for (uint row = 0; row < TILE_ROWS; ++row) tiles[row_index(row)] = 0;
     wave_sync();
 }
 
@@ -121,21 +127,37 @@ FN Progress seek(Script script, uint position) {
     return progress;
 }
 
-// Gives each byte the mark at or before it.
+// Gives each byte the mark at or before it. For this a lane takes a run of bytes, so one collective serves
+// all.
 FN void spread_marks(INOUT(Rows) marks) {
-    uint carried = 0;
-    REPEAT(row, TILE_ROWS, {
-        uint own = tiles[tile_first() + row * WAVE_SIZE + lane_index()];
-        uint mark = wave_spread(own, own != 0, 0);  // Without the carry, so that the rows' shuffles overlap.
-        uint last = wave_read_last(mark);
-        marks.at[row] = mark != 0 ? mark : carried;
-        if (last != 0) carried = last;
-    });
+    uint first = lane_index() * TILE_ROWS;
+    uint last = 0;
+    UNROLL
+    for (uint i = 0; i < TILE_ROWS; ++i) {
+        uint own = tiles[tile_index(first + i)];
+        last = own != 0 ? own : last;
+        marks.at[i] = last;
+    }
+    uint carried = wave_previous(wave_spread(last, last != 0, 0), 0);
+    UNROLL
+    for (uint i = 0; i < TILE_ROWS; ++i)
+        tiles[tile_index(first + i)] = marks.at[i] != 0 ? marks.at[i] : carried;
+    wave_sync_shared();
+    UNROLL
+    for (uint row = 0; row < TILE_ROWS; ++row) marks.at[row] = tiles[row_index(row)];
 }
 
 // Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
 FN uint follow_links(uint own, uint value) {
     tiles[own] = value;
+    if (COSTLY_VOTES) {  // Lanes race instead. Old or new, a link leads back to a byte of the same value.
+        wave_sync_shared();
+        while (value >= LINK) {
+            value = load_shared_relaxed(tiles[value - LINK]);
+            store_shared_relaxed(tiles[own], value);
+        }
+        return value;
+    }
     while (wave_any(value >= LINK)) {
         wave_sync_shared();
         if (value >= LINK) value = tiles[value - LINK];
@@ -180,8 +202,7 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         uint position = row * WAVE_SIZE + lane_index();
         uint source = sources.at[row];
         uint value = int(source) < 0 && int(source) >= final_end ? cells.at[row] : bytes.at[row];
-        value = follow_links(tile_first() + position,
-                             source < tile_bytes() ? LINK + tile_first() + source : value);
+        value = follow_links(row_index(row), source < tile_bytes() ? LINK + tile_index(source) : value);
         if (position < size) put_cell(sink, position, value);
     });
     clear_tile();
@@ -212,9 +233,9 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         uint literal_mark = max(sequence_start, begin);
         uint match_mark = max(match_start, begin);
         if (literal_mark < min(match_start, tile_end)) {
-            tiles[tile_first() + literal_mark - begin] = matches_before - begin - tile_bytes();
+            tiles[tile_index(literal_mark - begin)] = matches_before - begin - tile_bytes();
         }
-        if (match_mark < min(sequence_end, tile_end)) tiles[tile_first() + match_mark - begin] = offset;
+        if (match_mark < min(sequence_end, tile_end)) tiles[tile_index(match_mark - begin)] = offset;
 
         // The next tile's records are on their way while this one is written.
         uint finished = wave_count(sequence_end <= tile_end);
