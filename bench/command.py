@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 
 
-def run(command: list[str], **streams: int) -> tuple[float, int]:
+def run(command: list[str], stdin: int | None = None) -> tuple[float, int]:
     """Seconds and peak resident bytes. GNU time measures, since a child inherits its parent's peak."""
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
-        subprocess.run(["time", "-f", "%M", "-o", report.name, *command], check=True, stdin=streams.get("stdin"))
+        subprocess.run(["time", "-f", "%M", "-o", report.name, *command], check=True, stdin=stdin)
         return time.perf_counter() - start, int(report.read()) * 1024
 
 

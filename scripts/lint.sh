@@ -9,7 +9,7 @@ say clang-format
 git ls-files -z '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 
 say shellcheck
-git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
+git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck -x
 
 # Kernels are linted as the simulator compiles them, and tests through their unity files.
 say clang-tidy

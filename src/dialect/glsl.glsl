@@ -18,7 +18,7 @@ layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multip
 layout(constant_id = 3) const bool SOFTWARE = false;
 
 // In a loop whose trip count comes from memory, NVIDIA's driver first checks which lanes are present.
-const bool COSTLY_VOTES = true;
+const bool COSTLY_VOTES = !SOFTWARE;
 
 #define u16 uint16_t
 #define u64 uint64_t
@@ -36,8 +36,10 @@ const bool COSTLY_VOTES = true;
 #define REPEAT_4(i, first, count, body) REPEAT_2(i, first, count, body) REPEAT_2(i, first + 2, count, body)
 #define REPEAT_8(i, first, count, body) REPEAT_4(i, first, count, body) REPEAT_4(i, first + 4, count, body)
 #define REPEAT_16(i, first, count, body) REPEAT_8(i, first, count, body) REPEAT_8(i, first + 8, count, body)
-#define REPEAT(i, count, body) { REPEAT_8(i, 0u, count, body) }
-#define REPEAT_MANY(i, count, body) { REPEAT_16(i, 0u, count, body) REPEAT_16(i, 16u, count, body) }
+// Lavapipe is slow to compile that, and keeps the loop.
+#define REPEAT_OR_LOOP(i, count, body, rounds) if (SOFTWARE) { for (uint i = 0; i < count; ++i) body } else { rounds }
+#define REPEAT(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_8(i, 0u, count, body))
+#define REPEAT_MANY(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_16(i, 0u, count, body) REPEAT_16(i, 16u, count, body))
 #define SHARED(Type, name, count) shared Type name[count]
 #define POINTER(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Name { Type at[]; }
 #define POINTER64(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Name { Type at[]; }

@@ -88,12 +88,12 @@ private:
 
     void write_block(const BlockHeader& block, const Script* script) {
         place_.target = &object_at<std::uint8_t>(item_.output + size_);
-        if (block.type == BLOCK_RAW) {
+        if (script) {
+            if (!execute(*script, place_)) fail(FAILED_OFFSET, block);
+        } else if (block.type == BLOCK_RAW) {
             std::memcpy(place_.target, &object_at<const char>(block.content), block.size);
-        } else if (block.type == BLOCK_RLE) {
+        } else {
             std::memset(place_.target, int(load8(block.content)), block.size);
-        } else if (!execute(*script, place_)) {
-            fail(FAILED_OFFSET, block);
         }
     }
 

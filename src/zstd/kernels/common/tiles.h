@@ -177,8 +177,8 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     spread_marks(marks);
 
     // Past the window the position is clamped, but then no offset reaches the frame's start.
-    int frame_start = int(0 - min(script.position + begin, MAX_WINDOW));
-    int final_end = WITH_HISTORY != 0 ? max(first_cell(sink), frame_start) : first_cell(sink);
+    int frame_start = int(0 - (WITH_HISTORY != 0 ? min(script.position + begin, MAX_WINDOW) : MAX_WINDOW));
+    int final_end = max(first_cell(sink), frame_start);
 
     // One load a row, which every lane makes: compilers wait for a load in a branch before they start the
     // next. Lanes that need none read the first literal, which is addressable even in a block that has none.
@@ -191,7 +191,7 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         int source = int(position < size ? position - marks.at[row] : tile_bytes());
         int loaded = source < final_end ? source : max(source, int(tile_bytes()));
         u64 address = displace(loaded < 0 ? sink.target : script.literals - tile_bytes(), loaded);
-        if (WITH_HISTORY != 0 && source < frame_start) {
+        if (source < frame_start) {
             address = history_address(script.history, uint(frame_start) - uint(source));
         }
         bytes.at[row] = load8_in_group(address);
