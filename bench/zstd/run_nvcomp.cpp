@@ -41,8 +41,13 @@ Measurement run_nvcomp(const DeviceBatch& batch, const Options& options) {
     std::size_t largest = 0;
     for (const Item& item : batch.items) largest = std::max(largest, item.output_capacity);
     std::size_t scratch_bytes = 0;
+#if NVCOMP_VER_MAJOR >= 6
+    check(nvcompBatchedZstdDecompressGetTempSize(count, largest, nvcompBatchedZstdDecompressDefaultOpts,
+                                                 &scratch_bytes, batch.output.size(), timer.stream));
+#else
     check(nvcompBatchedZstdDecompressGetTempSizeAsync(count, largest, nvcompBatchedZstdDecompressDefaultOpts,
                                                       &scratch_bytes, batch.output.size()));
+#endif
     const Buffer scratch = must(batch.device.allocate(scratch_bytes));
 
     const auto enqueue = [&] {
