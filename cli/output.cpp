@@ -45,7 +45,7 @@ void Output::write_after_zeros(Bytes content) {
         file_->write({zero_run.data(), run});
         zeros_ -= run;
     }
-    file_->write(content);
+    if (!is_draft() || !append_in_parallel(file_->descriptor(), content)) file_->write(content);
     broken_ = false;
 }
 

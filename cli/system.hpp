@@ -35,6 +35,9 @@ int sync_file(int descriptor);
 int sync_directory(const std::string& path);
 int rename_file(const std::string& from, const std::string& to, bool replace);
 
+/// Appends to a file that was created here, if several threads can do that faster than a write. False if not.
+bool append_in_parallel(int descriptor, Bytes bytes);
+
 /// Moves on without writing. False if the file cannot have holes.
 bool skip_forward(int descriptor, std::uint64_t bytes);
 

@@ -2,13 +2,20 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#if defined(__linux__)
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#endif
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
+#include <future>
 
 #include "system.hpp"
 
@@ -57,7 +64,7 @@ std::optional<FileStatus> status_of(int descriptor) {
 int open_file(const std::string& path, Opening how) {
     const int flags = how == Opening::read             ? O_RDONLY
                       : how == Opening::write_existing ? O_WRONLY
-                                                       : O_WRONLY | O_CREAT | O_EXCL;
+                                                       : O_RDWR | O_CREAT | O_EXCL;
     return uninterrupted(
         [&] { return open(path.c_str(), flags | O_CLOEXEC, how == Opening::create_private ? 0600 : 0666); });
 }
@@ -93,6 +100,39 @@ int rename_file(const std::string& from, const std::string& to, bool replace) {
         return -1;
     }
     return std::rename(from.c_str(), to.c_str());
+}
+
+// In memory-backed storage a write spends its time on getting pages, under a lock that a mapping does not
+// take. The space is claimed first, so a store cannot fail. A disk gains nothing from this.
+bool append_in_parallel([[maybe_unused]] int descriptor, [[maybe_unused]] Bytes bytes) {
+#if defined(__linux__)
+    constexpr std::size_t least_share = 2 << 20;
+    const auto threads =
+        std::min<std::size_t>({bytes.size / least_share, std::thread::hardware_concurrency(), 8});
+    struct statfs storage {};
+    if (threads < 2 || fstatfs(descriptor, &storage) != 0 || storage.f_type != TMPFS_MAGIC) return false;
+    const off_t start = lseek(descriptor, 0, SEEK_CUR);
+    if (start < 0 || fallocate(descriptor, 0, start, static_cast<off_t>(bytes.size)) != 0) return false;
+    const off_t lead = start % sysconf(_SC_PAGESIZE);
+    const std::size_t length = static_cast<std::size_t>(lead) + bytes.size;
+    void* mapped = mmap(nullptr, length, PROT_WRITE, MAP_SHARED, descriptor, start - lead);
+    if (mapped == MAP_FAILED) return false;
+
+    std::vector<std::future<void>> copies(threads);
+    for (std::size_t i = 0; i < threads; ++i) {
+        const std::size_t begin = bytes.size * i / threads;
+        const std::size_t size = bytes.size * (i + 1) / threads - begin;
+        copies[i] = std::async([=] {
+            std::memcpy(static_cast<char*>(mapped) + lead + begin,
+                        static_cast<const char*>(bytes.data) + begin, size);
+        });
+    }
+    for (std::future<void>& copy : copies) copy.get();
+    munmap(mapped, length);
+    return skip_forward(descriptor, bytes.size);
+#else
+    return false;
+#endif
 }
 
 bool skip_forward(int descriptor, std::uint64_t bytes) {

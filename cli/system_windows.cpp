@@ -98,6 +98,7 @@ int rename_file(const std::string& from, const std::string& to, bool replace) {
     return MoveFileExW(wide(from).c_str(), wide(to).c_str(), flags) ? 0 : failure();
 }
 
+bool append_in_parallel(int /*descriptor*/, Bytes /*bytes*/) { return false; }
 bool skip_forward(int /*descriptor*/, std::uint64_t /*bytes*/) { return false; }
 
 void copy_attributes(const std::string& from, int to_descriptor) {

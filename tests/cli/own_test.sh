@@ -71,6 +71,19 @@ printf '\xEF\xBB\xBFa.zst\r\n\r\na.zst\r\n' >list
 check cmp <(cat original original) <("$zlane" -dc --filelist list)
 refuses 'must be UTF-8 text' "$zlane" -t --filelist <(printf 'a\0.\0')
 
+# Memory-backed storage is written in another way
+if memory=$(mktemp -d -p /dev/shm); then
+  { seq 1 1500000 && head -c 1M /dev/zero && seq 1 1000000; } >large
+  zstd -q -1 large
+  check "$zlane" -dq large.zst -o "$memory/large"
+  check cmp large "$memory/large"
+  refuses 'File too large' bash -c 'ulimit -f 5000; exec "$@"' - "$zlane" -d large.zst -o "$memory/cut"
+  check test "$(ls -A "$memory")" = large
+  rm -r "$memory"
+else
+  echo "Skipped: there is no /dev/shm"
+fi
+
 # Windows up to 2 GiB need no flag
 check cmp original <(zstd --long=31 <original | "$zlane" -d)
 
