@@ -26,5 +26,9 @@ TEST(Crews, GiveTheResultsOfOneThread) {
     }
 }
 
+TEST(Crews, ManyCoresDoNotRaiseAStreamsLeastBudget) {
+    must(StreamDecoder::create(must(Device::open("cpu", {.threads = 256})), {.memory_budget = 6 << 20}));
+}
+
 }  // namespace
 }  // namespace zlane::test

@@ -25,7 +25,10 @@ struct Stations {
 Stations carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const Capacity& capacity) {
     const u64 helpers =
         min(capacity.output_bytes / least_shared_input, u64(capacity.items)) * Crew::most_helpers;
-    const uint count = uint(min(u64(backend.traits.resident_threads), capacity.items + helpers));
+    // Scratch stays in step with the work, however many cores there are.
+    constexpr u64 work_per_thread = 512 << 10;
+    const u64 busy = 1 + (capacity.output_bytes + capacity.pool_bytes) / work_per_thread;
+    const uint count = uint(std::min<u64>({backend.traits.resident_threads, capacity.items + helpers, busy}));
     return {count, scratch.take_array<Station>(count)};
 }
 

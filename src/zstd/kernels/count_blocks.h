@@ -24,7 +24,7 @@ KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
         uint blocks = 0;
         Index index = {args.frames, args.blocks, args.presets, item, 0};
         for (; next_block(walk, args.presets); blocks = min(blocks + 1, NONE - 1)) {
-            prefetch(walk.at);
+            if (walk.at != walk.end) prefetch(walk.at);
             if (item == 0 && blocks < args.max_blocks) describe_block(index, walk, blocks);
         }
 
