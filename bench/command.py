@@ -53,7 +53,9 @@ class Comparison:
                 shutil.rmtree(out, ignore_errors=True)
                 out.mkdir()
                 extra = own if name == "zlane" else ()
-                elapsed, memory = run([self.programs[name], "-q", "--output-dir-flat", str(out), *flags, *extra])
+                elapsed, memory = run(
+                    [self.programs[name], "-q", "--output-dir-flat", str(out), *flags, *extra]
+                )
                 seconds[name].append(elapsed)
                 peak = max(peak, memory if name == "zlane" else 0)
         self.check_outputs()
@@ -83,7 +85,9 @@ def main() -> None:
     parser.add_argument("--zstd", default="zstd")
     parser.add_argument("--work", default="/dev/shm", help="needs room for three times --bytes")
     parser.add_argument("--bytes", type=int, default=4 << 30, help="content of the large file")
-    parser.add_argument("--devices", nargs="*", default=["cuda", "vulkan", "cpu"], help="to time besides auto")
+    parser.add_argument(
+        "--devices", nargs="*", default=["cuda", "vulkan", "cpu"], help="to time besides auto"
+    )
     arguments = parser.parse_args()
     content = b"".join(path.read_bytes() for path in sorted(arguments.folder.rglob("*")) if path.is_file())
     if not content:
@@ -105,7 +109,9 @@ def main() -> None:
         comparison.row("`-dr`, 10,000 files of 4 KiB", ["-dr", str(work / "small")], 5)
         comparison.row("`-d`, 1,000 bytes", ["-d", str(tiny)], 51)
         for device in arguments.devices:
-            short, long = (peak_of_stream(arguments.zlane, medium, copies, device) >> 20 for copies in (3, 30))
+            short, long = (
+                peak_of_stream(arguments.zlane, medium, copies, device) >> 20 for copies in (3, 30)
+            )
             print(f"Peak on {device}, from a pipe: {short} MiB, and {long} MiB for ten times the length")
 
 

@@ -19,7 +19,7 @@ enum class Code : std::uint32_t {
     checksum_mismatch = 4,  ///< A frame decodes, but not to the content that its checksum describes.
     output_too_small = 5,   ///< The content is larger than the room given for it.
     dictionary_needed = 6,  ///< A frame names a dictionary that the decoder does not have.
-    window_too_large = 7,   ///< A frame asks for a window above 2 GiB.
+    window_too_large = 7,   ///< A frame asks for a window above 2 GiB, or above a stream's cap.
     scratch_too_small = 8,  ///< The work exceeds the limits that sized the scratch memory.
 
     invalid_argument = 64,

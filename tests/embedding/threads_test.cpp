@@ -1,6 +1,7 @@
 // zlane-threads-test DEVICE: eight threads share a device that has just been opened, so they race to build
 // its pipelines too. It and its copy of the library are built with ThreadSanitizer.
 #include <cstdlib>
+#include <filesystem>
 #include <future>
 
 #include "embedding/workload.hpp"
@@ -56,15 +57,15 @@ void work(const Device& device, const Dictionaries& dictionary, std::uint32_t th
 int main(int argc, char** argv) try {
     constexpr int skipped = 77;
     example::require(argc == 2, "usage: zlane-threads-test DEVICE");
+    if (std::string(argv[1]) == "vulkan" && std::filesystem::exists("/dev/nvidiactl")) {
+        std::cerr << "Skipped: ThreadSanitizer crashes with NVIDIA's Vulkan driver\n";
+        return skipped;
+    }
     const auto device = Device::open(argv[1]);
     if (!device) {
         std::cerr << device.status().message() << '\n';
         const char* required = std::getenv("ZLANE_TEST_REQUIRE");
         return required && std::string(required).find(argv[1]) != std::string::npos ? 1 : skipped;
-    }
-    if (device->info().kind == DeviceKind::vulkan && device->info().name.starts_with("NVIDIA")) {
-        std::cerr << "Skipped: ThreadSanitizer crashes in a thread of NVIDIA's Vulkan driver\n";
-        return skipped;
     }
     const Dictionaries dictionary = Workload::dictionary(*device);
     std::array<std::future<void>, 8> threads;

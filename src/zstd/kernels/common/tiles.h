@@ -2,20 +2,18 @@
 //
 // A tile is TILE_ROWS rows of a byte a lane. The lanes hold one sequence each, and mark where its literal run
 // and its match start in the tile. Each byte takes the mark at or before it, and so learns its source.
-// Sources outside the tile are loaded for all rows at once;
-// those inside are links, followed row by row in shared memory.
+// Sources outside the tile are loaded for all rows at once; those inside are links, followed row by row in
+// shared memory.
 //
 // What a byte becomes is a "cell": its value, or anything else below LINK that the includer likes. The
-// includer defines Sink, the place that cells go to.
-// It has the address `target` of that place in the output, and:
+// includer defines Sink, the place that cells go to. It has that place's address `target` in the output, and:
 //   Sink sink_at(Sink, uint bytes)             the same place, `bytes` further on
 //   uint sink_misalignment(Sink)               in cells; only the low bits count
 //   int first_cell(Sink)                       the position, 0 or less, before which the output is final
 //   uint earlier_cell(Sink, int position)      of a negative position from there on; any other must be safe
 //   void put_cell(Sink, uint position, uint cell)
 //
-// WITH_HISTORY is 1 in the variants for frames that start from a preset, and may copy from before their
-// start.
+// WITH_HISTORY is 1 in the variants for frames with a preset, which may copy from before their start.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 
