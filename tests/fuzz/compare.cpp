@@ -28,7 +28,8 @@ void require(bool condition, const char* otherwise) {
     std::abort();
 }
 
-Decoded decode_exactly(const Device& device, Bytes input, std::size_t max_output, const Dictionaries& dictionaries) {
+Decoded decode_exactly(const Device& device, Bytes input, std::size_t max_output,
+                       const Dictionaries& dictionaries) {
     Limits limits = measure(input);
     limits.output_bytes = std::min<std::uint64_t>(limits.output_bytes, max_output);
     const auto source = device.upload(input);
@@ -55,13 +56,14 @@ Decoded decode_exactly(const Device& device, Bytes input, std::size_t max_output
 void compare_with_libzstd(Bytes input, const Decoded& decoded, std::size_t max_output, Bytes dictionary) {
     static Data content;
     content.resize(max_output);
-    const std::size_t size =
-        ZSTD_decompressDCtx(fresh_context(dictionary), content.data(), content.size(), input.data, input.size);
+    const std::size_t size = ZSTD_decompressDCtx(fresh_context(dictionary), content.data(), content.size(),
+                                                 input.data, input.size);
     if (decoded.result.status == Code::ok) {
         require(!ZSTD_isError(size), ZSTD_getErrorName(size));
         require(Data(content.data(), content.data() + size) == decoded.content, "libzstd gives other bytes");
     } else if (!ZSTD_isError(size)) {
-        require(breaks_a_rule_that_libzstd_waives(input, decoded.result, dictionary), to_status(decoded.result).message().c_str());
+        require(breaks_a_rule_that_libzstd_waives(input, decoded.result, dictionary),
+                to_status(decoded.result).message().c_str());
     }
 }
 

@@ -16,7 +16,8 @@ struct Decoded {
 };
 
 /// Checksums are not verified: a mutation would almost never get past one.
-Decoded decode_exactly(const Device& device, Bytes input, std::size_t max_output, const Dictionaries& dictionaries = {});
+Decoded decode_exactly(const Device& device, Bytes input, std::size_t max_output,
+                       const Dictionaries& dictionaries = {});
 
 /// Aborts unless libzstd accepts what zlane did, with the same bytes, and refuses the rest. Where it is more
 /// lenient, the input must break one of the rules in leniency.hpp.
@@ -25,7 +26,8 @@ void compare_with_libzstd(Bytes input, const Decoded& decoded, std::size_t max_o
 /// The same for a dictionary itself.
 void compare_dictionary_verdict(Bytes dictionary, const Status& verdict);
 
-/// A fuzzer's bytes as a dictionary and an item. The first skippable frame, if it leads, holds the dictionary.
+/// A fuzzer's bytes as a dictionary and an item. The first skippable frame, if it leads, holds the
+/// dictionary.
 struct WithDictionary {
     explicit WithDictionary(Bytes bytes);
 

@@ -20,6 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     fuzz::require(found.result.status == expected.result.status, "the status differs from cpu's");
     fuzz::require(found.result.size == expected.result.size, "the size differs from cpu's");
     fuzz::require(found.content == expected.content, "the content differs from cpu's");
-    if (Dictionaries::create_one(cpu, input.dictionary)) fuzz::compare_with_libzstd(input.item, expected, max_output, input.dictionary);
+    if (Dictionaries::create_one(cpu, input.dictionary))
+        fuzz::compare_with_libzstd(input.item, expected, max_output, input.dictionary);
     return 0;
 }
