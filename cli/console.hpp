@@ -14,6 +14,11 @@ public:
     /// A line, if the verbosity is at least this.
     void say(Verbosity level, const std::string& line);
 
+    /// What is wrong with one file.
+    void complain(const std::string& name, const std::string& cause) {
+        say(errors, "zlane: " + name + ": " + cause);
+    }
+
     /// False without asking if the user wants quiet, or if standard input is data.
     bool confirm(const std::string& question);
     void forbid_questions() { may_ask_ = false; }

@@ -77,7 +77,7 @@ private:
         try {
             decode_one(input, decoded);
         } catch (const Failure& failure) {
-            console_.say(errors, "zlane: " + input.name() + ": " + failure.what());
+            console_.complain(input.name(), failure.what());
         }
     }
 

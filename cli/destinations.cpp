@@ -79,7 +79,6 @@ std::unique_ptr<Output> Destinations::open(const std::string& path, const std::s
     if (taken && !options_.force && !console_.confirm(path + " already exists; overwrite?")) {
         throw Failure(path + " already exists; give -f to replace it");
     }
-    last_path_ = path;
     return std::make_unique<Output>(path, model, taken, options_.sparse.value_or(true));
 }
 
@@ -102,7 +101,7 @@ std::unique_ptr<Output> Destinations::open_for(const Input& input) {
 
 void Destinations::publish(Output& output, bool durable) {
     output.publish(durable);
-    if (const auto status = output.is_draft() ? status_of(last_path_) : std::nullopt)
+    if (const auto status = output.is_draft() ? status_of(output.path()) : std::nullopt)
         written_.insert(status->identity);
 }
 

@@ -31,7 +31,6 @@ private:
     std::size_t input_count_;
     std::set<FileStatus::Identity> inputs_;
     std::set<FileStatus::Identity> written_;
-    std::string last_path_;
 };
 
 }  // namespace zlane::cli

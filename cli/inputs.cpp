@@ -42,7 +42,7 @@ public:
         const FileKind kind = input.status.value_or(FileStatus{}).kind;
         std::error_code absent;
         if (!standard && !options_.force && kind != FileKind::fifo && fs::is_symlink(path, absent)) {
-            console_.say(errors, "zlane: " + path + ": a symbolic link, which only -f follows");
+            console_.complain(path, "a symbolic link, which only -f follows");
             return false;
         }
         if (options_.recursive && !standard && kind == FileKind::directory) {
@@ -64,7 +64,7 @@ private:
             names.push_back(entry->path().string());
         }
         if (error) {
-            console_.say(errors, "zlane: " + path + ": cannot read it: " + error.message());
+            console_.complain(path, "cannot read it: " + error.message());
             inputs.complete = false;
         }
         std::ranges::sort(names);

@@ -123,7 +123,7 @@ bool list_files(const Options& options, const std::vector<Input>& inputs, Consol
             if (brief) own.print_row(own.checked != 0 ? "XXH64" : "None", input.path);
             if (!brief) print_details(input.path, frames, own);
         } catch (const Failure& failure) {
-            console.say(errors, "zlane: " + input.name() + ": " + failure.what());
+            console.complain(input.name(), failure.what());
         }
     }
     if (brief && inputs.size() > 1 && listed != 0) {

@@ -26,6 +26,9 @@ public:
     /// Whether it will be a file of its own.
     [[nodiscard]] bool is_draft() const { return !path_.empty(); }
 
+    /// The name that a draft is published under.
+    [[nodiscard]] const std::string& path() const { return path_; }
+
     /// Whether nothing more can be written, so that going on to other inputs is pointless.
     [[nodiscard]] bool is_broken() const { return broken_; }
 

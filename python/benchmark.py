@@ -5,31 +5,35 @@ Needs CuPy, Zarr and zstandard. Every output is compared with the content.
 
 import argparse
 import contextlib
+import functools
 import json
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import cupy
 import numpy as np
 import zarr
 import zstandard
+from numpy.typing import NDArray
 
 import zlane
 import zlane.zarr
 
 TOTAL_BYTES = 1 << 30
 FRAME_BYTES = 64 << 10
-ZARR_LAYOUTS = {
+ZARR_LAYOUTS: dict[str, dict[str, Any]] = {
     "1 MiB chunks": {"chunks": (1 << 20,)},
     "16 MiB chunks": {"chunks": (16 << 20,)},
     "1 MiB chunks in 128 MiB shards": {"chunks": (1 << 20,), "shards": (128 << 20,)},
 }
 
 
-def median_seconds(work, expected, runs, warm_up):
+def median_seconds(work: Callable[[], object], expected: cupy.ndarray, runs: int, warm_up: int) -> float:
     """By the host's clock, until the GPU is idle. Each result is checked, then poisoned for its next use."""
     times = []
     for _ in range(warm_up + runs):
@@ -46,12 +50,12 @@ def median_seconds(work, expected, runs, warm_up):
     return statistics.median(times[warm_up:])
 
 
-def report(name, seconds, baseline):
+def report(name: str, seconds: float, baseline: float) -> None:
     speed = TOTAL_BYTES / seconds / 1e9
     print(f"  {name:<36}{seconds * 1e3:9.2f} ms{speed:8.1f} GB/s{seconds / baseline:8.3f}x")
 
 
-def time_batch(pieces, expected, bench, corpus):
+def time_batch(pieces: NDArray[np.uint8], expected: cupy.ndarray, bench: str, corpus: str) -> None:
     command = [bench, "--corpus", corpus, "--only", "general-64k", "--device", "cuda", "--json"]
     rows = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["rows"]
     results = next(row for row in rows if row["workload"] == "general-64k")["results"]
@@ -74,27 +78,27 @@ def time_batch(pieces, expected, bench, corpus):
         ("... from bytes on the host", on_host, {}),
     ]:
 
-        def work(data=data, options=options):
+        def work(data: object = data, options: Any = options) -> zlane.Array:
             return zlane.decompress_batch(data, offsets, stream=stream, **options).data
 
         report(name, median_seconds(work, expected, runs=21, warm_up=10), baseline)
 
 
-def time_zarr(content, expected, folder):
+def time_zarr(content: NDArray[np.uint8], expected: cupy.ndarray, folder: str | None) -> None:
     for name, layout in ZARR_LAYOUTS.items():
         with tempfile.TemporaryDirectory(dir=folder) as store:
             zarr.create_array(store, data=content, **layout)
             seconds = []
             for codec in contextlib.nullcontext, zlane.zarr.enable:
                 with codec(), zarr.config.enable_gpu():
-                    array = zarr.open_array(store)
-                    seconds.append(median_seconds(lambda array=array: array[:], expected, runs=3, warm_up=1))
+                    read_all = functools.partial(zarr.open_array(store).__getitem__, slice(None))
+                    seconds.append(median_seconds(read_all, expected, runs=3, warm_up=1))
         print(f"Zarr {zarr.__version__} into CuPy, {name}")
         report("Zarr's codec", seconds[0], seconds[0])
         report("zlane's codec", seconds[1], seconds[0])
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", required=True, help="as for zlane-bench")
     parser.add_argument("--bench", default="zlane-bench", help="that program")

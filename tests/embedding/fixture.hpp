@@ -3,9 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include <cstdlib>
-
 #include "embedding/workload.hpp"
+#include "support/required.hpp"
 
 namespace zlane::test {
 
@@ -15,8 +14,7 @@ using testing::HasSubstr;
 inline void need_api(const std::string& api) {
     const Status status = Device::open(api).status();
     if (status) return;
-    const char* required = std::getenv("ZLANE_TEST_REQUIRE");
-    if (required && std::string(required).find(api) != std::string::npos) FAIL() << status.message();
+    if (is_required(api)) FAIL() << status.message();
     GTEST_SKIP() << status.message();
 }
 

@@ -1,10 +1,10 @@
 // zlane-threads-test DEVICE: eight threads share a device that has just been opened, so they race to build
 // its pipelines too. It and its copy of the library are built with ThreadSanitizer.
-#include <cstdlib>
 #include <filesystem>
 #include <future>
 
 #include "embedding/workload.hpp"
+#include "support/required.hpp"
 
 using namespace zlane;
 using namespace zlane::test;
@@ -64,8 +64,7 @@ int main(int argc, char** argv) try {
     const auto device = Device::open(argv[1]);
     if (!device) {
         std::cerr << device.status().message() << '\n';
-        const char* required = std::getenv("ZLANE_TEST_REQUIRE");
-        return required && std::string(required).find(argv[1]) != std::string::npos ? 1 : skipped;
+        return is_required(argv[1]) ? 1 : skipped;
     }
     const Dictionaries dictionary = Workload::dictionary(*device);
     std::array<std::future<void>, 8> threads;

@@ -1,9 +1,9 @@
 #include "support/devices.hpp"
 
-#include <cstdlib>
 #include <map>
 
 #include "simulator/simulator.hpp"
+#include "support/required.hpp"
 
 namespace zlane::test {
 namespace {
@@ -37,9 +37,7 @@ void DeviceTest::SetUp() {
         device_ = *opened;
         return;
     }
-    const char* required = std::getenv("ZLANE_TEST_REQUIRE");
-    if (required && std::string(required).find(GetParam()) != std::string::npos)
-        FAIL() << opened.status().message();
+    if (is_required(GetParam())) FAIL() << opened.status().message();
     GTEST_SKIP() << opened.status().message();
 }
 
