@@ -3,6 +3,7 @@
 #include <array>
 
 #include "backends/backends.hpp"
+#include "backends/huge_pages.hpp"
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
 #include "zlane/cuda.hpp"
@@ -17,15 +18,29 @@ public:
 
     ~CudaAllocation() override {
         const ContextScope scope(backend_->driver, backend_->context);
-        if (host) {
+        if (pages_) {
+            backend_->driver.cuMemHostUnregister(host);
+        } else if (host) {
             backend_->driver.cuMemFreeHost(host);
         } else if (span.address != 0) {
             backend_->driver.cuMemFree(span.address);
         }
     }
 
+    /// False if the system or the driver declines.
+    bool pin_huge_pages(std::uint64_t bytes) {
+        pages_ = map_huge_pages(bytes);
+        const std::uint64_t size = round_up(bytes, huge_page_bytes);
+        if (pages_ && backend_->driver.cuMemHostRegister(pages_.get(), size, CU_MEMHOSTREGISTER_DEVICEMAP) !=
+                          CUDA_SUCCESS)
+            pages_.reset();
+        host = pages_.get();
+        return host != nullptr;
+    }
+
 private:
     std::shared_ptr<CudaBackend> backend_;
+    std::shared_ptr<void> pages_;
 };
 
 int attribute(const Driver& driver, CUdevice device, CUdevice_attribute which) {
@@ -80,17 +95,22 @@ CudaBackend::~CudaBackend() {
 
 Result<std::unique_ptr<Allocation>> CudaBackend::allocate(std::uint64_t bytes, Memory memory) {
     const ContextScope scope(driver, context);
-    std::unique_ptr<Allocation> allocation = std::make_unique<CudaAllocation>(*this);
+    auto allocation = std::make_unique<CudaAllocation>(*this);
     CUdeviceptr address = 0;
     if (memory == Memory::host) {
-        ZLANE_TRY(driver.check(driver.cuMemHostAlloc(&allocation->host, bytes, CU_MEMHOSTALLOC_DEVICEMAP),
-                               "cuMemHostAlloc"));
+        const bool suits_huge_pages =
+            bytes >= 2 * huge_page_bytes &&
+            attribute(driver, device_, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) != 0;
+        if (!suits_huge_pages || !allocation->pin_huge_pages(bytes)) {
+            ZLANE_TRY(driver.check(driver.cuMemHostAlloc(&allocation->host, bytes, CU_MEMHOSTALLOC_DEVICEMAP),
+                                   "cuMemHostAlloc"));
+        }
         address = reinterpret_cast<CUdeviceptr>(allocation->host);  // Unified addressing.
     } else {
         ZLANE_TRY(driver.check(driver.cuMemAlloc(&address, bytes), "cuMemAlloc"));
     }
     allocation->span = {address, bytes};
-    return allocation;
+    return std::unique_ptr<Allocation>(std::move(allocation));
 }
 
 Result<Function> CudaBackend::load(const Kernel& kernel) const {

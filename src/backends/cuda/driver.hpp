@@ -24,6 +24,8 @@
     X(cuMemAlloc)                  \
     X(cuMemFree)                   \
     X(cuMemHostAlloc)              \
+    X(cuMemHostRegister)           \
+    X(cuMemHostUnregister)         \
     X(cuMemFreeHost)               \
     X(cuMemcpyAsync)               \
     X(cuModuleLoadData)            \
