@@ -14,8 +14,9 @@ namespace zlane::dialect {
 
 // GLSL's scalar layout agrees with C++ as long as no struct ends in padding.
 static_assert(unpadded<FirstArgs> && unpadded<DecodeArgs> && unpadded<Settings> && unpadded<ItemState> &&
-              unpadded<Frame> && unpadded<Block> && unpadded<Preset> && unpadded<FrameEnd>);
-static_assert(sizeof(Preset) == PRESET_BYTES);
+              unpadded<Frame> && unpadded<Block> && unpadded<Preset> && unpadded<FrameEnd> &&
+              unpadded<Shortcut>);
+static_assert(sizeof(Preset) == PRESET_BYTES && sizeof(Settings) == SETTINGS_BYTES);
 static_assert(sizeof(Counters) == COUNTER_WORDS * sizeof(uint));
 static_assert(sizeof(BatchItem) == sizeof(Item) && offsetof(BatchItem, target) == offsetof(Item, output));
 static_assert(sizeof(BatchResult) == sizeof(ItemResult) &&

@@ -60,7 +60,7 @@ Result<zstd::Capacity> zstd::capacity_of(const Limits& limits) {
                                                   std::to_string(most));
     }
     return Capacity{uint(limits.items), uint(blocks_of(limits)), detail::round_up(pool_of(limits), 128),
-                    limits.output_bytes};
+                    limits.input_bytes, limits.output_bytes};
 }
 
 }  // namespace zlane

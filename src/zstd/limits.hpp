@@ -9,6 +9,7 @@ struct Capacity {
     std::uint32_t items = 0;
     std::uint32_t blocks = 0;
     std::uint64_t pool_bytes = 0;
+    std::uint64_t input_bytes = 0;
     std::uint64_t output_bytes = 0;
 };
 

@@ -19,6 +19,7 @@ using detail::Recording;
 struct Plan {
     DecodeArgs args{};
     Span scan_scratch;
+    uint shortcut_rows = 0;
 };
 
 /// The array has a zero before its values, so that their inclusive sums are each one's start.
@@ -44,7 +45,10 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
         args.window_segments = uint(divide_up(args.max_segments, windows));
     }
 
-    args.settings = SettingsPointer(scratch.take_array<Settings>(1));
+    if (capacity.input_bytes >= MIN_SHORTCUT_ITEM) plan.shortcut_rows = min(capacity.items, SHORTCUT_ROWS);
+
+    args.settings = SettingsPointer(
+        scratch.take(sizeof(Settings) + sizeof(Shortcut) * ROW_SHORTCUTS * plan.shortcut_rows).address);
     args.counters = CountersPointer(scratch.take_array<Counters>(1));
     args.states = ItemStates(scratch.take_array<ItemState>(capacity.items));
     args.blocks_before = Totals(scratch.take_array<u64>(capacity.items + 1));
@@ -93,11 +97,15 @@ public:
                               args_.frames,
                               args_.blocks,
                               args_.max_blocks,
-                              0};
+                              plan_.shortcut_rows};
+        // Each group looks at all the items of its row, so where those are many the groups are few.
+        const u64 row_groups = std::clamp<u64>((2 << 20) / (max_items() + 1), 8, ROW_SHORTCUTS);
+        recording_.dispatch(kernels::find_shortcuts, plan_.shortcut_rows * row_groups, first);
+        recording_.barrier();
         recording_.dispatch(kernels::count_blocks,
                             recording_.looping_groups(max_items(), DECODE_THREADS, DECODE_THREADS), first);
         scan(args_.blocks_before, items);
-        lane_each(kernels::index_blocks, max_items());
+        lane_each(kernels::index_blocks, max_items() + u64(ROW_SHORTCUTS) * plan_.shortcut_rows);
         recording_.barrier();
     }
 
@@ -113,9 +121,11 @@ public:
 
     void decode_entropy() {
         recording_.stage("sequences");
-        launch(kernels::decode_sequences, args_.max_blocks, MAX_SEQUENCE_BLOCKS, entropy_group_footprint);
+        launch(kernels::decode_sequences_large, args_.max_blocks, SEQUENCE_BLOCKS, entropy_group_footprint);
+        launch(kernels::decode_sequences_small, args_.max_blocks, SMALL_SEQUENCE_BLOCKS,
+               entropy_group_footprint);
         recording_.stage("literals");
-        launch(kernels::decode_literals, args_.max_blocks, MAX_LITERAL_BLOCKS, entropy_group_footprint);
+        launch(kernels::decode_literals, args_.max_blocks, LITERAL_BLOCKS, entropy_group_footprint / 2);
         recording_.barrier();
     }
 
@@ -123,13 +133,14 @@ public:
         recording_.stage("place");
         wave_each(kernels::place_blocks, max_items());
         recording_.barrier();
-        wave_each(kernels::schedule_frames, max_items());
+        lane_each(kernels::schedule_frames, args_.max_blocks);
         recording_.barrier();
     }
 
     void execute() {
         const Executors executors = executors_for(request_.presets.count != 0);
         recording_.stage("execute");
+        lane_each(kernels::list_segments, args_.max_segments == 0 ? 0 : args_.max_blocks);
         wave_each(executors.by_waves, args_.max_blocks);
         // Side by side on NVIDIA's Vulkan, the second would get the little shared memory that the first
         // needs.
@@ -196,10 +207,10 @@ Status prepare_pipeline(detail::Backend& backend, bool with_presets) {
     using namespace kernels;
     const Executors executors = executors_for(with_presets);
     ZLANE_TRY(detail::prepare_kernels(
-        backend,
-        {&count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks, &decode_sequences,
-         &decode_literals, &place_blocks, &schedule_frames, &executors.by_waves, &executors.by_groups,
-         &executors.expand, &resolve_segments, &verify_frames, &report_items}));
+        backend, {&find_shortcuts, &count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks,
+                  &decode_sequences_large, &decode_sequences_small, &decode_literals, &place_blocks,
+                  &schedule_frames, &list_segments, &executors.by_waves, &executors.by_groups,
+                  &executors.expand, &resolve_segments, &verify_frames, &report_items}));
     return detail::prepare_scan(backend, Type::u64);
 }
 

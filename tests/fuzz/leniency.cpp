@@ -30,13 +30,13 @@ bool has_long_codes(Workspace space, u64 description) {
 /// 4.2.2: a stream must be consumed entirely and exactly. libzstd's fast loop for four streams does not
 /// check, and its two-symbol tables forgive a few bits at the end of any stream.
 bool has_inexact_stream(Workspace space, uint log, u64 content, const Sections& sections) {
-    fill_huffman_table(space, log, 0, 1);
+    const auto table = fill_huffman_table(space, log, 0, 1);
     for (uint i = 0; i < sections.streams; ++i) {
         const LiteralStream stream = find_literal_stream(content + sections.literal_streams_at,
                                                          sections.literals_end - sections.literal_streams_at,
                                                          sections.streams, sections.literal_count, i);
         BitStream bits = open_bits(stream.address, stream.size);
-        for (uint left = stream.count; left != 0; --left) decode_literal(space, log, bits);
+        for (uint left = stream.count; left != 0; --left) decode_literal(space, table, bits);
         if (stream.size != 0 && bits_left(bits) != 0) return true;
     }
     return false;
@@ -78,7 +78,9 @@ private:
     bool has_far_offset(const BlockHeader& block, const Sections& sections) {
         if (sections.sequence_count == 0) return false;
         const Workspace space{cells_.data()};
-        const auto table = [&](uint which) { return build_sequence_table(space, which, sources_[which]); };
+        const auto table = [&](uint which) {
+            return build_sequence_table(space, FIRST_SEQUENCE_TABLE + 512 * which, which, sources_[which]);
+        };
         const SequenceTables tables{table(LITERAL_LENGTH_TABLE), table(OFFSET_TABLE),
                                     table(MATCH_LENGTH_TABLE)};
         BitStream bits = open_bits(block.content + sections.bitstream_at, block.size - sections.bitstream_at);
@@ -100,7 +102,7 @@ private:
     RepeatOffsets repeats_;
     zstd::TableSources sources_;
     u64 position_ = 0;
-    std::array<u16, HUFFMAN_CELLS> cells_{};
+    std::array<u16, std::max(HUFFMAN_CELLS, FIRST_SEQUENCE_TABLE + 512 * SEQUENCE_TABLES)> cells_{};
 };
 
 }  // namespace

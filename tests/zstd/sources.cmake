@@ -9,4 +9,5 @@ set(zstd_tests
   zstd/one_call_test.cpp
   zstd/recorded_test.cpp
   zstd/round_trip_test.cpp
+  zstd/shortcut_test.cpp
   zstd/stream_test.cpp)

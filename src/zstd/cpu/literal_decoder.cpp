@@ -64,11 +64,11 @@ bool decode_streams(Workspace space, uint log, u64 content, const Sections& sect
         BitStream own = bits[i];
         std::uint8_t* target = literals + streams[i].first;
         uint done = together;
-        for (; done + 4 <= streams[i].count; done += 4) {
-            const uint word = decode_four_literals(space, log, own);
-            std::memcpy(target + done, &word, sizeof word);
+        for (; done < streams[i].count; ++done) {
+            const uint entry = cell(space, peek32(own, 0) >> (32 - log));
+            skip_bits(own, entry & 255);
+            target[done] = std::uint8_t(entry >> 8);
         }
-        for (; done < streams[i].count; ++done) target[done] = std::uint8_t(decode_literal(space, log, own));
         if (bits_left(own) != 0) return false;
     }
     return true;
@@ -78,7 +78,8 @@ bool decode_streams(Workspace space, uint log, u64 content, const Sections& sect
 
 /// What fill_huffman_table() gives, a symbol at a time.
 void LiteralDecoder::build_table(Address description) {
-    const Workspace space{cells_.data()};
+    std::array<u16, HUFFMAN_CELLS> tree{};
+    const Workspace space{tree.data()};
     log_ = read_huffman_tree(space, description);
     u16* entry = cells_.data();
     for (uint weight = 1; weight <= log_; ++weight) {

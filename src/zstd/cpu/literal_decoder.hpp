@@ -17,7 +17,7 @@ private:
     dialect::TableSource
         built_{};        ///< A table serves block after block, and a dictionary's frame after frame.
     dialect::uint log_;  ///< 0 if the description was corrupt.
-    std::array<dialect::u16, dialect::HUFFMAN_CELLS> cells_;
+    std::array<dialect::u16, 1 << dialect::MAX_CODE_BITS> cells_;
 };
 
 }  // namespace zlane::zstd

@@ -77,7 +77,8 @@ bool decode_stream(const Entry* entries, const std::array<FseTable, SEQUENCE_TAB
 }  // namespace
 
 void SequenceDecoder::build_table(uint table, const TableSource& source) {
-    const FseTable built = tables_[table] = build_sequence_table({cells_.data()}, table, source);
+    const FseTable built = tables_[table] =
+        build_sequence_table({cells_.data()}, FIRST_SEQUENCE_TABLE + 512 * table, table, source);
     const uint first_code = table == MATCH_LENGTH_TABLE ? FIRST_MATCH_LENGTH_CODE : 0;
     for (uint state = 1u << built.log; state < 2u << built.log; ++state) {
         const uint packed = fse_entry({cells_.data()}, built, state);

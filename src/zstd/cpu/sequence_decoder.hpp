@@ -26,8 +26,8 @@ private:
 
     std::array<dialect::TableSource, dialect::SEQUENCE_TABLES> built_{};
     std::array<dialect::FseTable, dialect::SEQUENCE_TABLES> tables_;
-    std::array<Entry, dialect::SEQUENCE_PROBABILITIES> entries_;  ///< Each where its cell is.
-    std::array<dialect::u16, dialect::SEQUENCE_CELLS> cells_;
+    std::array<Entry, dialect::FIRST_SEQUENCE_TABLE + 3 * 512> entries_;  ///< Each where its cell is.
+    std::array<dialect::u16, dialect::FIRST_SEQUENCE_TABLE + 3 * 512> cells_;
 };
 
 }  // namespace zlane::zstd

@@ -23,8 +23,10 @@ struct Distribution {
     uint remaining;  // States that no symbol has yet.
 };
 
+FN uint distribution_log(uint first_byte) { return 5 + (first_byte & 15); }
+
 FN Distribution open_distribution(u64 address, uint size, Alphabet alphabet) {
-    uint log = 5 + (bits_at(address, size, 0) & 15);
+    uint log = distribution_log(bits_at(address, size, 0));
     Distribution reader = {address, size, alphabet, log, 4, 0, 1u << log};
     return reader;
 }

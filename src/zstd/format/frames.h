@@ -50,6 +50,14 @@ FN uint block_maximum(uint window) { return min(window, MAX_BLOCK_SIZE); }
 
 FN uint stored_size(uint block_type, uint block_size) { return block_type == BLOCK_RLE ? 1 : block_size; }
 
+// The header's three bytes must be there. `first` is left for the caller.
+FN BlockHeader read_block_header(u64 address) {
+    uint header = read_le(address, BLOCK_HEADER_BYTES);
+    BlockHeader block = {address + BLOCK_HEADER_BYTES, header >> 3, header >> 1 & 3, false,
+                         (header & 1) != 0};
+    return block;
+}
+
 FN Walk start_walk(u64 address, u64 size) {
     Walk walk = {address, address + size, STATUS_OK, {0, 0, 0, 0, false, false}, {0, 0, 0, false, true}};
     return walk;
@@ -118,17 +126,14 @@ FN bool read_frame_header(INOUT(Walk) walk) {
 // Reads the next block's header into `walk.block`, and its frame's into `walk.frame`. The block's content,
 // and the checksum after a last block, are then known to lie inside the item. False at the end or on failure.
 FN bool next_block(INOUT(Walk) walk) {
-    walk.block.first = walk.block.last;
-    if (walk.block.first) {
+    bool first = walk.block.last;
+    if (first) {
         if (!find_frame(walk)) return false;
         if (!read_frame_header(walk)) return false;
     }
     if (walk.end - walk.at < BLOCK_HEADER_BYTES) return stop_walk(walk, STATUS_TRUNCATED);
-    uint header = read_le(walk.at, BLOCK_HEADER_BYTES);
-    walk.block.content = walk.at + BLOCK_HEADER_BYTES;
-    walk.block.last = (header & 1) != 0;
-    walk.block.type = header >> 1 & 3;
-    walk.block.size = header >> 3;
+    walk.block = read_block_header(walk.at);
+    walk.block.first = first;
     if (walk.block.type > BLOCK_COMPRESSED || walk.block.size > block_maximum(walk.frame.window)) {
         return stop_walk(walk, STATUS_CORRUPT);
     }

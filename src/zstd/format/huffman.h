@@ -16,9 +16,15 @@ const uint WEIGHT_VALUES = MAX_CODE_BITS + 1;
 const uint MAX_WEIGHT_LOG = 6;
 const uint JUMP_TABLE_BYTES = 6;
 
-// The workspace. It starts with the table, whose entries are `symbol << 8 | code length`.
-const uint SORTED_SYMBOLS = 1u << MAX_CODE_BITS;  // By weight, then by value.
-const uint WEIGHT_ENDS = SORTED_SYMBOLS + 256;    // For each weight, where its sorted symbols end.
+// The table has entries of `symbol << 8 | code length`, longest codes first, in three tiers. Codes of 10 and
+// 11 bits are looked up by 11 bits, those of 8 and 9 by 9, and the rest by 7. So a symbol in the first two
+// tiers has at most two entries, and the table is under a third of a plain one.
+const uint TIER_BITS = 2;
+const uint HUFFMAN_ENTRIES = 2 * 256 + (1u << (MAX_CODE_BITS - 2 * TIER_BITS));
+
+// The workspace. It starts with the table.
+const uint SORTED_SYMBOLS = HUFFMAN_ENTRIES;    // By weight, then by value.
+const uint WEIGHT_ENDS = SORTED_SYMBOLS + 256;  // For each weight, where its sorted symbols end.
 const uint HUFFMAN_CELLS = WEIGHT_ENDS + WEIGHT_VALUES;
 // Until the table is filled, its cells hold these.
 const uint WEIGHTS = 0;
@@ -120,27 +126,53 @@ FN uint read_huffman_tree(Workspace space, u64 description) {
 // Loads cannot pass stores to the same workspace, so the fill makes several loads first.
 const uint ENTRIES_IN_FLIGHT = 8;
 
+// What to add to the bits that the second and the third tier are looked up by.
+struct HuffmanTable {
+    uint second_origin;
+    uint third_origin;
+};
+
 // Fills one of `parts` interleaved parts of the table.
-FN void fill_huffman_table(Workspace space, uint log, uint part, uint parts) {
+FN HuffmanTable fill_huffman_table(Workspace space, uint log, uint part, uint parts) {
+    HuffmanTable table = {0, 0};
     uint first_entry = 0;
+    uint first_code = 0;  // Padded to 11 bits.
     for (uint weight = 1; weight <= log; ++weight) {
+        uint length = log + 1 - weight;
+        uint padding = MAX_CODE_BITS - length;
+        uint tier = min(padding / TIER_BITS, 2u);
+        uint copies_log = padding - tier * TIER_BITS;
         uint first_symbol = cell(space, WEIGHT_ENDS + weight - 1);
-        uint entries = (cell(space, WEIGHT_ENDS + weight) - first_symbol) << (weight - 1);
+        uint symbol_count = cell(space, WEIGHT_ENDS + weight) - first_symbol;
+        uint entries = symbol_count << copies_log;
         for (uint done = part; done < entries; done += ENTRIES_IN_FLIGHT * parts) {
             uint symbols[ENTRIES_IN_FLIGHT];
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
                 symbols[i] = cell(space, SORTED_SYMBOLS + first_symbol +
-                                             (min(done + i * parts, entries - 1) >> (weight - 1)));
+                                             (min(done + i * parts, entries - 1) >> copies_log));
             }
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
                 if (done + i * parts < entries)
-                    set_cell(space, first_entry + done + i * parts, symbols[i] << 8 | (log + 1 - weight));
+                    set_cell(space, first_entry + done + i * parts, symbols[i] << 8 | length);
             }
         }
         first_entry += entries;
+        first_code += symbol_count << padding;
+        if (tier < 1) table.second_origin = first_entry - (first_code >> TIER_BITS);
+        if (tier < 2) table.third_origin = first_entry - (first_code >> 2 * TIER_BITS);
     }
+    return table;
+}
+
+// Of the code at the top of `bits`. Each tier is less steep than the one before, so the lowest place is
+// right.
+FN uint huffman_entry(Workspace space, HuffmanTable table, uint bits) {
+    uint first = bits >> (32 - MAX_CODE_BITS);
+    uint second = table.second_origin + (bits >> (32 - MAX_CODE_BITS + TIER_BITS));
+    uint third = table.third_origin + (bits >> (32 - MAX_CODE_BITS + 2 * TIER_BITS));
+    return cell(space, min(min(first, second), third));
 }
 
 struct LiteralStream {
@@ -169,20 +201,20 @@ FN LiteralStream find_literal_stream(u64 address, uint size, uint streams, uint 
     return stream;
 }
 
-FN uint decode_literal(Workspace space, uint log, INOUT(BitStream) bits) {
-    uint entry = cell(space, peek32(bits, 0) >> (32 - log));
+FN uint decode_literal(Workspace space, HuffmanTable table, INOUT(BitStream) bits) {
+    uint entry = huffman_entry(space, table, peek32(bits, 0));
     skip_bits(bits, entry & 255);
     return entry >> 8;
 }
 
 // Four literals from one peek, as a little-endian word.
-FN uint decode_four_literals(Workspace space, uint log, INOUT(BitStream) bits) {
+FN uint decode_four_literals(Workspace space, HuffmanTable table, INOUT(BitStream) bits) {
     u64 window = peek64(bits);
     uint literals = 0;
     uint lengths = 0;  // Whole entries are added: the lengths cannot carry into the symbols.
     UNROLL
     for (uint i = 0; i < 4; ++i) {
-        uint entry = cell(space, uint(window >> 32) >> (32 - log));
+        uint entry = huffman_entry(space, table, uint(window >> 32));
         window <<= entry & 63;
         lengths += entry;
         literals = funnel_right(entry >> 8, literals, 8);

@@ -49,6 +49,8 @@ FN Alphabet sequence_alphabet(uint table) {
     return alphabet;
 }
 
+FN uint predefined_log(uint table) { return table == OFFSET_TABLE ? 5 : 6; }
+
 FN uint table_mode(uint modes, uint table) { return modes >> (6 - 2 * table) & 3; }
 
 FN bool uses_table(Sections sections, uint table) {

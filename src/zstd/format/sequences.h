@@ -10,9 +10,9 @@
 #include "zstd/format/repeat_offsets.h"
 #include "zstd/format/sections.h"
 
-// The workspace: the three tables, then the probabilities of the one being built.
-const uint SEQUENCE_PROBABILITIES = 512 + 256 + 512;
-const uint SEQUENCE_CELLS = SEQUENCE_PROBABILITIES + 54;
+// The workspace: the probabilities of the table being built, and then the three tables.
+const uint SEQUENCE_PROBABILITIES = 0;
+const uint FIRST_SEQUENCE_TABLE = 54;
 
 // Past at most 31 offset bits and twice 16 length bits, there is still a word of state bits.
 const uint SEQUENCE_PEEK_BITS = 96;
@@ -28,15 +28,17 @@ TABLE int PREDEFINED_PROBABILITIES[36 + 32 + 53] = {
     1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1};
 // clang-format on
 
+// The cell after a table.
+FN uint table_end(FseTable table) { return table.origin + (2u << table.log); }
+
 // Builds a table from a description that read_sections() has accepted. Its mode is not MODE_REPEAT.
-FN FseTable build_sequence_table(Workspace space, uint table, TableSource source) {
-    uint first_cell = table == LITERAL_LENGTH_TABLE ? 0 : table == OFFSET_TABLE ? 512 : 512 + 256;
+FN FseTable build_sequence_table(Workspace space, uint first_cell, uint table, TableSource source) {
     if (source.mode == MODE_RLE) {
         set_cell(space, first_cell, 1u << FSE_SYMBOL_BITS | fse_symbol(load8(source.address)));
         return fse_table_at(first_cell, 0);
     }
     Alphabet alphabet = sequence_alphabet(table);
-    uint log = table == OFFSET_TABLE ? 5 : 6;
+    uint log = predefined_log(table);
     if (source.mode == MODE_FSE) {
         Distribution reader = open_distribution(source.address, source.size, alphabet);
         store_probabilities(space, SEQUENCE_PROBABILITIES, reader);

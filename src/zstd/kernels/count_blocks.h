@@ -1,11 +1,34 @@
 // Walks every item's headers once, to count its blocks. A lane takes an item.
 //
-// In: the items. Out: each item's state and its count in `blocks_before`, for a scan; the settings; and
-// zeroed counters. An item whose framing is bad gets its result here, and counts no blocks.
+// In: the items and shortcuts. Out: each item's state and its count in `blocks_before`, for a scan; the place
+// of each shortcut that was taken; the settings; and zeroed counters. An item whose framing is bad gets its
+// result here, and counts no blocks.
 //
-// The first item's blocks have a known place, so they are described at once. That halves the serial work of a
-// batch that is one large item.
+// The first item's blocks have a known place, so those that it reads are described at once. That halves the
+// serial work of a batch that is one item of many frames.
 #include "zstd/kernels/common/describe.h"
+#include "zstd/kernels/common/shortcuts.h"
+
+// Returns the number of blocks, which saturates.
+FN uint walk_item(FirstArgs args, uint item, INOUT(Walk) walk) {
+    Route route = open_route(args.settings, args.shortcut_rows, item, walk.end - walk.at);
+    Index index = {args.frames, args.blocks, args.presets, item, 0};
+    uint blocks = 0;
+    for (;;) {
+        uint passed = take_shortcut(route, walk);
+        if (passed != 0) {
+            route.shortcuts.at[route.next].first_block = blocks;
+            route.shortcuts.at[route.next].frame = index.frame;
+        } else {
+            if (!next_block(walk, args.presets)) return blocks;
+            if (walk.at != walk.end) prefetch(walk.at);
+            if (walk.block.first) index.frame = blocks;
+            if (item == 0 && blocks < args.max_blocks) describe_block(index, walk, blocks);
+            passed = 1;
+        }
+        blocks += min(passed, NONE - 1 - blocks);
+    }
+}
 
 KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
     uint items = read_count(args.item_count);
@@ -13,7 +36,7 @@ KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
         args.counters.at[word] = 0;
     }
     if (grid_thread() == 0) {
-        Settings settings = {args.presets, args.frame_ends, items, 0};
+        Settings settings = {args.presets, args.frame_ends, items, args.shortcut_rows};
         args.settings.at[0] = settings;
         args.blocks_before.at[0] = 0;
         args.pool_before.at[0] = 0;
@@ -21,12 +44,7 @@ KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
     for (uint item = grid_thread(); item < items; item += grid_threads()) {
         BatchItem ranges = args.items.at[item];
         Walk walk = start_walk(ranges.source, ranges.source_size);
-        uint blocks = 0;
-        Index index = {args.frames, args.blocks, args.presets, item, 0};
-        for (; next_block(walk, args.presets); blocks = min(blocks + 1, NONE - 1)) {
-            if (walk.at != walk.end) prefetch(walk.at);
-            if (item == 0 && blocks < args.max_blocks) describe_block(index, walk, blocks);
-        }
+        uint blocks = walk_item(args, item, walk);
 
         ItemState state = {0, NONE, blocks};
         if (walk.status != STATUS_OK) {

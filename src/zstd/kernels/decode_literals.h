@@ -7,12 +7,9 @@
 
 const uint STAGED_VECTORS = 8;
 // HUFFMAN_CELLS, padded to an odd number of words to spread over the banks.
-const uint CELLS_PER_BLOCK = 2318;
-const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 4 * 16 * STAGED_VECTORS + 8;
-TUNED(GROUP_BLOCKS, SHARED_BYTES >= MAX_LITERAL_BLOCKS * SHARED_PER_BLOCK ? MAX_LITERAL_BLOCKS
-                                                                          : SHARED_BYTES / SHARED_PER_BLOCK);
-TUNED(STAGING_LANES, 4 * GROUP_BLOCKS);
-TUNED(WORKSPACE_CELLS, GROUP_BLOCKS* CELLS_PER_BLOCK);
+const uint CELLS_PER_BLOCK = 910;
+const uint STAGING_LANES = ENTROPY_THREADS;
+const uint WORKSPACE_CELLS = LITERAL_BLOCKS * CELLS_PER_BLOCK;
 
 #include "zstd/kernels/common/shared_workspace.h"
 #include "zstd/kernels/common/staged_bits.h"
@@ -21,38 +18,38 @@ TUNED(WORKSPACE_CELLS, GROUP_BLOCKS* CELLS_PER_BLOCK);
 
 STATIC_ASSERT(CELLS_PER_BLOCK >= HUFFMAN_CELLS);
 
-SHARED(uint, table_logs, GROUP_BLOCKS);
+SHARED(uint, table_logs, LITERAL_BLOCKS);
 
 // Literals are stored 16 at a time, at aligned addresses. Those before and after go one by one.
 const uint VECTOR_PEEK_BITS = 12 * MAX_CODE_BITS + 64;
 
-FN void decode_singly(Workspace space, uint log, INOUT(BitStream) bits, u64 target, uint count) {
+FN void decode_singly(Workspace space, HuffmanTable table, INOUT(BitStream) bits, u64 target, uint count) {
     if (count == 0 || bits_left(bits) < 0) return;
     stage_bits(bits);
-    for (uint i = 0; i < count; ++i) store8(target + i, decode_literal(space, log, bits));
+    for (uint i = 0; i < count; ++i) store8(target + i, decode_literal(space, table, bits));
 }
 
-FN bool decode_stream(Workspace space, uint log, LiteralStream stream, u64 literals) {
+FN bool decode_stream(Workspace space, HuffmanTable table, LiteralStream stream, u64 literals) {
     BitStream bits = open_bits(stream.address, stream.size, thread_index());
     u64 target = literals + stream.first;
     uint done = min((0 - uint(target)) % 16, stream.count);
-    decode_singly(space, log, bits, target, done);
+    decode_singly(space, table, bits, target, done);
 
     uint vectors_end = stream.count - (stream.count - done) % 16;
     while (done < vectors_end && bits_left(bits) >= 0) {
         stage_bits(bits);
         do {
             uvec4 vector;
-            vector.x = decode_four_literals(space, log, bits);
-            vector.y = decode_four_literals(space, log, bits);
-            vector.z = decode_four_literals(space, log, bits);
-            vector.w = decode_four_literals(space, log, bits);
+            vector.x = decode_four_literals(space, table, bits);
+            vector.y = decode_four_literals(space, table, bits);
+            vector.z = decode_four_literals(space, table, bits);
+            vector.w = decode_four_literals(space, table, bits);
             store128(target + done, vector);
             done += 16;
         } while (done < vectors_end && can_peek(bits, VECTOR_PEEK_BITS));
     }
 
-    decode_singly(space, log, bits, target + vectors_end, stream.count - vectors_end);
+    decode_singly(space, table, bits, target + vectors_end, stream.count - vectors_end);
     return bits_left(bits) == 0;
 }
 
@@ -63,7 +60,8 @@ FN void repeat_literal(uint value, u64 literals, uint count, uint part) {
     for (uint at = 16 * part; at < count; at += 4 * 16) store128(literals + at, vector);
 }
 
-FN void decode_part(DecodeArgs args, uint block, Workspace space, uint log, uint part) {
+FN void decode_part(DecodeArgs args, uint block, Workspace space, bool has_tree, HuffmanTable table,
+                    uint part) {
     u64 content = args.blocks.at[block].content;
     Sections sections = args.blocks.at[block].sections;
     u64 literals = pool_share(args, block) + record_bytes(sections);
@@ -73,8 +71,8 @@ FN void decode_part(DecodeArgs args, uint block, Workspace space, uint log, uint
         LiteralStream stream = find_literal_stream(content + sections.literal_streams_at,
                                                    sections.literals_end - sections.literal_streams_at,
                                                    sections.streams, sections.literal_count, part);
-        bool valid = log != 0;
-        if (valid) valid = decode_stream(space, log, stream, literals);
+        bool valid = has_tree;
+        if (valid) valid = decode_stream(space, table, stream, literals);
         if (!valid) fail(args, FAILED_ENTROPY, block);
     }
 }
@@ -90,15 +88,15 @@ KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {
     Workspace space = {slot * CELLS_PER_BLOCK};
     for (;;) {
         uint first =
-            group_broadcast(thread_index() == 0 ? take_places(args, LITERAL_QUEUE, GROUP_BLOCKS) : 0);
+            group_broadcast(thread_index() == 0 ? take_places(args, LITERAL_QUEUE, LITERAL_BLOCKS) : 0);
         if (first >= queue_length(args, LITERAL_QUEUE)) break;
 
-        uint block = slot < GROUP_BLOCKS ? queued_block(args, LITERAL_QUEUE, first + slot) : NONE;
+        uint block = queued_block(args, LITERAL_QUEUE, first + slot);
         if (block != NONE && part == 0) table_logs[slot] = read_tree(args, block, space);
         group_sync_shared();
         uint log = block == NONE ? 0 : table_logs[slot];
-        fill_huffman_table(space, log, part, 4);
+        HuffmanTable table = fill_huffman_table(space, log, part, 4);
         group_sync_shared();
-        if (block != NONE) decode_part(args, block, space, log, part);
+        if (block != NONE) decode_part(args, block, space, log != 0, table, part);
     }
 }

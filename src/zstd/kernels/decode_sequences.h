@@ -1,19 +1,23 @@
 // Decodes sequences. A lane takes a block, with its three tables in shared memory, which limits how many can.
+// So blocks with small tables have a queue of their own, for the variant that sets SMALL_TABLES.
 //
-// In: the sequence queue. Out: each block's records, its decoded size, and its effect on the repeat offsets.
+// In: a sequence queue. Out: each block's records, its decoded size, and its effect on the repeat offsets.
 #include "dialect/group.h"
 #include "zstd/format/length_codes.h"
 #include "zstd/kernels/common/queues.h"
 #include "zstd/kernels/common/records.h"
 #include "zstd/kernels/common/table_sources.h"
 
-const uint STAGED_VECTORS = 10;
+const uint QUEUE = SMALL_TABLES != 0 ? SMALL_SEQUENCE_QUEUE : SEQUENCE_QUEUE;
+const uint MOST_BLOCKS = SMALL_TABLES != 0 ? SMALL_SEQUENCE_BLOCKS : SEQUENCE_BLOCKS;
+const uint TABLE_CELLS = SMALL_TABLES != 0 ? SMALL_TABLE_CELLS : 512 + 256 + 512;
+const uint STAGED_VECTORS = SMALL_TABLES != 0 ? 6 : 10;
 // About what the staged bits hold; the first lane to run dry waits for the rest.
-const uint ROUND_SEQUENCES = 40;
-const uint CELLS_PER_BLOCK = 1334;  // SEQUENCE_CELLS: an odd number of words, which spreads over the banks.
+const uint ROUND_SEQUENCES = 4 * STAGED_VECTORS;
+const uint CELLS_PER_BLOCK = 54 + TABLE_CELLS;  // An odd number of words, which spreads over the banks.
 const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 16 * STAGED_VECTORS;
 TUNED(BLOCKS_THAT_FIT, (SHARED_BYTES - 4 * LENGTH_CODES - 4) / SHARED_PER_BLOCK);
-TUNED(STAGING_LANES, BLOCKS_THAT_FIT < MAX_SEQUENCE_BLOCKS ? BLOCKS_THAT_FIT : MAX_SEQUENCE_BLOCKS);
+TUNED(STAGING_LANES, BLOCKS_THAT_FIT < MOST_BLOCKS ? BLOCKS_THAT_FIT : MOST_BLOCKS);
 TUNED(WORKSPACE_CELLS, STAGING_LANES* CELLS_PER_BLOCK);
 
 SHARED(uint, length_codes, LENGTH_CODES);
@@ -25,10 +29,10 @@ FN uint length_code(uint code) { return length_codes[code]; }
 
 #include "zstd/format/sequences.h"
 
-STATIC_ASSERT(CELLS_PER_BLOCK >= SEQUENCE_CELLS);
+STATIC_ASSERT(CELLS_PER_BLOCK >= FIRST_SEQUENCE_TABLE + TABLE_CELLS);
 
-FN FseTable build_table(DecodeArgs args, uint block, Workspace space, uint table) {
-    return build_sequence_table(space, table, find_table(args, block, table));
+FN FseTable build_table(DecodeArgs args, uint block, Workspace space, uint first_cell, uint table) {
+    return build_sequence_table(space, first_cell, table, find_table(args, block, table));
 }
 
 struct RecordWriter {
@@ -54,9 +58,9 @@ FN void write_record(INOUT(RecordWriter) writer, CodedSequence coded) {
 
 FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
     SequenceTables tables;
-    tables.literal_length = build_table(args, block, space, LITERAL_LENGTH_TABLE);
-    tables.offset = build_table(args, block, space, OFFSET_TABLE);
-    tables.match_length = build_table(args, block, space, MATCH_LENGTH_TABLE);
+    tables.literal_length = build_table(args, block, space, FIRST_SEQUENCE_TABLE, LITERAL_LENGTH_TABLE);
+    tables.offset = build_table(args, block, space, table_end(tables.literal_length), OFFSET_TABLE);
+    tables.match_length = build_table(args, block, space, table_end(tables.offset), MATCH_LENGTH_TABLE);
 
     Sections sections = args.blocks.at[block].sections;
     BitStream bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
@@ -99,13 +103,11 @@ KERNEL(decode_sequences, DecodeArgs, ENTROPY_THREADS) {
     }
     Workspace space = {thread_index() * CELLS_PER_BLOCK};
     for (;;) {
-        uint first =
-            group_broadcast(thread_index() == 0 ? take_places(args, SEQUENCE_QUEUE, STAGING_LANES) : 0);
-        if (first >= queue_length(args, SEQUENCE_QUEUE)) break;
+        uint first = group_broadcast(thread_index() == 0 ? take_places(args, QUEUE, STAGING_LANES) : 0);
+        if (first >= queue_length(args, QUEUE)) break;
 
-        uint block = thread_index() < STAGING_LANES
-                         ? queued_block(args, SEQUENCE_QUEUE, first + thread_index())
-                         : NONE;
+        uint block =
+            thread_index() < STAGING_LANES ? queued_block(args, QUEUE, first + thread_index()) : NONE;
         if (block != NONE) {
             if (!decode_block(args, block, space)) fail(args, FAILED_ENTROPY, block);
         }

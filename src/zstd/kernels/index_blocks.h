@@ -1,7 +1,40 @@
-// Admits the items whose blocks fit, and walks their headers again to describe them. A lane takes an item.
+// Admits the items whose blocks fit, and walks their headers again to describe them. A lane takes an item,
+// or a shortcut.
 //
 // In: `blocks_before`, scanned. Out: `frames`, the header fields of `blocks`, and the number of blocks.
 #include "zstd/kernels/common/describe.h"
+#include "zstd/kernels/common/shortcuts.h"
+
+FN void describe_item(DecodeArgs args, uint item, uint end) {
+    Settings settings = args.settings.at[0];
+    BatchItem ranges = args.items.at[item];
+    Walk walk = start_walk(ranges.source, ranges.source_size);
+    Route route = open_route(args.settings, settings.shortcut_rows, item, ranges.source_size);
+    Index index = {args.frames, args.blocks, settings.presets, item, 0};
+    for (uint block = first_block(args, item); block < end;) {
+        uint passed = take_shortcut(route, walk);
+        block += passed;
+        if (passed != 0) continue;
+        if (!next_block(walk)) return;
+        if (walk.block.first) index.frame = block;
+        describe_block(index, walk, block++);
+    }
+}
+
+FN void describe_shortcut(DecodeArgs args, Shortcut shortcut) {
+    if (shortcut.first_block == NONE) return;
+    uint item = shortcut.item;
+    if (args.states.at[item].block_count == 0 || args.blocks_before.at[item + 1] > args.max_blocks) return;
+
+    Walk walk = start_walk(shortcut.entry, shortcut.exit - shortcut.entry);
+    walk.frame.window = MAX_BLOCK_SIZE;
+    walk.block.last = false;
+    uint first = first_block(args, item);
+    Index index = {args.frames, args.blocks, args.settings.at[0].presets, item, first + shortcut.frame};
+    for (uint i = 0; i < shortcut.blocks; ++i) {
+        if (next_block(walk)) describe_block(index, walk, first + shortcut.first_block + i);
+    }
+}
 
 KERNEL(index_blocks, DecodeArgs, DECODE_THREADS) {
     uint items = item_count(args);
@@ -15,12 +48,10 @@ KERNEL(index_blocks, DecodeArgs, DECODE_THREADS) {
         bool last_admitted = item + 1 == items;
         if (!last_admitted) last_admitted = args.blocks_before.at[item + 2] > args.max_blocks;
         if (last_admitted) args.counters.at[0].blocks = uint(end);
-        if (item == 0) continue;  // count_blocks has described it.
-
-        Walk walk = start_walk(args.items.at[item].source, args.items.at[item].source_size);
-        Index index = {args.frames, args.blocks, args.settings.at[0].presets, item, 0};
-        for (uint block = first_block(args, item); block < uint(end) && next_block(walk); ++block) {
-            describe_block(index, walk, block);
-        }
+        if (item != 0) describe_item(args, item, uint(end));  // count_blocks has described the first.
     }
+    // From the grid's other end, so that a small batch's lanes do not take both.
+    uint shortcuts = args.settings.at[0].shortcut_rows * ROW_SHORTCUTS;
+    for (uint index = grid_threads() - 1 - grid_thread(); index < shortcuts; index += grid_threads())
+        describe_shortcut(args, shortcuts_after(args.settings).at[index]);
 }

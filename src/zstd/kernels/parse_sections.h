@@ -1,7 +1,7 @@
 // Reads each block's section headers. A lane takes a block.
 //
 // In: indexed blocks. Out: their sections; each one's need in `pool_before`, for a scan; and their ranks in
-// the length classes of the two queues.
+// the length classes of the entropy queues.
 #include "zstd/kernels/common/queues.h"
 
 KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
@@ -23,11 +23,12 @@ KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
         args.blocks.at[block].decoded_size = sections.literal_count;
         args.blocks.at[block].repeats = symbolic_offsets();
 
-        for (uint queue = 0; queue < SORTED_QUEUES; ++queue) {
-            uint steps = queue_steps(type, sections, queue);
-            if (steps == 0) continue;
-            args.blocks.at[block].queue_rank[queue] =
-                atomic_add(args.counters.at[0].class_blocks[length_class(steps, queue)], 1u);
+        UNROLL
+        for (uint stage = 0; stage < ENTROPY_STAGES; ++stage) {
+            uint index = class_in_stage(stage, type, args.blocks.at[block].content, sections);
+            if (index != NONE)
+                args.blocks.at[block].queue_rank[stage] =
+                    atomic_add(args.counters.at[0].class_blocks[index], 1u);
         }
     }
 }

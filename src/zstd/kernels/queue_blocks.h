@@ -15,21 +15,22 @@ FN void find_class_starts(DecodeArgs args, uint queue) {
         class_starts[index] = end - count;
         total = wave_read_last(end);
     }
-    if (grid_thread() == 0) args.counters.at[0].queue_length[queue] = total;
+    if (group_index() == 0 && lane_index() == 0) args.counters.at[0].queue_length[queue] = total;
 }
 
 KERNEL(queue_blocks, DecodeArgs, DECODE_THREADS) {
-    if (wave_index() == 0) {
-        for (uint queue = 0; queue < SORTED_QUEUES; ++queue) find_class_starts(args, queue);
-    }
+    for (uint queue = wave_index(); queue < SORTED_QUEUES; queue += DECODE_THREADS / WAVE_SIZE)
+        find_class_starts(args, queue);
     group_sync_shared();
 
     for (uint block = grid_thread(); block < block_count(args); block += grid_threads()) {
-        for (uint queue = 0; queue < SORTED_QUEUES; ++queue) {
-            uint steps = queue_steps(args.blocks.at[block].type, args.blocks.at[block].sections, queue);
-            if (steps == 0) continue;
-            uint place = class_starts[length_class(steps, queue)] + args.blocks.at[block].queue_rank[queue];
-            args.queues.at[queue * args.max_blocks + place] = block;
+        UNROLL
+        for (uint stage = 0; stage < ENTROPY_STAGES; ++stage) {
+            uint index = class_in_stage(stage, args.blocks.at[block].type, args.blocks.at[block].content,
+                                        args.blocks.at[block].sections);
+            if (index == NONE) continue;
+            uint place = class_starts[index] + args.blocks.at[block].queue_rank[stage];
+            args.queues.at[index / LENGTH_CLASSES * args.max_blocks + place] = block;
         }
     }
 }

@@ -1,11 +1,11 @@
-// Chooses how each frame is executed. A wave takes an item, and a lane a block.
+// Chooses how each frame is executed. A lane takes a frame.
 //
 // In order, a frame costs time in step with its own size, however many others run beside it. Chased, all
 // frames cost time in step with their total. So the frames from some size up are chased: the size that costs
 // least. Of the rest, a frame that one wave would finish after all the others gets a group.
 //
-// In: placed frames, and the segments in each size class. Out: each frame's `first_segment`, the segments
-// of those that are chased, two queues of the others, and a queue of those that have a checksum.
+// In: placed frames, and the segments in each size class. Out: the `first_segment` of those that are
+// chased, two queues of the others, and a queue of those that have a checksum.
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
@@ -55,7 +55,7 @@ FN Thresholds choose_thresholds(DecodeArgs args) {
 
 // Returns the frame's first segment, or NONE.
 // A frame that would pass the caller's limit on output is done in order.
-FN uint schedule_frame(DecodeArgs args, uint first_chased_class, u64 size) {
+FN uint take_segments(DecodeArgs args, uint first_chased_class, u64 size) {
     if (!is_chase_candidate(size) || size_class(size) < first_chased_class) return NONE;
     if (segments_of(size) > args.max_segments) return NONE;
     uint segments = uint(segments_of(size));
@@ -65,42 +65,17 @@ FN uint schedule_frame(DecodeArgs args, uint first_chased_class, u64 size) {
     return NONE;
 }
 
-FN void list_segments(DecodeArgs args, uint block, uint first_segment) {
-    u64 position = args.blocks.at[block].position;
-    uint end = uint(segments_of(position + args.blocks.at[block].decoded_size));
-    for (uint segment = uint(segments_of(position)); segment < end; ++segment) {
-        args.segment_blocks.at[first_segment + segment] = block;
-    }
-}
-
-FN void schedule_item(DecodeArgs args, Thresholds thresholds, uint first, uint end) {
-    uint open_frame_segment = NONE;
-    for (uint base = first; base < end; base += WAVE_SIZE) {
-        uint block = base + lane_index();
-        bool starts_frame = false;
-        if (block < end) starts_frame = args.blocks.at[block].frame == block;
-        uint first_segment = 0;
-        if (starts_frame) {
-            u64 size = args.frames.at[block].size;
-            bool grouped =
-                args.max_segments != 0 && is_chase_candidate(size) && size_class(size) >= thresholds.grouped;
-            first_segment = schedule_frame(args, thresholds.chased, size);
-            args.frames.at[block].first_segment = first_segment;
-            if (first_segment == NONE) enqueue(args, grouped ? GROUP_QUEUE : WAVE_QUEUE, block);
-            if (args.frames.at[block].has_checksum != 0) enqueue(args, VERIFY_QUEUE, block);
-        }
-        first_segment = wave_spread(first_segment, starts_frame, open_frame_segment);
-        open_frame_segment = wave_read_last(first_segment);
-        if (block < end && first_segment != NONE) list_segments(args, block, first_segment);
-    }
-}
-
 KERNEL(schedule_frames, DecodeArgs, DECODE_THREADS) {
     Thresholds thresholds = choose_thresholds(args);
-    for (uint item = grid_wave(); item < item_count(args); item += grid_waves()) {
-        ItemState state = args.states.at[item];
-        if (state.block_count == 0 || state.failure != NONE) continue;
-        uint first = first_block(args, item);
-        schedule_item(args, thresholds, first, first + state.block_count);
+    for (uint frame = grid_thread(); frame < block_count(args); frame += grid_threads()) {
+        if (args.blocks.at[frame].frame != frame) continue;
+        if (args.states.at[args.blocks.at[frame].item].failure != NONE) continue;
+        u64 size = args.frames.at[frame].size;
+        uint first_segment = take_segments(args, thresholds.chased, size);
+        args.frames.at[frame].first_segment = first_segment;
+        bool grouped =
+            args.max_segments != 0 && is_chase_candidate(size) && size_class(size) >= thresholds.grouped;
+        if (first_segment == NONE) enqueue(args, grouped ? GROUP_QUEUE : WAVE_QUEUE, frame);
+        if (args.frames.at[frame].has_checksum != 0) enqueue(args, VERIFY_QUEUE, frame);
     }
 }

@@ -9,8 +9,11 @@
 const uint DECODE_THREADS = 128;
 // Shared memory limits those long before threads do.
 const uint ENTROPY_THREADS = 32;
-const uint MAX_LITERAL_BLOCKS = ENTROPY_THREADS / 4;  // In a group.
-const uint MAX_SEQUENCE_BLOCKS = 16;
+const uint LITERAL_BLOCKS = ENTROPY_THREADS / 4;  // In a group.
+const uint SEQUENCE_BLOCKS = 16;                  // Likewise, where they fit.
+const uint SMALL_SEQUENCE_BLOCKS = ENTROPY_THREADS;
+// What libzstd's three tables come to for up to 1,024 sequences.
+const uint SMALL_TABLE_CELLS = 3 * 128;
 
 const uint MAX_BLOCKS = 1u << 24;  // Keeps every array under 2 GiB, and a block's index in a failure's key.
 const uint NONE = 0xFFFFFFFFu;
@@ -65,11 +68,13 @@ struct Frame {
 // Lists of blocks, or of frames by their first block, that a stage works off.
 const uint LITERAL_QUEUE = 0;
 const uint SEQUENCE_QUEUE = 1;
-const uint SORTED_QUEUES = 2;  // Those above, which are sorted by length class.
-const uint WAVE_QUEUE = 2;     // Frames that one wave executes.
-const uint GROUP_QUEUE = 3;
-const uint VERIFY_QUEUE = 4;
-const uint QUEUES = 5;
+const uint SMALL_SEQUENCE_QUEUE = 2;
+const uint SORTED_QUEUES = 3;  // Those above, which are sorted by length class.
+const uint WAVE_QUEUE = 3;     // Frames that one wave executes.
+const uint GROUP_QUEUE = 4;
+const uint VERIFY_QUEUE = 5;
+const uint QUEUES = 6;
+const uint ENTROPY_STAGES = 2;  // A block is in at most one queue for literals, and one for sequences.
 const uint LENGTH_CLASSES = 128;
 
 struct Block {
@@ -81,7 +86,7 @@ struct Block {
     uint frame;
     Sections sections;
     uint table_source[ENTROPY_TABLES];  // The block that describes each table; NONE for the preset.
-    uint queue_rank[SORTED_QUEUES];     // Among the blocks of its length class.
+    uint queue_rank[ENTROPY_STAGES];    // Among the blocks of its length class.
     uint decoded_size;
     uint literal_wrap;  // See records.h.
     uint match_wrap;
@@ -90,7 +95,7 @@ struct Block {
 
 const uint SIZE_CLASSES = 32;
 
-// Zeroed by the first kernel.
+// Zeroed by count_blocks.
 struct Counters {
     uint blocks;  // Of the admitted items.
     uint segments;
@@ -115,15 +120,33 @@ struct FrameEnd {
     uint unused;
 };
 
-// Arguments that few stages need, and DecodeArgs has no room for. The first kernel leaves them in scratch.
+// A run of blocks that the walk of an item can step over: see shortcuts.h.
+struct Shortcut {
+    u64 entry;  // The address of its first header; 0 if there is no run.
+    u64 exit;   // That of the header after its last block.
+    uint item;
+    uint blocks;
+    uint largest;      // Of the sizes in its headers.
+    uint first_block;  // Both counted in the item, once its walk has come this way. Until then NONE.
+    uint frame;
+    uint unused;
+};
+const uint SHORTCUT_ROWS =
+    8;  // Items that can have shortcuts. With more long ones, no walk is long in proportion.
+const uint ROW_SHORTCUTS = 128;
+const uint MIN_SHORTCUT_ITEM = 2 << 20;  // In bytes.
+
+// Arguments that few stages need, and DecodeArgs has no room for. count_blocks leaves them in scratch.
 struct Settings {
     Presets presets;
     u64 frame_ends;  // 0 if the host wants none.
     uint items;
-    uint unused;
+    uint shortcut_rows;  // 0 in a batch that is too small for any. The shortcuts follow this struct.
 };
+const uint SETTINGS_BYTES = 32;
 
 POINTER64(SettingsPointer, Settings);
+POINTER64(Shortcuts, Shortcut);
 POINTER64(FrameEnds, FrameEnd);
 POINTER(CountersPointer, Counters);
 POINTER64(Totals, u64);
@@ -133,7 +156,7 @@ POINTER64(ItemStates, ItemState);
 POINTER64(Frames, Frame);
 POINTER64(Blocks, Block);
 
-// Of the first kernel.
+// Of the kernels that run before the settings are in scratch.
 struct FirstArgs {
     BatchItems items;
     BatchResults results;
@@ -148,7 +171,7 @@ struct FirstArgs {
     Frames frames;
     Blocks blocks;
     uint max_blocks;
-    uint unused;
+    uint shortcut_rows;
 };
 
 struct DecodeArgs {

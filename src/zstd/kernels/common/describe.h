@@ -9,12 +9,11 @@ struct Index {
     Blocks blocks;
     Presets presets;
     uint item;
-    uint frame;
+    uint frame;  // The first block of the walk's frame.
 };
 
 // The walk's block, and after a last one its frame.
-FN void describe_block(INOUT(Index) index, Walk walk, uint block) {
-    if (walk.block.first) index.frame = block;
+FN void describe_block(Index index, Walk walk, uint block) {
     index.blocks.at[block].content = walk.block.content;
     index.blocks.at[block].size = walk.block.size;
     index.blocks.at[block].type = walk.block.type;

@@ -5,18 +5,36 @@
 
 #include "zstd/kernels/common/stage.h"
 
-// The steps that the block's longest lane takes; 0 if the queue's stage has nothing to do for it.
-FN uint queue_steps(uint block_type, Sections sections, uint queue) {
-    if (queue == SEQUENCE_QUEUE) return sections.sequence_count;
-    if (block_type != BLOCK_COMPRESSED || sections.literals_type == LITERALS_RAW) return 0;
-    return 1 + (sections.streams == 1 ? sections.literal_count : sections.literal_count / 4);
+// Of a block with sequences. A repeated table is not known yet, and counts as large.
+FN bool has_small_tables(u64 content, Sections sections) {
+    uint cells = 0;
+    UNROLL
+    for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
+        uint mode = table_mode(sections.modes, table);
+        uint log = mode == MODE_REPEAT ? sequence_alphabet(table).max_log : predefined_log(table);
+        if (mode == MODE_FSE) log = distribution_log(load8(content + sections.table_at[table]));
+        cells += 1u << log;
+    }
+    return cells <= SMALL_TABLE_CELLS;
 }
 
-// An index into Counters::class_blocks. Each doubling is eight classes, and class 0 is the longest.
-FN uint length_class(uint steps, uint queue) {
+// An index into Counters::class_blocks, by the steps that a block's longest lane takes.
+// Each doubling is eight classes, and a queue's first class is the longest.
+FN uint length_class(uint queue, uint steps) {
     uint padded = min(steps + 8, 0xFFFFu);
     uint log = floor_log2(padded);
     return queue * LENGTH_CLASSES + LENGTH_CLASSES - 1 - (8 * log + (padded >> (log - 3) & 7));
+}
+
+// Stage 0 is literals and 1 is sequences. NONE if the stage has nothing to do for the block.
+FN uint class_in_stage(uint stage, uint block_type, u64 content, Sections sections) {
+    if (stage == 0) {
+        if (block_type != BLOCK_COMPRESSED || sections.literals_type == LITERALS_RAW) return NONE;
+        return length_class(LITERAL_QUEUE, sections.literal_count / (sections.streams == 1 ? 1 : 4));
+    }
+    if (sections.sequence_count == 0) return NONE;
+    return length_class(has_small_tables(content, sections) ? SMALL_SEQUENCE_QUEUE : SEQUENCE_QUEUE,
+                        sections.sequence_count);
 }
 
 // The block at a place in a queue; NONE past its end, or if the block's item has failed.
