@@ -21,8 +21,11 @@ zlane_kernel(zstd/kernels/report_items.h)
 
 set(zstd_sources
   zstd/cpu/batch.cpp
+  zstd/cpu/block_writer.cpp
   zstd/cpu/checksum.cpp
   zstd/cpu/crew.cpp
+  zstd/cpu/fse_table.cpp
+  zstd/cpu/huffman_table.cpp
   zstd/cpu/item_decoder.cpp
   zstd/cpu/literal_decoder.cpp
   zstd/cpu/script.cpp

@@ -1,6 +1,6 @@
 #include "zstd/cpu/checksum.hpp"
 
-#include "zstd/cpu/entropy.hpp"
+#include "zstd/cpu/bit_reader.hpp"
 #include "zstd/cpu/instructions.hpp"
 
 namespace zlane::zstd {

@@ -3,12 +3,6 @@
 #include <system_error>
 
 namespace zlane::zstd {
-namespace {
-
-/// A smaller block is decoded in less time than a thread takes to wake.
-bool is_worth_sharing(const BlockTask& task) { return task.sound && task.walk.block.size >= 2048; }
-
-}  // namespace
 
 Crew::Crew(Station& own, std::span<Station> stations)
     : own_(own.decoder), depth_(stations.empty() ? 1 : 2 * (stations.size() + 1)) {
@@ -39,12 +33,17 @@ Crew::~Crew() {
     for (std::thread& helper : helpers_) helper.join();
 }
 
+bool Crew::is_shared(const BlockTask& task) const {
+    // A smaller block is decoded in less time than a thread takes to wake.
+    return !helpers_.empty() && task.sound && task.walk.block.size >= 2048;
+}
+
 void Crew::add(const BlockTask& task) {
     std::unique_lock lock(mutex_, std::defer_lock);
     if (!helpers_.empty()) lock.lock();
     Slot& slot = slots_[added_++ % depth_];
     slot.task = task;
-    slot.state = lock && is_worth_sharing(task) ? State::waiting : State::idle;
+    slot.state = is_shared(task) ? State::waiting : State::idle;
     if (slot.state != State::waiting) return;
     lock.unlock();
     has_work_.notify_one();
@@ -67,7 +66,7 @@ bool Crew::help(EntropyDecoder& decoder, std::unique_lock<std::mutex>& lock) {
 
 const Script* Crew::script_of_oldest(dialect::RepeatOffsets incoming) {
     Slot& slot = slots_[retired_ % depth_];
-    if (helpers_.empty() || !is_worth_sharing(slot.task)) {
+    if (!is_shared(slot.task)) {
         slot.script->repeats = incoming;
         return own_.decode(slot.task, *slot.script) ? slot.script : nullptr;
     }
@@ -78,9 +77,16 @@ const Script* Crew::script_of_oldest(dialect::RepeatOffsets incoming) {
     return slot.state == State::decoded ? slot.script : nullptr;
 }
 
+std::optional<BlockEffect> Crew::write_oldest(const Placement& place, Room room) {
+    const Slot& slot = slots_[retired_ % depth_];
+    if (is_shared(slot.task) || slot.task.sections.sequence_count == 0) return {};
+    if (!own_.literals.decode(slot.task, *slot.script)) return {};
+    return own_.sequences.write(slot.task, slot.script->literals, place, room);
+}
+
 void Crew::retire_oldest() {
     // A helper may still be filling a script that was not asked for.
-    if (!helpers_.empty() && is_worth_sharing(oldest())) script_of_oldest({});
+    if (is_shared(oldest())) script_of_oldest({});
     ++retired_;
 }
 

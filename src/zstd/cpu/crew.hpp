@@ -1,5 +1,6 @@
 // The threads that decode one item. Its owner walks the headers ahead and executes the blocks in order.
-// Helpers, if it has any, undo the entropy coding of the blocks in between.
+// Helpers, if it has any, undo the entropy coding of the blocks in between. What the owner decodes itself, it
+// writes in the same pass.
 #pragma once
 
 #include <condition_variable>
@@ -51,6 +52,10 @@ public:
     /// symbolic.
     const Script* script_of_oldest(dialect::RepeatOffsets incoming);
 
+    /// Decodes the oldest task, which is sound, straight into the output. Nothing if it is shared, is
+    /// all literals or has a fault: then its script is needed.
+    std::optional<BlockEffect> write_oldest(const Placement& place, Room room);
+
     void retire_oldest();
 
 private:
@@ -61,6 +66,8 @@ private:
         Script* script;
         State state;
     };
+
+    [[nodiscard]] bool is_shared(const BlockTask& task) const;
 
     /// Decodes the oldest task that is waiting, with the lock released. False if there is none.
     bool help(EntropyDecoder& decoder, std::unique_lock<std::mutex>& lock);

@@ -1,8 +1,7 @@
-// The format's entropy decoders, reading plain memory.
+// The format's entropy decoders on the host, reading plain memory. Nothing that has to be fast runs them.
 #pragma once
 
 #include <array>
-#include <cstring>
 
 #include "zstd/layout.hpp"
 
@@ -19,12 +18,6 @@ FN void set_cell(Workspace space, uint index, uint value) { space.cells[index] =
 
 FN uint length_code(uint code) { return pack_length_code(code); }
 
-FN u64 load64_unaligned(u64 address) {
-    u64 value = 0;
-    std::memcpy(&value, &object_at<const char>(address), sizeof value);
-    return value;
-}
-
 struct BitStream {
     u64 address;
     int left;
@@ -34,15 +27,11 @@ FN BitStream open_bits(u64 address, uint size) { return {address, backward_strea
 FN int bits_left(BitStream bits) { return bits.left; }
 FN void skip_bits(BitStream& bits, uint count) { bits.left -= int(count); }
 
-/// With more than 56 bits left.
-FN u64 peek64_inside(BitStream bits) {
-    return load64_unaligned(bits.address + uint(bits.left - 57) / 8) << (uint(-bits.left) & 7);
-}
-
 FN u64 peek64(BitStream bits) {
-    if (bits.left > 56) [[likely]]
-        return peek64_inside(bits);
-    return bits.left <= 0 ? 0 : read_le64(bits.address, uint(bits.left + 7) / 8) << (64 - bits.left);
+    if (bits.left <= 0) return 0;
+    const uint bytes = uint(bits.left + 7) / 8;
+    const uint taken = min(bytes, 8u);
+    return read_le64(bits.address + bytes - taken, taken) << (64 - 8 * taken + (uint(-bits.left) & 7));
 }
 
 FN uint peek32(BitStream bits, uint word) {

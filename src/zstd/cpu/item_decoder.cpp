@@ -1,11 +1,21 @@
 #include "zstd/cpu/item_decoder.hpp"
 
 #include "zstd/cpu/checksum.hpp"
+#include "zstd/cpu/instructions.hpp"
 
 namespace zlane::zstd {
 namespace {
 
 using namespace dialect;
+
+/// A block is read at several places and mostly backwards, so a small one is over before the hardware has
+/// found a pattern to fetch by.
+void prefetch_small(const BlockHeader& block) {
+    constexpr uint line = 64;
+    constexpr uint largest = 4096;
+    if (block.type != BLOCK_COMPRESSED || block.size > largest) return;
+    for (uint at = 0; at < block.size; at += line) prefetch_line(block.content + block.size - 1 - at);
+}
 
 /// A fault stops only the work that a later stage would do. So an item that does not fit is still measured.
 class ItemDecoder {
@@ -17,6 +27,7 @@ public:
         BlockTask task{start_walk(item_.input, item_.input_size), false, {}, {}};
         while (next_block(task.walk, request_.presets)) {
             if (!reaches(FAILED_FRAME_SIZE)) continue;
+            prefetch_small(task.walk.block);
             read_sections_into(task);
             crew_.add(task);
             if (crew_.full()) take_oldest();
@@ -68,32 +79,49 @@ private:
 
     void start_frame(const Walk& walk) {
         const Address preset = preset_of(walk);
-        place_ = {nullptr, 0, walk.frame.window, preset_history(preset), preset_offsets(preset)};
+        place_ = {0, 0, walk.frame.window, preset_history(preset), preset_offsets(preset)};
         first_block_ = block_;
         checksum_ = {};
     }
 
     void add_block(const BlockTask& task) {
+        place_.target = item_.output + size_;
+        std::optional<BlockEffect> effect;
+        if (task.sound && reaches(FAILED_CHECKSUM))
+            effect = crew_.write_oldest(place_, room_in(task.walk.frame));
+        if (!effect) effect = measure_and_write(task);
+        if (!effect) return fail(FAILED_ENTROPY, task.walk.block);
+        if (reason_ == NONE && is_verified(task.walk)) checksum_.add(place_.target, effect->size);
+        place_.repeats = effect->repeats;
+        place_.position += effect->size;
+        size_ += effect->size;
+    }
+
+    [[nodiscard]] Room room_in(const FrameHeader& frame) const {
+        u64 bytes = min(item_.output_capacity - size_, u64(block_maximum(frame.window)));
+        if (frame.has_content_size)
+            bytes = min(bytes, frame.content_size - min(place_.position, frame.content_size));
+        return {uint(bytes), frame.has_content_size};
+    }
+
+    /// Takes a block stage by stage, as the kernels do. Nothing if it cannot be measured.
+    std::optional<BlockEffect> measure_and_write(const BlockTask& task) {
         const BlockHeader& block = task.walk.block;
         const Script* script = task.sound ? crew_.script_of_oldest(place_.repeats) : nullptr;
-        if (block.type == BLOCK_COMPRESSED && !script) return fail(FAILED_ENTROPY, block);
+        if (block.type == BLOCK_COMPRESSED && !script) return {};
         const uint size = script ? script->decoded_size : block.size;
         if (size_ + size > item_.output_capacity) fail(FAILED_CAPACITY, block);
         if (size != 0 && reaches(FAILED_CHECKSUM)) write_block(block, script);
-        if (reason_ == NONE && is_verified(task.walk)) checksum_.add(item_.output + size_, size);
-        if (script) place_.repeats = resolve_offsets(script->repeats, place_.repeats);
-        place_.position += size;
-        size_ += size;
+        return BlockEffect{size, script ? resolve_offsets(script->repeats, place_.repeats) : place_.repeats};
     }
 
     void write_block(const BlockHeader& block, const Script* script) {
-        place_.target = &object_at<std::uint8_t>(item_.output + size_);
         if (script) {
             if (!execute(*script, place_)) fail(FAILED_OFFSET, block);
         } else if (block.type == BLOCK_RAW) {
-            std::memcpy(place_.target, &object_at<const char>(block.content), block.size);
+            copy_exactly(place_.target, block.content, block.size);
         } else {
-            std::memset(place_.target, int(load8(block.content)), block.size);
+            std::memset(&object_at<char>(place_.target), int(load8(block.content)), block.size);
         }
     }
 

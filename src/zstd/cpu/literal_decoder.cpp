@@ -1,7 +1,6 @@
 #include "zstd/cpu/literal_decoder.hpp"
 
-#include <algorithm>
-
+#include "zstd/cpu/bit_reader.hpp"
 #include "zstd/cpu/instructions.hpp"
 
 namespace zlane::zstd {
@@ -9,104 +8,97 @@ namespace {
 
 using namespace dialect;
 
-constexpr uint literals_per_peek = 57 / MAX_CODE_BITS;
+constexpr uint literals_per_peek = BitReader::peeked_bits / MAX_CODE_BITS;
 
-/// The stream has 8 bytes left at least.
-void decode_a_peek(const u16* table, uint shift, BitStream& bits, std::uint8_t* target) {
-    u64 window = peek64_inside(bits) | 1;  // The one rises by as many bits as are used.
+/// Runs a chain of look-ups for each reader, side by side, into targets that are `spacing` apart. It stops
+/// early if one is spent.
+template <uint PerPeek, class... Readers>
+[[gnu::always_inline]] inline void decode_peeks(const FlatHuffmanTable& table, std::uint8_t* target,
+                                                uint peeks, std::size_t spacing, Readers&... readers) {
+    const uint shift = 64 - table.log;
+    for (std::uint8_t* const end = target + peeks * PerPeek; target != end; target += PerPeek) {
+        if (BitReader::is_spent(readers...)) [[unlikely]]
+            return;
+        // The one at the bottom of a window rises by as many bits as are used.
+        std::array windows{(readers.peek() | 1)...};
 #pragma GCC unroll 5
-    for (uint i = 0; i < literals_per_peek; ++i) {
-        const uint entry = table[window >> shift];
-        window <<= entry & 63;
-        target[i] = std::uint8_t(entry >> 8);
+        for (std::size_t i = 0; i < PerPeek; ++i) {
+#pragma GCC unroll 4
+            for (std::size_t stream = 0; stream < windows.size(); ++stream) {
+                const u64 entry = windows[stream] >> shift;
+                windows[stream] <<= table.lengths[entry];
+                target[stream * spacing + i] = table.symbols[entry];
+            }
+        }
+        const u64* window = windows.data();
+        (readers.skip(uint(std::countr_zero(*window++))), ...);
     }
-    skip_bits(bits, uint(std::countr_zero(window)));
 }
 
-/// Runs four chains of look-ups side by side while all have bits to spare, and returns the literals of each.
-uint decode_together(const u16* table, uint log, std::array<BitStream, 4>& streams, std::uint8_t* target,
-                     uint quarter, uint count) {
-    auto [a, b, c, d] = streams;
-    uint done = 0;
-    for (;;) {
-        const int spare_bits = std::min({a.left, b.left, c.left, d.left}) - 64;
-        const uint rounds =
-            min(uint(max(spare_bits, 0)) / (literals_per_peek * log), (count - done) / literals_per_peek);
-        if (rounds == 0) break;
-        std::uint8_t* at = target + done;
-        done += rounds * literals_per_peek;
-        for (; at != target + done; at += literals_per_peek) {
-            decode_a_peek(table, 64 - log, a, at);
-            decode_a_peek(table, 64 - log, b, at + quarter);
-            decode_a_peek(table, 64 - log, c, at + 2 * std::size_t(quarter));
-            decode_a_peek(table, 64 - log, d, at + 3 * std::size_t(quarter));
-        }
-    }
-    streams = {a, b, c, d};
-    return done;
+/// `count` literals from each reader.
+template <class... Readers>
+void decode_literals(const FlatHuffmanTable& table, std::uint8_t* target, uint count, std::size_t spacing,
+                     Readers&... readers) {
+    const uint rest = count % literals_per_peek;
+    decode_peeks<literals_per_peek>(table, target, count / literals_per_peek, spacing, readers...);
+    decode_peeks<1>(table, target + count - rest, rest, spacing, readers...);
 }
 
-bool decode_streams(Workspace space, uint log, u64 content, const Sections& sections,
-                    std::uint8_t* literals) {
-    std::array<LiteralStream, 4> streams{};
-    std::array<BitStream, 4> bits{};
-    for (uint i = 0; i < sections.streams; ++i) {
-        streams[i] = find_literal_stream(content + sections.literal_streams_at,
-                                         sections.literals_end - sections.literal_streams_at,
-                                         sections.streams, sections.literal_count, i);
-        bits[i] = open_bits(streams[i].address, streams[i].size);
-        if (bits_left(bits[i]) < 0) return false;
+bool decode_one_stream(const FlatHuffmanTable& table, Address start, uint size, std::uint8_t* target,
+                       uint count) {
+    BitReader bits(start, size);
+    decode_literals(table, target, count, 0, bits);
+    return bits.left() == 0;
+}
+
+bool decode_four_streams(const FlatHuffmanTable& table, Address start, uint size, std::uint8_t* target,
+                         uint count) {
+    std::array<LiteralStream, 4> streams;
+    for (uint i = 0; i < streams.size(); ++i) {
+        streams[i] = find_literal_stream(start, size, 4, count, i);
+        if (streams[i].size == 0) return false;
     }
-    // The last stream is the shortest, or absent.
-    const uint together =
-        decode_together(space.cells, log, bits, literals, streams[1].first, streams[3].count);
-    for (uint i = 0; i < sections.streams; ++i) {
-        BitStream own = bits[i];
-        std::uint8_t* target = literals + streams[i].first;
-        uint done = together;
-        for (; done < streams[i].count; ++done) {
-            const uint entry = cell(space, peek32(own, 0) >> (32 - log));
-            skip_bits(own, entry & 255);
-            target[done] = std::uint8_t(entry >> 8);
-        }
-        if (bits_left(own) != 0) return false;
-    }
-    return true;
+    // Each reader takes in all that lies before its stream, so one register has the origin of all four.
+    // One that runs into its neighbour is found out at the end.
+    const auto before = [&](uint i) { return uint(streams[i].address - start); };
+    const auto open = [&](uint i) { return BitReader(start, before(i) + streams[i].size); };
+    const auto ended = [&](const BitReader& bits, uint i) { return bits.left() == 8 * before(i); };
+    BitReader a = open(0), b = open(1), c = open(2), d = open(3);
+    const uint quarter = streams[0].count;
+    const uint shortest = streams[3].count;
+    decode_literals(table, target, shortest, quarter, a, b, c, d);
+    decode_peeks<1>(table, target + shortest, quarter - shortest, quarter, a, b, c);
+    return ended(a, 0) && ended(b, 1) && ended(c, 2) && ended(d, 3);
+}
+
+bool decode_streams(const FlatHuffmanTable& table, Address content, const Sections& sections,
+                    std::uint8_t* target) {
+    const Address start = content + sections.literal_streams_at;
+    const uint size = sections.literals_end - sections.literal_streams_at;
+    return sections.streams == 1 ? decode_one_stream(table, start, size, target, sections.literal_count)
+                                 : decode_four_streams(table, start, size, target, sections.literal_count);
 }
 
 }  // namespace
 
-/// What fill_huffman_table() gives, a symbol at a time.
-void LiteralDecoder::build_table(Address description) {
-    std::array<u16, HUFFMAN_CELLS> tree{};
-    const Workspace space{tree.data()};
-    log_ = read_huffman_tree(space, description);
-    u16* entry = cells_.data();
-    for (uint weight = 1; weight <= log_; ++weight) {
-        for (uint i = cell(space, WEIGHT_ENDS + weight - 1); i < cell(space, WEIGHT_ENDS + weight); ++i) {
-            entry = std::fill_n(entry, 1u << (weight - 1),
-                                u16(cell(space, SORTED_SYMBOLS + i) << 8 | (log_ + 1 - weight)));
-        }
-    }
-}
-
 bool LiteralDecoder::decode(const BlockTask& task, Script& script) {
     const Sections& sections = task.sections;
     const BlockHeader& block = task.walk.block;
-    const std::uint8_t* stored = &object_at<const std::uint8_t>(block.content + sections.literals_at);
+    const Address stored = block.content + sections.literals_at;
     std::uint8_t* room = script.literal_room.data();
-    script.literals = room;
+    script.literals = {address_of(room), sections.literal_count};
+    // What a copy overshoots stays in the output if the item then fails, so it must not be another's bytes.
+    std::memset(room + sections.literal_count, 0, copy_overshoot);
     if (sections.literals_type == LITERALS_RLE) {
-        std::memset(room, *stored, sections.literal_count);
+        std::memset(room, int(load8(stored)), sections.literal_count);
     } else if (sections.literals_type != LITERALS_RAW) {
-        return with_best_instructions([&] {
-            if (must_rebuild(built_, task.tables[HUFFMAN_TABLE])) build_table(built_.address);
-            return log_ != 0 && decode_streams({cells_.data()}, log_, block.content, sections, room);
-        });
-    } else if (block.size - sections.literals_end >= Script::overshoot) {
-        script.literals = stored;
+        if (must_rebuild(built_, task.tables[HUFFMAN_TABLE])) build_huffman_table(table_, built_.address);
+        return table_.log != 0 &&
+               with_best_instructions([&] { return decode_streams(table_, block.content, sections, room); });
+    } else if (block.size - sections.literals_end >= copy_overshoot) {
+        script.literals.first = stored;
     } else {
-        std::memcpy(room, stored, sections.literal_count);
+        copy_exactly(address_of(room), stored, sections.literal_count);
     }
     return true;
 }

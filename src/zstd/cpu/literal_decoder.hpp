@@ -2,6 +2,7 @@
 #pragma once
 
 #include "zstd/cpu/block_task.hpp"
+#include "zstd/cpu/huffman_table.hpp"
 #include "zstd/cpu/script.hpp"
 
 namespace zlane::zstd {
@@ -12,12 +13,9 @@ public:
     bool decode(const BlockTask& task, Script& script);
 
 private:
-    void build_table(Address description);
-
-    dialect::TableSource
-        built_{};        ///< A table serves block after block, and a dictionary's frame after frame.
-    dialect::uint log_;  ///< 0 if the description was corrupt.
-    std::array<dialect::u16, 1 << dialect::MAX_CODE_BITS> cells_;
+    /// A table serves block after block, and a dictionary's frame after frame.
+    dialect::TableSource built_{};
+    FlatHuffmanTable table_;
 };
 
 }  // namespace zlane::zstd

@@ -8,107 +8,105 @@ namespace zlane::zstd {
 namespace {
 
 using namespace dialect;
-using Entry = SequenceDecoder::Entry;
 
-constexpr uint peeked_bits = 57;
+/// What each code of each table stands for.
+constexpr auto meanings = [] {
+    std::array<std::array<FseEntry, Probabilities::most_symbols>, SEQUENCE_TABLES> all{};
+    auto& [literal, offset, match] = all;
+    for (uint code = 0; code < LENGTH_CODES; ++code) {
+        FseEntry& entry =
+            code < FIRST_MATCH_LENGTH_CODE ? literal[code] : match[code - FIRST_MATCH_LENGTH_CODE];
+        entry = {0, std::uint8_t(LENGTH_EXTRA_BITS[code]), 0, LENGTH_BASELINES[code]};
+    }
+    for (uint code = 0; code < 32; ++code) offset[code] = {0, std::uint8_t(code), 0, 1u << code};
+    return all;
+}();
 
-/// The next `count` bits at the bottom, where the last to be read is lowest. The bits above them are any.
-u64 take_bits(BitStream& bits, uint count) {
-    const u64 window = peek64(bits) >> ((64 - count) & 63);
-    skip_bits(bits, count);
-    return window;
+/// From a description that read_sections() has accepted.
+void build_table(WideFseTable& built, uint table, const TableSource& source) {
+    const Alphabet alphabet = sequence_alphabet(table);
+    if (source.mode == MODE_RLE) {
+        built.log = 0;
+        built.entries[0] = meanings[table][load8(source.address)];
+        return;
+    }
+    Probabilities probabilities;
+    if (source.mode == MODE_FSE) {
+        read_probabilities(probabilities, source.address, source.size, alphabet);
+    } else {
+        const int* predefined = PREDEFINED_PROBABILITIES;
+        for (uint earlier = 0; earlier < table; ++earlier) predefined += sequence_alphabet(earlier).symbols;
+        std::copy_n(predefined, alphabet.symbols, probabilities.of.begin());
+        probabilities.log = predefined_log(table);
+        probabilities.symbols = alphabet.symbols;
+    }
+    fill_fse_table(built, probabilities, meanings[table].data());
 }
 
-uint take_field(u64& window, std::uint8_t count) {
-    const u64 field = window & ((u64(1) << count) - 1);
-    window >>= count;
-    return uint(field);
-}
-
-bool decode_stream(const Entry* entries, const std::array<FseTable, SEQUENCE_TABLES>& tables, BitStream bits,
-                   const BlockTask& task, Script& script) {
-    const auto first_entry = [&](FseTable table) {
-        u64 window = take_bits(bits, table.log);
-        return entries + uint(table.origin + (1u << table.log) + take_field(window, std::uint8_t(table.log)));
-    };
-    const Entry* literal = first_entry(tables[LITERAL_LENGTH_TABLE]);
-    const Entry* offset = first_entry(tables[OFFSET_TABLE]);
-    const Entry* match = first_entry(tables[MATCH_LENGTH_TABLE]);
-
-    RepeatOffsets repeats = script.repeats;
+[[gnu::always_inline]] inline bool fill_script(Script& script, SequenceStream stream, uint block_limit) {
     u64 literals = 0;
-    u64 matches = 0;
-    uint state_bits = 0;
+    u64 size = script.literals.count;
     Sequence* next = script.sequences.data();
     for (Sequence* const last = next + script.sequence_count; next != last; ++next) {
-        state_bits = uint(literal->state_bits + match->state_bits + offset->state_bits);
-        const uint late_bits = literal->extra_bits + state_bits;
-        const uint early_bits = uint(offset->extra_bits + match->extra_bits);
-        u64 early = 0;
-        u64 late = 0;
-        if (early_bits + late_bits <= peeked_bits) [[likely]] {
-            late = take_bits(bits, early_bits + late_bits);
-            early = late >> late_bits;
-        } else {
-            early = take_bits(bits, early_bits);
-            late = take_bits(bits, late_bits);
-        }
-        const Entry* next_offset_entry = entries + offset->next + take_field(late, offset->state_bits);
-        const Entry* next_match_entry = entries + match->next + take_field(late, match->state_bits);
-        const Entry* next_literal_entry = entries + literal->next + take_field(late, literal->state_bits);
-        const uint literal_length = literal->baseline + take_field(late, literal->extra_bits);
-        const uint match_length = match->baseline + take_field(early, match->extra_bits);
-        const uint offset_value = offset->baseline + take_field(early, offset->extra_bits);
-        *next = {literal_length, match_length, next_offset(repeats, offset_value, literal_length != 0)};
-        literals += literal_length;
-        matches += match_length;
-        offset = next_offset_entry;
-        match = next_match_entry;
-        literal = next_literal_entry;
+        Sequence sequence{};
+        if (!stream.next(sequence)) return false;
+        *next = sequence;
+        literals += sequence.literal_length;
+        size += sequence.match_length;
     }
-    script.repeats = repeats;
-    script.decoded_size += uint(matches);
-    const uint literal_count = task.sections.literal_count;
-    // The format has no step after the last sequence.
-    return bits_left(bits) + int(state_bits) == 0 && literals <= literal_count &&
-           literal_count + matches <= block_maximum(task.walk.frame.window);
+    script.repeats = stream.repeats();
+    script.decoded_size = uint(size);
+    return stream.ended() && literals <= script.literals.count && size <= block_limit;
+}
+
+[[gnu::always_inline]] inline bool pass_on(SequenceStream& stream, BlockWriter& writer, uint count) {
+    for (Sequence sequence{}; count != 0; --count) {
+        if (!stream.next(sequence) || !writer.add(sequence)) [[unlikely]]
+            return false;
+    }
+    return true;
 }
 
 }  // namespace
 
-void SequenceDecoder::build_table(uint table, const TableSource& source) {
-    const FseTable built = tables_[table] =
-        build_sequence_table({cells_.data()}, FIRST_SEQUENCE_TABLE + 512 * table, table, source);
-    const uint first_code = table == MATCH_LENGTH_TABLE ? FIRST_MATCH_LENGTH_CODE : 0;
-    for (uint state = 1u << built.log; state < 2u << built.log; ++state) {
-        const uint packed = fse_entry({cells_.data()}, built, state);
-        const uint symbol = fse_symbol(packed);
-        const uint state_bits = fse_step_bits(built, packed);
-        const bool is_offset = table == OFFSET_TABLE;
-        entries_[uint(built.origin + state)] = {
-            is_offset ? 1u << symbol : LENGTH_BASELINES[first_code + symbol],
-            u16(built.origin + fse_next_state(packed, 0, state_bits)),
-            std::uint8_t(is_offset ? symbol : LENGTH_EXTRA_BITS[first_code + symbol]),
-            std::uint8_t(state_bits)};
+BitReader SequenceDecoder::prepare(const BlockTask& task) {
+    for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
+        TableSource source = task.tables[table];
+        // Wherever a block asks for it, the predefined table is the same one.
+        if (source.mode == MODE_PREDEFINED) source.address = address_of(PREDEFINED_PROBABILITIES);
+        if (must_rebuild(built_[table], source)) build_table(tables_[table], table, source);
     }
+    const BlockHeader& block = task.walk.block;
+    return {block.content + task.sections.bitstream_at, block.size - task.sections.bitstream_at};
 }
 
 bool SequenceDecoder::decode(const BlockTask& task, Script& script) {
     script.sequence_count = task.sections.sequence_count;
-    script.decoded_size = task.sections.literal_count;
+    script.decoded_size = script.literals.count;
     std::fill_n(&script.sequences[script.sequence_count], Script::look_ahead, Sequence{});
     if (script.sequence_count == 0) return true;
 
-    const BlockHeader& block = task.walk.block;
-    const BitStream bits =
-        open_bits(block.content + task.sections.bitstream_at, block.size - task.sections.bitstream_at);
-    return bits_left(bits) >= 0 && with_best_instructions([&] {
-               for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
-                   if (must_rebuild(built_[table], task.tables[table]))
-                       build_table(table, task.tables[table]);
-               }
-               return decode_stream(entries_.data(), tables_, bits, task, script);
-           });
+    const BitReader bits = prepare(task);
+    return with_best_instructions([&] {
+        return fill_script(script, {tables_, bits, script.repeats}, block_maximum(task.walk.frame.window));
+    });
+}
+
+std::optional<BlockEffect> SequenceDecoder::write(const BlockTask& task, Literals literals,
+                                                  const Placement& place, Room room) {
+    // Nothing may be written beyond the content. So many sequences cover what the one before them overshoots.
+    constexpr uint covering = (copy_overshoot + MIN_MATCH - 1) / MIN_MATCH;
+    const uint count = task.sections.sequence_count;
+    const uint exact = room.is_promised ? 0 : min(count, covering);
+    const BitReader bits = prepare(task);
+    return with_best_instructions([&]() -> std::optional<BlockEffect> {
+        SequenceStream stream(tables_, bits, place.repeats);
+        BlockWriter writer(place, literals, room.bytes);
+        if (!pass_on(stream, writer, count - exact)) return {};
+        writer.stop_overshooting();
+        if (!pass_on(stream, writer, exact) || !stream.ended() || !writer.finish()) return {};
+        return BlockEffect{writer.written(), stream.repeats()};
+    });
 }
 
 }  // namespace zlane::zstd

@@ -1,10 +1,25 @@
-// A block's sequences, on the CPU.
+// A block's sequences, on the CPU: into a script, or straight into the output.
 #pragma once
+
+#include <optional>
 
 #include "zstd/cpu/block_task.hpp"
 #include "zstd/cpu/script.hpp"
+#include "zstd/cpu/sequence_stream.hpp"
 
 namespace zlane::zstd {
+
+/// What a block may write.
+struct Room {
+    dialect::uint bytes;
+    bool is_promised;  ///< The item's content covers all of it, or else the item fails.
+};
+
+/// What a block does to its frame.
+struct BlockEffect {
+    dialect::uint size;
+    dialect::RepeatOffsets repeats;
+};
 
 class SequenceDecoder {
 public:
@@ -12,22 +27,17 @@ public:
     /// corrupt.
     bool decode(const BlockTask& task, Script& script);
 
-    /// A kernel packs an entry in 16 bits, to save shared memory. A core is better off with nothing to work
-    /// out.
-    struct Entry {
-        std::uint32_t baseline;
-        std::uint16_t next;  ///< The entry that the state's bits count from.
-        std::uint8_t extra_bits;
-        std::uint8_t state_bits;
-    };
+    /// Executes each sequence as it is read, so that the copies fill the waits for the tables. The block has
+    /// one at least. It gives up at the first fault of any kind, which need not be the one to report.
+    std::optional<BlockEffect> write(const BlockTask& task, Literals literals, const Placement& place,
+                                     Room room);
 
 private:
-    void build_table(dialect::uint table, const dialect::TableSource& source);
+    /// Builds the block's tables, and opens its stream.
+    BitReader prepare(const BlockTask& task);
 
     std::array<dialect::TableSource, dialect::SEQUENCE_TABLES> built_{};
-    std::array<dialect::FseTable, dialect::SEQUENCE_TABLES> tables_;
-    std::array<Entry, dialect::FIRST_SEQUENCE_TABLE + 3 * 512> entries_;  ///< Each where its cell is.
-    std::array<dialect::u16, dialect::FIRST_SEQUENCE_TABLE + 3 * 512> cells_;
+    SequenceTableSet tables_;
 };
 
 }  // namespace zlane::zstd
