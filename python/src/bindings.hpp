@@ -75,20 +75,6 @@ private:
 struct Recorder {
     Device device;
     Commands commands;
-
-    /// Prepares an operation, asks Python for its scratch, and records it. The GIL is free but for the
-    /// asking.
-    template <class Prepare, class Record>
-    static void append(const nb::callable& take_scratch, Prepare prepare_and_size, Record record) {
-        std::uint64_t bytes = 0;
-        {
-            const nb::gil_scoped_release released;
-            bytes = prepare_and_size();
-        }
-        const auto scratch = nb::cast<Span>(take_scratch(bytes));
-        const nb::gil_scoped_release released;
-        must(record(scratch));
-    }
 };
 
 void bind_arrays(nb::module_& module);

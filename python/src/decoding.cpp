@@ -1,5 +1,6 @@
 // Zstandard: batches, dictionaries and streams.
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/variant.h>
 
 #include "bindings.hpp"
 
@@ -7,6 +8,8 @@ namespace zlane::python {
 namespace {
 
 using Column = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using WritableColumn = nb::ndarray<std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Sizes = std::variant<std::uint64_t, Column>;
 using Measures = nb::ndarray<std::uint64_t, nb::shape<4, -1>, nb::c_contig, nb::device::cpu>;
 using OptionalDictionaries = const Owned<Dictionaries>*;
 
@@ -14,24 +17,32 @@ Dictionaries or_none(OptionalDictionaries dictionaries) {
     return dictionaries ? **dictionaries : Dictionaries();
 }
 
-/// Item `i` is `lengths[i]` bytes at `base + starts[i]`. The loops over them run while the GPU waits.
+/// Whether no number is negative, or less than the one before it. With no branch, the loop is vectorized.
+bool ascends(const Column& column) {
+    const auto* at = reinterpret_cast<const std::uint64_t*>(column.data());
+    std::uint64_t signs = column.size() == 0 ? 0 : at[0];
+    for (std::size_t i = 1, count = column.size(); i < count; ++i) signs |= at[i] | (at[i] - at[i - 1]);
+    return static_cast<std::int64_t>(signs) >= 0;
+}
+
+/// Item `i` is the bytes from `base + starts[i]` to `base + ends[i]`.
 class Ranges {
 public:
-    Ranges(Address base, const Column& starts, const Column& lengths)
-        : base_(base), starts_(starts.data()), lengths_(lengths.data()) {}
+    Ranges(Address base, const Column& starts, const Column& ends)
+        : base_(base), starts_(starts.data()), ends_(ends.data()) {}
 
     Span operator[](std::size_t i) const {
-        return {base_ + static_cast<Address>(starts_[i]), static_cast<std::uint64_t>(lengths_[i])};
+        return {base_ + static_cast<Address>(starts_[i]), static_cast<std::uint64_t>(ends_[i] - starts_[i])};
     }
 
 private:
     Address base_;
     const std::int64_t* starts_;
-    const std::int64_t* lengths_;
+    const std::int64_t* ends_;
 };
 
-void measure_each(Address base, const Column& starts, const Column& lengths, const Measures& measures) {
-    const Ranges inputs(base, starts, lengths);
+void measure_each(Address base, const Column& starts, const Column& ends, const Measures& measures) {
+    const Ranges inputs(base, starts, ends);
     for (std::size_t i = 0; i < starts.size(); ++i) {
         const Limits limits = measure(bytes_of(inputs[i]));
         measures(0, i) = limits.output_bytes;
@@ -41,14 +52,27 @@ void measure_each(Address base, const Column& starts, const Column& lengths, con
     }
 }
 
-void write_items(Address host, Address base, const Column& starts, const Column& lengths, Address output,
-                 const Column& offsets) {
-    auto* items = reinterpret_cast<Item*>(host);
-    const Ranges inputs(base, starts, lengths);
-    const std::int64_t* at = offsets.data();
-    for (std::size_t i = 0, count = starts.size(); i < count; ++i) {
-        items[i] = {inputs[i].address, inputs[i].size, output + static_cast<Address>(at[i]),
-                    static_cast<std::uint64_t>(at[i + 1] - at[i])};
+/// Gives each item its size of `output`, end to end for as long as that lasts, and notes where in `offsets`.
+void write_items(Address host, Address base, const Column& starts, const Column& ends, Span output,
+                 const Sizes& sizes, const WritableColumn& offsets) {
+    const auto write = [&](auto size_of) {
+        auto* items = reinterpret_cast<Item*>(host);
+        const Ranges inputs(base, starts, ends);
+        std::int64_t* at = offsets.data();
+        *at = 0;
+        Span rest = output;
+        for (std::size_t i = 0, count = starts.size(); i < count; ++i) {
+            const Span input = inputs[i];
+            const std::uint64_t room = std::min(size_of(i), rest.size);
+            items[i] = {input.address, input.size, rest.address, room};
+            rest = rest.subspan(room);
+            at[i + 1] = static_cast<std::int64_t>(rest.address - output.address);
+        }
+    };
+    if (const auto* column = std::get_if<Column>(&sizes)) {
+        write([each = column->data()](std::size_t i) { return static_cast<std::uint64_t>(each[i]); });
+    } else {
+        write([all = std::get<std::uint64_t>(sizes)](std::size_t) { return all; });
     }
 }
 
@@ -64,18 +88,11 @@ std::optional<std::int64_t> size_without_gaps(Address host, const Column& offset
     return end;
 }
 
-void append_decode(const Owned<Recorder>& recorder, const nb::callable& take_scratch, Address items,
-                   Address results, const Limits& limits, bool verify, OptionalDictionaries dictionaries) {
+void append_decode(const Owned<Recorder>& recorder, Address items, Address results, const Limits& limits,
+                   Span scratch, bool verify, OptionalDictionaries dictionaries) {
     const DecodeOptions options{.verify_checksums = verify, .dictionaries = or_none(dictionaries)};
-    Recorder::append(
-        take_scratch,
-        [&] {
-            must(prepare_decode(recorder->device, options));
-            return must(decode_scratch_bytes(recorder->device, limits));
-        },
-        [&](Span scratch) {
-            return decode(recorder->commands, {items, results, limits.items}, limits, scratch, options);
-        });
+    must(prepare_decode(recorder->device, options));
+    must(decode(recorder->commands, {items, results, limits.items}, limits, scratch, options));
 }
 
 std::string describe(std::uint32_t status, std::uint32_t detail, std::uint64_t size, std::uint64_t position) {
@@ -134,16 +151,20 @@ void bind_decoding(nb::module_& module) {
     nb::class_<Limits>(module, "Limits")
         .def(nb::init<std::uint64_t, std::uint64_t, std::uint64_t, Total, Total, Total>(), nb::arg("items"),
              nb::arg("input_bytes"), nb::arg("output_bytes"), nb::arg("blocks").none(), nb::arg("sequences"),
-             nb::arg("literals"));
-    nb::class_<Owned<Dictionaries>>(module, "Dictionaries")
+             nb::arg("literals"))
+        .def("scratch_bytes", [](const Limits& self, const Owned<Device>& device) {
+            return must(decode_scratch_bytes(*device, self));
+        });
+    nb::class_<Owned<Dictionaries>>(module, "Dictionaries", nb::is_weak_referenceable())
         .def_static("create", create_dictionaries, WithoutGil());
     module.attr("ITEM_BYTES") = sizeof(Item);
+    module.def("ascends", ascends);
     module.def("measure", measure_each, WithoutGil());
     module.def("write_items", write_items);
     module.def("size_without_gaps", size_without_gaps);
     module.def("output_bound", [](Span host) { return measure(bytes_of(host)).output_bytes; });
     module.def("decode", append_decode, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-               nb::arg().none());
+               nb::arg().none(), WithoutGil());
     module.def("describe", describe);
     bind_stream(module);
 }

@@ -4,16 +4,19 @@
 namespace zlane::python {
 namespace {
 
+/// Prepares an operation, asks Python for its scratch, and records it. The GIL is free but for the asking.
 template <class Operation>
 void append_primitive(Recorder& recorder, const nb::callable& take_scratch, const Operation& operation,
                       Status (*record)(Commands&, const Operation&, Span)) {
-    Recorder::append(
-        take_scratch,
-        [&] {
-            must(prepare(recorder.device, operation));
-            return must(scratch_bytes(recorder.device, operation));
-        },
-        [&](Span scratch) { return record(recorder.commands, operation, scratch); });
+    std::uint64_t bytes = 0;
+    {
+        const nb::gil_scoped_release released;
+        must(prepare(recorder.device, operation));
+        bytes = must(scratch_bytes(recorder.device, operation));
+    }
+    const auto scratch = nb::cast<Span>(take_scratch(bytes));
+    const nb::gil_scoped_release released;
+    must(record(recorder.commands, operation, scratch));
 }
 
 void append_scan(const Owned<Recorder>& recorder, const nb::callable& take_scratch, Type type,

@@ -2,6 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import zstandard
 
 import zlane
 from samples import compress, contents, joined, noise, on, text, with_wrong_checksum
@@ -113,6 +114,25 @@ def test_random_batches_agree_with_their_items_one_by_one(device):
             device=device,
         )
         assert (batch.statuses.tolist(), contents(batch)) == (statuses, expected)
+
+
+def test_batches_of_one_shape_follow_their_own_data_and_options(device):
+    """The third of a kind replays the commands of the second."""
+    items = [[noise(300, seed), noise(300, seed + 4)] for seed in range(4)]
+    batches = [joined([compress(first), with_wrong_checksum(second)]) for first, second in items]
+    batches = [(on(device, data), offsets) for data, offsets in batches]
+    assert [contents(zlane.decompress_batch(*batch, verify=False)) for batch in batches] == items
+    with pytest.raises(zlane.DecodeError, match="checksum"):
+        zlane.decompress_batch(*batches[-1])
+
+
+def test_batches_of_one_shape_follow_their_own_dictionaries(device):
+    old = noise(300)
+    patch = on(device, compress(old, dictionary=zstandard.ZstdCompressionDict(old)))
+    dictionaries = {content: zlane.Dictionary(content, raw=True) for content in (old, old[::-1])}
+    for content, dictionary in dictionaries.items():
+        for _ in range(3):
+            assert contents(zlane.decompress_batch([patch], dictionary=dictionary)) == [content]
 
 
 def test_more_blocks_than_the_scratch_was_estimated_for(gpu):

@@ -57,6 +57,21 @@ def test_cupy_round_trip_on_a_side_stream(cupy, runs_on):
         assert shared.get().tobytes() == copy.get().tobytes() == CONTENT
 
 
+@pytest.mark.parametrize("size_hint", [None, len(CONTENT)])
+def test_replayed_commands_wait_for_the_stream(torch, size_hint):
+    source = torch.frombuffer(bytearray(FRAME), dtype=torch.uint8).cuda()
+    data, out = torch.empty_like(source), torch.empty(len(CONTENT), dtype=torch.uint8, device="cuda")
+    torch.cuda.synchronize()
+    with torch.cuda.stream(side := torch.cuda.Stream()):
+        for _ in range(4):
+            data.zero_()
+            out.zero_()
+            keep_torch_busy(torch)
+            data.copy_(source)
+            zlane.decompress_batch(data, [0, len(FRAME)], size_hint=size_hint, out=out, stream=side)
+            assert out.cpu().numpy().tobytes() == CONTENT
+
+
 def test_memory_is_not_reused_under_a_consumer_that_has_let_go(torch):
     zeros = compress(bytes(len(CONTENT)))
     zlane.empty_cache()

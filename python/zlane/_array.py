@@ -146,7 +146,7 @@ class Array:
         return {"version": 3, "shape": self.shape, "typestr": self.dtype.str, "data": data, "stream": None}
 
     def _export_address(self) -> int:
-        if isinstance(self._owner, Lease):
+        if isinstance(self._owner, Lease) and not self._owner.block.pinned:  # Pinned arrays stay in zlane.
             self._owner.block.exported = True
         return self._span.address
 
@@ -175,6 +175,10 @@ def wrap_numpy(host: NDArray[Any]) -> Array:
     return wrap(host, _native.Span(host.ctypes.data, host.nbytes), host.dtype, CPU)
 
 
+def byte_range(array: Array, start: int, stop: int) -> Array:
+    return wrap(array._owner, array._span.subspan(start, stop - start), BYTE, array._device)
+
+
 def _unpickle(host: NDArray[Any]) -> Array:
     return wrap_numpy(np.require(host, requirements=["W"]))
 
@@ -183,10 +187,3 @@ def allocate(device: Device, count: int, dtype: np.dtype[Any] = BYTE) -> Array:
     size = count * dtype.itemsize
     lease = device.pool.take(size, pinned=False)
     return wrap(lease, lease.block.buffer.span.subspan(0, size), dtype, device.id)
-
-
-def allocate_pinned(device: Device, size: int) -> tuple[Array, _native.Span]:
-    """Host memory that the device can address: as the host sees it, and as the device does."""
-    lease = device.pool.take(size, pinned=True)
-    buffer = lease.block.buffer
-    return wrap(lease, _native.Span(buffer.host_address, size), BYTE, CPU), buffer.span.subspan(0, size)

@@ -1,15 +1,15 @@
 """What every operation does: choose a device, borrow the caller's arrays, run commands and wait for them."""
 
-import contextlib
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from . import _native
-from ._array import DLPACK_DEVICES, DLPACK_DTYPES, Array, allocate, allocate_pinned, wrap, wrap_numpy
+from ._array import BYTE, DLPACK_DEVICES, DLPACK_DTYPES, Array, allocate, wrap, wrap_numpy
 from ._cuda import LEGACY_STREAM, stream_handle
 from ._device import CPU, Device, DeviceInfo, device_name, open_device
+from ._pool import Block
 
 ArrayLike: TypeAlias = Any
 """Anything with the buffer protocol or DLPack."""
@@ -63,7 +63,8 @@ def borrow(
         code, bits, lanes = tensor.dtype
         if lanes != 1 or bits % 8:
             raise TypeError(f"{name} has packed elements ({lanes} of {bits} bits), which zlane does not take")
-        return wrap(tensor, tensor.span, DLPACK_DTYPES.get((code, bits), np.dtype(f"V{bits // 8}")), device)
+        dtype = DLPACK_DTYPES.get((code, bits))
+        return wrap(tensor, tensor.span, np.dtype(f"V{bits // 8}") if dtype is None else dtype, device)
     try:
         host = value if isinstance(value, np.ndarray) else np.asarray(memoryview(value))
     except TypeError:
@@ -91,12 +92,22 @@ def _choose_device(device: DeviceLike, on_cuda: bool, arrays: Iterable[tuple[str
 
 
 class Work:
-    """Commands, and the memory that must last until they have run."""
+    """Commands, and the memory that must last until they have run, which is by the end of a `with` block."""
 
-    def __init__(self, device: Device, commands: _native.Commands) -> None:
-        self.commands = commands
+    def __init__(self, device: Device, stream: int) -> None:
+        self.commands = device.native.commands_on_stream(stream) if device.cuda else device.native.commands()
         self._device = device
+        self._stream = stream
         self._held: list[Array] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if self._device.cuda:  # After a failure too, as a stream runs each command at once.
+            self._device.cuda.wait_for_stream(self._stream)
+        elif not failure:
+            self.commands.run()
 
     def scratch(self, size: int) -> _native.Span:
         self._held.append(allocate(self._device, size))
@@ -104,11 +115,12 @@ class Work:
 
     def fetch(self, source: _native.Span) -> Array:
         """A copy on the host, which is filled when the work has run."""
-        host, pinned = allocate_pinned(self._device, source.size)
-        self._held.append(host)
+        lease = self._device.pool.take(source.size, pinned=True)
+        buffer = lease.block.buffer
+        self._held.append(wrap(lease, _native.Span(buffer.host_address, source.size), BYTE, CPU))
         if source.size:
-            self.commands.copy(pinned, source)
-        return host
+            self.commands.copy(buffer.span, source)
+        return self._held[-1]
 
 
 class Call:
@@ -139,15 +151,24 @@ class Call:
         with self.work() as work:
             return work.fetch(array._span).view(array.dtype)
 
-    @contextlib.contextmanager
-    def work(self) -> Iterator[Work]:
-        """What is recorded inside has run by the end of the block."""
-        native, cuda = self.device.native, self.device.cuda
-        work = Work(self.device, native.commands_on_stream(self.stream) if cuda else native.commands())
-        try:
-            yield work
-        finally:
-            if cuda:  # After a failure too, as a stream runs each command at once.
-                cuda.wait_for_stream(self.stream)
-        if not cuda:
-            work.commands.run()
+    def work(self) -> Work:
+        return Work(self.device, self.stream)
+
+    def repeat(self, scratch: Block, key: object, record: Callable[[_native.Commands], None]) -> None:
+        """Runs what `record` records, which must depend on nothing but the scratch and the key.
+
+        Work that comes twice in a row is kept with its scratch, and replayed from then on. On CUDA that makes
+        it a graph, which is slower to build than launches on a stream, and faster to run.
+        """
+        (last_key, commands), scratch.last_work = scratch.last_work, (key, None)
+        if key != last_key:
+            with self.work() as work:
+                return record(work.commands)
+        if not commands:
+            commands = self.device.native.commands()
+            record(commands)
+        if self.device.cuda:
+            self.device.cuda.wait_for_stream(self.stream)
+        commands.run()
+        scratch.last_work = key, commands  # Only now, as commands that have failed never run again.
+        return None

@@ -5,14 +5,18 @@ pass runs with guessed sizes, which are right for frames that state theirs. It r
 or not the items fit, and if they differ another pass runs with those.
 """
 
+import weakref
+
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._array import BYTE, Array, allocate, allocate_pinned
+from ._array import BYTE, Array, allocate, byte_range, wrap
 from ._call import Call
+from ._device import CPU
 from ._errors import SCRATCH_TOO_SMALL, UNLIMITED, DecodeError, Status
-from ._items import Column, Items, Measures, Sizes, offsets_of, total_of
+from ._items import Column, Items, Measures, Sizes, total_of
+from ._pool import rounded
 
 # zlane::ItemResult
 _RESULT = np.dtype([("status", np.uint32), ("detail", np.uint32), ("size", np.int64), ("position", np.int64)])
@@ -48,6 +52,9 @@ class Failures:
                 )
         return None
 
+    def first_error(self, name_item: bool) -> DecodeError | None:
+        return self.error(int(np.argmax(self.statuses != 0)), name_item) if self._results else None
+
     def _describe(self, status: int, detail: int, size: int, position: int) -> str:
         if status != Status.OUTPUT_TOO_SMALL:
             return _native.describe(status, detail, size, position)
@@ -72,10 +79,11 @@ class Decoder:
         self._out = out
         self._room = UNLIMITED if out is None else out.nbytes
         self._cap = cap
-        self._options = verify, dictionaries
-        self.failures = Failures(len(items), cap, self._room)
+        self._verify = verify
+        self._dictionaries = dictionaries
+        self._count = len(items)
+        self.failures = Failures(self._count, cap, self._room)
         self._items = items.to_device(call)
-        self._lengths = items.lengths  # A failed item's becomes zero, so that later passes skip it.
         self._input_bytes = sum(array.nbytes for array in items.arrays)
         self._measures: Measures | None = None
         if items.on_host():
@@ -83,7 +91,7 @@ class Decoder:
 
     def run(self, size_hint: Sizes | None) -> tuple[Array, Column]:
         """The content of the items that decode, and where each item starts in it."""
-        if not len(self._items):
+        if not self._count:
             return allocate(self._call.device, 0), np.zeros(1, np.int64)
         sizes = self._guess() if size_hint is None else size_hint
         if self._measures:
@@ -91,31 +99,25 @@ class Decoder:
         if self._cap != UNLIMITED:
             sizes = min(sizes, self._cap) if isinstance(sizes, int) else np.minimum(sizes, self._cap)
         while True:
-            offsets = offsets_of(sizes, len(self._items))
-            if self._out is None:
-                output = allocate(self._call.device, int(offsets[-1]))
-            else:
-                output = self._out.view(BYTE)
-                if offsets[-1] > self._room:
-                    np.minimum(offsets, self._room, out=offsets)
-            results = self._decode(output, offsets)
+            total = min(total_of(sizes, self._count), self._room)
+            output = allocate(self._call.device, total) if self._out is None else self._out
+            results, offsets = self._decode(output._span.subspan(0, total), sizes)
             if (size := _native.size_without_gaps(results._span.address, offsets)) is not None:
                 offsets[-1] = size
-                return output[:size], offsets
-            del output
+                return byte_range(output, 0, size), offsets
             sizes = self._learn(results.numpy().view(_RESULT), sizes)
+            del output, results
 
     def _guess(self) -> Sizes:
         sizes = self._measures.output_bytes if self._measures else self._sampled_size()
         trusted = _TRUSTED_RATIO * self._input_bytes + _TRUSTED_BYTES
-        return sizes if self._out is not None or total_of(sizes, len(self._items)) <= trusted else 0
+        return sizes if self._out is not None or total_of(sizes, self._count) <= trusted else 0
 
     def _sampled_size(self) -> int:
         """Data is often cut into equal pieces. Their size, if two items on the device agree, else 0."""
-        count = len(self._items)
-        if count == 1 and self._out is not None:
+        if self._count == 1 and self._out is not None:
             return self._room
-        spans = [self._items.span(index) for index in {0, (count - 1) // 2}]
+        spans = [self._items.span(index) for index in {0, (self._count - 1) // 2}]
         if any(span.size > _SAMPLE_BYTES for span in spans):
             return 0
         with self._call.work() as work:
@@ -127,7 +129,7 @@ class Decoder:
         """Also fails the items that cannot fit, before they cost scratch and time."""
         self._measures = on_host.measure()
         least = self._measures.literals + _MIN_MATCH * self._measures.sequences
-        too_large = (least > min(self._cap, self._room)) & (self._lengths != 0)
+        too_large = (least > min(self._cap, self._room)) & ~self._items.empty()
         if too_large.any():
             results = np.zeros(len(least), _RESULT)
             results["status"], results["size"] = Status.OUTPUT_TOO_SMALL, least
@@ -135,10 +137,10 @@ class Decoder:
 
     def _fail(self, failed: NDArray[np.bool_], results: NDArray[np.void]) -> None:
         self.failures.add(failed, results)
-        self._lengths = np.where(failed, 0, self._lengths)
+        self._items.ends = np.where(failed, self._items.starts, self._items.ends)  # Later passes skip them.
         if self._measures:
             for column in self._measures:
-                column[self._lengths == 0] = 0
+                column[self._items.empty()] = 0
 
     def _learn(self, results: NDArray[np.void], sizes: Sizes) -> Column:
         """The sizes for the next pass."""
@@ -147,7 +149,7 @@ class Decoder:
             if self._measures:
                 raise ValueError("data changed while it was being decoded")
             self._measure(self._items.to_host(self._call))  # Unusual data, which the estimate did not cover.
-            return np.where(self._lengths == 0, 0, sizes)
+            return np.where(self._items.empty(), 0, sizes)
         failed = ((status != Status.OK) & (status != Status.OUTPUT_TOO_SMALL)) | (found > self._cap)
         sizes = np.where(failed, 0, found)
         without_room = (np.cumsum(sizes) > self._room) & (sizes != 0)
@@ -155,27 +157,37 @@ class Decoder:
         self._fail(failed | without_room, results)
         return np.where(without_room, 0, sizes)
 
-    def _limits(self, output_bytes: int) -> _native.Limits:
-        count = len(self._items)
+    def _limits(self, output_bytes: int) -> tuple[int, int, int, int | None, int, int]:
+        """The fields of `zlane::Limits`."""
+        input_bytes = rounded(self._input_bytes)  # So that batches of one shape share their commands.
         if self._measures:
             _, blocks, sequences, literals = (int(column.sum()) for column in self._measures)
-            return _native.Limits(count, self._input_bytes, output_bytes, blocks, sequences, literals)
+            return self._count, input_bytes, output_bytes, blocks, sequences, literals
         # The library's own estimate, but highly compressible data has few sequences for its size.
-        expected = output_bytes or _USUAL_RATIO * self._input_bytes
-        share = min(expected, 2 * _USUAL_RATIO * self._input_bytes) // 6
-        return _native.Limits(count, self._input_bytes, expected, None, share, share)
+        expected = output_bytes or _USUAL_RATIO * input_bytes
+        share = min(expected, 2 * _USUAL_RATIO * input_bytes) // 6
+        return self._count, input_bytes, expected, None, share, share
 
-    def _decode(self, output: Array, offsets: Column) -> Array:
-        """One pass, and its results on the host."""
-        count = len(self._items)
-        item_bytes = count * _native.ITEM_BYTES
-        host, pinned = allocate_pinned(self._call.device, item_bytes + count * _RESULT.itemsize)
-        inputs = *self._items.addresses(), self._lengths
-        _native.write_items(host._span.address, *inputs, output._span.address, offsets)
-        with self._call.work() as work:
-            # Every stage reads the items, so they move to the device. The results are written only once.
-            items = work.scratch(item_bytes)
-            work.commands.copy(items, pinned.subspan(0, item_bytes))
-            batch = items.address, pinned.address + item_bytes, self._limits(int(offsets[-1]))
-            _native.decode(work.commands, work.scratch, *batch, *self._options)
-        return host[item_bytes:]
+    def _decode(self, output: _native.Span, sizes: Sizes) -> tuple[Array, Column]:
+        """One pass: its results on the host, and where it put the items."""
+        device, shape = self._call.device, self._limits(output.size)
+        limits = _native.Limits(*shape)
+        # The items and then their results, on the host and again at the start of the scratch.
+        item_bytes, result_bytes = self._count * _native.ITEM_BYTES, self._count * _RESULT.itemsize
+        table_bytes = rounded(item_bytes + result_bytes)
+        pinned = device.pool.take(table_bytes, pinned=True)
+        scratch = device.pool.take(table_bytes + limits.scratch_bytes(device.native), pinned=False)
+
+        def record(commands: _native.Commands) -> None:
+            here, there = pinned.block.buffer.span, scratch.block.buffer.span
+            results, rest = there.subspan(item_bytes, result_bytes), there.subspan(table_bytes, there.size)
+            commands.copy(there, here.subspan(0, item_bytes))
+            options = self._verify, self._dictionaries
+            _native.decode(commands, there.address, results.address, limits, rest, *options)
+            commands.copy(here.subspan(item_bytes, result_bytes), results)
+
+        host, offsets = pinned.block.buffer.host_address, np.empty(self._count + 1, np.int64)
+        _native.write_items(host, *self._items.ranges(), output, sizes, offsets)
+        named = weakref.ref(pinned.block), self._dictionaries and weakref.ref(self._dictionaries)
+        self._call.repeat(scratch.block, (shape, self._verify, named), record)
+        return wrap(pinned, _native.Span(host + item_bytes, result_bytes), BYTE, CPU), offsets

@@ -93,7 +93,7 @@ def decompress(
     batch = _decode(
         call, Items.whole([call.borrow("data", data)]), None, dictionary, out, max_output_size, verify
     )
-    if error := batch._failures.error(0, name_item=False):
+    if error := batch._failures.first_error(name_item=False):
         raise error
     return batch.data
 
@@ -139,16 +139,9 @@ def decompress_batch(
     columns = [("offsets", offsets), ("size_hint", size_hint)]
     call = _start(device, stream, out, named + [c for c in columns if location(*c) not in (None, CPU)])
     arrays = [call.borrow(*item) for item in named]
-    if offsets is None:
-        items = Items.whole(arrays)
-    else:
-        items = Items.split(arrays[0], read_column(call, "offsets", offsets))
+    items = Items.whole(arrays) if offsets is None else Items.split(call, arrays[0], offsets)
     hint = None if size_hint is None else _read_hint(call, size_hint, len(items))
     batch = _decode(call, items, hint, dictionary, out, max_output_size, verify)
-    if (
-        errors == "raise"
-        and batch.statuses.any()
-        and (error := batch.error(int(np.argmax(batch.statuses != 0))))
-    ):
+    if errors == "raise" and (error := batch._failures.first_error(name_item=True)):
         raise error
     return batch

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._array import BYTE, Array, wrap_numpy
+from ._array import BYTE, Array, byte_range, wrap_numpy
 from ._call import ArrayLike, Call, location
 from ._device import CPU
 
@@ -32,43 +32,44 @@ class Items:
 
     arrays: list[Array]
     starts: Column
-    lengths: Column
+    ends: Column
 
     @staticmethod
     def whole(arrays: list[Array]) -> "Items":
-        lengths = np.array([array.nbytes for array in arrays], np.int64)
-        return Items(arrays, np.zeros_like(lengths), lengths)
+        ends = np.array([array.nbytes for array in arrays], np.int64)
+        return Items(arrays, np.zeros_like(ends), ends)
 
     @staticmethod
-    def split(data: Array, offsets: Column) -> "Items":
+    def split(call: Call, data: Array, boundaries: ArrayLike) -> "Items":
+        offsets = read_column(call, "offsets", boundaries, ascending=True)
         if len(offsets) == 0:
             raise ValueError("offsets is empty, and must hold one more entry than there are items")
-        lengths = offsets[1:] - offsets[:-1]
-        if lengths.min(initial=0) < 0:
-            at = int(np.argmax(lengths < 0))
-            raise ValueError(
-                f"offsets must not decrease, and go from {offsets[at]} to {offsets[at + 1]} at {at}"
-            )
-        if offsets[-1] > data.nbytes:
-            raise ValueError(f"offsets end at {offsets[-1]}, and data has {data.nbytes} bytes")
-        first, last = int(offsets[0]), int(offsets[-1])
-        return Items([data.view(BYTE)[first:last]], offsets[:-1] - first if first else offsets[:-1], lengths)
+        first, last = offsets.item(0), offsets.item(-1)
+        if last > data.nbytes:
+            raise ValueError(f"offsets end at {last}, and data has {data.nbytes} bytes")
+        if first:
+            offsets -= first
+        return Items([byte_range(data, first, last)], offsets[:-1], offsets[1:])
 
     def __len__(self) -> int:
-        return len(self.lengths)
+        return len(self.ends)
 
     def on_host(self) -> bool:
         return all(array.device == CPU for array in self.arrays)
 
-    def addresses(self) -> tuple[int, Column]:
-        """A base, and each item's distance from it."""
+    def empty(self) -> NDArray[np.bool_]:
+        return np.equal(self.starts, self.ends)
+
+    def ranges(self) -> tuple[int, Column, Column]:
+        """A base address, and how far from it each item starts and ends."""
         if len(self.arrays) == 1:
-            return self.arrays[0]._span.address, self.starts
-        return 0, np.array([array._span.address for array in self.arrays], np.int64)
+            return self.arrays[0]._span.address, self.starts, self.ends
+        addresses = np.array([array._span.address for array in self.arrays], np.int64)
+        return 0, addresses, addresses + self.ends
 
     def span(self, index: int) -> _native.Span:
-        array = self.arrays[index if len(self.arrays) > 1 else 0]
-        return array._span.subspan(int(self.starts[index]), int(self.lengths[index]))
+        array, start = self.arrays[index if len(self.arrays) > 1 else 0], self.starts.item(index)
+        return array._span.subspan(start, self.ends.item(index) - start)
 
     def overlaps(self, other: Array) -> bool:
         start, end = other._span.address, other._span.address + other.nbytes
@@ -78,37 +79,27 @@ class Items:
     def measure(self) -> Measures:
         """Needs the items on the host."""
         table = np.empty((len(Measures._fields), len(self)), np.uint64)
-        _native.measure(*self.addresses(), self.lengths, table)
+        _native.measure(*self.ranges(), table)
         return Measures(*table.view(np.int64))
 
     def to_host(self, call: Call) -> "Items":
-        return Items([call.to_host(array) for array in self.arrays], self.starts, self.lengths)
+        return Items([call.to_host(array) for array in self.arrays], self.starts, self.ends)
 
     def to_device(self, call: Call) -> "Items":
         if len(self.arrays) > 1 and call.device.id != CPU and self.on_host():  # One upload serves them all.
             joined = np.concatenate([array.view(BYTE).numpy() for array in self.arrays])
-            return Items(
-                [wrap_numpy(joined)], offsets_of(self.lengths, len(self))[:-1], self.lengths
-            ).to_device(call)
-        return Items([call.to_device(array) for array in self.arrays], self.starts, self.lengths)
-
-
-def offsets_of(sizes: Sizes, count: int) -> Column:
-    if isinstance(sizes, int):
-        return np.arange(count + 1, dtype=np.int64) * sizes
-    offsets = np.empty(count + 1, np.int64)
-    offsets[0] = 0
-    np.cumsum(sizes, out=offsets[1:])
-    return offsets
+            ends = np.cumsum(self.ends)
+            return Items([call.to_device(wrap_numpy(joined))], ends - self.ends, ends)
+        return Items([call.to_device(array) for array in self.arrays], self.starts, self.ends)
 
 
 def total_of(sizes: Sizes, count: int) -> int:
     return sizes * count if isinstance(sizes, int) else int(sizes.sum())
 
 
-def read_column(call: Call, name: str, value: ArrayLike) -> Column:
+def read_column(call: Call, name: str, value: ArrayLike, *, ascending: bool = False) -> Column:
     """Integers that are not negative, from a sequence or from an array anywhere."""
-    if location(name, value) not in (None, CPU):
+    if not isinstance(value, np.ndarray) and location(name, value) not in (None, CPU):
         value = call.to_host(call.borrow(name, value, flat=True)).numpy()
     numbers = np.asarray(value)
     if numbers.size and numbers.dtype.kind not in "iu":
@@ -116,6 +107,11 @@ def read_column(call: Call, name: str, value: ArrayLike) -> Column:
     if numbers.ndim != 1:
         raise ValueError(f"{name} has {numbers.ndim} dimensions, and must have one")
     column = numbers.astype(np.int64)  # A copy, which no other thread can change once it has been checked.
+    if ascending and _native.ascends(column):
+        return column
     if column.min(initial=0) < 0:
         raise ValueError(f"{name} holds {numbers[column.argmin()]}, which is out of range")
+    if ascending:
+        at = int(np.argmax(column[1:] < column[:-1]))
+        raise ValueError(f"{name} must not decrease, and go from {column[at]} to {column[at + 1]} at {at}")
     return column

@@ -71,23 +71,32 @@ class Limits:
         sequences: int,
         literals: int,
     ) -> None: ...
+    def scratch_bytes(self, device: Device, /) -> int: ...
 
 class Dictionaries:
     @staticmethod
     def create(device: Device, contents: list[Span], raw: bool, /) -> Dictionaries: ...
 
-def measure(base: int, starts: _Column, lengths: _Column, measures: NDArray[np.uint64], /) -> None: ...
+def ascends(column: _Column, /) -> bool: ...
+def measure(base: int, starts: _Column, ends: _Column, measures: NDArray[np.uint64], /) -> None: ...
 def output_bound(host: Span, /) -> int: ...
 def write_items(
-    host: int, base: int, starts: _Column, lengths: _Column, output: int, offsets: _Column, /
+    host: int,
+    base: int,
+    starts: _Column,
+    ends: _Column,
+    output: Span,
+    sizes: _Column | int,
+    offsets: _Column,
+    /,
 ) -> None: ...
 def size_without_gaps(host: int, offsets: _Column, /) -> int | None: ...
 def decode(
     commands: Commands,
-    take_scratch: _TakeScratch,
     items: int,
     results: int,
     limits: Limits,
+    scratch: Span,
     verify: bool,
     dictionaries: Dictionaries | None,
     /,

@@ -2,19 +2,25 @@
 
 import collections
 import dataclasses
+import operator
 import threading
 from collections.abc import Callable
 
 from . import _native
 
 
-@dataclasses.dataclass(eq=False, slots=True)
+@dataclasses.dataclass(eq=False, slots=True, weakref_slot=True)
 class Block:
     buffer: _native.Buffer
     size: int
     pinned: bool
     # Another library has had it. That library lets go when its work is queued, and not when it is done.
     exported: bool = False
+    # For `Call.repeat`: the work that last had it as scratch, and that work's commands if it came twice.
+    last_work: tuple[object, _native.Commands | None] = None, None
+
+
+_PREFERENCE = operator.attrgetter("exported", "size")
 
 
 class Lease:
@@ -30,7 +36,7 @@ class Lease:
         self._pool.give_back(self.block)
 
 
-def _rounded(size: int) -> int:
+def rounded(size: int) -> int:
     """Up by at most an eighth, so that requests of about one size share their blocks."""
     step = max(1 << size.bit_length() >> 4, 512)
     return max(-(-size // step), 1) * step
@@ -50,11 +56,11 @@ class Pool:
         self._returned: collections.deque[Block] = collections.deque()
 
     def take(self, size: int, pinned: bool) -> Lease:
-        wanted = _rounded(size)
+        wanted = rounded(size)
         with self._lock:
             self._tidy()
             fitting = [b for b in self._idle if b.pinned == pinned and size <= b.size <= 2 * wanted]
-            block = min(fitting, key=lambda b: (b.exported, b.size), default=None)
+            block = min(reversed(fitting), key=_PREFERENCE, default=None)  # Of equals, the last used.
             if block:
                 self._idle.remove(block)
                 self._idle_bytes -= block.size
