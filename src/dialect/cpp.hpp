@@ -12,7 +12,7 @@
     for (uint i = 0; i < (count); ++i) body
 // NOLINTEND(bugprone-macro-parentheses)
 #define REPEAT(i, count, body) REPEAT_UP_TO(8, i, count, body)
-#define REPEAT_MANY(i, count, body) REPEAT_UP_TO(32, i, count, body)
+#define REPEAT_MANY(i, count, body) REPEAT_UP_TO(48, i, count, body)
 #define UNUSED [[maybe_unused]]
 #define POINTER(Name, Type) using Name = Pointer<Type>    // NOLINT(bugprone-macro-parentheses)
 #define POINTER64(Name, Type) using Name = Pointer<Type>  // NOLINT(bugprone-macro-parentheses)
@@ -57,7 +57,8 @@ FN uint load_shared_relaxed(const volatile uint& word) { return word; }
 FN void store_shared_relaxed(volatile uint& word, uint value) { word = value; }
 
 // A barrier orders plain accesses in CUDA and on the simulator; only GLSL has to mark them.
-FN uint load8_in_group(u64 address) { return load8(address); }
+FN uint start_load8_in_group(u64 address) { return load8(address); }
+FN uint finish_load8(uint started) { return started; }
 FN uint load32_in_group(u64 address) { return load32(address); }
 FN void store8_in_group(u64 address, uint value) { store8(address, value); }
 FN void store32_in_group(u64 address, uint value) { store32(address, value); }

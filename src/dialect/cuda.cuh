@@ -9,6 +9,12 @@
 #define TUNED(name, value) constexpr uint name = value
 #define UNROLL _Pragma("unroll")
 #define SHARED(Type, name, count) __shared__ Type name[count]
+// Past 48 KiB, the launch must ask for shared memory. The backend learns how much from this symbol's size.
+#define BULK_SHARED(Type, name, count)                                       \
+    extern "C" {                                                             \
+    __device__ char bulk_shared_kib[(sizeof(Type) * (count) + 1023) / 1024]; \
+    }                                                                        \
+    extern __shared__ Type name[]
 #define LEAN_KERNEL(name, Args, threads, groups) \
     extern "C" __global__ void __launch_bounds__(threads, groups) name(const Args args)
 #define KERNEL(name, Args, threads) \
@@ -21,7 +27,11 @@ using uint = std::uint32_t;
 using u64 = std::uint64_t;
 
 constexpr uint WAVE_SIZE = 32;
+#if __CUDA_ARCH__ >= 800
+constexpr uint SHARED_BYTES = 99 * 1024;  // The least that any GPU from sm_80 on allows a group.
+#else
 constexpr uint SHARED_BYTES = 48 * 1024;
+#endif
 constexpr bool COSTLY_VOTES = false;
 constexpr uint ALL_LANES = 0xffffffff;
 
@@ -44,6 +54,10 @@ FN uint count_ones(uint value) { return uint(__popc(value)); }
 FN uint leading_zeros(uint value) { return uint(__clz(int(value))); }
 FN uint funnel_left(uint high, uint low, uint shift) { return __funnelshift_l(low, high, shift); }
 FN uint funnel_right(uint high, uint low, uint shift) { return __funnelshift_r(low, high, shift); }
+FN uint opaque(uint value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
 FN float float_of(uint bits) { return __uint_as_float(bits); }
 FN uint bits_of(float value) { return __float_as_uint(value); }
 
@@ -105,22 +119,29 @@ FN uint wave_exclusive_count(bool flag) {
     return uint(__popc(__ballot_sync(ALL_LANES, flag) & ~(ALL_LANES << lane_index())));
 }
 
+// The lanes whose digit has the same `bit`. The multiply-add inverts: its pipe is idle, and the logic pipe
+// full.
+FN uint lanes_agreeing(uint digit, uint bit) {
+    uint lanes;
+    asm volatile(
+        "{ .reg .pred is_set;"
+        "  and.b32 %0, %1, %2;"
+        "  setp.ne.u32 is_set, %0, 0;"
+        "  vote.sync.ballot.b32 %0, is_set, 0xffffffff;"
+        "  @!is_set mad.lo.u32 %0, %0, %3, %3; }"
+        : "=&r"(lanes)
+        : "r"(digit), "r"(1u << bit), "r"(0 - gridDim.z));
+    return lanes;
+}
+
 // MATCH takes a pass for each distinct value, so eight ballots are faster.
-// In PTX each costs three instructions.
 FN uint wave_rank(uint digit, bool& last) {
     uint same = ALL_LANES;
     UNROLL
-    for (uint bit = 0; bit < 8; ++bit) {
-        uint agree;
-        asm volatile(
-            "{ .reg .pred is_set;"
-            "  and.b32 %0, %1, %2;"
-            "  setp.ne.u32 is_set, %0, 0;"
-            "  vote.sync.ballot.b32 %0, is_set, 0xffffffff;"
-            "  @!is_set not.b32 %0, %0; }"
-            : "=r"(agree)
-            : "r"(digit), "r"(1u << bit));
-        same &= agree;
+    for (uint bit = 0; bit < 8; bit += 2) {
+        uint low = lanes_agreeing(digit, bit);
+        uint high = lanes_agreeing(digit, bit + 1);
+        asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(same) : "r"(low), "r"(high));  // Ands all three.
     }
     last = (same & (ALL_LANES << 1 << lane_index())) == 0;
     return uint(__popc(same & ~(ALL_LANES << lane_index())));

@@ -39,8 +39,10 @@ const bool COSTLY_VOTES = !SOFTWARE;
 // Lavapipe is slow to compile that, and keeps the loop.
 #define REPEAT_OR_LOOP(i, count, body, rounds) if (SOFTWARE) { for (uint i = 0; i < count; ++i) body } else { rounds }
 #define REPEAT(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_8(i, 0u, count, body))
-#define REPEAT_MANY(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_16(i, 0u, count, body) REPEAT_16(i, 16u, count, body))
+#define REPEAT_48(i, count, body) REPEAT_16(i, 0u, count, body) REPEAT_16(i, 16u, count, body) REPEAT_16(i, 32u, count, body)
+#define REPEAT_MANY(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_48(i, count, body))
 #define SHARED(Type, name, count) shared Type name[count]
+#define BULK_SHARED SHARED
 #define POINTER(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Name { Type at[]; }
 #define POINTER64(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Name { Type at[]; }
 #define LEAN_KERNEL(name, Args, threads, groups) KERNEL(name, Args, threads)
@@ -53,6 +55,8 @@ const bool COSTLY_VOTES = !SOFTWARE;
 
 uint count_ones(uint value) { return uint(bitCount(value)); }
 uint leading_zeros(uint value) { return uint(31 - findMSB(value)); }
+
+uint opaque(uint value) { return value; }
 
 float float_of(uint bits) { return uintBitsToFloat(bits); }
 uint bits_of(float value) { return floatBitsToUint(value); }
@@ -74,6 +78,7 @@ layout(buffer_reference, scalar, buffer_reference_align = 4) buffer WordAt { uin
 layout(buffer_reference, scalar, buffer_reference_align = 8) buffer PairAt { u64 value; };
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer QuadAt { uvec4 value; };
 layout(buffer_reference, scalar, buffer_reference_align = 1) workgroupcoherent buffer GroupByteAt { uint8_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 1) workgroupcoherent buffer SignedGroupByteAt { int8_t value; };
 layout(buffer_reference, scalar, buffer_reference_align = 4) workgroupcoherent buffer GroupWordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 4) coherent volatile buffer CoherentWordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 8) coherent volatile buffer CoherentPairAt { u64 value; };
@@ -89,10 +94,13 @@ void store32(u64 address, uint value) { WordAt(address).value = value; }
 void store64(u64 address, u64 value) { PairAt(address).value = value; }
 void store128(u64 address, uvec4 value) { QuadAt(address).value = value; }
 
-uint load8_in_group(u64 address) { return uint(GroupByteAt(address).value); }
 uint load32_in_group(u64 address) { return GroupWordAt(address).value; }
 void store8_in_group(u64 address, uint value) { GroupByteAt(address).value = uint8_t(value); }
 void store32_in_group(u64 address, uint value) { GroupWordAt(address).value = value; }
+
+// NVIDIA's driver loads bytes with their sign, and under a condition it waits for each in order to clear that.
+uint start_load8_in_group(u64 address) { return uint(int(SignedGroupByteAt(address).value)); }
+uint finish_load8(uint started) { return started & 255; }
 
 uint load32_relaxed(u64 address) { return CoherentWordAt(address).value; }
 void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = value; }
@@ -142,14 +150,20 @@ void wave_sync_shared() {
 // Collectives
 
 bool wave_any(bool flag) { return subgroupAny(flag); }
-uint wave_count(bool flag) { return per_lane(subgroupBallotBitCount(subgroupBallot(flag))); }
+uint wave_count(bool flag) {
+    uvec4 flagged = subgroupBallot(flag);
+    return per_lane(WAVE_SIZE == 32 ? uint(bitCount(flagged.x)) : subgroupBallotBitCount(flagged));
+}
 uint wave_last_flagged(bool flag) {
     uvec4 flagged = subgroupBallot(flag) & gl_SubgroupLeMask;
     return WAVE_SIZE <= 32 ? uint(findMSB(flagged.x)) : subgroupBallotFindMSB(flagged);
 }
 uint wave_read(uint value, uint lane) { return per_lane(subgroupShuffle(value, lane)); }
 uint wave_inclusive_add(uint value) { return subgroupInclusiveAdd(value); }
-uint wave_exclusive_count(bool flag) { return subgroupBallotExclusiveBitCount(subgroupBallot(flag)); }
+uint wave_exclusive_count(bool flag) {
+    uvec4 flagged = subgroupBallot(flag);
+    return WAVE_SIZE == 32 ? uint(bitCount(flagged.x & gl_SubgroupLtMask.x)) : subgroupBallotExclusiveBitCount(flagged);
+}
 uint wave_rank(uint digit, inout bool last) {
     uvec4 same = subgroupBallot(true);
     REPEAT(bit, 8, {

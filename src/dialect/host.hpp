@@ -44,6 +44,7 @@ FN uint funnel_left(uint high, uint low, uint shift) {
 FN uint funnel_right(uint high, uint low, uint shift) {
     return uint((u64(high) << 32 | low) >> (shift & 31));
 }
+FN uint opaque(uint value) { return value; }
 FN float float_of(uint bits) { return std::bit_cast<float>(bits); }
 FN uint bits_of(float value) { return std::bit_cast<uint>(value); }
 

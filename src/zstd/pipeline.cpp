@@ -120,12 +120,14 @@ public:
     }
 
     void decode_entropy() {
+        // The longest literal streams set that stage's time, so they start first. They leave room for
+        // sequences.
+        recording_.stage("literals");
+        launch(kernels::decode_literals, args_.max_blocks, LITERAL_BLOCKS, entropy_group_footprint);
         recording_.stage("sequences");
         launch(kernels::decode_sequences_large, args_.max_blocks, SEQUENCE_BLOCKS, entropy_group_footprint);
         launch(kernels::decode_sequences_small, args_.max_blocks, SMALL_SEQUENCE_BLOCKS,
                entropy_group_footprint);
-        recording_.stage("literals");
-        launch(kernels::decode_literals, args_.max_blocks, LITERAL_BLOCKS, entropy_group_footprint / 2);
         recording_.barrier();
     }
 
@@ -152,7 +154,8 @@ public:
             recording_.barrier();
             recording_.stage("resolve");
             // With half the groups that would fit, more of the cells that they point to are still in cache.
-            launch(kernels::resolve_segments, args_.window_segments, 1, 2 * DECODE_THREADS);
+            launch(kernels::resolve_segments, u64(SEGMENT_BYTES) * args_.window_segments, STRIP_CELLS,
+                   2 * DECODE_THREADS);
             recording_.barrier();
         }
         recording_.barrier();

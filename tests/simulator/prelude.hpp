@@ -10,6 +10,7 @@
 #define COSTLY_VOTES (WAVE_SIZE != 32)  // So that both ways are tested.
 #define TUNED(name, value) constexpr uint name = value
 #define SHARED(Type, name, count) static SharedArray<Type, count> name
+#define BULK_SHARED SHARED
 #define LEAN_KERNEL(name, Args, threads, groups) KERNEL(name, Args, threads)
 #define KERNEL(name, Args, threads)                                                          \
     static void name(const Args& args);                                                      \

@@ -93,9 +93,10 @@ TEST_P(Shortcuts, LeaveFaultsWhereTheyAre) {
     grow(frame, content, 800'000, 4'000, Filling::noise);
     const Data oversized = padded({frame.finish(), {}}, long_item).input;
 
-    const Sample whole = frame_of(long_item + 100'000, 20'000);
-    const Data cut(whole.input.begin(), whole.input.begin() + long_item);
-    const std::vector<Job> jobs{{oversized, 1'000'000}, {cut, long_item}};
+    const Sample whole = frame_of(600'000, 20'000);
+    Data cut = skippable_frame(Data(long_item, 0xFF)) + whole.input;
+    cut.resize(cut.size() - 30'000);
+    const std::vector<Job> jobs{{oversized, 1'000'000}, {cut, 1'000'000}};
     const auto outcomes = run_batch(device(), jobs);
     EXPECT_EQ(outcomes[0].result.status, Code::corrupt);
     EXPECT_EQ(outcomes[0].result.position, fault);

@@ -1,6 +1,6 @@
 set(zstd_tests
   support/streams.cpp
-  zstd/crew_test.cpp
+  zstd/cpu_test.cpp
   zstd/damage_test.cpp
   zstd/dictionary_test.cpp
   zstd/frames_test.cpp

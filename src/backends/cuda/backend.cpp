@@ -81,7 +81,10 @@ CudaBackend::CudaBackend(const Driver& loaded, const DeviceInfo& described, CUde
         attribute(driver, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
         attribute(driver, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
     traits.max_groups = INT32_MAX;
-    traits.shared_bytes = 48 * 1024;
+    // As dialect/cuda.cuh has it in the code that this GPU is given.
+    const bool from_sm_80 = ZLANE_NEWEST_CUDA_ARCHITECTURE >= 80 &&
+                            attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 8;
+    traits.shared_bytes = (from_sm_80 ? 99 : 48) * 1024;
     traits.forward_progress = true;
 }
 
@@ -123,6 +126,13 @@ Result<Function> CudaBackend::load(const Kernel& kernel) const {
     if (result == CUDA_SUCCESS) {
         result =
             driver.cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle);
+    }
+    std::size_t bulk_kib = 0;
+    if (result == CUDA_SUCCESS &&
+        driver.cuModuleGetGlobal(nullptr, &bulk_kib, function.module, "bulk_shared_kib") == CUDA_SUCCESS) {
+        function.bulk_shared_bytes = static_cast<unsigned>(1024 * bulk_kib);
+        result = driver.cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                           static_cast<int>(function.bulk_shared_bytes));
     }
     if (result != CUDA_SUCCESS) {
         driver.cuModuleUnload(function.module);

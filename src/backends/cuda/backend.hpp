@@ -11,6 +11,7 @@ struct Function {
     CUmodule module = nullptr;
     CUfunction handle = nullptr;
     unsigned threads = 0;
+    unsigned bulk_shared_bytes = 0;
 };
 
 class CudaBackend final : public Backend {

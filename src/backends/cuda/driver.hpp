@@ -31,6 +31,8 @@
     X(cuModuleLoadData)            \
     X(cuModuleUnload)              \
     X(cuModuleGetFunction)         \
+    X(cuModuleGetGlobal)           \
+    X(cuFuncSetAttribute)          \
     X(cuFuncGetAttribute)          \
     X(cuLaunchKernel)              \
     X(cuStreamCreate)              \

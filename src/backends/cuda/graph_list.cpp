@@ -34,6 +34,7 @@ public:
         launch.gridDimX = groups;
         launch.blockDimX = function->threads;
         launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
+        launch.sharedMemBytes = function->bulk_shared_bytes;
         launch.kernelParams = &argument;
         return add_node(driver_.cuGraphAddKernelNode, &launch);
     }

@@ -17,8 +17,8 @@ public:
         ZLANE_TRY(function);
         void* argument = const_cast<void*>(arguments.data);
         const ContextScope scope(driver_, backend_.context);
-        return check(driver_.cuLaunchKernel(function->handle, groups, 1, 1, function->threads, 1, 1, 0,
-                                            stream_, &argument, nullptr));
+        return check(driver_.cuLaunchKernel(function->handle, groups, 1, 1, function->threads, 1, 1,
+                                            function->bulk_shared_bytes, stream_, &argument, nullptr));
     }
 
     Status barrier() override { return {}; }

@@ -44,7 +44,8 @@ public:
         if (queries_ % queries_per_pool == 0) ZLANE_TRY(add_query_pool());
         api_.vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query_pools_.back(),
                                  queries_++ % queries_per_pool);
-        return barrier();
+        // Nothing is running at the first, so it is written at once, and a barrier would only be timed.
+        return queries_ == 1 ? Status() : barrier();
     }
 
     Status submit() override {

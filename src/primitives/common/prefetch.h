@@ -7,13 +7,12 @@
 // Far enough for the data to arrive in time, and a few megabytes, so that it is still in the cache by then.
 const uint TILES_AHEAD = 160;
 
-// For the whole group: one tile of an array, if the array has that tile.
+// For the whole group, a cache line a thread: up to 32 KiB of a tile of an array, if the array has that tile.
 FN void prefetch_tile(u64 array, uint element_bytes, uint count, uint tile_size, uint tile) {
     uint first = tile * tile_size;
-    uint bytes = element_bytes * min(count - min(first, count), tile_size);
-    for (uint at = 128 * thread_index(); at < bytes; at += 128 * PRIMITIVE_THREADS) {
+    uint at = 128 * thread_index();
+    if (at < element_bytes * min(count - min(first, count), tile_size))
         prefetch(array + u64(element_bytes) * first + at);
-    }
 }
 
 #endif

@@ -1,8 +1,8 @@
 // Compaction in one pass. A group takes a tile, each wave a run of its
 // rows, and each lane an item of every row.
 //
-// The group counts its flags and looks back for its place in the output. Only then does it read the items, so
-// it holds one word a thread while it waits. The kept lanes of a row store side by side, with no need for
+// The group counts its flags and looks back for its place in the output. Meanwhile it reads the first
+// few rows of items, and afterwards the rest. The kept lanes of a row store side by side, with no need for
 // staging. The variant sets ITEM_BYTES.
 #include "primitives/common/prefetch.h"
 #include "primitives/compact/compact_args.h"
@@ -11,7 +11,7 @@
 #define SUM_IS_FLOAT 0
 #include "primitives/common/group_sums.h"
 
-const uint ROWS_IN_FLIGHT = 16;
+const uint HELD_ROWS = 8;  // Few, so that many groups are resident.
 
 struct TileSource {
     u64 flags;
@@ -53,32 +53,35 @@ FN uint sum_of_share(TileSource source, uint tile) {
 
 #include "primitives/common/look_back.h"
 
-// `first` is the thread's first item, and `target` the wave's place.
-FN void move_items(u64 items, uint first, uint flags, u64 target) {
+// Some rows of a thread's items.
+struct Held {
+    u64 at[HELD_ROWS];
+};
+
+// `first` is the index of the first of them, and `flags` starts with its bit.
+FN void load_items(u64 items, uint first, uint flags, INOUT(Held) held) {
     u64 source = items + u64(ITEM_BYTES) * first;
-    uint place = 0;
     UNROLL
-    for (uint base = 0; base < COMPACT_ROWS; base += ROWS_IN_FLIGHT) {
-        u64 values[ROWS_IN_FLIGHT];
-        UNROLL
-        for (uint i = 0; i < ROWS_IN_FLIGHT; ++i) {
-            uint distance = (base + i) * WAVE_SIZE;
-            u64 address = source + u64(ITEM_BYTES * distance);
-            values[i] = first + distance;
-            if (items != 0 && (flags >> (base + i) & 1) != 0)
-                values[i] = ITEM_BYTES == 4 ? u64(load32(address)) : load64(address);
-        }
-        REPEAT_MANY(i, ROWS_IN_FLIGHT, {
-            bool keep = (flags >> (base + i) & 1) != 0;
-            u64 address = target + u64(ITEM_BYTES * (place + wave_exclusive_count(keep)));
-            if (keep && ITEM_BYTES == 4) store32(address, uint(values[i]));
-            if (keep && ITEM_BYTES == 8) store64(address, values[i]);
-            place += wave_count(keep);
-        });
+    for (uint row = 0; row < HELD_ROWS; ++row) {
+        u64 address = source + u64(ITEM_BYTES * row * WAVE_SIZE);
+        held.at[row] = first + row * WAVE_SIZE;
+        if (items != 0 && (flags >> row & 1) != 0)
+            held.at[row] = ITEM_BYTES == 4 ? u64(load32(address)) : load64(address);
     }
 }
 
-KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS) {
+// `place` is where in the output the wave's next item goes.
+FN void store_items(u64 target, INOUT(uint) place, uint flags, INOUT(Held) held) {
+    REPEAT(row, HELD_ROWS, {
+        bool keep = (flags >> row & 1) != 0;
+        u64 address = target + u64(ITEM_BYTES) * (place + wave_exclusive_count(keep));
+        if (keep && ITEM_BYTES == 4) store32(address, uint(held.at[row]));
+        if (keep && ITEM_BYTES == 8) store64(address, held.at[row]);
+        place += wave_count(keep);
+    });
+}
+
+LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, 6) {
     uint count = read_count(args.count);
     uint tiles = tiles_of(count, COMPACT_TILE);
     TileSource source = {args.flags, args.flag_bytes};
@@ -86,10 +89,17 @@ KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS) {
         uint tile = take_tile(args.chain);
         prefetch_tile(args.flags, args.flag_bytes, count, COMPACT_TILE, tile + TILES_AHEAD);
         uint flags = load_flags(source, tile, size_of_tile(count, COMPACT_TILE, tile));
+        uint first = tile * COMPACT_TILE + first_item();
+        Held held;
+        load_items(args.items, first, flags, held);
         GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(flags)));
         uint before = look_back(args.chain, source, tile, sums.total);
-        u64 target = args.target + u64(ITEM_BYTES) * (before + sums.before);
-        move_items(args.items, tile * COMPACT_TILE + first_item(), flags, target);
+        uint place = before + sums.before;
+        store_items(args.target, place, flags, held);
+        for (uint row = HELD_ROWS; row < COMPACT_ROWS; row += HELD_ROWS) {
+            load_items(args.items, first + row * WAVE_SIZE, flags >> row, held);
+            store_items(args.target, place, flags >> row, held);
+        }
         if (tile == tiles - 1 && thread_index() == 0 && args.kept != 0)
             store32(args.kept + per_lane(0), before + sums.total);
     }

@@ -13,7 +13,7 @@ FN void count_digits(SortArgs args, uint begin, uint end, uint first_pass, uint 
         UNROLL
         for (uint row = 0; row < COUNTING_ROWS; ++row) {
             uint index = min(first + row * PRIMITIVE_THREADS, end - 1);
-            keys[row] = to_ordered(Key(load_element(args.arrays.keys, KEY_WORDS, index)), args.order);
+            keys[row] = to_ordered(Key(load_element(args.arrays.keys, KEY_WORDS, index)), source_order(args));
         }
         for (uint pass = first_pass; pass < end_pass; ++pass) {
             Digit digit = digit_of_pass(args.digits, pass);

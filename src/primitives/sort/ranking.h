@@ -17,7 +17,8 @@
 STATIC_ASSERT(BINS == PRIMITIVE_THREADS);
 
 SHARED(uint, bin_counters, MAX_RANKING_WAVES* BINS);
-SHARED(uint, staged, STAGED_WORDS* ROWS* PRIMITIVE_THREADS);  // All low words, then all high words.
+BULK_SHARED(uint, staged,
+            STAGED_WORDS* ROWS* PRIMITIVE_THREADS);  // All first words, then all second words...
 
 FN uint ranking_waves() { return min(PRIMITIVE_THREADS / WAVE_SIZE, MAX_RANKING_WAVES); }
 FN uint ranking_threads() { return ranking_waves() * WAVE_SIZE; }
@@ -26,14 +27,17 @@ FN bool holds_keys() { return ranking_threads() == PRIMITIVE_THREADS || wave_ind
 // In the tile, of this thread's key of a row.
 FN uint held_index(uint row) { return (wave_index() * ROWS + row) * WAVE_SIZE + lane_index(); }
 
-FN void stage(uint place, uint words, u64 element) {
-    staged[place] = uint(element);
-    if (words == 2) staged[(STAGED_WORDS - 1) * ROWS * PRIMITIVE_THREADS + place] = uint(element >> 32);
+FN uint staged_index(uint word, uint place) { return word * ROWS * PRIMITIVE_THREADS + place; }
+
+// A key or a value of 0 to 2 `words`, from word `first` of its element on.
+FN void stage(uint place, uint first, uint words, u64 bits) {
+    if (words >= 1) staged[staged_index(first, place)] = uint(bits);
+    if (words == 2) staged[staged_index(first + 1, place)] = uint(bits >> 32);
 }
 
-FN u64 unstage(uint place, uint words) {
-    u64 high = words == 2 ? staged[(STAGED_WORDS - 1) * ROWS * PRIMITIVE_THREADS + place] : 0;
-    return high << 32 | staged[place];
+FN u64 unstage(uint place, uint first, uint words) {
+    u64 high = words == 2 ? staged[staged_index(first + 1, place)] : 0;
+    return high << 32 | (words >= 1 ? staged[staged_index(first, place)] : 0);
 }
 
 // Follow it with a group_sync_shared().

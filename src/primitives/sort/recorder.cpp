@@ -45,10 +45,8 @@ Status prepare_sort(Backend& backend, const Sort& sort) {
 }
 
 uint sort_tile_size(const Backend& backend, const Sort& sort) {
-    const bool wide = size_of(sort.key_type) == 8 || sort.value_bytes == 8;
-    const uint rows = backend.traits.shared_bytes >= SHARED_FOR_FULL_ROWS
-                          ? (wide ? WIDE_ROWS : NARROW_ROWS)
-                          : (wide ? WIDE_ROWS_IN_32_KIB : NARROW_ROWS_IN_32_KIB);
+    const uint words = (size_of(sort.key_type) + sort.value_bytes) / 4;
+    const uint rows = SORT_ROWS(backend.traits.shared_bytes, words);
     return rows * ranking_threads(backend);
 }
 

@@ -4,20 +4,17 @@
 // Where a tile's bins go is either in a table that has been scanned, or found by looking back, a thread for
 // each bin, as in Onesweep (Adinets and Merrill, 2022).
 #include "dialect/group.h"
-#include "primitives/common/prefetch.h"
 #include "primitives/sort/sort_args.h"
 
-const uint STAGED_WORDS = KEY_WORDS == 2 || VALUE_WORDS == 2 ? 2 : 1;
-TUNED(ROWS, SHARED_BYTES >= SHARED_FOR_FULL_ROWS
-                ? (STAGED_WORDS == 2 ? WIDE_ROWS : NARROW_ROWS)
-                : (STAGED_WORDS == 2 ? WIDE_ROWS_IN_32_KIB : NARROW_ROWS_IN_32_KIB));
+const uint STAGED_WORDS = KEY_WORDS + VALUE_WORDS;
+TUNED(ROWS, SORT_ROWS(SHARED_BYTES, STAGED_WORDS));
 
 #include "primitives/sort/ranking.h"
 
 // A bin's state in a tile is 0 while pending, then 1 plus its size, then this plus where it ends in the
 // output. With no bits set aside for flags, a count can pass 2^31.
 const uint FIRST_INCLUSIVE = 0x10000;
-const uint STATES_IN_FLIGHT = 4;
+const uint STATES_IN_FLIGHT = 2;
 
 SHARED(uint, bin_targets, BINS);  // Added to a key's place in the tile, gives its place in the output.
 
@@ -54,75 +51,84 @@ FN uint find_bin_target(SortArgs args, uint tile, uint tiles, uint size) {
     return start;
 }
 
-// The last tile is padded with keys that sort after all the others, and are not stored.
-FN void scatter_tile(SortArgs args, uint tile, uint tiles, uint size) {
+// A thread's elements of a tile.
+struct Rows {
+    u64 at[ROWS];
+};
+
+// Past the tile's `size` they are `padding`.
+FN void load_rows(u64 array, uint words, uint tile, uint size, u64 padding, INOUT(Rows) rows) {
+    u64 first = element_address(array, words, tile * ROWS * ranking_threads() + held_index(0));
+    if (size == ROWS * ranking_threads()) {
+        UNROLL
+        for (uint row = 0; row < ROWS; ++row) rows.at[row] = load_element(first, words, row * WAVE_SIZE);
+        return;
+    }
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row)
+        rows.at[row] = held_index(row) < size ? load_element(first, words, row * WAVE_SIZE) : padding;
+}
+
+// Leaves the tile sorted in `staged`. The last tile is padded with keys that sort after all the others.
+FN Bin sort_tile(SortArgs args, uint tile, uint size) {
     Digit digit = digit_of_pass(args.digits, args.pass);
-    uint first = tile * ROWS * ranking_threads();
-    Key keys[ROWS];
+    Rows keys;
     if (holds_keys()) {
-        u64 source = element_address(args.arrays.keys, KEY_WORDS, first);
-        UNROLL
-        for (uint row = 0; row < ROWS; ++row)
-            keys[row] = Key(load_element(source, KEY_WORDS, min(held_index(row), size - 1)));
-        UNROLL
-        for (uint row = 0; row < ROWS; ++row) {
-            keys[row] = held_index(row) < size ? to_ordered(keys[row], args.order) : ~Key(0);
-            count_key(bin_of(keys[row], digit));
+        KeyOrder order = source_order(args);
+        load_rows(args.arrays.keys, KEY_WORDS, tile, size, from_ordered(~Key(0), order), keys);
+        if (changes_keys(order)) {
+            UNROLL
+            for (uint row = 0; row < ROWS; ++row) keys.at[row] = to_ordered(Key(keys.at[row]), order);
         }
+        UNROLL
+        for (uint row = 0; row < ROWS; ++row) count_key(bin_of(Key(keys.at[row]), digit));
     }
     Bin bin = place_bins();
     if (args.header != 0 && tile != 0) store32_relaxed(state_address(args.table, tile), 1 + bin.size);
-
-    uint places[ROWS];
+    digit.shift +=
+        bin.size / FIRST_INCLUSIVE;  // A zero that stops compilers keeping each key's bin in a register.
     if (holds_keys()) {
+        Rows values;
+        if (VALUE_WORDS != 0) load_rows(args.arrays.values, VALUE_WORDS, tile, size, 0, values);
         REPEAT_MANY(row, ROWS, {
-            places[row] = place_key(bin_of(keys[row], digit));
-            stage(places[row], KEY_WORDS, keys[row]);
+            uint place = place_key(bin_of(Key(keys.at[row]), digit));
+            stage(place, 0, KEY_WORDS, keys.at[row]);
+            if (VALUE_WORDS != 0) stage(place, KEY_WORDS, VALUE_WORDS, values.at[row]);
         });
     }
-    u64 values[ROWS];
-    if (VALUE_WORDS != 0 && holds_keys()) {
-        u64 source = element_address(args.arrays.values, VALUE_WORDS, first);
-        UNROLL
-        for (uint row = 0; row < ROWS; ++row)
-            values[row] = load_element(source, VALUE_WORDS, min(held_index(row), size - 1));
-    }
-    bin_targets[thread_index()] = find_bin_target(args, tile, tiles, bin.size) - bin.start;
-    group_sync_shared();
+    return bin;
+}
 
-    uint targets[ROWS];
-    if (holds_keys()) {
-        UNROLL
-        for (uint row = 0; row < ROWS; ++row) {
-            uint place = row * ranking_threads() + thread_index();
-            Key key = Key(unstage(place, KEY_WORDS));
-            targets[row] = bin_targets[bin_of(key, digit)] + place;
-            if (place < size)
-                store_element(args.arrays.sorted_keys, KEY_WORDS, targets[row],
-                              from_ordered(key, args.order));
-        }
-    }
-    if (VALUE_WORDS == 0) return;
-
-    group_sync_shared();
-    if (holds_keys()) {
-        UNROLL
-        for (uint row = 0; row < ROWS; ++row) stage(places[row], VALUE_WORDS, values[row]);
-    }
-    group_sync_shared();
-    if (holds_keys()) {
-        UNROLL
-        for (uint row = 0; row < ROWS; ++row) {
-            uint place = row * ranking_threads() + thread_index();
-            if (place < size)
-                store_element(args.arrays.sorted_values, VALUE_WORDS, targets[row],
-                              unstage(place, VALUE_WORDS));
+// `plain` is a constant at each call: the tile is whole, and its keys are stored as they are.
+FN void store_tile(SortArgs args, uint size, bool plain) {
+    Digit digit = digit_of_pass(args.digits, args.pass);
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        uint place = row * ranking_threads() + thread_index();
+        Key key = Key(unstage(place, 0, KEY_WORDS));
+        u64 value = unstage(place, KEY_WORDS, VALUE_WORDS);
+        uint target = bin_targets[bin_of(key, digit)] + place;
+        if (!plain) key = from_ordered(key, target_order(args));
+        if (plain || place < size) {
+            store_element(args.arrays.sorted_keys, KEY_WORDS, target, key);
+            store_element(args.arrays.sorted_values, VALUE_WORDS, target, value);
         }
     }
 }
 
-// With long rows of both keys and values, two resident groups spill registers and run slower than one.
-LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, STAGED_WORDS == 1 && VALUE_WORDS == 1 ? 1 : 2) {
+FN void scatter_tile(SortArgs args, uint tile, uint tiles, uint size) {
+    Bin bin = sort_tile(args, tile, size);
+    bin_targets[thread_index()] = find_bin_target(args, tile, tiles, bin.size) - bin.start;
+    group_sync_shared();
+    if (!holds_keys()) return;
+    if (size == ROWS * ranking_threads() && !changes_keys(target_order(args))) {
+        store_tile(args, size, true);
+    } else {
+        store_tile(args, size, false);
+    }
+}
+
+LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     uint count = read_count(args.count);
     uint tile_size = ROWS * ranking_threads();
     uint tiles = (count + tile_size - 1) / tile_size;
@@ -133,8 +139,6 @@ LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, STAGED_WORDS == 1 && VAL
             tile = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
         clear_counters();
         tile = group_broadcast(tile);
-        prefetch_tile(args.arrays.keys, 4 * KEY_WORDS, count, tile_size, tile + TILES_AHEAD);
-        prefetch_tile(args.arrays.values, 4 * VALUE_WORDS, count, tile_size, tile);
         scatter_tile(args, tile, tiles, size_of_tile(count, tile_size, tile));
     }
 }

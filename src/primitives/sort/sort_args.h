@@ -11,13 +11,16 @@ const uint MAX_PASSES = 64 / DIGIT_BITS;
 // Each wave that holds keys needs a counter for each bin, so where waves are narrow only some of them do.
 const uint MAX_RANKING_WAVES = 8;
 
-// Keys that a thread holds. Longer tiles make longer runs of stores;
-// registers and shared memory set the limit.
-const uint NARROW_ROWS = 28;  // If keys and values are 32-bit.
-const uint WIDE_ROWS = 16;
-const uint SHARED_FOR_FULL_ROWS = 44 * 1024;
-const uint NARROW_ROWS_IN_32_KIB = 22;
-const uint WIDE_ROWS_IN_32_KIB = 11;
+// Keys that a thread holds, with their values. Memory is slow to take short runs of stores, so tiles are as
+// long as shared memory and the registers of two groups allow. A macro, as GLSL sizes arrays by it.
+const uint RANKING_SHARED_BYTES = 10 * 1024;  // Besides the tile.
+const uint MOST_ROWS = 48;
+const uint MOST_HELD_WORDS = 88;
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define SORT_ROWS(shared_bytes, words)                                                                      \
+    LESSER(                                                                                                 \
+        LESSER(((shared_bytes)-RANKING_SHARED_BYTES) / (4 * PRIMITIVE_THREADS), MOST_HELD_WORDS) / (words), \
+        MOST_ROWS)
 const uint ONE_TILE_ROWS = 8;
 
 const uint COUNTING_ROWS = 16;
@@ -84,6 +87,15 @@ FN Digit digit_of_pass(Digits digits, uint pass) {
 
 FN uint bin_of(uint key, Digit digit) { return key >> digit.shift & digit.mask; }
 FN uint bin_of(u64 key, Digit digit) { return uint(key >> digit.shift) & digit.mask; }
+
+// Between passes, keys stay in their unsigned form.
+FN KeyOrder order_if(bool applies, KeyOrder order) {
+    KeyOrder chosen = {applies ? order.flip : u64(0), applies ? order.negative_flip : u64(0)};
+    return chosen;
+}
+FN KeyOrder source_order(SortArgs args) { return order_if(args.pass == 0, args.order); }
+FN KeyOrder target_order(SortArgs args) { return order_if(args.pass + 1 == args.digits.passes, args.order); }
+FN bool changes_keys(KeyOrder order) { return (order.flip | order.negative_flip) != 0; }
 
 FN uint flip_negative(uint key, KeyOrder order) {
     return key ^ (uint(int(key) >> 31) & uint(order.negative_flip));

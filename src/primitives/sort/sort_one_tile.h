@@ -26,7 +26,7 @@ FN void sort_by_digit(Digit digit, INOUT(Held) held) {
     if (holds_keys()) {
         REPEAT(row, ROWS, {
             uint place = place_key(bin_of(held.keys[row], digit));
-            stage(place, KEY_WORDS, held.keys[row]);
+            stage(place, 0, KEY_WORDS, held.keys[row]);
             staged_origins[place] = u16(held.origins[row]);
         });
     }
@@ -34,7 +34,7 @@ FN void sort_by_digit(Digit digit, INOUT(Held) held) {
     if (holds_keys()) {
         UNROLL
         for (uint row = 0; row < ROWS; ++row) {
-            held.keys[row] = unstage(held_index(row), KEY_WORDS);
+            held.keys[row] = unstage(held_index(row), 0, KEY_WORDS);
             held.origins[row] = uint(staged_origins[held_index(row)]);
         }
     }
@@ -62,7 +62,7 @@ KERNEL(sort_one_tile, OneTileArgs, PRIMITIVE_THREADS) {
     UNROLL
     for (uint row = 0; row < ROWS; ++row) {
         if (held_index(row) >= count || value_words == 0) continue;
-        stage(held_index(row), 2, load_element(args.arrays.values, value_words, held_index(row)));
+        stage(held_index(row), 0, 2, load_element(args.arrays.values, value_words, held_index(row)));
     }
     group_sync_shared();
     UNROLL
@@ -71,6 +71,7 @@ KERNEL(sort_one_tile, OneTileArgs, PRIMITIVE_THREADS) {
         u64 key = held.keys[row];
         key = key_words == 1 ? u64(from_ordered(uint(key), args.order)) : from_ordered(key, args.order);
         store_element(args.arrays.sorted_keys, key_words, held_index(row), key);
-        store_element(args.arrays.sorted_values, value_words, held_index(row), unstage(held.origins[row], 2));
+        store_element(args.arrays.sorted_values, value_words, held_index(row),
+                      unstage(held.origins[row], 0, 2));
     }
 }

@@ -29,6 +29,8 @@ FN uint length_code(uint code) { return length_codes[code]; }
 
 #include "zstd/format/sequences.h"
 
+const uint PAIR_PEEK_BITS = 2 * SEQUENCE_PEEK_BITS;
+
 STATIC_ASSERT(CELLS_PER_BLOCK >= FIRST_SEQUENCE_TABLE + TABLE_CELLS);
 
 FN FseTable build_table(DecodeArgs args, uint block, Workspace space, uint first_cell, uint table) {
@@ -45,15 +47,20 @@ struct RecordWriter {
     uint matches_wrapped;
 };
 
-FN void write_record(INOUT(RecordWriter) writer, CodedSequence coded) {
+FN u64 next_record(INOUT(RecordWriter) writer, CodedSequence coded) {
     Sequence sequence = finish_sequence(coded, writer.repeats);
     writer.literals += sequence.literal_length;
     writer.matches_less_one += sequence.match_length;
     writer.literals_wrapped += writer.literals / RECORD_WRAP;
     writer.matches_wrapped += writer.matches_less_one / RECORD_WRAP;
-    store64(writer.records + u64(RECORD_BYTES * writer.count),
-            pack_record(writer.literals, writer.matches_less_one, sequence.offset));
-    ++writer.count;
+    return pack_record(writer.literals, writer.matches_less_one, sequence.offset);
+}
+
+// Lanes store far apart, so each store is a request of its own. Pairs halve them, and fit the padded share.
+FN void store_pair(INOUT(RecordWriter) writer, u64 first, u64 second) {
+    uvec4 pair = {uint(first), uint(first >> 32), uint(second), uint(second >> 32)};
+    store128(writer.records + u64(RECORD_BYTES * writer.count), pair);
+    writer.count += 2;
 }
 
 FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
@@ -74,25 +81,38 @@ FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
 
     // Each record is written a step late, in the time that the next step waits for its look-ups.
     CodedSequence coded = step_sequence(space, tables, reader, bits);
+    uint last_pair = (sections.sequence_count - 1) & ~1u;
+    bool ends_alone = sections.sequence_count % 2 == 1;
     for (;;) {
-        uint round_end = min(writer.count + ROUND_SEQUENCES, sections.sequence_count - 1);
-        while (writer.count < round_end && can_peek(bits, SEQUENCE_PEEK_BITS)) {
-            CodedSequence earlier = coded;
+        uint round_end = min(writer.count + ROUND_SEQUENCES, last_pair);
+        while (writer.count < round_end && can_peek(bits, PAIR_PEEK_BITS)) {
+            CodedSequence second = step_sequence(space, tables, reader, bits);
+            u64 record = next_record(writer, coded);
             coded = step_sequence(space, tables, reader, bits);
-            write_record(writer, earlier);
+            u64 second_record = next_record(writer, second);
+            store_pair(writer, record, second_record);
         }
-        if (writer.count == sections.sequence_count - 1) write_record(writer, coded);
+        // The last step may pass the stream's start, so no staging can follow it.
+        if (writer.count == last_pair && (ends_alone || can_peek(bits, SEQUENCE_PEEK_BITS))) {
+            u64 record = next_record(writer, coded);
+            u64 second_record = 0;
+            if (!ends_alone) {
+                coded = step_sequence(space, tables, reader, bits);
+                second_record = next_record(writer, coded);
+            }
+            store_pair(writer, record, second_record);
+        }
 
         // Once a round is often enough: a round cannot overflow the totals, and only stores them.
         if (writer.literals > sections.literal_count || writer.matches_less_one >= match_limit) return false;
-        if (writer.count == sections.sequence_count) break;
+        if (writer.count > last_pair) break;
         if (bits_left(bits) < 0) return false;
         stage_bits(bits);
     }
 
     args.blocks.at[block].decoded_size = sections.literal_count + writer.matches_less_one + 1;
-    args.blocks.at[block].literal_wrap = writer.count - writer.literals_wrapped;
-    args.blocks.at[block].match_wrap = writer.count - writer.matches_wrapped;
+    args.blocks.at[block].literal_wrap = sections.sequence_count - writer.literals_wrapped;
+    args.blocks.at[block].match_wrap = sections.sequence_count - writer.matches_wrapped;
     args.blocks.at[block].repeats = writer.repeats;
     return sequences_ended(reader, bits);
 }

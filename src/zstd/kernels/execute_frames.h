@@ -30,7 +30,8 @@ FN void execute_frame(DecodeArgs args, uint first) {
 }
 
 KERNEL(execute_frames, DecodeArgs, DECODE_THREADS) {
-    clear_tile();
+    clear_starts();
+    wave_sync_shared();
     for (;;) {
         uint place = 0;
         if (lane_index() == 0) place = take_places(args, WAVE_QUEUE, 1);

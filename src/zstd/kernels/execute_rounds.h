@@ -83,7 +83,8 @@ FN void execute_frame(DecodeArgs args, uint first) {
 
 KERNEL(execute_rounds, DecodeArgs, DECODE_THREADS) {
     if (group_index() >= queue_length(args, GROUP_QUEUE)) return;
-    clear_tile();
+    clear_starts();
+    wave_sync_shared();
     for (;;) {
         uint place = group_broadcast(thread_index() == 0 ? take_places(args, GROUP_QUEUE, 1) : 0);
         if (place >= queue_length(args, GROUP_QUEUE)) break;

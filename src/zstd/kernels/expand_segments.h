@@ -23,9 +23,10 @@ FN int first_cell(Sink sink) { return -int(sink.index); }
 
 // Only this wave's own segment is known to be written.
 FN uint earlier_cell(Sink sink, int position) {
-    bool own = position < 0 && position >= -int(sink.index % SEGMENT_BYTES);
-    uint loaded = load32_in_group(displace(sink.cells, own ? 4 * position : 0));
-    return own ? loaded : FIRST_POINTER + sink.index + uint(position);
+    uint value = FIRST_POINTER + sink.index + uint(position);
+    if (~uint(position) < sink.index % SEGMENT_BYTES)
+        value = load32_in_group(displace(sink.cells, 4 * position));
+    return value;
 }
 
 #include "zstd/kernels/common/tiles.h"
@@ -39,7 +40,8 @@ FN void expand_segment(DecodeArgs args, uint index) {
 
 KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {
     if (grid_thread() == 0) args.counters.at[0].resolve_ticket = 0;
-    clear_tile();
+    clear_starts();
+    wave_sync_shared();
     // The shuffle shows compilers that all lanes have one index.
     for (uint index = wave_read(grid_wave(), 0u); index < segments_in_window(args); index += grid_waves()) {
         expand_segment(args, index);

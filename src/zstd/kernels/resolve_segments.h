@@ -1,22 +1,32 @@
-// The second half of a chase: follows every cell of a window to a value. A group takes a segment.
+// The second half of a chase: follows every cell of a window to a value. A group takes a strip of them.
 //
 // Each hop is written back, which shortens the chains that pass through this cell. Threads race to read what
 // others write, by design: old or new, a cell names a true ancestor of its byte, so nothing has to wait.
-// Segments come from a ticket, since chains stay short only if earlier segments start first.
+// Strips are short and come from a ticket, since chains stay short only if earlier cells start first.
 //
 // In: the window's cells. Out: its bytes.
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
-const uint CELLS_IN_FLIGHT = 8;  // For each thread.
+const uint CELLS_IN_FLIGHT = STRIP_CELLS / DECODE_THREADS;  // For each thread.
+const uint SEGMENT_STRIPS = SEGMENT_BYTES / STRIP_CELLS;
 
-// `cells` and `target` are of the thread's first cell, and `left` counts from there to the segment's end.
-FN void resolve_cells(u64 window, u64 cells, u64 target, uint left) {
+FN void resolve_strip(DecodeArgs args, uint strip) {
+    u64 window = window_cells(args);
+    u64 cells = window + u64(4 * (STRIP_CELLS * strip + thread_index()));
+    // Those past the segment's end are loaded too, rather than wait to learn where that is.
     uint values[CELLS_IN_FLIGHT];
+    UNROLL
+    for (uint i = 0; i < CELLS_IN_FLIGHT; ++i)
+        values[i] = load32_relaxed(cells + u64(4 * i * DECODE_THREADS));
+    Segment segment = find_segment(args, strip / SEGMENT_STRIPS);
+    uint first = strip % SEGMENT_STRIPS * STRIP_CELLS + thread_index();
+    u64 target = segment.target + first;
+    uint left = segment.size - min(first, segment.size);
     uint highest = 0;
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-        values[i] = i * DECODE_THREADS < left ? load32_relaxed(cells + u64(4 * i * DECODE_THREADS)) : 0;
+        if (i * DECODE_THREADS >= left) values[i] = 0;
         highest |= values[i];
     }
     // The wave leaves the loop together. Left to itself CUDA lets lanes drift apart, at half the speed.
@@ -43,19 +53,13 @@ FN void resolve_cells(u64 window, u64 cells, u64 target, uint left) {
 }
 
 KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
-    uint segments = segments_in_window(args);
-    if (group_index() >= segments) return;
+    uint strips = SEGMENT_STRIPS * segments_in_window(args);
+    if (group_index() >= strips) return;
     for (;;) {
-        uint index =
+        uint strip =
             group_broadcast(thread_index() == 0 ? atomic_add(args.counters.at[0].resolve_ticket, 1u) : 0);
-        if (index >= segments) break;
-
-        Segment segment = find_segment(args, index);
-        u64 cells = window_cells(args) + u64(4 * SEGMENT_BYTES) * index;
-        for (uint first = 0; first < segment.size; first += CELLS_IN_FLIGHT * DECODE_THREADS) {
-            uint at = min(first + thread_index(), segment.size);
-            resolve_cells(window_cells(args), cells + u64(4 * at), segment.target + at, segment.size - at);
-        }
+        if (strip >= strips) break;
+        resolve_strip(args, strip);
         group_sync_shared();
     }
 }

@@ -18,6 +18,7 @@ const uint SMALL_TABLE_CELLS = 3 * 128;
 const uint MAX_BLOCKS = 1u << 24;  // Keeps every array under 2 GiB, and a block's index in a failure's key.
 const uint NONE = 0xFFFFFFFFu;
 const uint SEGMENT_BYTES = 4096;  // What one wave expands of a chased frame.
+const uint STRIP_CELLS = 1024;    // What one group resolves of it.
 const uint MIN_CHASED_BYTES = 4 * SEGMENT_BYTES;
 
 // zlane::Item and zlane::ItemResult.
@@ -134,7 +135,7 @@ struct Shortcut {
 const uint SHORTCUT_ROWS =
     8;  // Items that can have shortcuts. With more long ones, no walk is long in proportion.
 const uint ROW_SHORTCUTS = 128;
-const uint MIN_SHORTCUT_ITEM = 2 << 20;  // In bytes.
+const uint MIN_SHORTCUT_ITEM = 16 << 20;  // Bytes. A shorter item is walked in the time that guessing takes.
 
 // Arguments that few stages need, and DecodeArgs has no room for. count_blocks leaves them in scratch.
 struct Settings {

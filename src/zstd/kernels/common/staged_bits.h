@@ -11,6 +11,9 @@
 // Words in reading order, so from high addresses to low. Lanes are interleaved: each keeps to its own bank.
 SHARED(uint, staged_words, 4 * STAGED_VECTORS * STAGING_LANES);
 
+// Each staging asks the cache for the line this far beyond it, which the next one is likely to need.
+const uint STAGING_AHEAD = 128;
+
 struct BitStream {
     u64 address;
     uint size;
@@ -68,6 +71,8 @@ FN void stage_bits(INOUT(BitStream) bits) {
         if (start >= 0 && start + 16 <= int(bits.size)) loaded = load128(bits.address + uint(start));
         vectors[i] = loaded;
     }
+    if (end > int(16 * STAGED_VECTORS + STAGING_AHEAD))
+        prefetch(bits.address + uint(end - int(16 * STAGED_VECTORS + STAGING_AHEAD)));
     UNROLL
     for (uint i = 0; i < STAGED_VECTORS; ++i) {
         uint at = 4 * i * STAGING_LANES + bits.lane;

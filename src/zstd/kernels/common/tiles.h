@@ -1,7 +1,7 @@
 // Executing a block's sequences with one wave, a tile of output at a time.
 //
-// A tile is TILE_ROWS rows of a byte a lane. The lanes hold one sequence each, and mark where its literal run
-// and its match start in the tile. Each byte takes the mark at or before it, and so learns its source.
+// A tile is TILE_ROWS rows of a byte a lane. The lanes hold one sequence each. They list its literals and its
+// match as runs, and set a bit where each starts. A byte counts the bits up to its own to find its run.
 // Sources outside the tile are loaded for all rows at once; those inside are links, followed row by row in
 // shared memory.
 //
@@ -21,30 +21,64 @@
 #include "zstd/kernels/common/stage.h"
 
 const uint TILE_ROWS = 8;
-const uint LINK = 0x80000000u;  // Plus the index in `tiles` of the byte to copy.
+const uint LINK = 0x80000000u;  // Plus the position in the tile of the byte to copy.
 
 // A register for each row.
 struct Rows {
     uint at[TILE_ROWS];
 };
 
-// A tile for each wave. It is all zeros between uses. A spare word after each row lets lanes take either a
-// byte of each row or a run of bytes without bank conflicts.
-SHARED(uint, tiles, TILE_ROWS*(DECODE_THREADS + DECODE_THREADS / 4));
+// For each wave, first the runs of its tile, and then in their place its cells.
+SHARED(uint, tiles, TILE_ROWS* DECODE_THREADS);
+// For each wave, a bit for each byte that starts a run; zeros between uses. Each row has whole words.
+SHARED(uint, run_starts, TILE_ROWS* DECODE_THREADS / 4);
 
 FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
+FN uint tile_index(uint position) { return wave_index() * tile_bytes() + position; }
 
-// Indices into `tiles`: of any byte of the wave's tile, and of this lane's byte of a row.
-FN uint tile_index(uint position) {
-    return wave_index() * TILE_ROWS * (WAVE_SIZE + 1) + position + position / WAVE_SIZE;
-}
-FN uint row_index(uint row) { return tile_index(0) + row * (WAVE_SIZE + 1) + lane_index(); }
+FN uint row_words() { return (WAVE_SIZE + 31) / 32; }
+FN uint starts_index(uint word) { return wave_index() * TILE_ROWS * row_words() + word; }
 
-FN void clear_tile() {
-    wave_sync_shared();
+FN void clear_starts() {
     UNROLL
-    for (uint row = 0; row < TILE_ROWS; ++row) tiles[row_index(row)] = 0;
-    wave_sync();
+    for (uint first = 0; first < TILE_ROWS * row_words(); first += WAVE_SIZE) {
+        if (first + lane_index() < TILE_ROWS * row_words())
+            run_starts[starts_index(first + lane_index())] = 0;
+    }
+}
+
+// Bytes of a tile that come from adjacent places.
+struct Run {
+    u64 origin;     // Plus a byte's position in the tile, the address of its source.
+    uint distance;  // Back to that source, or NOT_A_MATCH.
+};
+const uint NOT_A_MATCH =
+    MAX_WINDOW;  // Its sources are before all else; a match as far is listed as one less.
+const uint RUN_WORDS = 3;
+STATIC_ASSERT(2 * RUN_WORDS <= TILE_ROWS);
+
+FN void list_run(uint index, uint position, u64 origin, uint distance) {
+    uint at = tile_index(RUN_WORDS * index);
+    tiles[at] = uint(origin);
+    tiles[at + 1] = uint(origin >> 32);
+    tiles[at + 2] = distance;
+    uint word_bits = min(WAVE_SIZE, 32u);
+    atomic_add(run_starts[starts_index(position / word_bits)], 1u << position % word_bits);
+}
+
+// The run of this lane's byte of a row. `before` counts the runs that start in earlier rows.
+FN Run find_run(uint row, INOUT(uint) before) {
+    uint started = before;
+    UNROLL
+    for (uint word = 0; word < row_words(); ++word) {
+        uint starts = run_starts[starts_index(row * row_words() + word)];
+        if (32 * word <= lane_index())
+            started += count_ones(starts << (31 - min(lane_index() - 32 * word, 31u)));
+        before += count_ones(starts);
+    }
+    uint at = tile_index(0) + RUN_WORDS * started - RUN_WORDS;
+    Run run = {u64(tiles[at + 1]) << 32 | tiles[at], tiles[at + 2]};
+    return run;
 }
 
 // What executing needs of a block.
@@ -125,85 +159,64 @@ FN Progress seek(Script script, uint position) {
     return progress;
 }
 
-// Gives each byte the mark at or before it. For this a lane takes a run of bytes, so one collective serves
-// all.
-FN void spread_marks(INOUT(Rows) marks) {
-    uint first = lane_index() * TILE_ROWS;
-    uint last = 0;
-    UNROLL
-    for (uint i = 0; i < TILE_ROWS; ++i) {
-        uint own = tiles[tile_index(first + i)];
-        last = own != 0 ? own : last;
-        marks.at[i] = last;
-    }
-    uint carried = wave_previous(wave_spread(last, last != 0, 0), 0);
-    UNROLL
-    for (uint i = 0; i < TILE_ROWS; ++i)
-        tiles[tile_index(first + i)] = marks.at[i] != 0 ? marks.at[i] : carried;
-    wave_sync_shared();
-    UNROLL
-    for (uint row = 0; row < TILE_ROWS; ++row) marks.at[row] = tiles[row_index(row)];
-}
-
 // Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
-FN uint follow_links(uint own, uint value) {
+FN uint follow_links(uint position, uint value) {
+    uint own = tile_index(position);
     tiles[own] = value;
     if (COSTLY_VOTES) {  // Lanes race instead. Old or new, a link leads back to a byte of the same value.
         wave_sync_shared();
         while (value >= LINK) {
-            value = load_shared_relaxed(tiles[value - LINK]);
+            value = load_shared_relaxed(tiles[tile_index(value - LINK)]);
             store_shared_relaxed(tiles[own], value);
         }
         return value;
     }
     while (wave_any(value >= LINK)) {
         wave_sync_shared();
-        if (value >= LINK) value = tiles[value - LINK];
+        if (value >= LINK) value = tiles[tile_index(value - LINK)];
         wave_sync_shared();
         tiles[own] = value;
     }
     return value;
 }
 
-// Turns the marks of a tile of `size` bytes into cells, and puts them in the sink.
-//
-// A mark is the distance from a byte back to its source, and is never zero. A literal's source is put beyond
-// the tile, at tile_bytes() plus its index, so that one subtraction and two comparisons sort all kinds of
-// source.
+// Turns the runs of a tile of `size` bytes into cells, and puts them in the sink.
 FN void write_tile(Sink sink, Script script, uint begin, uint size) {
-    Rows marks;
-    spread_marks(marks);
-
     // Past the window the position is clamped, but then no offset reaches the frame's start.
-    int frame_start = int(0 - (WITH_HISTORY != 0 ? min(script.position + begin, MAX_WINDOW) : MAX_WINDOW));
-    int final_end = max(first_cell(sink), frame_start);
+    int frame_start = int(0 - min(script.position + begin, MAX_WINDOW));
+    int final_end = WITH_HISTORY != 0 ? max(first_cell(sink), frame_start) : first_cell(sink);
 
-    // One load a row, which every lane makes: compilers wait for a load in a branch before they start the
-    // next. Lanes that need none read the first literal, which is addressable even in a block that has none.
+    // Nothing uses a load until all are issued.
+    uint lane = opaque(lane_index());  // So that rows differ by constants, and not by a register each.
+    int left = int(size - lane);
     Rows sources;
     Rows bytes;
     Rows cells;
+    uint runs = 0;
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
-        uint position = row * WAVE_SIZE + lane_index();
-        int source = int(position < size ? position - marks.at[row] : tile_bytes());
-        int loaded = source < final_end ? source : max(source, int(tile_bytes()));
-        u64 address = displace(loaded < 0 ? sink.target : script.literals - tile_bytes(), loaded);
-        if (source < frame_start) {
-            address = history_address(script.history, uint(frame_start) - uint(source));
-        }
-        bytes.at[row] = load8_in_group(address);
+        Run run = find_run(row, runs);
+        u64 address = run.origin + lane + u64(row * WAVE_SIZE);
+        int from_tile = int(uint(address) - uint(sink.target));
+        if (WITH_HISTORY != 0 && run.distance != NOT_A_MATCH && from_tile < frame_start)
+            address = history_address(script.history, uint(frame_start) - uint(from_tile));
+        int source = int(lane - run.distance + row * WAVE_SIZE);
+        bytes.at[row] = LINK + uint(source);
+        if (source < final_end && int(row * WAVE_SIZE) < left) bytes.at[row] = start_load8_in_group(address);
         cells.at[row] = earlier_cell(sink, source);
         sources.at[row] = uint(source);
     }
+    wave_sync_shared();
+    clear_starts();
+    Sink column = sink_at(sink, lane);
     REPEAT(row, TILE_ROWS, {
-        uint position = row * WAVE_SIZE + lane_index();
-        uint source = sources.at[row];
-        uint value = int(source) < 0 && int(source) >= final_end ? cells.at[row] : bytes.at[row];
-        value = follow_links(row_index(row), source < tile_bytes() ? LINK + tile_index(source) : value);
-        if (position < size) put_cell(sink, position, value);
+        int source = int(sources.at[row]);
+        uint value = source < 0 ? finish_load8(bytes.at[row]) : bytes.at[row];
+        if (source < 0 && source >= final_end) value = cells.at[row];
+        value = follow_links(row * WAVE_SIZE + lane, value);
+        if (int(row * WAVE_SIZE) < left) put_cell(column, row * WAVE_SIZE, value);
     });
-    clear_tile();
+    wave_sync();
 }
 
 // Executes bytes `begin` to `end` of a block that has sequences; `sink` is at `begin`. False on a bad offset.
@@ -219,8 +232,8 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         uint match_start = literals + matches_before;
         uint sequence_end = literals + matches;
         uint offset = resolve_offset(record_offset(record), script.repeats);
-        bool has_match = index < script.sequence_count;
-        if (wave_any(has_match && !offset_is_valid(script.reach, offset, match_start))) return false;
+        bool bad_offset =
+            index < script.sequence_count && !offset_is_valid(script.reach, offset, match_start);
 
         // The tile ends where the lanes' sequences do, drawn back so that the next one's rows are aligned.
         uint size = min(min(wave_read_last(sequence_end), end) - begin, tile_bytes());
@@ -228,22 +241,31 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         if (begin + size != end && excess < size) size -= excess;
         uint tile_end = begin + size;
 
-        uint literal_mark = max(sequence_start, begin);
-        uint match_mark = max(match_start, begin);
-        if (literal_mark < min(match_start, tile_end)) {
-            tiles[tile_index(literal_mark - begin)] = matches_before - begin - tile_bytes();
-        }
-        if (match_mark < min(sequence_end, tile_end)) tiles[tile_index(match_mark - begin)] = offset;
+        // If this lane has a run in the tile, all the lanes below have a match there.
+        uint literals_from = max(sequence_start, begin);
+        uint match_from = max(match_start, begin);
+        bool lists_literals = literals_from < min(match_start, tile_end);
+        uint run = lane_index() + wave_exclusive_count(lists_literals);
+
+        // No branch comes between the collectives: after one, NVIDIA's Vulkan checks which lanes are present.
+        uint finished = wave_count(sequence_end <= tile_end);
+        uint finished_literals = wave_read(literals, max(finished, 1u) - 1);
+        uint finished_matches = wave_read(matches, max(finished, 1u) - 1);
+        if (wave_any(bad_offset)) return false;
 
         // The next tile's records are on their way while this one is written.
-        uint finished = wave_count(sequence_end <= tile_end);
         if (finished != 0) {
             progress.sequence += finished;
-            progress.literals = wave_read(literals, finished - 1);
-            progress.matches = wave_read(matches, finished - 1);
+            progress.literals = finished_literals;
+            progress.matches = finished_matches;
             record = load_record(script, progress.sequence + lane_index());
         }
 
+        if (lists_literals)
+            list_run(run++, literals_from - begin, displace(script.literals, int(begin - matches_before)),
+                     NOT_A_MATCH);
+        if (match_from < min(sequence_end, tile_end))
+            list_run(run, match_from - begin, sink.target - offset, min(offset, NOT_A_MATCH - 1));
         wave_sync_shared();
         write_tile(sink, script, begin, size);
         sink = sink_at(sink, size);
