@@ -24,6 +24,7 @@ struct Options {
     unsigned runs = 9;
     double warm_up_seconds = 2;
     std::vector<unsigned> sizes{16, 20, 22, 25, 28};  ///< Of the primitives, as powers of two.
+    bool sweep = false;
     bool primitives = false;
     bool stages = false;
     bool json = false;

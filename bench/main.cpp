@@ -18,10 +18,13 @@ void describe_options(CLI::App& app, Options& options) {
     app.add_option("--frame-size", options.frame_bytes, "Cut the folder's files into frames of this size")
         ->transform(size);
     app.add_option("--level", options.level, "The level for the folder's files")->capture_default_str();
+    app.add_flag("--sweep", options.sweep,
+                 "Join the folder's files, and try each power of four of frame size and of count")
+        ->needs("FOLDER");
     app.add_option("--corpus", options.corpus,
                    "For the standard workloads: a folder with general/, assets/ and tables/")
         ->envname("ZLANE_CORPUS");
-    app.add_option("--total", options.total_bytes, "Their size, 1GiB by default")
+    app.add_option("--total", options.total_bytes, "Their size, or the most in a sweep; 1GiB by default")
         ->transform(size)
         ->check(CLI::PositiveNumber);
     app.add_flag("--primitives", options.primitives, "Time scan, sort, compact and fill instead");

@@ -40,15 +40,14 @@ void run_zstd_suite(const Options& options, const std::vector<Device>& devices, 
         report.contenders.push_back({"libzstd", describe_libzstd(options)});
     }
 
-    if (!options.folder.empty()) {
-        report.rows.push_back(run_workload(folder_workload(options), contenders, options));
-        return;
-    }
+    const auto run = [&](const Workload& workload) {
+        report.rows.push_back(run_workload(workload, contenders, options));
+    };
+    if (options.sweep) return for_each_swept_workload(options, run);
+    if (!options.folder.empty()) return run(folder_workload(options));
     if (options.corpus.empty())
         throw std::runtime_error("name a folder of your own files, or give --corpus or --primitives");
-    for_each_standard_workload(options, [&](const Workload& workload) {
-        report.rows.push_back(run_workload(workload, contenders, options));
-    });
+    for_each_standard_workload(options, run);
 }
 
 }  // namespace zlane::bench

@@ -226,6 +226,22 @@ void for_each_standard_workload(const Options& options, const std::function<void
     for (const Recipe* recipe : chosen(recipes, options)) use(standard_workload(*recipe, options));
 }
 
+void for_each_swept_workload(const Options& options, const std::function<void(const Workload&)>& use) {
+    const Data content = repeat(read_set(options.folder), options.total_bytes);
+    const std::uint64_t largest = options.frame_bytes != 0 ? options.frame_bytes : content.size();
+    for (std::uint64_t frame_bytes = 4 * kib; frame_bytes <= largest; frame_bytes *= 4) {
+        std::vector<Data> pieces;
+        cut(content, frame_bytes, false, pieces);
+        const Frames frames = compress_each(std::move(pieces), options.level, false, options.threads);
+        for (std::uint64_t count = 1; count <= frames.size(); count *= 4) {
+            Workload workload{std::to_string(frame_bytes / kib) + " KiB", {}};
+            for (std::uint64_t i = 0; i < count; ++i)
+                workload.items.push_back(frames[i * frames.size() / count]);
+            use(workload);
+        }
+    }
+}
+
 Workload folder_workload(const Options& options) {
     Workload workload{options.folder, {}};
     std::vector<Data> pieces;

@@ -30,8 +30,9 @@ struct Workload {
     [[nodiscard]] std::vector<Item> place(Address input, Address output) const;
 };
 
-/// Makes them one at a time, as each takes gigabytes.
+/// These two make them one at a time, as each takes gigabytes.
 void for_each_standard_workload(const Options& options, const std::function<void(const Workload&)>& use);
+void for_each_swept_workload(const Options& options, const std::function<void(const Workload&)>& use);
 Workload folder_workload(const Options& options);
 
 }  // namespace zlane::bench

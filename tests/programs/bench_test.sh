@@ -18,6 +18,9 @@ check grep -q "\"output_bytes\": $(($(wc -c <own/plain) + $(seq 1 9000 | wc -c))
 check grep -q '"items": 7' json
 check test "$(grep -c gigabytes_per_second json)" = 2
 
+check "${bench[@]}" --sweep --total 64KiB own >table
+check test "$(grep -c '^[0-9]* KiB .*[0-9])' table)" = 6
+
 check "${bench[@]}" --primitives --sizes 3,12 >table
 check test "$(grep -c '2^.*[0-9])' table)" = 20
 
