@@ -19,11 +19,16 @@ const uint TILE_PENDING = 0;
 const uint TILE_ALONE = 1;
 const uint TILE_INCLUSIVE = 2;
 
+const uint MOST_TILES_UNTICKETED = 512;
+
 SHARED(Sum, found_before, 1);
 SHARED(uint, found_unknown, 1);
 
 // Tiles are handed out in the order in which groups ask, so every earlier tile has a group that has started.
-FN uint take_tile(LookBack chain) {
+// A short scan would spend a tenth of its time on that, and relies on the fallback instead, if it may.
+FN uint take_tile(LookBack chain, uint tiles) {
+    if (tiles <= min(group_count(), MOST_TILES_UNTICKETED) && chain.patience != WAIT_FOREVER)
+        return group_index();
     return group_broadcast(thread_index() == 0 ? atomic_add(WordArray(chain.states).at[0], 1u) : 0);
 }
 

@@ -1,4 +1,4 @@
-// Keeping memory busy while groups look back or rank: each asks the cache for data that is needed soon.
+// Keeping memory busy while groups look back: each asks the cache for data that is needed soon.
 #ifndef ZLANE_PRIMITIVES_COMMON_PREFETCH_H
 #define ZLANE_PRIMITIVES_COMMON_PREFETCH_H
 

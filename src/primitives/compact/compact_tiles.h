@@ -86,7 +86,7 @@ LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, 6) {
     uint tiles = tiles_of(count, COMPACT_TILE);
     TileSource source = {args.flags, args.flag_bytes};
     for (uint turn = group_index(); turn < tiles; turn += group_count()) {
-        uint tile = take_tile(args.chain);
+        uint tile = take_tile(args.chain, tiles);
         prefetch_tile(args.flags, args.flag_bytes, count, COMPACT_TILE, tile + TILES_AHEAD);
         uint flags = load_flags(source, tile, size_of_tile(count, COMPACT_TILE, tile));
         uint first = tile * COMPACT_TILE + first_item();

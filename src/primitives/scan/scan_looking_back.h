@@ -21,7 +21,7 @@ LEAN_KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS, 4) {
     uint tiles = tiles_of(count, TILE_SUMS);
     TileSource source = {args.source};
     for (uint turn = group_index(); turn < tiles; turn += group_count()) {
-        uint index = take_tile(args.chain);
+        uint index = take_tile(args.chain, tiles);
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;
         load_tile(tile_address(args.source, index), size, tile);

@@ -45,8 +45,8 @@ Status prepare_sort(Backend& backend, const Sort& sort) {
 }
 
 uint sort_tile_size(const Backend& backend, const Sort& sort) {
-    const uint words = (size_of(sort.key_type) + sort.value_bytes) / 4;
-    const uint rows = SORT_ROWS(backend.traits.shared_bytes, words);
+    const uint rows =
+        SORT_ROWS(backend.traits.shared_bytes, size_of(sort.key_type) / 4, sort.value_bytes / 4);
     return rows * ranking_threads(backend);
 }
 

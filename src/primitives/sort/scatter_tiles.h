@@ -7,14 +7,13 @@
 #include "primitives/sort/sort_args.h"
 
 const uint STAGED_WORDS = KEY_WORDS + VALUE_WORDS;
-TUNED(ROWS, SORT_ROWS(SHARED_BYTES, STAGED_WORDS));
+TUNED(ROWS, SORT_ROWS(SHARED_BYTES, KEY_WORDS, VALUE_WORDS));
 
 #include "primitives/sort/ranking.h"
 
 // A bin's state in a tile is 0 while pending, then 1 plus its size, then this plus where it ends in the
 // output. With no bits set aside for flags, a count can pass 2^31.
 const uint FIRST_INCLUSIVE = 0x10000;
-const uint STATES_IN_FLIGHT = 2;
 
 SHARED(uint, bin_targets, BINS);  // Added to a key's place in the tile, gives its place in the output.
 
@@ -24,19 +23,11 @@ FN u64 state_address(u64 table, uint tile) { return table + u64(4 * BINS) * tile
 FN uint look_back(u64 table, uint tile) {
     uint start = 0;
     while (tile != 0) {
-        uint states[STATES_IN_FLIGHT];
-        UNROLL
-        for (uint i = 0; i < STATES_IN_FLIGHT; ++i)
-            states[i] = load32_relaxed(state_address(table, tile - min(i + 1, tile)));
-        bool going = true;
-        UNROLL
-        for (uint i = 0; i < STATES_IN_FLIGHT; ++i) {
-            going = going && tile != 0 && states[i] != 0;
-            if (going) {
-                start += states[i] - (states[i] >= FIRST_INCLUSIVE ? FIRST_INCLUSIVE : 1);
-                tile = states[i] >= FIRST_INCLUSIVE ? 0 : tile - 1;
-            }
-        }
+        uint state = load32_relaxed(state_address(table, tile - 1));
+        if (state >= FIRST_INCLUSIVE) return start + state - FIRST_INCLUSIVE;
+        if (state == 0) continue;
+        start += state - 1;
+        --tile;
     }
     return start;
 }
@@ -73,6 +64,7 @@ FN void load_rows(u64 array, uint words, uint tile, uint size, u64 padding, INOU
 FN Bin sort_tile(SortArgs args, uint tile, uint size) {
     Digit digit = digit_of_pass(args.digits, args.pass);
     Rows keys;
+    Rows values;
     if (holds_keys()) {
         KeyOrder order = source_order(args);
         load_rows(args.arrays.keys, KEY_WORDS, tile, size, from_ordered(~Key(0), order), keys);
@@ -82,14 +74,13 @@ FN Bin sort_tile(SortArgs args, uint tile, uint size) {
         }
         UNROLL
         for (uint row = 0; row < ROWS; ++row) count_key(bin_of(Key(keys.at[row]), digit));
+        if (VALUE_WORDS != 0) load_rows(args.arrays.values, VALUE_WORDS, tile, size, 0, values);
     }
     Bin bin = place_bins();
     if (args.header != 0 && tile != 0) store32_relaxed(state_address(args.table, tile), 1 + bin.size);
     digit.shift +=
         bin.size / FIRST_INCLUSIVE;  // A zero that stops compilers keeping each key's bin in a register.
     if (holds_keys()) {
-        Rows values;
-        if (VALUE_WORDS != 0) load_rows(args.arrays.values, VALUE_WORDS, tile, size, 0, values);
         REPEAT_MANY(row, ROWS, {
             uint place = place_key(bin_of(Key(keys.at[row]), digit));
             stage(place, 0, KEY_WORDS, keys.at[row]);
@@ -99,17 +90,28 @@ FN Bin sort_tile(SortArgs args, uint tile, uint size) {
     return bin;
 }
 
+// Memory is slow to take a 32-byte sector in two stores. So a wave's lanes look at more places than it has
+// to store, and it stores the sectors that start among its own.
+FN uint sector_elements() { return min(KEY_WORDS == 1 || VALUE_WORDS == 1 ? 8u : 4u, WAVE_SIZE / 4); }
+FN uint own_places() { return WAVE_SIZE + 1 - sector_elements(); }
+
 // `plain` is a constant at each call: the tile is whole, and its keys are stored as they are.
 FN void store_tile(SortArgs args, uint size, bool plain) {
     Digit digit = digit_of_pass(args.digits, args.pass);
+    uint tile_size = ROWS * ranking_threads();
+    uint step = own_places() * ranking_waves();
     UNROLL
-    for (uint row = 0; row < ROWS; ++row) {
-        uint place = row * ranking_threads() + thread_index();
-        Key key = Key(unstage(place, 0, KEY_WORDS));
-        u64 value = unstage(place, KEY_WORDS, VALUE_WORDS);
+    for (uint first = 0; first < tile_size; first += step) {
+        uint place = first + wave_index() * own_places() + lane_index();
+        bool inside = first + step + sector_elements() <= tile_size;  // For all threads.
+        uint read = inside ? place : min(place, tile_size - 1);
+        Key key = Key(unstage(read, 0, KEY_WORDS));
+        u64 value = unstage(read, KEY_WORDS, VALUE_WORDS);
         uint target = bin_targets[bin_of(key, digit)] + place;
         if (!plain) key = from_ordered(key, target_order(args));
-        if (plain || place < size) {
+        bool own = lane_index() - target % sector_elements() < own_places() ||
+                   (first == 0 && place < sector_elements());
+        if (own && ((plain && inside) || place < size)) {
             store_element(args.arrays.sorted_keys, KEY_WORDS, target, key);
             store_element(args.arrays.sorted_values, VALUE_WORDS, target, value);
         }

@@ -12,15 +12,17 @@ const uint MAX_PASSES = 64 / DIGIT_BITS;
 const uint MAX_RANKING_WAVES = 8;
 
 // Keys that a thread holds, with their values. Memory is slow to take short runs of stores, so tiles are as
-// long as shared memory and the registers of two groups allow. A macro, as GLSL sizes arrays by it.
+// long as shared memory and the registers of two groups allow. Macros, as GLSL sizes arrays by them.
 const uint RANKING_SHARED_BYTES = 10 * 1024;  // Besides the tile.
-const uint MOST_ROWS = 48;
+const uint MOST_NARROW_ROWS = 48;
+const uint MOST_WIDE_ROWS = 32;
 const uint MOST_HELD_WORDS = 88;
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define SORT_ROWS(shared_bytes, words)                                                                      \
-    LESSER(                                                                                                 \
-        LESSER(((shared_bytes)-RANKING_SHARED_BYTES) / (4 * PRIMITIVE_THREADS), MOST_HELD_WORDS) / (words), \
-        MOST_ROWS)
+#define TILE_WORDS(shared_bytes) \
+    LESSER(((shared_bytes)-RANKING_SHARED_BYTES) / (4 * PRIMITIVE_THREADS), MOST_HELD_WORDS)
+#define SORT_ROWS(shared_bytes, key_words, value_words)              \
+    LESSER(TILE_WORDS(shared_bytes) / ((key_words) + (value_words)), \
+           (key_words) == 1 ? MOST_NARROW_ROWS : MOST_WIDE_ROWS)
 const uint ONE_TILE_ROWS = 8;
 
 const uint COUNTING_ROWS = 16;
