@@ -125,9 +125,8 @@ public:
         recording_.stage("literals");
         launch(kernels::decode_literals, args_.max_blocks, LITERAL_BLOCKS, entropy_group_footprint);
         recording_.stage("sequences");
-        launch(kernels::decode_sequences_large, args_.max_blocks, SEQUENCE_BLOCKS, entropy_group_footprint);
-        launch(kernels::decode_sequences_small, args_.max_blocks, SMALL_SEQUENCE_BLOCKS,
-               entropy_group_footprint);
+        for (const Kernel* kernel : {&kernels::decode_sequences_large, &kernels::decode_sequences_small})
+            launch(*kernel, args_.max_blocks, MIN_SEQUENCE_BLOCKS, entropy_group_footprint);
         recording_.barrier();
     }
 

@@ -78,17 +78,17 @@ private:
     bool has_far_offset(const BlockHeader& block, const Sections& sections) {
         if (sections.sequence_count == 0) return false;
         const Workspace space{cells_.data()};
-        const auto table = [&](uint which) {
-            return build_sequence_table(space, FIRST_SEQUENCE_TABLE + 512 * which, which, sources_[which]);
-        };
-        const SequenceTables tables{table(LITERAL_LENGTH_TABLE), table(OFFSET_TABLE),
-                                    table(MATCH_LENGTH_TABLE)};
+        const SequenceTables tables = lay_out_tables(SEQUENCE_SYMBOLS, sources_[LITERAL_LENGTH_TABLE],
+                                                     sources_[OFFSET_TABLE], sources_[MATCH_LENGTH_TABLE]);
+        for (uint table = 0; table < SEQUENCE_TABLES; ++table)
+            build_sequence_table(space, tables, table, sources_[table]);
         BitStream bits = open_bits(block.content + sections.bitstream_at, block.size - sections.bitstream_at);
-        SequenceReader reader = start_sequences(space, tables, bits);
+        SequenceStates states = first_states(space, tables, bits);
         u64 literals = 0;
         bool too_far = false;
         for (uint left = sections.sequence_count; left != 0; --left) {
-            const Sequence sequence = finish_sequence(step_sequence(space, tables, reader, bits), repeats_);
+            const Sequence sequence = read_sequence(states, bits, repeats_);
+            step_states(space, tables, states, bits);
             literals += sequence.literal_length;
             too_far |= sequence.offset > window_ &&
                        (position_ + literals > window_ || history_.dictionary_size == 0);
@@ -102,7 +102,7 @@ private:
     RepeatOffsets repeats_;
     zstd::TableSources sources_;
     u64 position_ = 0;
-    std::array<u16, std::max(HUFFMAN_CELLS, FIRST_SEQUENCE_TABLE + 512 * SEQUENCE_TABLES)> cells_{};
+    std::array<u16, std::max(HUFFMAN_CELLS, SEQUENCE_SYMBOLS + 512 * SEQUENCE_TABLES)> cells_{};
 };
 
 }  // namespace

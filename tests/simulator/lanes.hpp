@@ -30,7 +30,7 @@ void group_barrier(int line);
 /// Lets other lanes run, so that races interleave.
 void yield();
 
-/// Where a lane may be held back, with a ticket in its hand.
+/// Where a lane may be held back, with a ticket in its hand or a state half published.
 void after_atomic();
 
 /// The running group's copy of the shared array `key`, poisoned on first use.

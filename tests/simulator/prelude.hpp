@@ -56,6 +56,7 @@ FN u64 load64_relaxed(u64 address) {
 }
 FN void store64_relaxed(u64 address, u64 value) {
     store32(address, uint(value));
+    simulator::after_atomic();
     simulator::yield();
     store32(address + 4, uint(value >> 32));
 }

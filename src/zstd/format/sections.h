@@ -70,6 +70,12 @@ struct TableSource {
     uint mode;
 };
 
+// Of the size of a sequence table whose mode is not MODE_REPEAT.
+FN uint table_log(TableSource source, uint table) {
+    if (source.mode == MODE_FSE) return distribution_log(load8(source.address));
+    return source.mode == MODE_RLE ? 0 : predefined_log(table);
+}
+
 // Of a table that the block defines.
 FN TableSource block_table(u64 content, uint size, Sections sections, uint table) {
     uint at = table == HUFFMAN_TABLE ? sections.literals_at : sections.table_at[table % SEQUENCE_TABLES];

@@ -1,5 +1,11 @@
-// Decodes sequences. A lane takes a block, with its three tables in shared memory, which limits how many can.
+// Decodes sequences. Each block has its three tables in shared memory, which limits how many blocks can run.
 // So blocks with small tables have a queue of their own, for the variant that sets SMALL_TABLES.
+//
+// Stepping a block's states is serial, and sets the time. So three lanes in different waves share a block,
+// and the one that steps does nothing else. Each builds a table, and then they go in rounds:
+//   the feeder    copies the stream to a ring, for later rounds;
+//   the stepper   steps, and notes the states and the cursor of each sequence;
+//   the finisher  turns the notes of the round before into records.
 //
 // In: a sequence queue. Out: each block's records, its decoded size, and its effect on the repeat offsets.
 #include "dialect/group.h"
@@ -8,129 +14,204 @@
 #include "zstd/kernels/common/records.h"
 #include "zstd/kernels/common/table_sources.h"
 
+const uint STEPPER = 0;
+const uint FEEDER = 1;
+const uint FINISHER = 2;
+
 const uint QUEUE = SMALL_TABLES != 0 ? SMALL_SEQUENCE_QUEUE : SEQUENCE_QUEUE;
-const uint MOST_BLOCKS = SMALL_TABLES != 0 ? SMALL_SEQUENCE_BLOCKS : SEQUENCE_BLOCKS;
-const uint TABLE_CELLS = SMALL_TABLES != 0 ? SMALL_TABLE_CELLS : 512 + 256 + 512;
-const uint STAGED_VECTORS = SMALL_TABLES != 0 ? 6 : 10;
-// About what the staged bits hold; the first lane to run dry waits for the rest.
-const uint ROUND_SEQUENCES = 4 * STAGED_VECTORS;
-const uint CELLS_PER_BLOCK = 54 + TABLE_CELLS;  // An odd number of words, which spreads over the banks.
-const uint SHARED_PER_BLOCK = 2 * CELLS_PER_BLOCK + 16 * STAGED_VECTORS;
-TUNED(BLOCKS_THAT_FIT, (SHARED_BYTES - 4 * LENGTH_CODES - 4) / SHARED_PER_BLOCK);
-TUNED(STAGING_LANES, BLOCKS_THAT_FIT < MOST_BLOCKS ? BLOCKS_THAT_FIT : MOST_BLOCKS);
-TUNED(WORKSPACE_CELLS, STAGING_LANES* CELLS_PER_BLOCK);
+const uint RING_LANES = SMALL_TABLES != 0 ? 32 : 16;
+
+// A round outlasts the feeder's loads, and the ring holds three rounds of usual sequences.
+const uint ROUND_SEQUENCES = 16;
+const uint NOTE_CELLS = 4;
+// A block's cells: the notes of two rounds, in place of the probabilities; and then the tables.
+// They come to an odd number of words, which spreads over the banks.
+const uint FIRST_TABLE_CELL = 2 * ROUND_SEQUENCES * NOTE_CELLS + 2;
+const uint CELLS_PER_BLOCK = FIRST_TABLE_CELL + (SMALL_TABLES != 0 ? SMALL_TABLE_CELLS : 512 + 256 + 512);
+
+#include "zstd/kernels/common/ring_bits.h"
+
+const uint OTHER_SHARED_BYTES = 4 * ((RING_WORDS + 4 + 6) * RING_LANES + LENGTH_CODES + 3);
+// Where groups may have more than 48 KiB, five of this size fit in a multiprocessor.
+TUNED(GROUP_SHARED_BYTES, SHARED_BYTES > 48 * 1024 ? 45 * 1024 : SHARED_BYTES);
+TUNED(BLOCKS_THAT_FIT, (GROUP_SHARED_BYTES - OTHER_SHARED_BYTES) / (2 * CELLS_PER_BLOCK));
+TUNED(GROUP_BLOCKS, BLOCKS_THAT_FIT < RING_LANES ? BLOCKS_THAT_FIT : RING_LANES);
+TUNED(WORKSPACE_CELLS, GROUP_BLOCKS* CELLS_PER_BLOCK);
 
 SHARED(uint, length_codes, LENGTH_CODES);
 
 FN uint length_code(uint code) { return length_codes[code]; }
 
 #include "zstd/kernels/common/shared_workspace.h"
-#include "zstd/kernels/common/staged_bits.h"
 
 #include "zstd/format/sequences.h"
 
-const uint PAIR_PEEK_BITS = 2 * SEQUENCE_PEEK_BITS;
+STATIC_ASSERT(FIRST_TABLE_CELL >= SEQUENCE_SYMBOLS && GROUP_BLOCKS >= MIN_SEQUENCE_BLOCKS);
 
-STATIC_ASSERT(CELLS_PER_BLOCK >= FIRST_SEQUENCE_TABLE + TABLE_CELLS);
+// What each block had reached at the end of the last even round, and of the last odd one.
+SHARED(uint, stepped_counts, 2 * RING_LANES);
+SHARED(uint, stepped_cursors, 2 * RING_LANES);
+SHARED(uint, fed_vectors, 2 * RING_LANES);
+SHARED(uint, last_busy_rounds, 2);
 
-FN FseTable build_table(DecodeArgs args, uint block, Workspace space, uint first_cell, uint table) {
-    return build_sequence_table(space, first_cell, table, find_table(args, block, table));
-}
+FN uint slot() { return thread_index() % ENTROPY_THREADS; }
+FN uint round_slot(uint round) { return round % 2 * RING_LANES + slot(); }
 
-struct RecordWriter {
-    u64 records;
-    RepeatOffsets repeats;
-    uint count;
-    uint literals;
-    uint matches_less_one;
-    uint literals_wrapped;  // Records whose total has its top bit set.
-    uint matches_wrapped;
+// A lane's view of its block.
+struct Task {
+    uint block;
+    uint sequences;  // 0 if the lane has no block.
+    Workspace space;
+    SequenceTables tables;
+    BitStream bits;
+    uint done;  // Sequences, or the feeder's vectors.
 };
 
-FN u64 next_record(INOUT(RecordWriter) writer, CodedSequence coded) {
-    Sequence sequence = finish_sequence(coded, writer.repeats);
-    writer.literals += sequence.literal_length;
-    writer.matches_less_one += sequence.match_length;
-    writer.literals_wrapped += writer.literals / RECORD_WRAP;
-    writer.matches_wrapped += writer.matches_less_one / RECORD_WRAP;
-    return pack_record(writer.literals, writer.matches_less_one, sequence.offset);
-}
-
-// Lanes store far apart, so each store is a request of its own. Pairs halve them, and fit the padded share.
-FN void store_pair(INOUT(RecordWriter) writer, u64 first, u64 second) {
-    uvec4 pair = {uint(first), uint(first >> 32), uint(second), uint(second >> 32)};
-    store128(writer.records + u64(RECORD_BYTES * writer.count), pair);
-    writer.count += 2;
-}
-
-FN bool decode_block(DecodeArgs args, uint block, Workspace space) {
-    SequenceTables tables;
-    tables.literal_length = build_table(args, block, space, FIRST_SEQUENCE_TABLE, LITERAL_LENGTH_TABLE);
-    tables.offset = build_table(args, block, space, table_end(tables.literal_length), OFFSET_TABLE);
-    tables.match_length = build_table(args, block, space, table_end(tables.offset), MATCH_LENGTH_TABLE);
-
+// Builds the table that has the role's number.
+FN Task open_task(DecodeArgs args, uint block, uint role) {
+    Task task = {block, 0, {slot() * CELLS_PER_BLOCK}, {{0, 0}, {0, 0}, {0, 0}}, {0, 0, 0, 0, 0}, 0};
+    if (block == NONE) return task;
     Sections sections = args.blocks.at[block].sections;
-    BitStream bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
-                               args.blocks.at[block].size - sections.bitstream_at, thread_index());
-    if (bits_left(bits) < 0) return false;
-    stage_bits(bits);
-    SequenceReader reader = start_sequences(space, tables, bits);
-    RecordWriter writer = {pool_share(args, block), symbolic_offsets(), 0, 0, NONE, 0, 0};
-    uint match_limit =
-        block_maximum(args.frames.at[args.blocks.at[block].frame].window) - sections.literal_count;
-
-    // Each record is written a step late, in the time that the next step waits for its look-ups.
-    CodedSequence coded = step_sequence(space, tables, reader, bits);
-    uint last_pair = (sections.sequence_count - 1) & ~1u;
-    bool ends_alone = sections.sequence_count % 2 == 1;
-    for (;;) {
-        uint round_end = min(writer.count + ROUND_SEQUENCES, last_pair);
-        while (writer.count < round_end && can_peek(bits, PAIR_PEEK_BITS)) {
-            CodedSequence second = step_sequence(space, tables, reader, bits);
-            u64 record = next_record(writer, coded);
-            coded = step_sequence(space, tables, reader, bits);
-            u64 second_record = next_record(writer, second);
-            store_pair(writer, record, second_record);
-        }
-        // The last step may pass the stream's start, so no staging can follow it.
-        if (writer.count == last_pair && (ends_alone || can_peek(bits, SEQUENCE_PEEK_BITS))) {
-            u64 record = next_record(writer, coded);
-            u64 second_record = 0;
-            if (!ends_alone) {
-                coded = step_sequence(space, tables, reader, bits);
-                second_record = next_record(writer, coded);
-            }
-            store_pair(writer, record, second_record);
-        }
-
-        // Once a round is often enough: a round cannot overflow the totals, and only stores them.
-        if (writer.literals > sections.literal_count || writer.matches_less_one >= match_limit) return false;
-        if (writer.count > last_pair) break;
-        if (bits_left(bits) < 0) return false;
-        stage_bits(bits);
+    task.bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
+                          args.blocks.at[block].size - sections.bitstream_at, slot());
+    if (bits_left(task.bits) < 0) {
+        fail(args, FAILED_ENTROPY, block);
+        return task;
     }
-
-    args.blocks.at[block].decoded_size = sections.literal_count + writer.matches_less_one + 1;
-    args.blocks.at[block].literal_wrap = sections.sequence_count - writer.literals_wrapped;
-    args.blocks.at[block].match_wrap = sections.sequence_count - writer.matches_wrapped;
-    args.blocks.at[block].repeats = writer.repeats;
-    return sequences_ended(reader, bits);
+    task.sequences = sections.sequence_count;
+    TableSource literal_length = find_table(args, block, LITERAL_LENGTH_TABLE);
+    TableSource offset = find_table(args, block, OFFSET_TABLE);
+    TableSource match_length = find_table(args, block, MATCH_LENGTH_TABLE);
+    task.tables = lay_out_tables(FIRST_TABLE_CELL, literal_length, offset, match_length);
+    TableSource own = literal_length;
+    if (role == OFFSET_TABLE) own = offset;
+    if (role == MATCH_LENGTH_TABLE) own = match_length;
+    build_sequence_table(task.space, task.tables, role, own);
+    return task;
 }
 
-KERNEL(decode_sequences, DecodeArgs, ENTROPY_THREADS) {
-    for (uint code = thread_index(); code < LENGTH_CODES; code += ENTROPY_THREADS) {
-        length_codes[code] = pack_length_code(code);
-    }
-    Workspace space = {thread_index() * CELLS_PER_BLOCK};
-    for (;;) {
-        uint first = group_broadcast(thread_index() == 0 ? take_places(args, QUEUE, STAGING_LANES) : 0);
-        if (first >= queue_length(args, QUEUE)) break;
+FN uint note_cell(uint round, uint index) { return NOTE_CELLS * (round % 2 * ROUND_SEQUENCES + index); }
 
-        uint block =
-            thread_index() < STAGING_LANES ? queued_block(args, QUEUE, first + thread_index()) : NONE;
-        if (block != NONE) {
-            if (!decode_block(args, block, space)) fail(args, FAILED_ENTROPY, block);
+FN void write_note(Task task, uint note, SequenceStates states) {
+    set_cell(task.space, note, states.literal_length);
+    set_cell(task.space, note + 1, states.offset);
+    set_cell(task.space, note + 2, states.match_length);
+    set_cell(task.space, note + 3, task.bits.cursor);
+}
+
+FN SequenceStates noted_states(Task task, uint note) {
+    SequenceStates states = {cell(task.space, note), cell(task.space, note + 1), cell(task.space, note + 2)};
+    return states;
+}
+
+// Good for peeking, though a note has only the low bits of the cursor.
+FN BitStream noted_bits(Task task, uint note) {
+    task.bits.cursor = cell(task.space, note + 3);
+    return task.bits;
+}
+
+// Steps by pairs, and so perhaps once too often. False if the stream does not end with its last sequence.
+FN bool step_round(INOUT(Task) task, INOUT(SequenceStates) states, uint round) {
+    uint first = task.done;
+    uint end = min(first + ROUND_SEQUENCES, task.sequences);
+    uint vectors = fed_vectors[round_slot(round - 1)];
+    uint note = note_cell(round, 0);
+    for (; task.done < end && can_peek(task.bits, vectors, 2 * SEQUENCE_PEEK_BITS); task.done += 2) {
+        UNROLL
+        for (uint i = 0; i < 2; ++i, note += NOTE_CELLS) {
+            write_note(task, note, states);
+            step_states(task.space, task.tables, states, task.bits);
+        }
+    }
+    if (task.done < task.sequences) return true;
+
+    uint last = note_cell(round, task.sequences - 1 - first);
+    uint skipped_since = (task.bits.cursor - noted_bits(task, last).cursor) & 0xFFFF;
+    return bits_left(task.bits) + int(skipped_since) == int(extra_bits(noted_states(task, last)));
+}
+
+FN u64 next_record(Task task, uint note, INOUT(RecordWriter) writer) {
+    Sequence sequence = read_sequence(noted_states(task, note), noted_bits(task, note), writer.repeats);
+    return add_record(writer, sequence.literal_length, sequence.match_length, sequence.offset);
+}
+
+// Lanes store far apart, so each store is a request of its own. Pairs halve them.
+FN void finish_round(INOUT(Task) task, INOUT(RecordWriter) writer, u64 records, uint round) {
+    uint end = min(stepped_counts[round_slot(round)], task.sequences);
+    uint note = note_cell(round, 0);
+    for (; task.done + 2 <= end; task.done += 2, note += 2 * NOTE_CELLS) {
+        u64 first = next_record(task, note, writer);
+        u64 second = next_record(task, note + NOTE_CELLS, writer);
+        uvec4 pair = {uint(first), uint(first >> 32), uint(second), uint(second >> 32)};
+        store128(records + u64(RECORD_BYTES * task.done), pair);
+    }
+    if (task.done < end) store64(records + u64(RECORD_BYTES * task.done++), next_record(task, note, writer));
+}
+
+// For the whole group. Rounds are numbered on from one turn to the next.
+FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
+    uint role = thread_index() / ENTROPY_THREADS;
+    Task task = open_task(args, block, role);
+    bool has_task = task.sequences != 0;
+    if (has_task && role == FEEDER) {
+        while (task.done < RING_VECTORS) task.done = feed_ring(task.bits, task.done);
+        fed_vectors[round_slot(round - 1)] = task.done;
+        stepped_counts[round_slot(round - 1)] = 0;
+        stepped_cursors[round_slot(round - 1)] = task.bits.cursor;
+    }
+    group_sync_shared();
+
+    SequenceStates states = {0, 0, 0};
+    if (has_task && role == STEPPER) states = first_states(task.space, task.tables, task.bits);
+    RecordWriter writer = open_records();
+    u64 records = 0;
+    uint literal_count = 0;
+    uint match_limit = 0;
+    if (has_task && role == FINISHER) {
+        records = pool_share(args, block);
+        literal_count = args.blocks.at[block].sections.literal_count;
+        match_limit = block_maximum(args.frames.at[args.blocks.at[block].frame].window) - literal_count;
+    }
+
+    bool valid = true;
+    do {
+        if (has_task && role == STEPPER) {
+            if (task.done < task.sequences) {
+                store_shared_relaxed(last_busy_rounds[round % 2], round);
+                valid = step_round(task, states, round);
+            }
+            stepped_counts[round_slot(round)] = task.done;
+            stepped_cursors[round_slot(round)] = task.bits.cursor;
+        } else if (has_task && role == FEEDER) {
+            // Its cursor is a round late, and so where the finisher starts.
+            task.done = feed_ring(task.bits, task.done);
+            fed_vectors[round_slot(round)] = task.done;
+            task.bits.cursor = stepped_cursors[round_slot(round - 1)];
+        } else if (has_task && stepped_counts[round_slot(round - 1)] > task.done) {
+            finish_round(task, writer, records, round - 1);
+            // Once a round is often enough: a round cannot overflow the totals, and only stores them.
+            valid = valid && writer.literals <= literal_count && writer.matches_less_one < match_limit;
         }
         group_sync_shared();
+        ++round;
+    } while (per_lane(last_busy_rounds[(round - 1) % 2]) == round - 1);
+
+    if (!valid) fail(args, FAILED_ENTROPY, block);
+    if (!has_task || role != FINISHER) return;
+    args.blocks.at[block].decoded_size = literal_count + writer.matches_less_one + 1;
+    args.blocks.at[block].literal_wrap = task.sequences - writer.literals_wrapped;
+    args.blocks.at[block].match_wrap = task.sequences - writer.matches_wrapped;
+    args.blocks.at[block].repeats = writer.repeats;
+}
+
+KERNEL(decode_sequences, DecodeArgs, SEQUENCE_TABLES* ENTROPY_THREADS) {
+    if (group_index() * GROUP_BLOCKS >= queue_length(args, QUEUE)) return;
+    if (thread_index() < LENGTH_CODES) length_codes[thread_index()] = pack_length_code(thread_index());
+    if (thread_index() < 2) last_busy_rounds[thread_index()] = 0;
+    uint round = 1;
+    for (;;) {
+        uint first = group_broadcast(thread_index() == 0 ? take_places(args, QUEUE, GROUP_BLOCKS) : 0);
+        if (first >= queue_length(args, QUEUE)) break;
+        decode_blocks(args, slot() < GROUP_BLOCKS ? queued_block(args, QUEUE, first + slot()) : NONE, round);
     }
 }

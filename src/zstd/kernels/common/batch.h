@@ -7,11 +7,10 @@
 
 // In a group of every kernel but the entropy stages: one wave of the widest size.
 const uint DECODE_THREADS = 128;
-// Shared memory limits those long before threads do.
+// In a group for literals, and in each role for sequences. Shared memory limits those long before threads do.
 const uint ENTROPY_THREADS = 32;
 const uint LITERAL_BLOCKS = ENTROPY_THREADS / 4;  // In a group.
-const uint SEQUENCE_BLOCKS = 16;                  // Likewise, where they fit.
-const uint SMALL_SEQUENCE_BLOCKS = ENTROPY_THREADS;
+const uint MIN_SEQUENCE_BLOCKS = 9;               // Likewise, in 32 KiB.
 // What libzstd's three tables come to for up to 1,024 sequences.
 const uint SMALL_TABLE_CELLS = 3 * 128;
 

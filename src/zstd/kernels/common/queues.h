@@ -10,10 +10,8 @@ FN bool has_small_tables(u64 content, Sections sections) {
     uint cells = 0;
     UNROLL
     for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
-        uint mode = table_mode(sections.modes, table);
-        uint log = mode == MODE_REPEAT ? sequence_alphabet(table).max_log : predefined_log(table);
-        if (mode == MODE_FSE) log = distribution_log(load8(content + sections.table_at[table]));
-        cells += 1u << log;
+        TableSource source = block_table(content, sections.bitstream_at, sections, table);
+        cells += source.mode == MODE_REPEAT ? SMALL_TABLE_CELLS + 1 : 1u << table_log(source, table);
     }
     return cells <= SMALL_TABLE_CELLS;
 }

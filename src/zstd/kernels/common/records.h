@@ -6,11 +6,31 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_RECORDS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_RECORDS_H
 
+#include "zstd/format/repeat_offsets.h"
+
 const uint RECORD_BYTES = 8;
 const uint RECORD_WRAP = 0x10000;
 
-FN u64 pack_record(uint literal_total, uint match_total_less_one, uint offset) {
-    return u64(offset) << 32 | (match_total_less_one << 16 | (literal_total & 0xFFFF));
+// The state of a block after some of its sequences.
+struct RecordWriter {
+    RepeatOffsets repeats;
+    uint literals;
+    uint matches_less_one;
+    uint literals_wrapped;  // Records whose total has its top bit set.
+    uint matches_wrapped;
+};
+
+FN RecordWriter open_records() {
+    RecordWriter writer = {symbolic_offsets(), 0, ~0u, 0, 0};
+    return writer;
+}
+
+FN u64 add_record(INOUT(RecordWriter) writer, uint literal_length, uint match_length, uint offset) {
+    writer.literals += literal_length;
+    writer.matches_less_one += match_length;
+    writer.literals_wrapped += writer.literals / RECORD_WRAP;
+    writer.matches_wrapped += writer.matches_less_one / RECORD_WRAP;
+    return u64(offset) << 32 | (writer.matches_less_one << 16 | (writer.literals & 0xFFFF));
 }
 
 FN uint record_offset(u64 record) { return uint(record >> 32); }

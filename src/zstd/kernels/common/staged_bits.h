@@ -6,7 +6,7 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
 
-#include "zstd/format/bytes.h"
+#include "zstd/kernels/common/stream_vectors.h"
 
 // Words in reading order, so from high addresses to low. Lanes are interleaved: each keeps to its own bank.
 SHARED(uint, staged_words, 4 * STAGED_VECTORS * STAGING_LANES);
@@ -43,13 +43,8 @@ FN u64 peek64(BitStream bits) { return u64(peek32(bits, 0)) << 32 | peek32(bits,
 // Stages, by single bytes, the vector that starts `start` bytes into the stream and is only partly inside it.
 FN void stage_edge(BitStream bits, int start, uint vector) {
     for (uint word = 0; word < 4; ++word) {
-        uint value = 0;
-        UNROLL
-        for (uint i = 0; i < 4; ++i) {
-            uint at = uint(start) + 4 * word + i;
-            if (at < bits.size) value |= load8(bits.address + at) << (8 * i);
-        }
-        staged_words[(4 * vector + 3 - word) * STAGING_LANES + bits.lane] = value;
+        staged_words[(4 * vector + 3 - word) * STAGING_LANES + bits.lane] =
+            load_edge_word(bits.address, bits.size, start, word);
     }
 }
 
@@ -57,20 +52,15 @@ FN void stage_edge(BitStream bits, int start, uint vector) {
 FN void stage_bits(INOUT(BitStream) bits) {
     int left = bits_left(bits);
     int misalignment = int(uint(bits.address) & 15);
-    // In the stream, at an aligned address.
-    int end = (((left + 7) / 8 + misalignment + 15) & ~15) - misalignment;
+    int end = aligned_end(bits.address, (left + 7) / 8);
     bits.top = 8 * end;
     bits.cursor = uint(bits.top - left);
 
     // All loads are issued before the first is used.
     uvec4 vectors[STAGED_VECTORS];
     UNROLL
-    for (uint i = 0; i < STAGED_VECTORS; ++i) {
-        int start = end - int(16 * (i + 1));
-        uvec4 loaded = {0, 0, 0, 0};
-        if (start >= 0 && start + 16 <= int(bits.size)) loaded = load128(bits.address + uint(start));
-        vectors[i] = loaded;
-    }
+    for (uint i = 0; i < STAGED_VECTORS; ++i)
+        vectors[i] = load_inner_vector(bits.address, bits.size, end - int(16 * (i + 1)));
     if (end > int(16 * STAGED_VECTORS + STAGING_AHEAD))
         prefetch(bits.address + uint(end - int(16 * STAGED_VECTORS + STAGING_AHEAD)));
     UNROLL

@@ -1,0 +1,35 @@
+// Loading a stream of any alignment as aligned vectors of 16 bytes, with zeros for what lies outside it.
+#ifndef ZLANE_ZSTD_KERNELS_COMMON_STREAM_VECTORS_H
+#define ZLANE_ZSTD_KERNELS_COMMON_STREAM_VECTORS_H
+
+#include "zstd/format/bytes.h"
+
+// The first place in the stream, from `bytes` on, that has an aligned address.
+FN int aligned_end(u64 address, int bytes) {
+    int misalignment = int(uint(address) & 15);
+    return ((bytes + misalignment + 15) & ~15) - misalignment;
+}
+
+// The vector that starts `start` bytes into the stream, if all of it is inside; else zeros.
+FN uvec4 load_inner_vector(u64 address, uint size, int start) {
+    uvec4 vector = {0, 0, 0, 0};
+    if (start >= 0 && start + 16 <= int(size)) vector = load128(address + uint(start));
+    return vector;
+}
+
+FN bool is_edge_vector(uint size, int start) {
+    return start > -16 && start < int(size) && (start < 0 || start + 16 > int(size));
+}
+
+// One of the four words of such a vector, by single bytes.
+FN uint load_edge_word(u64 address, uint size, int start, uint word) {
+    uint value = 0;
+    UNROLL
+    for (uint i = 0; i < 4; ++i) {
+        uint at = uint(start) + 4 * word + i;
+        if (at < size) value |= load8(address + at) << (8 * i);
+    }
+    return value;
+}
+
+#endif
