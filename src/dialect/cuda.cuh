@@ -119,8 +119,8 @@ FN uint wave_exclusive_count(bool flag) {
     return uint(__popc(__ballot_sync(ALL_LANES, flag) & ~(ALL_LANES << lane_index())));
 }
 
-// The lanes whose digit has the same `bit`. The multiply-add inverts: its pipe is idle, and the logic pipe
-// full.
+// The lanes whose digit has the same `bit`. The logic pipe is full, so a multiply-add inverts the vote,
+// with a -1 that the compiler cannot see.
 FN uint lanes_agreeing(uint digit, uint bit) {
     uint lanes;
     asm volatile(

@@ -120,8 +120,7 @@ public:
     }
 
     void decode_entropy() {
-        // The longest literal streams set that stage's time, so they start first. They leave room for
-        // sequences.
+        // The longest literal streams set their stage's time, so they start first.
         recording_.stage("literals");
         launch(kernels::decode_literals, args_.max_blocks, LITERAL_BLOCKS, entropy_group_footprint);
         recording_.stage("sequences");
@@ -152,7 +151,7 @@ public:
             wave_each(executors.expand, args_.window_segments);
             recording_.barrier();
             recording_.stage("resolve");
-            // With half the groups that would fit, more of the cells that they point to are still in cache.
+            // With half the groups that would fit, more of the cells that they point to are resolved.
             launch(kernels::resolve_segments, u64(SEGMENT_BYTES) * args_.window_segments, STRIP_CELLS,
                    2 * DECODE_THREADS);
             recording_.barrier();

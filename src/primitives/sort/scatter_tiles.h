@@ -78,8 +78,8 @@ FN Bin sort_tile(SortArgs args, uint tile, uint size) {
     }
     Bin bin = place_bins();
     if (args.header != 0 && tile != 0) store32_relaxed(state_address(args.table, tile), 1 + bin.size);
-    digit.shift +=
-        bin.size / FIRST_INCLUSIVE;  // A zero that stops compilers keeping each key's bin in a register.
+    // A zero, which stops compilers from keeping each key's bin in a register.
+    digit.shift += bin.size / FIRST_INCLUSIVE;
     if (holds_keys()) {
         REPEAT_MANY(row, ROWS, {
             uint place = place_key(bin_of(Key(keys.at[row]), digit));

@@ -166,8 +166,7 @@ FN HuffmanTable fill_huffman_table(Workspace space, uint log, uint part, uint pa
     return table;
 }
 
-// Of the code at the top of `bits`. Each tier is less steep than the one before, so the lowest place is
-// right.
+// Of the code at the top of `bits`. Each tier is less steep than the last, so the lowest place is right.
 FN uint huffman_entry(Workspace space, HuffmanTable table, uint bits) {
     uint first = bits >> (32 - MAX_CODE_BITS);
     uint second = table.second_origin + (bits >> (32 - MAX_CODE_BITS + TIER_BITS));

@@ -33,8 +33,8 @@ struct SequenceTables {
     FseTable match_length;
 };
 
-// Puts the tables end to end from `first_cell`. read_sections() has accepted the sources; none is
-// MODE_REPEAT.
+// Puts the tables end to end from `first_cell`.
+// read_sections() has accepted their sources, and none is MODE_REPEAT.
 FN SequenceTables lay_out_tables(uint first_cell, TableSource literal_length, TableSource offset,
                                  TableSource match_length) {
     SequenceTables tables;

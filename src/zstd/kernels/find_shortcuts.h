@@ -1,7 +1,6 @@
 // Finds shortcuts through the longest items: see shortcuts.h. A group takes a part of an item.
 //
-// About one position in 40 looks like a header, so the first from which eight follow in a row nearly always
-// is.
+// About one position in 40 looks like a header, so the first with eight in a row nearly always is one.
 //
 // In: the items. Out: every shortcut.
 #include "zstd/kernels/common/shortcuts.h"

@@ -131,8 +131,8 @@ struct Shortcut {
     uint frame;
     uint unused;
 };
-const uint SHORTCUT_ROWS =
-    8;  // Items that can have shortcuts. With more long ones, no walk is long in proportion.
+// Items that can have shortcuts. In a batch with more long ones, no walk takes long in proportion.
+const uint SHORTCUT_ROWS = 8;
 const uint ROW_SHORTCUTS = 128;
 const uint MIN_SHORTCUT_ITEM = 16 << 20;  // Bytes. A shorter item is walked in the time that guessing takes.
 

@@ -52,8 +52,8 @@ struct Run {
     u64 origin;     // Plus a byte's position in the tile, the address of its source.
     uint distance;  // Back to that source, or NOT_A_MATCH.
 };
-const uint NOT_A_MATCH =
-    MAX_WINDOW;  // Its sources are before all else; a match as far is listed as one less.
+// Puts a source before all else. A match that is as far is listed as one less.
+const uint NOT_A_MATCH = MAX_WINDOW;
 const uint RUN_WORDS = 3;
 STATIC_ASSERT(2 * RUN_WORDS <= TILE_ROWS);
 
