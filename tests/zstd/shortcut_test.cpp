@@ -58,7 +58,7 @@ protected:
         std::vector<Job> jobs;
         jobs.reserve(samples.size());
         for (const Sample& sample : samples) jobs.push_back({sample.input, sample.content.size()});
-        const auto outcomes = run_batch(device(), jobs, {strategies_of(device())[0]});
+        const auto outcomes = run_batch(device(), jobs, {strategies_of(device()).back()});
         for (std::size_t i = 0; i < jobs.size(); ++i)
             EXPECT_TRUE(decoded_to(outcomes[i], samples[i].content)) << "item " << i;
     }
