@@ -15,8 +15,9 @@
     __device__ char bulk_shared_kib[(sizeof(Type) * (count) + 1023) / 1024]; \
     }                                                                        \
     extern __shared__ Type name[]
-#define LEAN_KERNEL(name, Args, threads, groups) \
-    extern "C" __global__ void __launch_bounds__(threads, groups) name(const Args args)
+#define LEAN_KERNEL(name, Args, threads, groups)                                            \
+    extern "C" __global__ void __launch_bounds__(threads, resident_groups(threads, groups)) \
+        name(const Args args)
 #define KERNEL(name, Args, threads) \
     extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
 
@@ -28,12 +29,19 @@ using u64 = std::uint64_t;
 
 constexpr uint WAVE_SIZE = 32;
 #if __CUDA_ARCH__ >= 800
-constexpr uint SHARED_BYTES = 99 * 1024;  // The least that any GPU from sm_80 on allows a group.
+// The least that any GPU from sm_80 on allows a group, and a multiprocessor.
+constexpr uint SHARED_BYTES = 99 * 1024;
+constexpr uint RESIDENT_THREADS = 1536;
 #else
 constexpr uint SHARED_BYTES = 48 * 1024;
+constexpr uint RESIDENT_THREADS = 1024;
 #endif
 constexpr bool COSTLY_VOTES = false;
 constexpr uint ALL_LANES = 0xffffffff;
+
+constexpr uint resident_groups(uint threads, uint wanted) {
+    return threads * wanted < RESIDENT_THREADS ? wanted : RESIDENT_THREADS / threads;
+}
 
 // A pointer made from an integer is generic to the compiler; naming its space turns LD into the cheaper LDG.
 template <class T>
