@@ -37,8 +37,8 @@ template <uint PerPeek, class... Readers>
 
 /// `count` literals from each reader.
 template <class... Readers>
-void decode_literals(const FlatHuffmanTable& table, std::uint8_t* target, uint count, std::size_t spacing,
-                     Readers&... readers) {
+void decode_side_by_side(const FlatHuffmanTable& table, std::uint8_t* target, uint count, std::size_t spacing,
+                         Readers&... readers) {
     const uint rest = count % literals_per_peek;
     decode_peeks<literals_per_peek>(table, target, count / literals_per_peek, spacing, readers...);
     decode_peeks<1>(table, target + count - rest, rest, spacing, readers...);
@@ -47,7 +47,7 @@ void decode_literals(const FlatHuffmanTable& table, std::uint8_t* target, uint c
 bool decode_one_stream(const FlatHuffmanTable& table, Address start, uint size, std::uint8_t* target,
                        uint count) {
     BitReader bits(start, size);
-    decode_literals(table, target, count, 0, bits);
+    decode_side_by_side(table, target, count, 0, bits);
     return bits.left() == 0;
 }
 
@@ -66,7 +66,7 @@ bool decode_four_streams(const FlatHuffmanTable& table, Address start, uint size
     BitReader a = open(0), b = open(1), c = open(2), d = open(3);
     const uint quarter = streams[0].count;
     const uint shortest = streams[3].count;
-    decode_literals(table, target, shortest, quarter, a, b, c, d);
+    decode_side_by_side(table, target, shortest, quarter, a, b, c, d);
     decode_peeks<1>(table, target + shortest, quarter - shortest, quarter, a, b, c);
     return ended(a, 0) && ended(b, 1) && ended(c, 2) && ended(d, 3);
 }

@@ -183,8 +183,8 @@ FN uint follow_links(uint position, uint value) {
 // Turns the runs of a tile of `size` bytes into cells, and puts them in the sink.
 FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     // Past the window the position is clamped, but then no offset reaches the frame's start.
-    int frame_start = int(0 - min(script.position + begin, MAX_WINDOW));
-    int final_end = WITH_HISTORY != 0 ? max(first_cell(sink), frame_start) : first_cell(sink);
+    int frame_start = int(0 - (WITH_HISTORY != 0 ? min(script.position + begin, MAX_WINDOW) : MAX_WINDOW));
+    int final_end = max(first_cell(sink), frame_start);
 
     // Nothing uses a load until all are issued.
     uint lane = opaque(lane_index());  // So that rows differ by constants, and not by a register each.
@@ -198,7 +198,7 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         Run run = find_run(row, runs);
         u64 address = run.origin + lane + u64(row * WAVE_SIZE);
         int from_tile = int(uint(address) - uint(sink.target));
-        if (WITH_HISTORY != 0 && run.distance != NOT_A_MATCH && from_tile < frame_start)
+        if (from_tile < frame_start && run.distance != NOT_A_MATCH && WITH_HISTORY != 0)
             address = history_address(script.history, uint(frame_start) - uint(from_tile));
         int source = int(lane - run.distance + row * WAVE_SIZE);
         bytes.at[row] = LINK + uint(source);
