@@ -9,17 +9,19 @@
 #define TUNED(name, value) constexpr uint name = value
 #define UNROLL _Pragma("unroll")
 #define SHARED(Type, name, count) __shared__ Type name[count]
-// Past 48 KiB, the launch must ask for shared memory. The backend learns how much from this symbol's size.
-#define BULK_SHARED(Type, name, count)                                       \
-    extern "C" {                                                             \
-    __device__ char bulk_shared_kib[(sizeof(Type) * (count) + 1023) / 1024]; \
-    }                                                                        \
+// Past 48 KiB, the launch must ask for shared memory. Every kernel tells the backend how much, plus one, by
+// the size of a symbol. This overload of bulk_kib() is a better match than the one below.
+#define BULK_SHARED(Type, name, count)                                              \
+    constexpr uint bulk_kib(int) { return (sizeof(Type) * (count) + 1023) / 1024; } \
     extern __shared__ Type name[]
-#define LEAN_KERNEL(name, Args, threads, groups)                                            \
-    extern "C" __global__ void __launch_bounds__(threads, resident_groups(threads, groups)) \
-        name(const Args args)
-#define KERNEL(name, Args, threads) \
-    extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
+#define BOUNDED_KERNEL(name, Args, ...)               \
+    extern "C" {                                      \
+    __device__ char bulk_shared_kib[bulk_kib(0) + 1]; \
+    }                                                 \
+    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const Args args)
+#define LEAN_KERNEL(name, Args, threads, groups) \
+    BOUNDED_KERNEL(name, Args, threads, resident_groups(threads, groups))
+#define KERNEL(name, Args, threads) BOUNDED_KERNEL(name, Args, threads)
 
 namespace zlane::dialect {
 
@@ -38,6 +40,8 @@ constexpr uint RESIDENT_THREADS = 1024;
 #endif
 constexpr bool COSTLY_VOTES = false;
 constexpr uint ALL_LANES = 0xffffffff;
+
+constexpr uint bulk_kib(long) { return 0; }
 
 constexpr uint resident_groups(uint threads, uint wanted) {
     return threads * wanted < RESIDENT_THREADS ? wanted : RESIDENT_THREADS / threads;

@@ -127,10 +127,11 @@ Result<Function> CudaBackend::load(const Kernel& kernel) const {
         result =
             driver.cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle);
     }
-    std::size_t bulk_kib = 0;
-    if (result == CUDA_SUCCESS &&
-        driver.cuModuleGetGlobal(nullptr, &bulk_kib, function.module, "bulk_shared_kib") == CUDA_SUCCESS) {
-        function.bulk_shared_bytes = static_cast<unsigned>(1024 * bulk_kib);
+    std::size_t kib_and_one = 0;
+    if (result == CUDA_SUCCESS)
+        result = driver.cuModuleGetGlobal(nullptr, &kib_and_one, function.module, "bulk_shared_kib");
+    if (result == CUDA_SUCCESS && kib_and_one > 1) {
+        function.bulk_shared_bytes = static_cast<unsigned>(1024 * (kib_and_one - 1));
         result = driver.cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                            static_cast<int>(function.bulk_shared_bytes));
     }
