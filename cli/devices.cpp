@@ -38,8 +38,9 @@ const Engine& Engines::for_file(std::uint64_t bytes) {
     // A GPU costs about half a second to start and stop. In that time each thread gets through this much
     // input, and one frame keeps about three busy.
     constexpr std::uint64_t bytes_per_thread = 150 << 20;
+    if (options_.device != "auto" || bytes < bytes_per_thread) return usual_;
     const unsigned threads = options_.threads != 0 ? options_.threads : std::thread::hardware_concurrency();
-    if (options_.device != "auto" || bytes < bytes_per_thread * std::clamp(threads, 1U, 3U)) return usual_;
+    if (bytes < bytes_per_thread * std::clamp(threads, 1U, 3U)) return usual_;
     if (!best_) best_ = open("auto");
     return *best_;
 }

@@ -107,6 +107,7 @@ int rename_file(const std::string& from, const std::string& to, bool replace) {
 bool append_in_parallel([[maybe_unused]] int descriptor, [[maybe_unused]] Bytes bytes) {
 #if defined(__linux__)
     constexpr std::size_t least_share = 2 << 20;
+    if (bytes.size < 2 * least_share) return false;  // Before asking for the cores, which reads a file.
     const auto threads =
         std::min<std::size_t>({bytes.size / least_share, std::thread::hardware_concurrency(), 8});
     struct statfs storage {};
