@@ -8,6 +8,10 @@
 const uint HEADERS_IN_A_ROW = 8;
 const uint MIN_PART_BYTES = 2 * MAX_BLOCK_SIZE;
 const uint THREAD_POSITIONS = 32;  // At a time: the bits of a word.
+// A pattern in the content can read as a long list of tiny blocks, so a run stops once its blocks are too
+// short.
+const uint MIN_MEAN_BLOCK_BYTES = 256;
+const uint SPARE_BLOCKS = 64;
 
 SHARED(uint, lowest_value, 1);
 
@@ -83,7 +87,9 @@ FN Shortcut find_shortcut(FirstArgs args, uint item, uint index) {
     shortcut.exit = shortcut.entry;
     while (thread_index() == 0 && shortcut.entry != 0 && shortcut.exit < part + part_bytes) {
         u64 next = inner_block_end(shortcut.exit, end);
-        if (next == 0 || shortcut.blocks == MAX_BLOCKS) break;
+        bool crowded =
+            shortcut.blocks > SPARE_BLOCKS + (shortcut.exit - shortcut.entry) / MIN_MEAN_BLOCK_BYTES;
+        if (next == 0 || crowded) break;
         shortcut.largest = max(shortcut.largest, read_block_header(shortcut.exit).size);
         shortcut.exit = next;
         ++shortcut.blocks;
