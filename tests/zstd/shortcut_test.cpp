@@ -95,7 +95,7 @@ TEST_P(Shortcuts, LeaveFaultsWhereTheyAre) {
 
     const Sample whole = frame_of(600'000, 20'000);
     Data cut = skippable_frame(Data(long_item, 0xFF)) + whole.input;
-    cut.resize(cut.size() - 30'000);
+    cut.erase(cut.end() - 30'000, cut.end());
     const std::vector<Job> jobs{{oversized, 1'000'000}, {cut, 1'000'000}};
     const auto outcomes = run_batch(device(), jobs);
     EXPECT_EQ(outcomes[0].result.status, Code::corrupt);
