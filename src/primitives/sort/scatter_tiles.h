@@ -14,6 +14,7 @@ TUNED(ROWS, SORT_ROWS(SHARED_BYTES, KEY_WORDS, VALUE_WORDS));
 // A bin's state in a tile is 0 while pending, then 1 plus its size, then this plus where it ends in the
 // output. With no bits set aside for flags, a count can pass 2^31.
 const uint FIRST_INCLUSIVE = 0x10000;
+const uint STATES_IN_FLIGHT = 2;  // One is too slow for the shorter tiles that Vulkan has.
 
 SHARED(uint, bin_targets, BINS);  // Added to a key's place in the tile, gives its place in the output.
 
@@ -23,11 +24,19 @@ FN u64 state_address(u64 table, uint tile) { return table + u64(4 * BINS) * tile
 FN uint look_back(u64 table, uint tile) {
     uint start = 0;
     while (tile != 0) {
-        uint state = load32_relaxed(state_address(table, tile - 1));
-        if (state >= FIRST_INCLUSIVE) return start + state - FIRST_INCLUSIVE;
-        if (state == 0) continue;
-        start += state - 1;
-        --tile;
+        uint states[STATES_IN_FLIGHT];
+        UNROLL
+        for (uint i = 0; i < STATES_IN_FLIGHT; ++i)
+            states[i] = load32_relaxed(state_address(table, tile - min(i + 1, tile)));
+        bool going = true;
+        UNROLL
+        for (uint i = 0; i < STATES_IN_FLIGHT; ++i) {
+            going = going && tile != 0 && states[i] != 0;
+            if (going) {
+                start += states[i] - (states[i] >= FIRST_INCLUSIVE ? FIRST_INCLUSIVE : 1);
+                tile = states[i] >= FIRST_INCLUSIVE ? 0 : tile - 1;
+            }
+        }
     }
     return start;
 }
