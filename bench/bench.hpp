@@ -84,6 +84,9 @@ Measurement time_commands(const Device& device, const Options& options, const st
 /// Runs `work(thread)` on each of `threads` threads.
 void on_threads(unsigned threads, const std::function<void(unsigned)>& work);
 
+/// Also shows the row's times on standard error, so that a run that is cut short has still said them.
+void add_row(Report& report, Row row);
+
 void print_table(const Report& report);
 void print_json(const Report& report);
 

@@ -45,6 +45,19 @@ nlohmann::ordered_json to_json(const Row& row, const Measurement& measurement) {
 
 }  // namespace
 
+void add_row(Report& report, Row row) {
+    std::fprintf(stderr, "%s:", row.workload.c_str());
+    for (const Measurement& one : row.measurements) {
+        if (one.failure.empty()) {
+            std::fprintf(stderr, "  %s %.4f ms", one.contender.c_str(), one.seconds * 1e3);
+        } else {
+            std::fprintf(stderr, "  %s FAILED", one.contender.c_str());
+        }
+    }
+    std::fprintf(stderr, "\n");
+    report.rows.push_back(std::move(row));
+}
+
 void print_table(const Report& report) {
     for (const Entrant& one : report.contenders)
         std::printf("%-9s %s\n", one.name.c_str(), one.description.c_str());

@@ -1,6 +1,5 @@
 // The primitives' rows.
 #include <array>
-#include <cstdio>
 
 #include "contenders.hpp"
 #include "primitives/jobs.hpp"
@@ -43,10 +42,9 @@ void run_primitives_suite(const Options& options, const std::vector<Device>& dev
             const Job job(*recipe, std::uint64_t{1} << log, options.threads);
             Row row{std::string(recipe->name) + " 2^" + std::to_string(log), job.count, job.input.size(),
                     job.expected.size()};
-            std::fprintf(stderr, "%s\n", row.workload.c_str());
             for (const Entry& contender : contenders)
                 row.measurements.push_back(contender.measure(job, options));
-            report.rows.push_back(row);
+            add_row(report, std::move(row));
         }
     }
 }

@@ -1,7 +1,5 @@
 #include "zstd/suite.hpp"
 
-#include <cstdio>
-
 #include "contenders.hpp"
 #include "zstd/device_batch.hpp"
 
@@ -19,7 +17,6 @@ void add_nvcomp([[maybe_unused]] std::vector<Entry>& contenders, Report& report)
 }
 
 Row run_workload(const Workload& workload, const std::vector<Entry>& contenders, const Options& options) {
-    std::fprintf(stderr, "%s\n", workload.name.c_str());
     Row row{workload.name, workload.items.size(), workload.input_bytes(), workload.output_bytes()};
     for (const Entry& contender : contenders) {
         // nvCOMP verifies no checksum and takes no dictionary.
@@ -41,7 +38,7 @@ void run_zstd_suite(const Options& options, const std::vector<Device>& devices, 
     }
 
     const auto run = [&](const Workload& workload) {
-        report.rows.push_back(run_workload(workload, contenders, options));
+        add_row(report, run_workload(workload, contenders, options));
     };
     if (options.sweep) return for_each_swept_workload(options, run);
     if (!options.folder.empty()) return run(folder_workload(options));

@@ -9,7 +9,8 @@ for set in corpus/*; do seq 1 20000 >"$set/numbers"; done
 seq 1 5000 >own/plain
 seq 1 9000 | zstd -q -o own/packed.zst
 
-check "${bench[@]}" --corpus corpus --total 1MiB >table
+check "${bench[@]}" --corpus corpus --total 1MiB >table 2>progress
+check test "$(grep -c 'cpu [0-9.]* ms' progress)" = 16
 check test "$(grep -cE '^(general|assets|tables|burst|one|mixed).*[0-9]\)' table)" = 16
 check grep -q '^nvcomp .*left out' table
 
