@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "dialect/cuda_limits.hpp"
+
 #define FN [[maybe_unused]] static __device__ __forceinline__
 #define METHOD __device__ __forceinline__
 #define TABLE [[maybe_unused]] static __device__ const
@@ -30,14 +32,8 @@ using uint = std::uint32_t;
 using u64 = std::uint64_t;
 
 constexpr uint WAVE_SIZE = 32;
-#if __CUDA_ARCH__ >= 800
-// The least that any GPU from sm_80 on allows a group, and a multiprocessor.
-constexpr uint SHARED_BYTES = 99 * 1024;
-constexpr uint RESIDENT_THREADS = 1536;
-#else
-constexpr uint SHARED_BYTES = 48 * 1024;
-constexpr uint RESIDENT_THREADS = 1024;
-#endif
+constexpr uint SHARED_BYTES = cuda_limits(__CUDA_ARCH__ / 10).shared_bytes;
+constexpr uint RESIDENT_THREADS = cuda_limits(__CUDA_ARCH__ / 10).resident_threads;
 constexpr bool COSTLY_VOTES = false;
 constexpr uint ALL_LANES = 0xffffffff;
 

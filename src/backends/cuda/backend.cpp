@@ -1,9 +1,11 @@
 #include "backends/cuda/backend.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "backends/backends.hpp"
 #include "backends/huge_pages.hpp"
+#include "dialect/cuda_limits.hpp"
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
 #include "zlane/cuda.hpp"
@@ -49,6 +51,11 @@ int attribute(const Driver& driver, CUdevice device, CUdevice_attribute which) {
     return value;
 }
 
+int architecture_of(const Driver& driver, CUdevice device) {
+    return 10 * attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+           attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
 Result<DeviceInfo> describe(const Driver& driver, unsigned index, CUdevice& device) {
     std::array<char, 256> name{};
     std::size_t memory = 0;
@@ -62,8 +69,7 @@ Result<DeviceInfo> describe(const Driver& driver, unsigned index, CUdevice& devi
     info.name = name.data();
     info.wave_size = 32;
     info.memory_bytes = info.max_buffer_bytes = memory;
-    const int architecture = 10 * attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                             attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    const int architecture = architecture_of(driver, device);
     if (architecture < ZLANE_OLDEST_CUDA_ARCHITECTURE) {
         info.problem = "it is sm_" + std::to_string(architecture) + ", and this build needs sm_" +
                        std::to_string(ZLANE_OLDEST_CUDA_ARCHITECTURE) + " or later";
@@ -81,10 +87,9 @@ CudaBackend::CudaBackend(const Driver& loaded, const DeviceInfo& described, CUde
         attribute(driver, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
         attribute(driver, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
     traits.max_groups = INT32_MAX;
-    // As dialect/cuda.cuh has it in the code that this GPU is given.
-    const bool from_sm_80 = ZLANE_NEWEST_CUDA_ARCHITECTURE >= 80 &&
-                            attribute(driver, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 8;
-    traits.shared_bytes = (from_sm_80 ? 99 : 48) * 1024;
+    // The code that this GPU is given is no newer than it, or than the build's newest.
+    const int architecture = std::min(architecture_of(driver, device), ZLANE_NEWEST_CUDA_ARCHITECTURE);
+    traits.shared_bytes = dialect::cuda_limits(architecture).shared_bytes;
     traits.forward_progress = true;
 }
 
