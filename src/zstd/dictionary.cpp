@@ -5,7 +5,7 @@
 
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
-#include "zstd/cpu/entropy.hpp"
+#include "zstd/cpu/huffman_table.hpp"
 #include "zstd/presets.hpp"
 
 namespace zlane {
@@ -24,8 +24,9 @@ struct Parsed {
 
 bool is_huffman_tree(u64 description, uint size) {
     if (size == 0 || tree_description_bytes(load8(description)) > size) return false;
-    std::array<u16, HUFFMAN_CELLS> cells{};
-    return read_huffman_tree({cells.data()}, description) != 0;
+    zstd::FlatHuffmanTable table;
+    zstd::build_huffman_table(table, description);
+    return table.log != 0;
 }
 
 /// Reads what comes between the header and the content, from `at` on. Returns what is damaged, if anything.

@@ -1,7 +1,7 @@
 #include "fuzz/leniency.hpp"
 
 #include "runtime/access.hpp"
-#include "zstd/cpu/entropy.hpp"
+#include "support/kernel_decoders.hpp"
 #include "zstd/dictionary.hpp"
 #include "zstd/presets.hpp"
 

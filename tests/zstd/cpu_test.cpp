@@ -1,6 +1,7 @@
 // What only `cpu` has: threads that share an item, copies that overshoot, and tables of its own.
 #include "support/batch.hpp"
 #include "support/frames.hpp"
+#include "support/kernel_decoders.hpp"
 #include "support/samples.hpp"
 #include "zstd/cpu/huffman_table.hpp"
 

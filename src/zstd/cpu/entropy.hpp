@@ -1,4 +1,4 @@
-// The format's entropy decoders on the host, reading plain memory. Nothing that has to be fast runs them.
+// The format's table descriptions on the host, with a workspace in plain memory.
 #pragma once
 
 #include <array>
@@ -7,8 +7,6 @@
 
 namespace zlane::dialect {
 
-#include "zstd/format/length_codes.h"
-
 struct Workspace {
     u16* cells;
 };
@@ -16,30 +14,9 @@ struct Workspace {
 FN uint cell(Workspace space, uint index) { return space.cells[index]; }
 FN void set_cell(Workspace space, uint index, uint value) { space.cells[index] = u16(value); }
 
-FN uint length_code(uint code) { return pack_length_code(code); }
-
-struct BitStream {
-    u64 address;
-    int left;
-};
-
-FN BitStream open_bits(u64 address, uint size) { return {address, backward_stream_bits(address, size)}; }
-FN int bits_left(BitStream bits) { return bits.left; }
-FN void skip_bits(BitStream& bits, uint count) { bits.left -= int(count); }
-
-FN u64 peek64(BitStream bits) {
-    if (bits.left <= 0) return 0;
-    const uint bytes = uint(bits.left + 7) / 8;
-    const uint taken = min(bytes, 8u);
-    return read_le64(bits.address + bytes - taken, taken) << (64 - 8 * taken + (uint(-bits.left) & 7));
-}
-
-FN uint peek32(BitStream bits, uint word) {
-    skip_bits(bits, 32 * word);
-    return uint(peek64(bits) >> 32);
-}
-
-#include "zstd/format/huffman.h"
-#include "zstd/format/sequences.h"
+#include "zstd/format/huffman_tree.h"
+#include "zstd/format/length_codes.h"
+#include "zstd/format/repeat_offsets.h"
+#include "zstd/format/sequence_tables.h"
 
 }  // namespace zlane::dialect

@@ -62,16 +62,14 @@ uint sort_weights(Buckets& buckets, Address description) {
     return count;
 }
 
-/// Adds the last symbol, whose weight completes a power of two. Returns the longest length; 0 if corrupt.
-uint complete_tree(Buckets& buckets, uint last_symbol) {
-    uint total = 0;  // One weight that is too large is enough to make the log so.
+/// Returns the length of the longest code; 0 if corrupt.
+uint add_last_symbol(Buckets& buckets, uint symbol) {
+    uint total = 0;
     for (uint weight = 1; weight < buckets.counts.size(); ++weight)
         total += buckets.counts[weight] << (weight - 1);
-    const auto log = uint(std::bit_width(total));
-    const uint rest = (1u << log) - total;
-    if (log == 0 || log > MAX_CODE_BITS || !std::has_single_bit(rest)) return 0;
-    buckets.add(last_symbol, uint(std::bit_width(rest)));
-    return buckets.counts[1] == 0 ? 0 : log;
+    const TreeTop top = complete_tree(total, buckets.counts[1] != 0);
+    buckets.add(symbol, top.last_weight);
+    return top.log;
 }
 
 void fill_entries(FlatHuffmanTable& table, uint log, const Buckets& buckets) {
@@ -94,7 +92,7 @@ void build_huffman_table(FlatHuffmanTable& table, Address description) {
     with_best_instructions([&] {
         Buckets buckets;
         const uint stated = sort_weights(buckets, description);
-        table.log = stated == 0 ? 0 : complete_tree(buckets, stated);
+        table.log = stated == 0 ? 0 : add_last_symbol(buckets, stated);
         fill_entries(table, table.log, buckets);
     });
 }

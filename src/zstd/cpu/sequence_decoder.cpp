@@ -34,9 +34,8 @@ void build_table(WideFseTable& built, uint table, const TableSource& source) {
     if (source.mode == MODE_FSE) {
         read_probabilities(probabilities, source.address, source.size, alphabet);
     } else {
-        const int* predefined = PREDEFINED_PROBABILITIES;
-        for (uint earlier = 0; earlier < table; ++earlier) predefined += sequence_alphabet(earlier).symbols;
-        std::copy_n(predefined, alphabet.symbols, probabilities.of.begin());
+        std::copy_n(&PREDEFINED_PROBABILITIES[first_probability(table)], alphabet.symbols,
+                    probabilities.of.begin());
         probabilities.log = predefined_log(table);
         probabilities.symbols = alphabet.symbols;
     }

@@ -1,18 +1,16 @@
 // Building and stepping FSE decoding tables (RFC 8878, 4.1).
 //
-// Tables live in a Workspace of 16-bit cells: shared memory in a kernel, an array on the CPU. The includer
-// defines that type, with `uint cell(Workspace, uint index)` and `set_cell(Workspace,
-// uint index, uint value)`.
-//
 // An entry is `rank << 6 | symbol`, where a symbol of probability p has the ranks p to 2p - 1 in table order.
 // The next state is the rank, with bits shifted in until it has log + 1 of them. So a state keeps its top
 // bit: it runs from the table's size to twice that.
 #ifndef ZLANE_ZSTD_FORMAT_FSE_H
 #define ZLANE_ZSTD_FORMAT_FSE_H
 
+#include "zstd/format/cells.h"
 #include "zstd/format/distribution.h"
 
 const uint FSE_SYMBOL_BITS = 6;
+const uint ONE_RANK = 1u << FSE_SYMBOL_BITS;
 const uint LESS_THAN_ONE = 0xFFFF;  // The probability -1, as a cell holds it.
 
 struct FseTable {
@@ -35,34 +33,53 @@ FN uint fse_next_state(uint entry, uint bits, uint step_bits) {
     return funnel_left(entry >> FSE_SYMBOL_BITS, bits, step_bits);
 }
 
+// Gives the last states to the symbols of less than one, and returns how many are left. In place of the
+// probabilities, it lists the first entry of each other symbol that has any.
+FN uint list_symbols(Workspace space, uint first_cell, uint size, uint list, uint symbols) {
+    uint listed = 0;
+    uint states = size;
+    for (uint symbol = 0; symbol < symbols; ++symbol) {
+        uint probability = cell(space, list + symbol);
+        if (probability == LESS_THAN_ONE) {
+            set_cell(space, first_cell + --states, ONE_RANK | symbol);
+        } else if (probability != 0) {
+            set_cell(space, list + listed++, probability * ONE_RANK | symbol);
+        }
+    }
+    return states;
+}
+
+// Gives each of the first `states` its symbol's place in the list. The stride visits every state once.
+FN void spread_symbols(Workspace space, uint first_cell, uint size, uint states, uint list, uint symbols) {
+    uint stride = size / 2 + size / 8 + 3;
+    uint started = 0;
+    uint left = 0;
+    uint following = cell(space, list);
+    for (uint visit = 0; visit < size; visit += 4) {
+        UNROLL
+        for (uint i = 0; i < 4; ++i) {
+            uint state = (visit + i) * stride & (size - 1);
+            bool taken = state < states;
+            bool starts = taken && left == 0;
+            started += uint(starts);
+            left = (starts ? following / ONE_RANK : left) - uint(taken);
+            following = cell(space, list + min(started, symbols - 1));
+            if (taken) set_cell(space, first_cell + state, started - 1);
+        }
+    }
+}
+
 // Builds a table from the probabilities of `symbols` symbols, which add up to its size. It uses them up.
 FN FseTable build_fse_table(Workspace space, uint first_cell, uint log, uint probabilities, uint symbols) {
-    uint size = 1u << log;
-    uint spread_end = size;
-    for (uint symbol = 0; symbol < symbols; ++symbol) {
-        if (cell(space, probabilities + symbol) != LESS_THAN_ONE) continue;
-        set_cell(space, first_cell + --spread_end, symbol);
-    }
+    uint states = list_symbols(space, first_cell, 1u << log, probabilities, symbols);
+    spread_symbols(space, first_cell, 1u << log, states, probabilities, symbols);
 
-    uint stride = size / 2 + size / 8 + 3;
-    uint position = 0;
-    uint next_symbol = 0;
-    uint left = 0;
-    for (uint placed = 0; placed < spread_end; ++placed) {  // One flat loop keeps a wave's lanes in step.
-        while (left == 0 || left == LESS_THAN_ONE) left = cell(space, probabilities + next_symbol++);
-        --left;
-        set_cell(space, first_cell + position, next_symbol - 1);
-        do {
-            position = (position + stride) & (size - 1);
-        } while (position >= spread_end);
-    }
-
-    for (uint state = 0; state < size; ++state) {
-        uint symbol = cell(space, first_cell + state);
-        uint rank = state < spread_end ? cell(space, probabilities + symbol) : 1;
-        set_cell(space, probabilities + symbol, rank + 1);
-        set_cell(space, first_cell + state, rank << FSE_SYMBOL_BITS | symbol);
-    }
+    // Each state takes its symbol's next entry.
+    uint at = first_cell;
+    for (; at + 4 <= first_cell + states; at += 4)
+        set_four_cells(space, at, add_to_four_cells(space, probabilities, four_cells(space, at), ONE_RANK));
+    for (; at < first_cell + states; ++at)
+        set_cell(space, at, add_to_cell(space, probabilities + cell(space, at), ONE_RANK));
     return fse_table_at(first_cell, log);
 }
 

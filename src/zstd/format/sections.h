@@ -173,4 +173,38 @@ FN bool read_sections(u64 content, uint size, uint block_limit, INOUT(Sections) 
     return valid && at < size;
 }
 
+struct Sequence {
+    uint literal_length;
+    uint match_length;
+    uint offset;
+};
+
+const uint JUMP_TABLE_BYTES = 6;
+
+struct LiteralStream {
+    u64 address;
+    uint size;   // 0 if the jump table is corrupt.
+    uint first;  // The literals that it holds.
+    uint count;
+};
+
+// Stream `index` of the 1 or 4 `streams` that, with their jump table, take `size` bytes at `address`.
+FN LiteralStream find_literal_stream(u64 address, uint size, uint streams, uint literal_count, uint index) {
+    LiteralStream stream = {address, size, 0, literal_count};
+    if (streams == 1) return stream;
+    stream.size = 0;
+    if (size < JUMP_TABLE_BYTES) return stream;
+
+    uint start = JUMP_TABLE_BYTES;
+    for (uint earlier = 0; earlier < index; ++earlier) start += read_le(address + u64(2 * earlier), 2);
+    uint end = index == 3 ? size : start + read_le(address + u64(2 * index), 2);
+    if (start >= end || end > size) return stream;
+    uint quarter = (literal_count + 3) / 4;
+    stream.address = address + start;
+    stream.size = end - start;
+    stream.first = index * quarter;
+    stream.count = index == 3 ? literal_count - stream.first : quarter;
+    return stream;
+}
+
 #endif

@@ -4,7 +4,7 @@
 // Stepping a block's states is serial, and sets the time. So three lanes in different waves share a block,
 // and the one that steps does nothing else. Each builds a table, and then they go in rounds:
 //   the feeder    copies the stream to a ring, for later rounds;
-//   the stepper   steps, and notes the states and the cursor of each sequence;
+//   the stepper   steps, and notes the symbols and the cursor of each sequence;
 //   the finisher  turns the notes of the round before into records.
 //
 // In: a sequence queue. Out: each block's records, its decoded size, and its effect on the repeat offsets.
@@ -23,10 +23,10 @@ const uint RING_LANES = SMALL_TABLES != 0 ? 32 : 16;
 
 // A round outlasts the feeder's loads, and the ring holds three rounds of usual sequences.
 const uint ROUND_SEQUENCES = 16;
-const uint NOTE_CELLS = 4;
-// A block's cells: the notes of two rounds, in place of the probabilities; and then the tables.
+const uint NOTE_CELLS = 2;
+// A block's cells: the probabilities, whose place the notes of two rounds then take; and the tables.
 // They come to an odd number of words, which spreads over the banks.
-const uint FIRST_TABLE_CELL = 2 * ROUND_SEQUENCES * NOTE_CELLS + 2;
+const uint FIRST_TABLE_CELL = 122;
 const uint CELLS_PER_BLOCK = FIRST_TABLE_CELL + (SMALL_TABLES != 0 ? SMALL_TABLE_CELLS : 512 + 256 + 512);
 
 #include "zstd/kernels/common/ring_bits.h"
@@ -46,6 +46,7 @@ FN uint length_code(uint code) { return length_codes[code]; }
 
 #include "zstd/format/sequences.h"
 
+STATIC_ASSERT(FIRST_TABLE_CELL >= 2 * ROUND_SEQUENCES * NOTE_CELLS);
 STATIC_ASSERT(FIRST_TABLE_CELL >= SEQUENCE_SYMBOLS && GROUP_BLOCKS >= MIN_SEQUENCE_BLOCKS);
 
 // What each block had reached at the end of the last even round, and of the last odd one.
@@ -59,7 +60,6 @@ FN uint round_slot(uint round) { return round % 2 * RING_LANES + slot(); }
 
 // A lane's view of its block.
 struct Task {
-    uint block;
     uint sequences;  // 0 if the lane has no block.
     Workspace space;
     SequenceTables tables;
@@ -69,7 +69,7 @@ struct Task {
 
 // Builds the table that has the role's number.
 FN Task open_task(DecodeArgs args, uint block, uint role) {
-    Task task = {block, 0, {slot() * CELLS_PER_BLOCK}, {{0, 0}, {0, 0}, {0, 0}}, {0, 0, 0, 0, 0}, 0};
+    Task task = {0, {slot() * CELLS_PER_BLOCK}, {{0, 0}, {0, 0}, {0, 0}}, {0, 0, 0, 0, 0}, 0};
     if (block == NONE) return task;
     Sections sections = args.blocks.at[block].sections;
     task.bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
@@ -92,21 +92,25 @@ FN Task open_task(DecodeArgs args, uint block, uint role) {
 
 FN uint note_cell(uint round, uint index) { return NOTE_CELLS * (round % 2 * ROUND_SEQUENCES + index); }
 
+// A note has the three symbols, and enough of the cursor to find its place in the ring.
+const uint NOTED_CURSOR_BITS = 11;
+const uint OFFSET_SYMBOL_BITS = 16 - NOTED_CURSOR_BITS;
+STATIC_ASSERT(32 * RING_WORDS <= 1u << NOTED_CURSOR_BITS);
+
 FN void write_note(Task task, uint note, SequenceStates states) {
-    set_cell(task.space, note, states.literal_length);
-    set_cell(task.space, note + 1, states.offset);
-    set_cell(task.space, note + 2, states.match_length);
-    set_cell(task.space, note + 3, task.bits.cursor);
+    set_cell(task.space, note, (states.match_length << FSE_SYMBOL_BITS) + fse_symbol(states.literal_length));
+    set_cell(task.space, note + 1, (task.bits.cursor << OFFSET_SYMBOL_BITS) + fse_symbol(states.offset));
 }
 
-FN SequenceStates noted_states(Task task, uint note) {
-    SequenceStates states = {cell(task.space, note), cell(task.space, note + 1), cell(task.space, note + 2)};
+FN SequenceStates noted_symbols(Task task, uint note) {
+    uint lengths = cell(task.space, note);
+    SequenceStates states = {lengths, low_bits(cell(task.space, note + 1), OFFSET_SYMBOL_BITS),
+                             lengths >> FSE_SYMBOL_BITS};
     return states;
 }
 
-// Good for peeking, though a note has only the low bits of the cursor.
 FN BitStream noted_bits(Task task, uint note) {
-    task.bits.cursor = cell(task.space, note + 3);
+    task.bits.cursor = cell(task.space, note + 1) >> OFFSET_SYMBOL_BITS;
     return task.bits;
 }
 
@@ -126,12 +130,12 @@ FN bool step_round(INOUT(Task) task, INOUT(SequenceStates) states, uint round) {
     if (task.done < task.sequences) return true;
 
     uint last = note_cell(round, task.sequences - 1 - first);
-    uint skipped_since = (task.bits.cursor - noted_bits(task, last).cursor) & 0xFFFF;
-    return bits_left(task.bits) + int(skipped_since) == int(extra_bits(noted_states(task, last)));
+    uint skipped_since = low_bits(task.bits.cursor - noted_bits(task, last).cursor, NOTED_CURSOR_BITS);
+    return bits_left(task.bits) + int(skipped_since) == int(extra_bits(noted_symbols(task, last)));
 }
 
 FN u64 next_record(Task task, uint note, INOUT(RecordWriter) writer) {
-    Sequence sequence = read_sequence(noted_states(task, note), noted_bits(task, note), writer.repeats);
+    Sequence sequence = read_sequence(noted_symbols(task, note), noted_bits(task, note), writer.repeats);
     return add_record(writer, sequence.literal_length, sequence.match_length, sequence.offset);
 }
 

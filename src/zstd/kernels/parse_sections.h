@@ -1,7 +1,7 @@
 // Reads each block's section headers. A lane takes a block.
 //
-// In: indexed blocks. Out: their sections; each one's need in `pool_before`, for a scan; and their ranks in
-// the length classes of the entropy queues.
+// In: indexed blocks. Out: their sections; each one's need in `pool_before`, for a scan; and their length
+// classes in the entropy queues, with their ranks in those.
 #include "zstd/kernels/common/queues.h"
 
 KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
@@ -26,6 +26,7 @@ KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
         UNROLL
         for (uint stage = 0; stage < ENTROPY_STAGES; ++stage) {
             uint index = class_in_stage(stage, type, args.blocks.at[block].content, sections);
+            args.blocks.at[block].queue_class[stage] = index;
             if (index != NONE)
                 args.blocks.at[block].queue_rank[stage] =
                     atomic_add(args.counters.at[0].class_blocks[index], 1u);

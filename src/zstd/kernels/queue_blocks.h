@@ -1,6 +1,6 @@
 // Sorts blocks into the queues of the entropy stages, by length class. A lane takes a block.
 //
-// In: the size of each class, and each block's rank in its own. Out: `queues` and their lengths.
+// In: the size of each class, and each block's class and rank. Out: `queues` and their lengths.
 #include "zstd/kernels/common/queues.h"
 
 SHARED(uint, class_starts, SORTED_QUEUES* LENGTH_CLASSES);
@@ -26,8 +26,7 @@ KERNEL(queue_blocks, DecodeArgs, DECODE_THREADS) {
     for (uint block = grid_thread(); block < block_count(args); block += grid_threads()) {
         UNROLL
         for (uint stage = 0; stage < ENTROPY_STAGES; ++stage) {
-            uint index = class_in_stage(stage, args.blocks.at[block].type, args.blocks.at[block].content,
-                                        args.blocks.at[block].sections);
+            uint index = args.blocks.at[block].queue_class[stage];
             if (index == NONE) continue;
             uint place = class_starts[index] + args.blocks.at[block].queue_rank[stage];
             args.queues.at[index / LENGTH_CLASSES * args.max_blocks + place] = block;

@@ -86,7 +86,8 @@ struct Block {
     uint frame;
     Sections sections;
     uint table_source[ENTROPY_TABLES];  // The block that describes each table; NONE for the preset.
-    uint queue_rank[ENTROPY_STAGES];    // Among the blocks of its length class.
+    uint queue_class[ENTROPY_STAGES];   // See queues.h.
+    uint queue_rank[ENTROPY_STAGES];    // Among the blocks of that class.
     uint decoded_size;
     uint literal_wrap;  // See records.h.
     uint match_wrap;

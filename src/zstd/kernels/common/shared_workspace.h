@@ -1,4 +1,4 @@
-// The Workspace of format/fse.h in shared memory. The includer sets WORKSPACE_CELLS, for the whole group.
+// The Workspace of format/cells.h in shared memory. The includer sets WORKSPACE_CELLS, for the whole group.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_SHARED_WORKSPACE_H
 #define ZLANE_ZSTD_KERNELS_COMMON_SHARED_WORKSPACE_H
 

@@ -40,8 +40,10 @@ FN uint peek32(BitStream bits, uint word) {
 
 FN u64 peek64(BitStream bits) { return u64(peek32(bits, 0)) << 32 | peek32(bits, 1); }
 
-// Stages, by single bytes, the vector that starts `start` bytes into the stream and is only partly inside it.
-FN void stage_edge(BitStream bits, int start, uint vector) {
+// Stages a vector by single bytes, if it is only partly inside the stream. Vectors count down from `end`.
+FN void stage_edge(BitStream bits, int end, uint vector) {
+    int start = end - int(16 * (vector + 1));
+    if (!is_edge_vector(bits.size, start)) return;
     for (uint word = 0; word < 4; ++word) {
         staged_words[(4 * vector + 3 - word) * STAGING_LANES + bits.lane] =
             load_edge_word(bits.address, bits.size, start, word);
@@ -51,7 +53,6 @@ FN void stage_edge(BitStream bits, int start, uint vector) {
 // Afterwards the cursor is below 128. The stream must not be overrun: bits_left() >= 0.
 FN void stage_bits(INOUT(BitStream) bits) {
     int left = bits_left(bits);
-    int misalignment = int(uint(bits.address) & 15);
     int end = aligned_end(bits.address, (left + 7) / 8);
     bits.top = 8 * end;
     bits.cursor = uint(bits.top - left);
@@ -72,8 +73,9 @@ FN void stage_bits(INOUT(BitStream) bits) {
         staged_words[at + 3 * STAGING_LANES] = vectors[i].x;
     }
 
-    if (end > int(bits.size)) stage_edge(bits, end - 16, 0);
-    if (misalignment != 0 && end < int(16 * STAGED_VECTORS)) stage_edge(bits, -misalignment, uint(end) / 16);
+    // Only the stream's two ends can be edges.
+    stage_edge(bits, end, 0);
+    if (end < int(16 * STAGED_VECTORS)) stage_edge(bits, end, uint(end) / 16);
 }
 
 #endif
