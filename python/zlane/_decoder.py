@@ -117,13 +117,18 @@ class Decoder:
         """Data is often cut into equal pieces. Their size, if two items on the device agree, else 0."""
         if self._count == 1 and self._out is not None:
             return self._room
+        device, shape = self._call.device, (self._count, rounded(self._input_bytes))
+        if size := device.even_batch.get(shape):  # Saves a round trip.
+            return size
         spans = [self._items.span(index) for index in {0, (self._count - 1) // 2}]
         if any(span.size > _SAMPLE_BYTES for span in spans):
             return 0
         with self._call.work() as work:
             samples = [work.fetch(span) for span in spans]
         sizes = {_native.output_bound(sample._span) for sample in samples}
-        return sizes.pop() if len(sizes) == 1 else 0
+        size = sizes.pop() if len(sizes) == 1 else 0
+        device.even_batch = {shape: size} if len(samples) > 1 else {}
+        return size
 
     def _measure(self, on_host: Items) -> None:
         """Also fails the items that cannot fit, before they cost scratch and time."""
@@ -144,6 +149,7 @@ class Decoder:
 
     def _learn(self, results: NDArray[np.void], sizes: Sizes) -> Column:
         """The sizes for the next pass."""
+        self._call.device.even_batch = {}
         status, found = results["status"], results["size"]
         if (status == SCRATCH_TOO_SMALL).any():
             if self._measures:

@@ -39,6 +39,8 @@ class Device:
         self.cuda = _cuda.Context(int(index)) if kind == "cuda" else None
         most_idle = _CACHE_WITHOUT_A_GPU if info.software or kind == CPU else info.memory_bytes // 8
         self.pool = Pool(native, most_idle, self.cuda.wait_for_all_streams if self.cuda else lambda: None)
+        # The size of the items in the last batch that was sampled, by its count and its rough size.
+        self.even_batch: dict[tuple[int, int], int] = {}
 
 
 class _Registry:
