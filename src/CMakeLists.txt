@@ -7,6 +7,8 @@ foreach(kernel scan_serially scan_looking_back reduce_tiles scan_tiles scan_leve
   zlane_kernel(primitives/scan/${kernel}.h u64 SUM_WORDS=2 SUM_IS_FLOAT=0)
   zlane_kernel(primitives/scan/${kernel}.h f32 SUM_WORDS=1 SUM_IS_FLOAT=1)
 endforeach()
+zlane_kernel(primitives/scan/scan_short.h u32 SUM_WORDS=1 SUM_IS_FLOAT=0)
+zlane_kernel(primitives/scan/scan_short.h u64 SUM_WORDS=2 SUM_IS_FLOAT=0)
 
 zlane_kernel(primitives/sort/sort_one_tile.h)
 foreach(key 1 2)
@@ -17,8 +19,10 @@ foreach(key 1 2)
   endforeach()
 endforeach()
 
-zlane_kernel(primitives/compact/compact_tiles.h u32 ITEM_BYTES=4)
-zlane_kernel(primitives/compact/compact_tiles.h u64 ITEM_BYTES=8)
+foreach(kernel compact_tiles compact_short)
+  zlane_kernel(primitives/compact/${kernel}.h u32 ITEM_BYTES=4)
+  zlane_kernel(primitives/compact/${kernel}.h u64 ITEM_BYTES=8)
+endforeach()
 
 zlane_kernel(primitives/fill/plan_fill.h)
 zlane_kernel(primitives/fill/fill_range.h)

@@ -22,11 +22,22 @@ TEST_P(Compacts, AroundEveryBoundary) {
     }
 }
 
+TEST_P(Compacts, ShortInputsAroundEveryBoundary) {
+    for (const std::size_t size :
+         sizes_around({dialect::SHORT_COMPACT_TILE, dialect::MOST_SHORT_FLAG_BYTES / 4})) {
+        check_compact<u32, u32>(device(), random, size, 50, false);
+        check_compact<u64, u8>(device(), random, size, 50, false);
+    }
+    check_compact<u32, u8>(device(), random, dialect::MOST_SHORT_FLAG_BYTES, 50, false);
+}
+
 TEST_P(Compacts, NoneFewOrAllAsItemsOrIndices) {
     for (const std::size_t percent : {0U, 1U, 100U}) {
         for (const bool indices : {false, true}) {
-            check_compact<u32, u32>(device(), random, 20'000, percent, indices);
-            check_compact<u64, u8>(device(), random, 20'000, percent, indices);
+            for (const bool unaligned : {false, true}) {  // Unaligned flags look back, however few.
+                check_compact<u32, u32>(device(), random, 20'000, percent, indices, {.unaligned = unaligned});
+                check_compact<u64, u8>(device(), random, 20'000, percent, indices, {.unaligned = unaligned});
+            }
         }
     }
 }

@@ -12,12 +12,13 @@ void check_everything(const simulator::Config& config, const Layout& layout) {
     constexpr std::size_t size = 45'000;
     const Device device = simulator::open(config);
     Random random(config.seed);
-    for (const auto algorithm :
-         {ScanAlgorithm::single_pass, ScanAlgorithm::reduce_then_scan, ScanAlgorithm::multi_level}) {
+    for (const auto algorithm : {ScanAlgorithm::automatic, ScanAlgorithm::single_pass,
+                                 ScanAlgorithm::reduce_then_scan, ScanAlgorithm::multi_level}) {
         check_scan(device, random_bits<u32>(random, size), {false, algorithm}, layout);
         check_scan(device, random_bits<u64>(random, size), {true, algorithm}, layout);
     }
     check_compact<u32, std::uint8_t>(device, random, size, 40, false, layout);
+    check_compact<u32, std::uint8_t>(device, random, size, 40, false, {.unaligned = true});  // Looks back.
     check_sort<u32>(device, random_bits<u32>(random, size), {.end_bit = 16}, layout);
     check_sort<void>(device, random_bits<u32>(random, size),
                      {false, 8, 16, SortAlgorithm::count_then_scatter}, layout);

@@ -47,15 +47,23 @@ void compact_on_cpu(const Compact& compact) {
     if (compact.kept != 0) store32(compact.kept, kept);
 }
 
-const Kernel& kernel_for(const Compact& compact) {
-    return compact.item_bytes == 4 ? kernels::compact_tiles_u32 : kernels::compact_tiles_u64;
+const Kernel& kernel_for(const Compact& compact, bool short_input) {
+    using namespace kernels;
+    if (short_input) return compact.item_bytes == 4 ? compact_short_u32 : compact_short_u64;
+    return compact.item_bytes == 4 ? compact_tiles_u32 : compact_tiles_u64;
+}
+
+// A count on the device takes a dispatch of its own anyway, as the operation may overwrite it.
+bool is_short(const Compact& compact) {
+    return compact.count.maximum * compact.flag_bytes <= MOST_SHORT_FLAG_BYTES &&
+           compact.count.address == 0 && compact.flags % 16 == 0;
 }
 
 struct Layout {
-    Layout(const Backend& backend, const Compact& compact, ScratchCarver& scratch)
+    Layout(const Backend& backend, const Compact& compact, bool short_input, ScratchCarver& scratch)
         : plan(backend, compact.count, scratch) {
-        plan.add_grid(COMPACT_TILE);
-        chain.states = plan.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2);
+        plan.add_grid(short_input ? SHORT_COMPACT_TILE : COMPACT_TILE);
+        if (!short_input) chain.states = plan.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2);
     }
 
     Plan plan;
@@ -66,14 +74,15 @@ struct Layout {
 
 Status prepare(const Device& device, const Compact& compact) {
     ZLANE_TRY(check_shape(Access::backend(device), compact));
-    return prepare_kernels(Access::backend(device), {&kernels::plan_dispatches, &kernel_for(compact)});
+    return prepare_kernels(Access::backend(device), {&kernels::plan_dispatches, &kernel_for(compact, true),
+                                                     &kernel_for(compact, false)});
 }
 
 Result<std::uint64_t> scratch_bytes(const Device& device, const Compact& compact) {
     const Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, compact));
     ScratchCarver sizer;
-    const Layout layout(backend, compact, sizer);
+    const Layout layout(backend, compact, false, sizer);
     return backend.info.kind == DeviceKind::cpu ? 0 : sizer.used();
 }
 
@@ -87,7 +96,8 @@ Status compact(Commands& commands, const Compact& compact, Span scratch) {
         return recording.record("compact", [&] { recording.call([loop, compact] { loop(compact); }); });
     }
     ScratchCarver carver(scratch);
-    const Layout layout(backend, compact, carver);
+    const bool short_input = is_short(compact);
+    const Layout layout(backend, compact, short_input, carver);
     ZLANE_TRY(check_scratch(backend, carver, compact.count));
     const CompactArgs args{layout.plan.count(),
                            compact.flags,
@@ -99,7 +109,7 @@ Status compact(Commands& commands, const Compact& compact, Span scratch) {
                            0};
     return recording.record({"compact", "prepare(device, compact)"}, [&] {
         layout.plan.record(recording);
-        layout.plan.dispatch(recording, kernel_for(compact), 0, args);
+        layout.plan.dispatch(recording, kernel_for(compact, short_input), 0, args);
     });
 }
 

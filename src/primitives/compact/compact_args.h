@@ -1,4 +1,4 @@
-// The arguments of the compaction's kernel. The host includes this too.
+// The arguments of the compaction's kernels. The host includes this too.
 #ifndef ZLANE_PRIMITIVES_COMPACT_COMPACT_ARGS_H
 #define ZLANE_PRIMITIVES_COMPACT_COMPACT_ARGS_H
 
@@ -7,6 +7,10 @@
 
 const uint COMPACT_ROWS = 32;  // A thread keeps its flags as the bits of a word.
 const uint COMPACT_TILE = COMPACT_ROWS * PRIMITIVE_THREADS;
+
+const uint SHORT_COMPACT_ROWS = 8;
+const uint SHORT_COMPACT_TILE = SHORT_COMPACT_ROWS * PRIMITIVE_THREADS;
+const uint MOST_SHORT_FLAG_BYTES = 256 * 1024;
 
 struct CompactArgs {
     CountArg count;

@@ -27,6 +27,16 @@ ScanKernels kernels_for(Type type) {
     return {scan_serially_u32, scan_looking_back_u32, reduce_tiles_u32, scan_tiles_u32, scan_level_u32};
 }
 
+const Kernel& short_kernel(Type type) {
+    return size_of(type) == 8 ? kernels::scan_short_u64 : kernels::scan_short_u32;
+}
+
+// Every group reads the input from its start, and the count too, so nothing may overwrite either.
+bool is_short(const Scan& scan) {
+    return scan.type != Type::f32 && scan.count.maximum * size_of(scan.type) <= MOST_SHORT_SCAN_BYTES &&
+           scan.count.address == 0 && scan.input != scan.output && scan.input % 16 == 0;
+}
+
 uint tile_size(Type type) { return SCAN_TILE_BYTES / size_of(type); }
 
 }  // namespace
@@ -35,12 +45,14 @@ Status prepare_scan(Backend& backend, Type type) {
     const ScanKernels own = kernels_for(type);
     ZLANE_TRY(prepare_kernels(backend, {&kernels::plan_dispatches, &own.level}));
     if (!backend.traits.wave_problem.empty()) return {};
+    if (type != Type::f32) ZLANE_TRY(backend.prepare(short_kernel(type)));
     return prepare_kernels(backend, {&own.serially, &own.looking_back, &own.reduce, &own.sweep});
 }
 
 std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan) {
-    Scan apart = scan;  // Which can look back, and so needs the most.
-    apart.output = scan.input + 1;
+    Scan apart = scan;  // And not aligned. Then it looks back if it can, and so needs the most.
+    apart.input = 1;
+    apart.output = 2;
     ScratchCarver sizer;
     const ScanRecorder recorder(backend, apart, sizer);
     return sizer.used();
@@ -51,6 +63,7 @@ ScanRecorder::Method ScanRecorder::choose(const Backend& backend, const Scan& sc
     if (asked == ScanAlgorithm::multi_level || !backend.traits.wave_problem.empty())
         return Method::multi_level;
     if (scan.count.maximum <= tile_size(scan.type)) return Method::one_group;
+    if (asked == ScanAlgorithm::automatic && is_short(scan)) return Method::summing_ahead;
     // The fallback would read a tile while its owner overwrites it.
     if (scan.input == scan.output && !backend.traits.forward_progress) return Method::reduce_then_scan;
     const bool reduces =
@@ -69,7 +82,7 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarv
         }
         return;
     }
-    plan_.add_grid(tile_size(scan.type));
+    plan_.add_grid(method_ == Method::summing_ahead ? SHORT_SCAN_TILE_BYTES / bytes : tile_size(scan.type));
     if (method_ == Method::single_pass) {
         args_.chain.states = plan_.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * bytes / 4);
         args_.chain.patience = scan.input == scan.output ? WAIT_FOREVER : USUAL_PATIENCE;
@@ -89,6 +102,8 @@ void ScanRecorder::record(Recording& recording) const {
     plan_.record(recording);
     if (method_ == Method::multi_level) return record_levels(recording);
     if (method_ == Method::reduce_then_scan) return record_reduce_then_scan(recording);
+    if (method_ == Method::summing_ahead)
+        return plan_.dispatch(recording, short_kernel(scan_.type), 0, args_);
     plan_.dispatch(recording, kernels_for(scan_.type).looking_back, 0, args_);
 }
 

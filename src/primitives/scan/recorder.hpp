@@ -23,7 +23,7 @@ public:
     void record(Recording& recording) const;
 
 private:
-    enum class Method { one_group, single_pass, reduce_then_scan, multi_level };
+    enum class Method { one_group, summing_ahead, single_pass, reduce_then_scan, multi_level };
 
     static Method choose(const Backend& backend, const Scan& scan);
     void record_reduce_then_scan(Recording& recording) const;

@@ -6,17 +6,22 @@
 #include "primitives/common/group_sums.h"
 #include "primitives/scan/scan_args.h"
 
+#ifndef TILE_ROWS
+#define TILE_ROWS SCAN_ROWS
+#endif
+
+const uint TILE_BYTES = 16 * TILE_ROWS * PRIMITIVE_THREADS;
 const uint VECTOR_SUMS = 4 / SUM_WORDS;
-const uint TILE_SUMS = SCAN_TILE_BYTES / SUM_BYTES;
+const uint TILE_SUMS = TILE_BYTES / SUM_BYTES;
 
 struct Tile {
-    Sum at[SCAN_ROWS * VECTOR_SUMS];
+    Sum at[TILE_ROWS * VECTOR_SUMS];
 };
 
-FN u64 tile_address(u64 array, uint tile) { return array + u64(SCAN_TILE_BYTES) * tile; }
+FN u64 tile_address(u64 array, uint tile) { return array + u64(TILE_BYTES) * tile; }
 
 // The index in its tile of the thread's first element.
-FN uint first_element() { return (wave_index() * SCAN_ROWS * WAVE_SIZE + lane_index()) * VECTOR_SUMS; }
+FN uint first_element() { return (wave_index() * TILE_ROWS * WAVE_SIZE + lane_index()) * VECTOR_SUMS; }
 
 // The distance from there to element `i` of the thread.
 FN uint element_distance(uint i) { return i / VECTOR_SUMS * VECTOR_SUMS * WAVE_SIZE + i % VECTOR_SUMS; }
@@ -26,7 +31,7 @@ FN void load_tile(u64 address, uint size, INOUT(Tile) tile) {
     u64 first = address + u64(SUM_BYTES * first_element());
     if (size == TILE_SUMS && uint(address) % 16 == 0) {
         UNROLL
-        for (uint row = 0; row < SCAN_ROWS; ++row) {
+        for (uint row = 0; row < TILE_ROWS; ++row) {
             uvec4 vector = load128(first + u64(16 * WAVE_SIZE * row));
             uint words[4] = {vector.x, vector.y, vector.z, vector.w};
             UNROLL
@@ -38,7 +43,7 @@ FN void load_tile(u64 address, uint size, INOUT(Tile) tile) {
         return;
     }
     UNROLL
-    for (uint i = 0; i < SCAN_ROWS * VECTOR_SUMS; ++i) {
+    for (uint i = 0; i < TILE_ROWS * VECTOR_SUMS; ++i) {
         tile.at[i] =
             first_element() + element_distance(i) < size ? load_sum(first, element_distance(i)) : Sum(0);
     }
@@ -49,7 +54,7 @@ FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
     u64 first = address + u64(SUM_BYTES * first_element());
     if (size == TILE_SUMS && uint(address) % 16 == 0) {
         UNROLL
-        for (uint row = 0; row < SCAN_ROWS; ++row) {
+        for (uint row = 0; row < TILE_ROWS; ++row) {
             uint words[4];
             UNROLL
             for (uint i = 0; i < 4; ++i) {
@@ -62,7 +67,7 @@ FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
         return;
     }
     UNROLL
-    for (uint i = 0; i < SCAN_ROWS * VECTOR_SUMS; ++i) {
+    for (uint i = 0; i < TILE_ROWS * VECTOR_SUMS; ++i) {
         if (first_element() + element_distance(i) < size)
             store_sum(first, element_distance(i), add(before, tile.at[i]));
     }
@@ -71,7 +76,7 @@ FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
 // Replaces each element with the sum of those before it in its wave, and with itself unless `exclusive`.
 FN GroupSums scan_waves(INOUT(Tile) tile, bool exclusive) {
     Sum earlier_rows = 0;
-    REPEAT(row, SCAN_ROWS, {
+    REPEAT(row, TILE_ROWS, {
         Sum own = 0;
         UNROLL
         for (uint i = 0; i < VECTOR_SUMS; ++i) own = add(own, tile.at[row * VECTOR_SUMS + i]);

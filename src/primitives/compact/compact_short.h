@@ -1,0 +1,35 @@
+// The compaction of a short input, in one dispatch. A group takes a small tile.
+#include "primitives/compact/compact_args.h"
+
+const uint TILE_ROWS = SHORT_COMPACT_ROWS;
+const uint HELD_ROWS = TILE_ROWS;
+
+#include "primitives/compact/tile.h"
+
+// The top bit of each flag that is not zero. `low` has all their other bits.
+FN uint set_flags(uint word, uint low) { return (((word & low) + low) | word) & ~low; }
+
+FN uint sum_of_vector(TileSource source, uvec4 vector) {
+    uint low = source.flag_bytes == 1 ? 0x7F7F7F7Fu : 0x7FFFFFFFu;
+    return count_ones(set_flags(vector.x, low) | set_flags(vector.y, low) >> 1 |
+                      set_flags(vector.z, low) >> 2 | set_flags(vector.w, low) >> 3);
+}
+
+#include "primitives/common/sum_ahead.h"
+
+KERNEL(compact_short, CompactArgs, PRIMITIVE_THREADS) {
+    uint count = uint(args.count.maximum);
+    uint tiles = tiles_of(count, TILE_ITEMS);
+    TileSource source = {args.flags, args.flag_bytes};
+    for (uint tile = group_index(); tile < tiles; tile += group_count()) {
+        uint flags = load_flags(source, tile, size_of_tile(count, TILE_ITEMS, tile));
+        Held held;
+        load_items(args.items, tile * TILE_ITEMS + first_item(), flags, held);
+        uint before = sum_ahead(source, args.flags, tile * TILE_ITEMS * args.flag_bytes);
+        GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(flags)));
+        uint place = before + sums.before;
+        store_items(args.target, place, flags, held);
+        if (tile == tiles - 1) store_kept(args, before + sums.total);
+        group_sync_shared();
+    }
+}
