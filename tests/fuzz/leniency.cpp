@@ -81,7 +81,7 @@ private:
         const SequenceTables tables = lay_out_tables(SEQUENCE_SYMBOLS, sources_[LITERAL_LENGTH_TABLE],
                                                      sources_[OFFSET_TABLE], sources_[MATCH_LENGTH_TABLE]);
         for (uint table = 0; table < SEQUENCE_TABLES; ++table)
-            build_sequence_table(space, tables, table, sources_[table]);
+            build_sequence_table(space, 0, tables, table, sources_[table]);
         BitStream bits = open_bits(block.content + sections.bitstream_at, block.size - sections.bitstream_at);
         SequenceStates states = first_states(space, tables, bits);
         u64 literals = 0;

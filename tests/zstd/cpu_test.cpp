@@ -125,5 +125,15 @@ TEST(HuffmanTables, AreThoseOfTheFormat) {
     EXPECT_GT(valid, 20U) << "too few of the damaged trees are valid to compare their tables";
 }
 
+TEST(LengthCodes, TheLinesGiveTheTablesExtraBits) {
+    using namespace dialect;
+    for (uint code = 0; code < LENGTH_CODES; ++code) {
+        const int match_code = int(code) - int(FIRST_MATCH_LENGTH_CODE);
+        EXPECT_EQ(match_code < 0 ? literal_length_bits(int(code)) : match_length_bits(match_code),
+                  LENGTH_EXTRA_BITS[code])
+            << code;
+    }
+}
+
 }  // namespace
 }  // namespace zlane::test

@@ -8,23 +8,42 @@
 #include "primitives/common/group_sums.h"
 
 const uint VECTORS_IN_FLIGHT = 16;
+const uint BATCH_BYTES = 16 * VECTORS_IN_FLIGHT * PRIMITIVE_THREADS;
+
+struct Vectors {
+    uvec4 at[VECTORS_IN_FLIGHT];
+};
+
+// The thread's part of the batch that starts at `first`, with zeros from `end` on.
+FN void load_batch(u64 address, uint first, uint end, INOUT(Vectors) vectors) {
+    first += 16 * thread_index();
+    UNROLL
+    for (uint i = 0; i < VECTORS_IN_FLIGHT; ++i) {
+        uvec4 vector = {0, 0, 0, 0};
+        if (first + 16 * i * PRIMITIVE_THREADS < end)
+            vector = load128(address + first + u64(16 * i * PRIMITIVE_THREADS));
+        vectors.at[i] = vector;
+    }
+}
+
+FN Sum sum_of_batch(TileSource source, INOUT(Vectors) vectors) {
+    Sum sum = 0;
+    UNROLL
+    for (uint i = 0; i < VECTORS_IN_FLIGHT; ++i) sum = add(sum, sum_of_vector(source, vectors.at[i]));
+    return sum;
+}
 
 // Of the `bytes` at `address`, both multiples of 16. For the whole group; sum_waves() may follow at once.
 FN Sum sum_ahead(TileSource source, u64 address, uint bytes) {
+    // A batch is summed in the turn after its loads, or compilers would put each sum next to its load.
     Sum sum = 0;
-    for (uint done = 0; done < bytes; done += 16 * VECTORS_IN_FLIGHT * PRIMITIVE_THREADS) {
-        uint first = done + 16 * thread_index();
-        uvec4 vectors[VECTORS_IN_FLIGHT];
-        UNROLL
-        for (uint i = 0; i < VECTORS_IN_FLIGHT; ++i) {
-            uvec4 zeros = {0, 0, 0, 0};
-            vectors[i] = zeros;
-            if (first + 16 * i * PRIMITIVE_THREADS < bytes)
-                vectors[i] = load128(address + first + u64(16 * i * PRIMITIVE_THREADS));
-        }
-        UNROLL
-        for (uint i = 0; i < VECTORS_IN_FLIGHT; ++i) sum = add(sum, sum_of_vector(source, vectors[i]));
+    Vectors vectors;
+    load_batch(address, 0, bytes, vectors);
+    for (uint first = BATCH_BYTES; first < bytes; first += BATCH_BYTES) {
+        sum = add(sum, sum_of_batch(source, vectors));
+        load_batch(address, first, bytes, vectors);
     }
+    sum = add(sum, sum_of_batch(source, vectors));
     sum = sum_threads(sum);
     group_sync_shared();
     return sum;

@@ -1,5 +1,5 @@
 // Compaction in one pass. A group takes a tile, counts its flags, and looks back for its place in the output.
-// Meanwhile it reads the first few rows of items, and afterwards the rest.
+// Meanwhile it reads the first few rows of items, and then it reads the next few while it stores those.
 #include "primitives/common/prefetch.h"
 #include "primitives/compact/compact_args.h"
 
@@ -14,7 +14,7 @@ FN uint sum_of_share(TileSource source, uint tile) {
 
 #include "primitives/common/look_back.h"
 
-LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, 6) {
+LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, ITEM_BYTES == 4 ? 5 : 4) {
     uint count = read_count(args.count);
     uint tiles = tiles_of(count, COMPACT_TILE);
     TileSource source = {args.flags, args.flag_bytes};
@@ -28,11 +28,13 @@ LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, 6) {
         GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(flags)));
         uint before = look_back(args.chain, source, tile, sums.total);
         uint place = before + sums.before;
-        store_items(args.target, place, flags, held);
-        for (uint row = HELD_ROWS; row < COMPACT_ROWS; row += HELD_ROWS) {
-            load_items(args.items, first + row * WAVE_SIZE, flags >> row, held);
-            store_items(args.target, place, flags >> row, held);
-        }
+        REPEAT(part, TILE_ROWS / HELD_ROWS, {
+            uint next_row = (part + 1) * HELD_ROWS % TILE_ROWS;
+            Held next = held;
+            if (next_row != 0) load_items(args.items, first + next_row * WAVE_SIZE, flags >> next_row, next);
+            store_items(args.target, place, flags >> (part * HELD_ROWS), held);
+            held = next;
+        });
         if (tile == tiles - 1) store_kept(args, before + sums.total);
     }
 }

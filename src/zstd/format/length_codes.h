@@ -26,4 +26,9 @@ TABLE uint LENGTH_EXTRA_BITS[LENGTH_CODES] = {
 // Both in a word, for one look-up. The extra bits are at the bottom, where a shift takes its count from.
 FN uint pack_length_code(uint code) { return LENGTH_BASELINES[code] << 8 | LENGTH_EXTRA_BITS[code]; }
 
+// The extra bits again, without the wait for a look-up: each table is the highest of three lines, rounded
+// down.
+FN uint literal_length_bits(int code) { return uint(max(max(code, 8 * code - 128), 17 * code - 329)) / 16; }
+FN uint match_length_bits(int code) { return uint(max(max(code, 16 * code - 512), 34 * code - 1238)) / 32; }
+
 #endif

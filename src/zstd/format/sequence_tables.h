@@ -5,7 +5,7 @@
 #include "zstd/format/fse.h"
 #include "zstd/format/sections.h"
 
-// The workspace starts with a cell for the probability of each symbol of the three tables.
+// Of the three tables together.
 const uint SEQUENCE_SYMBOLS = 36 + 32 + 53;
 
 // clang-format off
@@ -19,7 +19,7 @@ TABLE int PREDEFINED_PROBABILITIES[SEQUENCE_SYMBOLS] = {
     1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1};
 // clang-format on
 
-// Of a table, among those and in the workspace.
+// Of a table, among those.
 FN uint first_probability(uint table) {
     return table == LITERAL_LENGTH_TABLE ? 0 : table == OFFSET_TABLE ? 36 : 36 + 32;
 }
@@ -43,8 +43,9 @@ FN SequenceTables lay_out_tables(uint first_cell, TableSource literal_length, Ta
     return tables;
 }
 
-// The three can be built at the same time.
-FN void build_sequence_table(Workspace space, SequenceTables tables, uint table, TableSource source) {
+// The three can be built at the same time, with SEQUENCE_SYMBOLS cells from `spare` for their probabilities.
+FN void build_sequence_table(Workspace space, uint spare, SequenceTables tables, uint table,
+                             TableSource source) {
     FseTable own = tables.literal_length;
     if (table == OFFSET_TABLE) own = tables.offset;
     if (table == MATCH_LENGTH_TABLE) own = tables.match_length;
@@ -54,13 +55,13 @@ FN void build_sequence_table(Workspace space, SequenceTables tables, uint table,
         return;
     }
     Alphabet alphabet = sequence_alphabet(table);
-    uint probabilities = first_probability(table);
+    uint probabilities = spare + first_probability(table);
     if (source.mode == MODE_FSE) {
         Distribution reader = open_distribution(source.address, source.size, alphabet);
         store_probabilities(space, probabilities, reader);
     } else {
         for (uint at = probabilities; at < probabilities + alphabet.symbols; ++at)
-            set_cell(space, at, uint(PREDEFINED_PROBABILITIES[at]) & LESS_THAN_ONE);
+            set_cell(space, at, uint(PREDEFINED_PROBABILITIES[at - spare]) & LESS_THAN_ONE);
     }
     build_fse_table(space, first_cell, own.log, probabilities, alphabet.symbols);
 }

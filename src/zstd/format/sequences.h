@@ -32,23 +32,22 @@ FN SequenceStates first_states(Workspace space, SequenceTables tables, INOUT(Bit
     return states;
 }
 
-FN uint literal_code(SequenceStates states) { return length_code(fse_symbol(states.literal_length)); }
-FN uint match_code(SequenceStates states) {
-    return length_code(FIRST_MATCH_LENGTH_CODE + fse_symbol(states.match_length));
+// At most 32.
+FN uint length_bits(SequenceStates states) {
+    return literal_length_bits(int(fse_symbol(states.literal_length))) +
+           match_length_bits(int(fse_symbol(states.match_length)));
 }
 
 // What the sequence itself takes of the stream. The last one must end it, as no step follows.
-FN uint extra_bits(SequenceStates states) {
-    return (fse_symbol(states.offset) + match_code(states) + literal_code(states)) & 255;
-}
+FN uint extra_bits(SequenceStates states) { return fse_symbol(states.offset) + length_bits(states); }
 
 // The sequence that starts at `bits`. Nothing in the step to the next waits for this.
 FN Sequence read_sequence(SequenceStates states, BitStream bits, INOUT(RepeatOffsets) repeats) {
     uint offset_bits = fse_symbol(states.offset);
     uint offset_window = peek32(bits, 0);
     uint window = funnel_left(offset_window, peek32(bits, 1), offset_bits);
-    uint match = match_code(states);
-    uint literal = literal_code(states);
+    uint match = length_code(FIRST_MATCH_LENGTH_CODE + fse_symbol(states.match_length));
+    uint literal = length_code(fse_symbol(states.literal_length));
     uint match_length = (match >> 8) + high_bits(window, match);
     uint literal_length = (literal >> 8) + high_bits(window << (match & 31), literal);
     uint offset = next_offset(repeats, funnel_left(1, offset_window, offset_bits), literal_length != 0);
@@ -63,9 +62,9 @@ FN void step_states(Workspace space, SequenceTables tables, INOUT(SequenceStates
     uint first = peek32(bits, 0);
     uint second = peek32(bits, 1);
     uint third = peek32(bits, 2);
-    uint extra = extra_bits(states);
-    bool near = (extra & 32) == 0;
-    uint window = funnel_left(near ? first : second, near ? second : third, extra);
+    uint offset_bits = fse_symbol(states.offset);
+    u64 rest = u64(funnel_left(first, second, offset_bits)) << 32 | funnel_left(second, third, offset_bits);
+    uint window = uint(rest << length_bits(states) >> 32);
 
     uint literal_step = fse_step_bits(tables.literal_length, states.literal_length);
     uint match_step = fse_step_bits(tables.match_length, states.match_length);
@@ -73,10 +72,10 @@ FN void step_states(Workspace space, SequenceTables tables, INOUT(SequenceStates
     uint literal_state = fse_next_state(states.literal_length, window, literal_step);
     uint match_state = fse_next_state(states.match_length, window << literal_step, match_step);
     uint offset_state = fse_next_state(states.offset, window << (literal_step + match_step), offset_step);
+    skip_bits(bits, extra_bits(states) + literal_step + match_step + offset_step);
     states.literal_length = fse_entry(space, tables.literal_length, literal_state);
     states.match_length = fse_entry(space, tables.match_length, match_state);
     states.offset = fse_entry(space, tables.offset, offset_state);
-    skip_bits(bits, extra + literal_step + match_step + offset_step);
 }
 
 #endif

@@ -19,10 +19,12 @@ const uint FEEDER = 1;
 const uint FINISHER = 2;
 
 const uint QUEUE = SMALL_TABLES != 0 ? SMALL_SEQUENCE_QUEUE : SEQUENCE_QUEUE;
-const uint RING_LANES = SMALL_TABLES != 0 ? 32 : 16;
+// An instruction costs the same however few lanes have a block, so a group takes all the shared memory it
+// may.
+TUNED(RING_LANES, SMALL_TABLES != 0 || SHARED_BYTES > 48 * 1024 ? 32u : 16u);
 
 // A round outlasts the feeder's loads, and the ring holds three rounds of usual sequences.
-const uint ROUND_SEQUENCES = 16;
+const uint ROUND_SEQUENCES = 24;
 const uint NOTE_CELLS = 2;
 // A block's cells: the probabilities, whose place the notes of two rounds then take; and the tables.
 // They come to an odd number of words, which spreads over the banks.
@@ -31,10 +33,9 @@ const uint CELLS_PER_BLOCK = FIRST_TABLE_CELL + (SMALL_TABLES != 0 ? SMALL_TABLE
 
 #include "zstd/kernels/common/ring_bits.h"
 
-const uint OTHER_SHARED_BYTES = 4 * ((RING_WORDS + 4 + 6) * RING_LANES + LENGTH_CODES + 3);
-// Where groups may have more than 48 KiB, five of this size fit in a multiprocessor.
-TUNED(GROUP_SHARED_BYTES, SHARED_BYTES > 48 * 1024 ? 45 * 1024 : SHARED_BYTES);
-TUNED(BLOCKS_THAT_FIT, (GROUP_SHARED_BYTES - OTHER_SHARED_BYTES) / (2 * CELLS_PER_BLOCK));
+// The ring, the three arrays of marks, and the small arrays below and of dialect/group.h.
+TUNED(OTHER_SHARED_BYTES, 4 * ((RING_WORDS + 4 + 3 * 2) * RING_LANES + LENGTH_CODES + 3));
+TUNED(BLOCKS_THAT_FIT, (SHARED_BYTES - OTHER_SHARED_BYTES) / (2 * CELLS_PER_BLOCK));
 TUNED(GROUP_BLOCKS, BLOCKS_THAT_FIT < RING_LANES ? BLOCKS_THAT_FIT : RING_LANES);
 TUNED(WORKSPACE_CELLS, GROUP_BLOCKS* CELLS_PER_BLOCK);
 
@@ -58,10 +59,16 @@ SHARED(uint, last_busy_rounds, 2);
 FN uint slot() { return thread_index() % ENTROPY_THREADS; }
 FN uint round_slot(uint round) { return round % 2 * RING_LANES + slot(); }
 
+// Cells are numbered across the group, and tables know where they are: that saves each look-up an addition.
+FN Workspace all_cells() {
+    Workspace space = {0};
+    return space;
+}
+FN uint first_own_cell() { return slot() * CELLS_PER_BLOCK; }
+
 // A lane's view of its block.
 struct Task {
     uint sequences;  // 0 if the lane has no block.
-    Workspace space;
     SequenceTables tables;
     BitStream bits;
     uint done;  // Sequences, or the feeder's vectors.
@@ -69,7 +76,7 @@ struct Task {
 
 // Builds the table that has the role's number.
 FN Task open_task(DecodeArgs args, uint block, uint role) {
-    Task task = {0, {slot() * CELLS_PER_BLOCK}, {{0, 0}, {0, 0}, {0, 0}}, {0, 0, 0, 0, 0}, 0};
+    Task task = {0, {{0, 0}, {0, 0}, {0, 0}}, {0, 0, 0, 0, 0}, 0};
     if (block == NONE) return task;
     Sections sections = args.blocks.at[block].sections;
     task.bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
@@ -82,15 +89,17 @@ FN Task open_task(DecodeArgs args, uint block, uint role) {
     TableSource literal_length = find_table(args, block, LITERAL_LENGTH_TABLE);
     TableSource offset = find_table(args, block, OFFSET_TABLE);
     TableSource match_length = find_table(args, block, MATCH_LENGTH_TABLE);
-    task.tables = lay_out_tables(FIRST_TABLE_CELL, literal_length, offset, match_length);
+    task.tables = lay_out_tables(first_own_cell() + FIRST_TABLE_CELL, literal_length, offset, match_length);
     TableSource own = literal_length;
     if (role == OFFSET_TABLE) own = offset;
     if (role == MATCH_LENGTH_TABLE) own = match_length;
-    build_sequence_table(task.space, task.tables, role, own);
+    build_sequence_table(all_cells(), first_own_cell(), task.tables, role, own);
     return task;
 }
 
-FN uint note_cell(uint round, uint index) { return NOTE_CELLS * (round % 2 * ROUND_SEQUENCES + index); }
+FN uint note_cell(uint round, uint index) {
+    return first_own_cell() + NOTE_CELLS * (round % 2 * ROUND_SEQUENCES + index);
+}
 
 // A note has the three symbols, and enough of the cursor to find its place in the ring.
 const uint NOTED_CURSOR_BITS = 11;
@@ -98,19 +107,19 @@ const uint OFFSET_SYMBOL_BITS = 16 - NOTED_CURSOR_BITS;
 STATIC_ASSERT(32 * RING_WORDS <= 1u << NOTED_CURSOR_BITS);
 
 FN void write_note(Task task, uint note, SequenceStates states) {
-    set_cell(task.space, note, (states.match_length << FSE_SYMBOL_BITS) + fse_symbol(states.literal_length));
-    set_cell(task.space, note + 1, (task.bits.cursor << OFFSET_SYMBOL_BITS) + fse_symbol(states.offset));
+    set_cell(all_cells(), note, (states.match_length << FSE_SYMBOL_BITS) + fse_symbol(states.literal_length));
+    set_cell(all_cells(), note + 1, (task.bits.cursor << OFFSET_SYMBOL_BITS) + fse_symbol(states.offset));
 }
 
-FN SequenceStates noted_symbols(Task task, uint note) {
-    uint lengths = cell(task.space, note);
-    SequenceStates states = {lengths, low_bits(cell(task.space, note + 1), OFFSET_SYMBOL_BITS),
+FN SequenceStates noted_symbols(uint note) {
+    uint lengths = cell(all_cells(), note);
+    SequenceStates states = {lengths, low_bits(cell(all_cells(), note + 1), OFFSET_SYMBOL_BITS),
                              lengths >> FSE_SYMBOL_BITS};
     return states;
 }
 
 FN BitStream noted_bits(Task task, uint note) {
-    task.bits.cursor = cell(task.space, note + 1) >> OFFSET_SYMBOL_BITS;
+    task.bits.cursor = cell(all_cells(), note + 1) >> OFFSET_SYMBOL_BITS;
     return task.bits;
 }
 
@@ -124,18 +133,18 @@ FN bool step_round(INOUT(Task) task, INOUT(SequenceStates) states, uint round) {
         UNROLL
         for (uint i = 0; i < 2; ++i, note += NOTE_CELLS) {
             write_note(task, note, states);
-            step_states(task.space, task.tables, states, task.bits);
+            step_states(all_cells(), task.tables, states, task.bits);
         }
     }
     if (task.done < task.sequences) return true;
 
     uint last = note_cell(round, task.sequences - 1 - first);
     uint skipped_since = low_bits(task.bits.cursor - noted_bits(task, last).cursor, NOTED_CURSOR_BITS);
-    return bits_left(task.bits) + int(skipped_since) == int(extra_bits(noted_symbols(task, last)));
+    return bits_left(task.bits) + int(skipped_since) == int(extra_bits(noted_symbols(last)));
 }
 
 FN u64 next_record(Task task, uint note, INOUT(RecordWriter) writer) {
-    Sequence sequence = read_sequence(noted_symbols(task, note), noted_bits(task, note), writer.repeats);
+    Sequence sequence = read_sequence(noted_symbols(note), noted_bits(task, note), writer.repeats);
     return add_record(writer, sequence.literal_length, sequence.match_length, sequence.offset);
 }
 
@@ -166,7 +175,7 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
     group_sync_shared();
 
     SequenceStates states = {0, 0, 0};
-    if (has_task && role == STEPPER) states = first_states(task.space, task.tables, task.bits);
+    if (has_task && role == STEPPER) states = first_states(all_cells(), task.tables, task.bits);
     RecordWriter writer = open_records();
     u64 records = 0;
     uint literal_count = 0;

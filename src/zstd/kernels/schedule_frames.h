@@ -75,7 +75,9 @@ KERNEL(schedule_frames, DecodeArgs, DECODE_THREADS) {
         args.frames.at[frame].first_segment = first_segment;
         bool grouped =
             args.max_segments != 0 && is_chase_candidate(size) && size_class(size) >= thresholds.grouped;
-        if (first_segment == NONE) enqueue(args, grouped ? GROUP_QUEUE : WAVE_QUEUE, frame);
+        // With a constant queue, a wave's atomics become one.
+        if (first_segment == NONE && grouped) enqueue(args, GROUP_QUEUE, frame);
+        if (first_segment == NONE && !grouped) enqueue(args, WAVE_QUEUE, frame);
         if (args.frames.at[frame].has_checksum != 0) enqueue(args, VERIFY_QUEUE, frame);
     }
 }

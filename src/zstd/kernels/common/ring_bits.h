@@ -7,7 +7,7 @@
 
 const uint RING_VECTORS = 16;
 const uint RING_WORDS = 4 * RING_VECTORS;
-const uint FEED_VECTORS = 4;  // At a time.
+const uint FEED_VECTORS = 6;  // At a time.
 
 // Words in reading order, so from high addresses to low; and the first vector again, so that no peek wraps.
 // Lanes are interleaved: each keeps to its own banks.

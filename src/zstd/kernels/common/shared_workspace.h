@@ -2,7 +2,7 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_SHARED_WORKSPACE_H
 #define ZLANE_ZSTD_KERNELS_COMMON_SHARED_WORKSPACE_H
 
-SHARED(u16, workspace_cells, WORKSPACE_CELLS);
+BULK_SHARED(u16, workspace_cells, WORKSPACE_CELLS);
 
 struct Workspace {
     uint first;
