@@ -19,12 +19,14 @@ const uint FEEDER = 1;
 const uint FINISHER = 2;
 
 const uint QUEUE = SMALL_TABLES != 0 ? SMALL_SEQUENCE_QUEUE : SEQUENCE_QUEUE;
-// An instruction costs the same however few lanes have a block, so a group takes all the shared memory it
-// may.
+// An instruction costs the same however few lanes have a block, so groups are large: but three still fit in
+// an H100's multiprocessor.
+TUNED(GROUP_SHARED_BYTES, SHARED_BYTES < 75 * 1024 ? SHARED_BYTES : 75u * 1024);
 TUNED(RING_LANES, SMALL_TABLES != 0 || SHARED_BYTES > 48 * 1024 ? 32u : 16u);
 
 // A round outlasts the feeder's loads, and the ring holds three rounds of usual sequences.
 const uint ROUND_SEQUENCES = 24;
+const uint STEPS_AT_ONCE = 4;
 const uint NOTE_CELLS = 2;
 // A block's cells: the probabilities, whose place the notes of two rounds then take; and the tables.
 // They come to an odd number of words, which spreads over the banks.
@@ -35,7 +37,7 @@ const uint CELLS_PER_BLOCK = FIRST_TABLE_CELL + (SMALL_TABLES != 0 ? SMALL_TABLE
 
 // The ring, the three arrays of marks, and the small arrays below and of dialect/group.h.
 TUNED(OTHER_SHARED_BYTES, 4 * ((RING_WORDS + 4 + 3 * 2) * RING_LANES + LENGTH_CODES + 3));
-TUNED(BLOCKS_THAT_FIT, (SHARED_BYTES - OTHER_SHARED_BYTES) / (2 * CELLS_PER_BLOCK));
+TUNED(BLOCKS_THAT_FIT, (GROUP_SHARED_BYTES - OTHER_SHARED_BYTES) / (2 * CELLS_PER_BLOCK));
 TUNED(GROUP_BLOCKS, BLOCKS_THAT_FIT < RING_LANES ? BLOCKS_THAT_FIT : RING_LANES);
 TUNED(WORKSPACE_CELLS, GROUP_BLOCKS* CELLS_PER_BLOCK);
 
@@ -47,7 +49,7 @@ FN uint length_code(uint code) { return length_codes[code]; }
 
 #include "zstd/format/sequences.h"
 
-STATIC_ASSERT(FIRST_TABLE_CELL >= 2 * ROUND_SEQUENCES * NOTE_CELLS);
+STATIC_ASSERT(FIRST_TABLE_CELL >= 2 * ROUND_SEQUENCES * NOTE_CELLS && ROUND_SEQUENCES % STEPS_AT_ONCE == 0);
 STATIC_ASSERT(FIRST_TABLE_CELL >= SEQUENCE_SYMBOLS && GROUP_BLOCKS >= MIN_SEQUENCE_BLOCKS);
 
 // What each block had reached at the end of the last even round, and of the last odd one.
@@ -123,15 +125,16 @@ FN BitStream noted_bits(Task task, uint note) {
     return task.bits;
 }
 
-// Steps by pairs, and so perhaps once too often. False if the stream does not end with its last sequence.
+// It may step past the last sequence. False if the stream does not end with its last sequence.
 FN bool step_round(INOUT(Task) task, INOUT(SequenceStates) states, uint round) {
     uint first = task.done;
     uint end = min(first + ROUND_SEQUENCES, task.sequences);
     uint vectors = fed_vectors[round_slot(round - 1)];
     uint note = note_cell(round, 0);
-    for (; task.done < end && can_peek(task.bits, vectors, 2 * SEQUENCE_PEEK_BITS); task.done += 2) {
+    for (; task.done < end && can_peek(task.bits, vectors, STEPS_AT_ONCE * SEQUENCE_PEEK_BITS);
+         task.done += STEPS_AT_ONCE) {
         UNROLL
-        for (uint i = 0; i < 2; ++i, note += NOTE_CELLS) {
+        for (uint i = 0; i < STEPS_AT_ONCE; ++i, note += NOTE_CELLS) {
             write_note(task, note, states);
             step_states(all_cells(), task.tables, states, task.bits);
         }
