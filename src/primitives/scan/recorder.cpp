@@ -31,7 +31,8 @@ const Kernel& short_kernel(Type type) {
     return size_of(type) == 8 ? kernels::scan_short_u64 : kernels::scan_short_u32;
 }
 
-// Every group reads the input from its start, and the count too, so nothing may overwrite either.
+// Each group sums the input from its start, in 16-byte loads, while others already write. So the output
+// must be apart from the input, and the count, which could lie in the output, must not be on the device.
 bool is_short(const Scan& scan) {
     return scan.type != Type::f32 && scan.count.maximum * size_of(scan.type) <= MOST_SHORT_SCAN_BYTES &&
            scan.count.address == 0 && scan.input != scan.output && scan.input % 16 == 0;
