@@ -54,6 +54,11 @@ void work(const Device& device, const Dictionaries& dictionary, std::uint32_t th
 
 }  // namespace
 
+// lavapipe keeps buffer addresses in a table that it guards with a futex of its own, which ThreadSanitizer
+// cannot see. So two threads that each make the table grow look like a race.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __tsan_default_suppressions() { return "race:_mesa_hash_table_rehash"; }
+
 int main(int argc, char** argv) try {
     constexpr int skipped = 77;
     example::require(argc == 2, "usage: zlane-threads-test DEVICE");
