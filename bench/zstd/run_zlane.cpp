@@ -7,6 +7,8 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
     Limits limits;
     for (const auto& item : batch.workload.items) limits = limits + measure(item->compressed);
     limits.output_bytes = batch.output.size();
+    for (const Item& item : batch.items)
+        limits.largest_output = std::max(limits.largest_output.value_or(0), item.output_capacity);
     const Buffer items = must(device.upload(batch.items));
     const Buffer results = must(device.allocate(batch.items.size() * sizeof(ItemResult)));
     const Buffer scratch = must(device.allocate(must(decode_scratch_bytes(device, limits))));

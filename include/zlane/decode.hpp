@@ -45,6 +45,9 @@ struct Limits {
     /// Sequences take 8 bytes each and literals one, from one pool: either may use the other's share.
     std::optional<std::uint64_t> sequences{};
     std::optional<std::uint64_t> literals{};
+    /// The most content in any one item. Where items are small, saying so saves scratch and dispatches.
+    /// It refuses nothing: a larger item decodes too, but can take far longer.
+    std::optional<std::uint64_t> largest_output{};
 };
 
 /// Limits that admit the items of both.

@@ -26,6 +26,10 @@ u64 blocks_of(const Limits& limits) {
 u64 sequences_of(const Limits& limits) { return limits.sequences.value_or(limits.output_bytes / 6); }
 u64 literals_of(const Limits& limits) { return limits.literals.value_or(limits.output_bytes / 6); }
 
+u64 largest_output_of(const Limits& limits) {
+    return std::min(limits.largest_output.value_or(UINT64_MAX), limits.output_bytes);
+}
+
 u64 pool_of(const Limits& limits) {
     return RECORD_BYTES * sequences_of(limits) + literals_of(limits) + pool_padding * blocks_of(limits);
 }
@@ -33,8 +37,12 @@ u64 pool_of(const Limits& limits) {
 }  // namespace
 
 Limits operator+(const Limits& a, const Limits& b) {
-    return {a.items + b.items,           a.input_bytes + b.input_bytes,     a.output_bytes + b.output_bytes,
-            blocks_of(a) + blocks_of(b), sequences_of(a) + sequences_of(b), literals_of(a) + literals_of(b)};
+    Limits sum{
+        a.items + b.items,           a.input_bytes + b.input_bytes,     a.output_bytes + b.output_bytes,
+        blocks_of(a) + blocks_of(b), sequences_of(a) + sequences_of(b), literals_of(a) + literals_of(b)};
+    if (a.largest_output || b.largest_output)
+        sum.largest_output = std::max(largest_output_of(a), largest_output_of(b));
+    return sum;
 }
 
 Limits enlarge(const Limits& limits, const ItemResult& refused) {
@@ -60,7 +68,7 @@ Result<zstd::Capacity> zstd::capacity_of(const Limits& limits) {
                                                   std::to_string(most));
     }
     return Capacity{uint(limits.items), uint(blocks_of(limits)), detail::round_up(pool_of(limits), 128),
-                    limits.input_bytes, limits.output_bytes};
+                    limits.input_bytes, limits.output_bytes,     largest_output_of(limits)};
 }
 
 }  // namespace zlane

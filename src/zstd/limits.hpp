@@ -11,6 +11,7 @@ struct Capacity {
     std::uint64_t pool_bytes = 0;
     std::uint64_t input_bytes = 0;
     std::uint64_t output_bytes = 0;
+    std::uint64_t largest_output = 0;
 };
 
 /// Fills in the defaults, or says which limit is too large.

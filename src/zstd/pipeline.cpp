@@ -28,6 +28,14 @@ Scan scan_of(Totals totals, Count count) {
     return {.type = Type::u64, .input = values, .output = values, .count = count};
 }
 
+/// schedule_frames never chases for longer than a group would take over the largest frame.
+u64 most_chased_segments(const Capacity& capacity, const Tuning& tuning) {
+    const u64 all = capacity.output_bytes / SEGMENT_BYTES;
+    if (tuning.executor != BY_CHOICE) return all;
+    const u64 largest = divide_up(capacity.largest_output, SEGMENT_BYTES);
+    return min(all, largest * tuning.chase_weight / GROUP_SPEEDUP + 1);
+}
+
 Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const Capacity& capacity,
            const Tuning& tuning) {
     Plan plan;
@@ -36,12 +44,13 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.pool_bytes = capacity.pool_bytes;
     args.chase_weight = tuning.chase_weight;
     args.executor = tuning.executor;
-    if (capacity.output_bytes >= MIN_CHASED_BYTES) {
+    if (capacity.largest_output >= MIN_CHASED_BYTES) {
+        const u64 segments = most_chased_segments(capacity, tuning);
         // Each chased frame can end in a part segment, and few frames are chased unless they are large.
         const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
-        args.max_segments = uint(capacity.output_bytes / SEGMENT_BYTES + frames);
+        args.max_segments = uint(segments + frames);
         // Windows of equal size, so that those part segments do not cost a window of their own.
-        const u64 windows = divide_up(capacity.output_bytes / SEGMENT_BYTES, tuning.window_segments);
+        const u64 windows = divide_up(segments, tuning.window_segments);
         args.window_segments = uint(divide_up(args.max_segments, windows));
     }
 

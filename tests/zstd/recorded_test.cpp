@@ -46,6 +46,40 @@ TEST_P(Recorded, OutputBeyondTheLimitIsStillRight) {
     }
 }
 
+TEST_P(Recorded, SmallItemsNeedLessScratch) {
+    if (!runs_kernels()) GTEST_SKIP() << "cpu chases nothing";
+    const auto scratch = [&](std::optional<std::uint64_t> largest) {
+        return must(decode_scratch_bytes(
+            device(),
+            {.items = 1 << 14, .input_bytes = 1 << 28, .output_bytes = 1 << 30, .largest_output = largest}));
+    };
+    EXPECT_LT(scratch(4 << 10), scratch(64 << 10));
+    EXPECT_LT(scratch(64 << 10), scratch(std::nullopt));
+    EXPECT_EQ(scratch(1 << 30), scratch(std::nullopt));
+    EXPECT_EQ(scratch(UINT64_MAX), scratch(std::nullopt));
+}
+
+TEST_P(Recorded, TheLargestOutputCannotChangeAResult) {
+    const Data large = sample_content(random, effort(40'000, 6'000'000));
+    const std::vector<Job> jobs{{frame, content.size()}, {compress(large), large.size()}};
+    Limits limits = measure(jobs[0].input) + measure(jobs[1].input);
+    for (const std::size_t largest : {std::size_t{0}, std::size_t{16 << 10}, large.size()}) {
+        limits.largest_output = largest;
+        const auto outcomes = run_batch(device(), jobs, {.limits = limits});
+        EXPECT_TRUE(decoded_to(outcomes[0], content)) << largest;
+        EXPECT_TRUE(decoded_to(outcomes[1], large)) << largest;
+    }
+}
+
+TEST(Limits, ASumHasTheLargerLargestOutput) {
+    const Limits stated{.items = 10, .output_bytes = 1000, .largest_output = 200};
+    const Limits unstated{.items = 2, .output_bytes = 500};
+    EXPECT_EQ((stated + stated).largest_output, 200U);
+    EXPECT_EQ((Limits{} + stated).largest_output, 200U);
+    EXPECT_EQ((stated + unstated).largest_output, 500U);
+    EXPECT_EQ((unstated + unstated).largest_output, std::nullopt);
+}
+
 TEST_P(Recorded, ItemsAreAdmittedInOrderAndTwoRoundsAdmitAll) {
     if (!runs_kernels()) GTEST_SKIP() << "cpu admits every item";
     const std::vector<Job> jobs(8, {frame, content.size()});

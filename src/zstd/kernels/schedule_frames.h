@@ -9,16 +9,13 @@
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
-// Costs are in the time that the device takes to chase a segment.
-const uint GROUP_SPEEDUP = 3;     // Over one wave.
-const uint IN_ORDER_SPEEDUP = 3;  // Over a chase, where there are frames enough to fill the device.
-
 // The first size class whose frames are chased, and the first whose frames get a group.
 struct Thresholds {
     uint chased;
     uint grouped;
 };
 
+// Costs are in the time that the device takes to chase a segment.
 FN u64 wave_latency(DecodeArgs args, uint index) { return u64(args.chase_weight) << index; }
 
 FN Thresholds find_thresholds(DecodeArgs args) {

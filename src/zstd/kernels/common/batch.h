@@ -20,6 +20,10 @@ const uint SEGMENT_BYTES = 4096;  // What one wave expands of a chased frame.
 const uint STRIP_CELLS = 1024;    // What one group resolves of it.
 const uint MIN_CHASED_BYTES = 4 * SEGMENT_BYTES;
 
+// Of executing frames in order.
+const uint GROUP_SPEEDUP = 3;     // Over one wave.
+const uint IN_ORDER_SPEEDUP = 3;  // Over a chase, where there are frames enough to fill the device.
+
 // zlane::Item and zlane::ItemResult.
 struct BatchItem {
     u64 source;
