@@ -34,13 +34,14 @@ ZARR_LAYOUTS: dict[str, dict[str, Any]] = {
 
 
 def median_seconds(work: Callable[[], object], expected: cupy.ndarray, runs: int, warm_up: int) -> float:
-    """By the host's clock, until the GPU is idle. Each result is checked, then poisoned for its next use."""
+    """By the host's clock, until the result is complete. Each is checked, then poisoned for its next use."""
     times = []
     for _ in range(warm_up + runs):
         cupy.cuda.Device().synchronize()
         start = time.perf_counter()
         result = work()
-        cupy.cuda.Device().synchronize()
+        if not isinstance(result, zlane.Array):  # Which is complete when it is returned.
+            cupy.cuda.Device().synchronize()
         times.append(time.perf_counter() - start)
         result = cupy.from_dlpack(result)
         if not cupy.array_equal(result, expected):
@@ -67,12 +68,12 @@ def time_batch(pieces: NDArray[np.uint8], expected: cupy.ndarray, bench: str, co
     offsets = np.cumsum([0, *map(len, frames)])
     on_host = b"".join(frames)
     on_gpu = cupy.frombuffer(on_host, np.uint8)
-    stream = cupy.cuda.Stream(non_blocking=True)
 
     print("general-64k")
     report("C++, by the GPU's clock", baseline, baseline)
     for name, data, options in [
         ("decompress_batch", on_gpu, {}),
+        ("... on a side stream", on_gpu, {"stream": cupy.cuda.Stream(non_blocking=True)}),
         ("... with size_hint", on_gpu, {"size_hint": FRAME_BYTES}),
         ("... with size_hint and out", on_gpu, {"size_hint": FRAME_BYTES, "out": cupy.empty_like(expected)}),
         ("... with a pass to find the sizes", on_gpu, {"size_hint": 0}),
@@ -80,7 +81,7 @@ def time_batch(pieces: NDArray[np.uint8], expected: cupy.ndarray, bench: str, co
     ]:
 
         def work(data: object = data, options: Any = options) -> zlane.Array:
-            return zlane.decompress_batch(data, offsets, stream=stream, **options).data
+            return zlane.decompress_batch(data, offsets, **options).data
 
         report(name, median_seconds(work, expected, runs=21, warm_up=10), baseline)
 

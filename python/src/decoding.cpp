@@ -1,6 +1,5 @@
 // Zstandard: batches, dictionaries and streams.
 #include <nanobind/ndarray.h>
-#include <nanobind/stl/variant.h>
 
 #include "bindings.hpp"
 
@@ -11,9 +10,6 @@
 namespace zlane::python {
 namespace {
 
-using Column = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using WritableColumn = nb::ndarray<std::int64_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-using Sizes = std::variant<std::uint64_t, Column>;
 using Measures = nb::ndarray<std::uint64_t, nb::shape<4, -1>, nb::c_contig, nb::device::cpu>;
 using OptionalDictionaries = const Owned<Dictionaries>*;
 
@@ -21,34 +17,33 @@ Dictionaries or_none(OptionalDictionaries dictionaries) {
     return dictionaries ? **dictionaries : Dictionaries();
 }
 
-/// Whether no number is negative, or less than the one before it. With no branch, the loop is vectorized.
-bool ascends(const Column& column) {
-    const auto* at = reinterpret_cast<const std::uint64_t*>(column.data());
-    std::uint64_t signs = column.size() == 0 ? 0 : at[0];
-    for (std::size_t i = 1, count = column.size(); i < count; ++i) signs |= at[i] | (at[i] - at[i - 1]);
-    return static_cast<std::int64_t>(signs) >= 0;
-}
-
-/// Item `i` is the bytes from `base + starts[i]` to `base + ends[i]`.
-class Ranges {
+/// A contiguous array of 64-bit integers. By the buffer protocol, which costs a fraction of what DLPack does.
+class Column {
 public:
-    Ranges(Address base, const Column& starts, const Column& ends)
-        : base_(base), starts_(starts.data()), ends_(ends.data()) {}
-
-    Span operator[](std::size_t i) const {
-        return {base_ + static_cast<Address>(starts_[i]), static_cast<std::uint64_t>(ends_[i] - starts_[i])};
+    explicit Column(nb::handle array) {
+        if (PyObject_GetBuffer(array.ptr(), &view_, PyBUF_SIMPLE) != 0) throw nb::python_error();
     }
+    Column(const Column&) = delete;
+    Column& operator=(const Column&) = delete;
+    ~Column() { PyBuffer_Release(&view_); }
+
+    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(view_.len) / sizeof(*data()); }
+    [[nodiscard]] const std::uint64_t* data() const { return static_cast<const std::uint64_t*>(view_.buf); }
 
 private:
-    Address base_;
-    const std::int64_t* starts_;
-    const std::int64_t* ends_;
+    Py_buffer view_{};
 };
 
-void measure_each(Address base, const Column& starts, const Column& ends, const Measures& measures) {
-    const Ranges inputs(base, starts, ends);
+/// Item `i` is the bytes of `data` from `starts[i]` to `ends[i]`. Those can be the caller's own array, which
+/// another thread can change at any time. Even so no item leaves `data`.
+Span range_of(Span data, std::uint64_t start, std::uint64_t end) { return data.subspan(start, end - start); }
+
+void measure_each(Span data, nb::handle start_array, nb::handle end_array, const Measures& measures) {
+    const Column starts(start_array);
+    const Column ends(end_array);
+    const nb::gil_scoped_release released;
     for (std::size_t i = 0; i < starts.size(); ++i) {
-        const Limits limits = measure(bytes_of(inputs[i]));
+        const Limits limits = measure(bytes_of(range_of(data, starts.data()[i], ends.data()[i])));
         measures(0, i) = limits.output_bytes;
         measures(1, i) = limits.blocks.value_or(0);
         measures(2, i) = limits.sequences.value_or(0);
@@ -73,39 +68,45 @@ void store_uncached(Item* to, const Item& item) { *to = item; }
 void finish_uncached_stores() {}
 #endif
 
-/// Gives each item its size of `output`, end to end for as long as that lasts, and notes where in `offsets`.
-void write_items(Address host, Address base, const Column& starts, const Column& ends, Span output,
-                 const Sizes& sizes, const WritableColumn& offsets) {
+/// Gives each item its size of `output`, end to end for as long as that lasts. `sizes` is a column, or one
+/// number. False if an item ends before it starts.
+bool write_items(Address host, Span data, nb::handle start_array, nb::handle end_array, Span output,
+                 nb::handle sizes) {
+    const Column start_column(start_array);
+    const Column end_column(end_array);
     const auto write = [&](auto size_of) {
         auto* items = reinterpret_cast<Item*>(host);
-        const Ranges inputs(base, starts, ends);
-        std::int64_t* at = offsets.data();
-        *at = 0;
+        const std::uint64_t* starts = start_column.data();
+        const std::uint64_t* ends = end_column.data();
+        const Span inputs = data;  // Copies, which the stores cannot be taken to change.
+        const Span outputs = output;
         std::uint64_t used = 0;
-        for (std::size_t i = 0, count = starts.size(); i < count; ++i) {
-            const Span input = inputs[i];
-            const std::uint64_t room = std::min(size_of(i), output.size - used);
-            store_uncached(items + i, {input.address, input.size, output.address + used, room});
+        bool in_order = true;
+        for (std::size_t i = 0, count = start_column.size(); i < count; ++i) {
+            const Span input = range_of(inputs, starts[i], ends[i]);
+            const std::uint64_t room = std::min(size_of(i), outputs.size - used);
+            store_uncached(items + i, {input.address, input.size, outputs.address + used, room});
             used += room;
-            at[i + 1] = static_cast<std::int64_t>(used);
+            in_order &= starts[i] <= ends[i];
         }
         finish_uncached_stores();
+        return in_order;
     };
-    if (const auto* column = std::get_if<Column>(&sizes)) {
-        write([each = column->data()](std::size_t i) { return static_cast<std::uint64_t>(each[i]); });
-    } else {
-        write([all = std::get<std::uint64_t>(sizes)](std::size_t) { return all; });
-    }
+    if (nb::isinstance<nb::int_>(sizes))
+        return write([all = nb::cast<std::uint64_t>(sizes)](std::size_t) { return all; });
+    const Column column(sizes);
+    return write([each = column.data()](std::size_t i) { return each[i]; });
 }
 
 /// The size of all the content, if every item decoded and each starts where the one before it ends.
-std::optional<std::int64_t> size_without_gaps(Address host, const Column& offsets) {
+std::optional<std::uint64_t> size_without_gaps(Address host, nb::handle offset_array) {
     const auto* results = reinterpret_cast<const ItemResult*>(host);
-    const std::int64_t* at = offsets.data();
-    std::int64_t end = 0;
+    const Column offsets(offset_array);
+    const std::uint64_t* at = offsets.data();
+    std::uint64_t end = 0;
     for (std::size_t i = 0, count = offsets.size() - 1; i < count; ++i) {
         if (results[i].status != Code::ok || at[i] != end) return std::nullopt;
-        end += static_cast<std::int64_t>(results[i].size);
+        end += results[i].size;
     }
     return end;
 }
@@ -171,17 +172,16 @@ void bind_stream(nb::module_& module) {
 void bind_decoding(nb::module_& module) {
     using Total = std::optional<std::uint64_t>;
     nb::class_<Limits>(module, "Limits")
-        .def(nb::init<std::uint64_t, std::uint64_t, std::uint64_t, Total, Total, Total>(), nb::arg("items"),
-             nb::arg("input_bytes"), nb::arg("output_bytes"), nb::arg("blocks").none(), nb::arg("sequences"),
-             nb::arg("literals"))
+        .def(nb::init<std::uint64_t, std::uint64_t, std::uint64_t, Total, Total, Total, Total>(),
+             nb::arg("items"), nb::arg("input_bytes"), nb::arg("output_bytes"), nb::arg("blocks").none(),
+             nb::arg("sequences"), nb::arg("literals"), nb::arg("largest_output"))
         .def("scratch_bytes", [](const Limits& self, const Owned<Device>& device) {
             return must(decode_scratch_bytes(*device, self));
         });
     nb::class_<Owned<Dictionaries>>(module, "Dictionaries", nb::is_weak_referenceable())
         .def_static("create", create_dictionaries, WithoutGil());
     module.attr("ITEM_BYTES") = sizeof(Item);
-    module.def("ascends", ascends);
-    module.def("measure", measure_each, WithoutGil());
+    module.def("measure", measure_each);
     module.def("write_items", write_items);
     module.def("size_without_gaps", size_without_gaps);
     module.def("output_bound", [](Span host) { return measure(bytes_of(host)).output_bytes; });

@@ -77,6 +77,10 @@ void bind_commands(nb::module_& module) {
             "copy", [](const Self& self, Span to, Span from) { must(self->commands.copy(to, from)); },
             WithoutGil())
         .def(
+            "submit", [](const Self& self) { must(self->commands.submit()); }, WithoutGil())
+        .def(
+            "wait", [](const Self& self) { must(self->commands.wait()); }, WithoutGil())
+        .def(
             "run", [](const Self& self) { must(self->commands.run()); }, WithoutGil());
 }
 

@@ -91,6 +91,8 @@ def test_a_result_keeps_out_alive_and_lets_go_of_its_input():
 
 
 def test_repeated_calls_need_no_more_memory(device):
+    gc.collect()  # Or the blocks that earlier tests left in cycles could return meanwhile.
+
     def cached_after(calls):
         zlane.empty_cache()
         for _ in range(calls):

@@ -178,6 +178,7 @@ def test_no_python_object_for_each_item():
         ([0.0, 5.0], {}, TypeError, "offsets has dtype float64"),
         ([[0, 5]], {}, ValueError, "offsets has 2 dimensions"),
         ([0, 5], {"size_hint": [1, 2]}, ValueError, "size_hint has 2 entries, and there are 1 items"),
+        ([0, 5], {"size_hint": [-4]}, ValueError, "size_hint holds -4"),
         ([0, 5], {"size_hint": -4}, ValueError, "size_hint is -4"),
         ([0, 5, 10], {"size_hint": 2**70}, ValueError, "size_hint adds up to more"),
         ([0, 5], {"errors": "ignore"}, ValueError, "errors is 'ignore'"),
@@ -187,6 +188,29 @@ def test_no_python_object_for_each_item():
 def test_bad_arguments(offsets, options, error, message):
     with pytest.raises(error, match=message):
         zlane.decompress_batch(bytes(10), offsets, device="cpu", **options)
+
+
+@pytest.mark.parametrize("hint", [None, 2000])
+@pytest.mark.parametrize("wrong", [-1, 0, 2**62])
+def test_offsets_out_of_order_are_refused_before_out_is_written(device, hint, wrong):
+    data, offsets = joined([compress(item) for item in EVEN[:8]])
+    data, offsets, out = on(device, b"head" + data), offsets + 4, on(device, bytes(16_000))
+    for _ in range(3):  # So that nothing is sampled, and the commands are kept.
+        assert contents(zlane.decompress_batch(data, offsets, size_hint=hint)) == EVEN[:8]
+    offsets[2] = wrong
+    pair = f"{wrong} to {offsets[3]} at 2" if wrong > 0 else f"{offsets[1]} to {wrong} at 1"
+    with pytest.raises(ValueError, match=f"must not decrease, and go from {pair}"):
+        zlane.decompress_batch(data, offsets, size_hint=hint, out=out)
+    assert out.tobytes() == bytes(16_000)
+
+
+def test_offsets_may_have_any_layout_and_are_left_unchanged(device):
+    data, plain = joined([compress(item) for item in UNEVEN])
+    plain = plain.astype(np.int64) + 4
+    unaligned_and_read_only = np.frombuffer(b"#" + plain.tobytes(), np.int64, offset=1)
+    for offsets in plain.copy(), plain.repeat(2)[::2], plain.astype(">i8"), unaligned_and_read_only:
+        assert contents(zlane.decompress_batch(on(device, b"head" + data), offsets)) == UNEVEN
+        assert offsets.tolist() == plain.tolist()
 
 
 def test_a_bad_entry_of_a_list_is_named():

@@ -1,6 +1,7 @@
 """What every operation does: choose a device, borrow the caller's arrays, run commands and wait for them."""
 
-from collections.abc import Callable, Iterable
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -154,21 +155,30 @@ class Call:
     def work(self) -> Work:
         return Work(self.device, self.stream)
 
-    def repeat(self, scratch: Block, key: object, record: Callable[[_native.Commands], None]) -> None:
+    @contextlib.contextmanager
+    def repeat(
+        self, scratch: Block, key: object, record: Callable[[_native.Commands], None]
+    ) -> Iterator[None]:
         """Runs what `record` records, which must depend on nothing but the scratch and the key.
 
         Work that comes twice in a row is kept with its scratch, and replayed from then on. On CUDA that makes
-        it a graph, which is slower to build than launches on a stream, and faster to run.
+        it a graph, which is slower to build than launches on a stream, and faster to run. The `with` block is
+        for what the host can do meanwhile.
         """
         (last_key, commands), scratch.last_work = scratch.last_work, (key, None)
         if key != last_key:
             with self.work() as work:
-                return record(work.commands)
+                record(work.commands)
+                yield
+            return
         if not commands:
             commands = self.device.native.commands()
             record(commands)
         if self.device.cuda:
             self.device.cuda.wait_for_stream(self.stream)
-        commands.run()
+        commands.submit()
+        try:
+            yield
+        finally:
+            commands.wait()
         scratch.last_work = key, commands  # Only now, as commands that have failed never run again.
-        return None

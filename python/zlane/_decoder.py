@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from . import _native
 from ._array import BYTE, Array, allocate, byte_range, wrap
 from ._call import Call
-from ._device import CPU
+from ._device import CPU, DecodeLimits
 from ._errors import SCRATCH_TOO_SMALL, UNLIMITED, DecodeError, Status
-from ._items import Column, Items, Measures, Sizes, total_of
+from ._items import Column, Items, Measures, Sizes, largest_of, offsets_of, total_of
 from ._pool import rounded
 
 # zlane::ItemResult
@@ -118,8 +118,10 @@ class Decoder:
         if self._count == 1 and self._out is not None:
             return self._room
         device, shape = self._call.device, (self._count, rounded(self._input_bytes))
-        if size := device.even_batch.get(shape):  # Saves a round trip.
+        last_shape, size = device.even_batch
+        if size and shape == last_shape:  # Saves a round trip.
             return size
+        self._items.check_order()
         spans = [self._items.span(index) for index in {0, (self._count - 1) // 2}]
         if any(span.size > _SAMPLE_BYTES for span in spans):
             return 0
@@ -127,7 +129,7 @@ class Decoder:
             samples = [work.fetch(span) for span in spans]
         sizes = {_native.output_bound(sample._span) for sample in samples}
         size = sizes.pop() if len(sizes) == 1 else 0
-        device.even_batch = {shape: size} if len(samples) > 1 else {}
+        device.even_batch = shape, size if len(samples) > 1 else 0
         return size
 
     def _measure(self, on_host: Items) -> None:
@@ -149,7 +151,7 @@ class Decoder:
 
     def _learn(self, results: NDArray[np.void], sizes: Sizes) -> Column:
         """The sizes for the next pass."""
-        self._call.device.even_batch = {}
+        self._call.device.even_batch = None, 0
         status, found = results["status"], results["size"]
         if (status == SCRATCH_TOO_SMALL).any():
             if self._measures:
@@ -163,37 +165,37 @@ class Decoder:
         self._fail(failed | without_room, results)
         return np.where(without_room, 0, sizes)
 
-    def _limits(self, output_bytes: int) -> tuple[int, int, int, int | None, int, int]:
-        """The fields of `zlane::Limits`."""
-        input_bytes = rounded(self._input_bytes)  # So that batches of one shape share their commands.
+    def _shape(self, output_bytes: int, sizes: Sizes) -> DecodeLimits:
+        # Rounded, so that batches of one kind share their commands.
+        input_bytes, largest = rounded(self._input_bytes), rounded(largest_of(sizes))
         if self._measures:
             _, blocks, sequences, literals = (int(column.sum()) for column in self._measures)
-            return self._count, input_bytes, output_bytes, blocks, sequences, literals
+            return self._count, input_bytes, output_bytes, blocks, sequences, literals, largest
         # The library's own estimate, but highly compressible data has few sequences for its size.
         expected = output_bytes or _USUAL_RATIO * input_bytes
         share = min(expected, 2 * _USUAL_RATIO * input_bytes) // 6
-        return self._count, input_bytes, expected, None, share, share
+        return self._count, input_bytes, expected, None, share, share, largest
 
     def _decode(self, output: _native.Span, sizes: Sizes) -> tuple[Array, Column]:
         """One pass: its results on the host, and where it put the items."""
-        device, shape = self._call.device, self._limits(output.size)
-        limits = _native.Limits(*shape)
+        device, shape = self._call.device, self._shape(output.size, sizes)
         # The items and then their results, on the host and again at the start of the scratch.
         item_bytes, result_bytes = self._count * _native.ITEM_BYTES, self._count * _RESULT.itemsize
         table_bytes = rounded(item_bytes + result_bytes)
         pinned = device.pool.take(table_bytes, pinned=True)
-        scratch = device.pool.take(table_bytes + limits.scratch_bytes(device.native), pinned=False)
+        scratch = device.pool.take(table_bytes + device.scratch_bytes(shape), pinned=False)
 
         def record(commands: _native.Commands) -> None:
             here, there = pinned.block.buffer.span, scratch.block.buffer.span
             results, rest = there.subspan(item_bytes, result_bytes), there.subspan(table_bytes, there.size)
             commands.copy(there, here.subspan(0, item_bytes))
             options = self._verify, self._dictionaries
-            _native.decode(commands, there.address, results.address, limits, rest, *options)
+            _native.decode(commands, there.address, results.address, _native.Limits(*shape), rest, *options)
             commands.copy(here.subspan(item_bytes, result_bytes), results)
 
-        host, offsets = pinned.block.buffer.host_address, np.empty(self._count + 1, np.int64)
-        _native.write_items(host, *self._items.ranges(), output, sizes, offsets)
+        host = pinned.block.buffer.host_address
+        self._items.write(host, output, sizes)
         named = weakref.ref(pinned.block), self._dictionaries and weakref.ref(self._dictionaries)
-        self._call.repeat(scratch.block, (shape, self._verify, named), record)
-        return wrap(pinned, _native.Span(host + item_bytes, result_bytes), BYTE, CPU), offsets
+        with self._call.repeat(scratch.block, (shape, self._verify, named), record):
+            results = wrap(pinned, _native.Span(host + item_bytes, result_bytes), BYTE, CPU)
+            return results, offsets_of(sizes, self._count, output.size)

@@ -11,7 +11,7 @@ from ._decoder import Decoder, Failures
 from ._device import CPU
 from ._dictionary import Dictionary, prepare
 from ._errors import DecodeError, byte_count
-from ._items import Column, Items, Sizes, read_column, total_of
+from ._items import Column, Items, Sizes, check_signs, largest_of, read_column, total_of
 
 _MOST_OUTPUT = 2**40  # Of one batch.
 
@@ -101,13 +101,13 @@ def decompress(
 def _read_hint(call: Call, size_hint: ArrayLike, count: int) -> Sizes:
     sizes: Sizes
     if isinstance(size_hint, int | np.integer):
-        sizes = largest = byte_count("size_hint", int(size_hint))
+        sizes = byte_count("size_hint", int(size_hint))
     else:
-        sizes = read_column(call, "size_hint", size_hint)
-        largest = int(sizes.max(initial=0))
+        sizes = read_column(call, "size_hint", size_hint).copy()  # Which no other thread can change.
+        check_signs("size_hint", sizes)
         if len(sizes) != count:
             raise ValueError(f"size_hint has {len(sizes)} entries, and there are {count} items")
-    if largest > _MOST_OUTPUT or total_of(sizes, count) > _MOST_OUTPUT:
+    if largest_of(sizes) > _MOST_OUTPUT or total_of(sizes, count) > _MOST_OUTPUT:
         raise ValueError("size_hint adds up to more than 2**40 bytes, which is the most for one batch")
     return sizes
 

@@ -1,8 +1,10 @@
 """Devices: listed, opened once for each process, and forgotten in the child of a fork."""
 
 import dataclasses
+import functools
 import os
 import threading
+from typing import TypeAlias
 
 from . import _cuda, _native
 from ._errors import DeviceError
@@ -10,6 +12,9 @@ from ._pool import Pool
 
 CPU = "cpu"
 _CACHE_WITHOUT_A_GPU = 256 << 20
+
+DecodeLimits: TypeAlias = tuple[int, int, int, int | None, int, int, int]
+"""The fields of `zlane::Limits`."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,8 +44,11 @@ class Device:
         self.cuda = _cuda.Context(int(index)) if kind == "cuda" else None
         most_idle = _CACHE_WITHOUT_A_GPU if info.software or kind == CPU else info.memory_bytes // 8
         self.pool = Pool(native, most_idle, self.cuda.wait_for_all_streams if self.cuda else lambda: None)
-        # The size of the items in the last batch that was sampled, by its count and its rough size.
-        self.even_batch: dict[tuple[int, int], int] = {}
+        # The count and rough size of the last batch that was sampled, and the size of its items or 0.
+        self.even_batch: tuple[tuple[int, int] | None, int] = None, 0
+        self.scratch_bytes = functools.lru_cache(8)(
+            lambda limits: _native.Limits(*limits).scratch_bytes(native)
+        )
 
 
 class _Registry:
