@@ -1,3 +1,4 @@
+zlane_kernel(backends/vulkan/copy_vectors.h)
 zlane_kernel(backends/vulkan/probe_loops.h)
 
 zlane_kernel(primitives/common/plan_dispatches.h)

@@ -47,6 +47,28 @@ TEST_P(Runtime, TransfersOfAnySizeAndOffset) {
     }
 }
 
+// Vulkan has a kernel for those that are large and aligned.
+TEST_P(Runtime, LargeCopiesKeepToTheirRanges) {
+    Random random(2);
+    constexpr std::size_t large = 1 << 20;
+    Data bytes(large + 64);
+    for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random());
+    const Buffer from = must(device().upload(bytes));
+    using Case = std::tuple<std::size_t, std::size_t, std::size_t>;
+    for (const auto& [source, target, size] :
+         {Case{0, 16, large}, Case{32, 16, large + 21}, Case{3, 16, large}, Case{16, 5, large}}) {
+        Data expected(bytes.size(), 0xA7);
+        const Buffer to = must(device().upload(expected));
+        Commands commands = must(Commands::create(device()));
+        must(commands.copy(to.span().subspan(target), from.span().subspan(source, size)));
+        must(commands.run());
+        std::copy_n(&bytes[source], size, &expected[target]);
+        Data found(bytes.size());
+        must(device().download(found, to));
+        EXPECT_TRUE(found == expected) << size << " bytes from " << source << " to " << target;
+    }
+}
+
 TEST_P(Runtime, TransfersThatDoNotFitAreRefused) {
     const Buffer buffer = must(device().allocate(4));
     Data five(5);

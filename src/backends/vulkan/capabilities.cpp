@@ -13,7 +13,8 @@ constexpr std::uint32_t nvidia_vendor = 0x10DE;
 
 constexpr VkSubgroupFeatureFlags wave_operations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
-    VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT |
+    VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT;
 
 /// A driver that is layered over another API, such as MoltenVK, offers this and must have it enabled.
 constexpr const char* portability_subset = "VK_KHR_portability_subset";
@@ -72,6 +73,7 @@ Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::str
 
     Capabilities found;
     found.physical_device = device;
+    found.nvidia = basic.vendorID == nvidia_vendor;
     DeviceInfo& info = found.info;
     info.kind = DeviceKind::vulkan;
     info.id = std::move(id);
@@ -101,14 +103,14 @@ Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::str
     found.traits.shared_bytes = basic.limits.maxComputeSharedMemorySize;
     found.traits.indirect = true;
     // Vulkan promises none. NVIDIA's GPUs give it, and so does lavapipe, which runs groups on threads.
-    found.traits.forward_progress =
-        basic.vendorID == nvidia_vendor || (info.software && basic.vendorID == VK_VENDOR_ID_MESA);
+    found.traits.forward_progress = found.nvidia || (info.software && basic.vendorID == VK_VENDOR_ID_MESA);
     found.seconds_per_tick = static_cast<double>(basic.limits.timestampPeriod) / 1e9;
     found.traits.max_groups = basic.limits.maxComputeWorkGroupCount[0];
     found.traits.resident_threads = resident_threads(instance, device, info.software);
 
     if ((v11.subgroupSupportedOperations & wave_operations) != wave_operations) {
-        found.traits.wave_problem = "it lacks subgroup vote, ballot, shuffle or arithmetic operations";
+        found.traits.wave_problem =
+            "it lacks subgroup vote, ballot, shuffle, relative shuffle or arithmetic operations";
     } else if (info.wave_size < 4) {
         found.traits.wave_problem = "its subgroups have fewer than 4 lanes";
     } else if (found.pin_wave_size && !(v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)) {

@@ -1,11 +1,19 @@
 // Commands as a VkCommandBuffer that zlane owns, times and submits.
 #include "backends/vulkan/encoder.hpp"
+#include "dialect/host.hpp"
+#include "kernel_list.hpp"
+#include "runtime/arithmetic.hpp"
 #include "runtime/try.hpp"
+
+namespace zlane::dialect {
+#include "backends/vulkan/copy_args.h"
+}
 
 namespace zlane::detail::vulkan {
 namespace {
 
 constexpr std::uint32_t queries_per_pool = 64;
+constexpr std::uint64_t least_kernel_copy = 1 << 20;
 
 class VulkanList final : public Encoder {
 public:
@@ -37,6 +45,20 @@ public:
         return {};
     }
 
+    /// Over PCIe, vkCmdCopyBuffer on NVIDIA's compute queue has a third of a kernel's speed.
+    Status copy(Span to, Span from) override {
+        if (from.size < least_kernel_copy || (to.address | from.address) % 16 != 0)
+            return Encoder::copy(to, from);
+        const dialect::CopyArgs args{to.address, from.address, from.size - from.size % 16};
+        // Enough to fill the bus, and few enough to leave room for another list's work.
+        const auto groups = divide_up(backend_.traits.resident_threads, 8 * dialect::COPY_THREADS);
+        full_barrier();
+        ZLANE_TRY(dispatch(kernels::copy_vectors, static_cast<std::uint32_t>(groups), {&args, sizeof args}));
+        if (args.size != from.size) return Encoder::copy(to.subspan(args.size), from.subspan(args.size));
+        full_barrier();
+        return {};
+    }
+
     Status timestamp() override {
         if (timestamp_bits_ == 0) {
             return {Code::device_unavailable, "this device's compute queue has no timestamps"};
@@ -50,7 +72,7 @@ public:
 
     Status submit() override {
         if (!ended_) {
-            barrier_between(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT);
+            barrier_between({VK_PIPELINE_STAGE_ALL_COMMANDS_BIT}, {VK_PIPELINE_STAGE_HOST_BIT});
             ZLANE_TRY(check(api_.vkEndCommandBuffer(commands_), "vkEndCommandBuffer"));
             ended_ = true;
         }

@@ -18,15 +18,19 @@ Status Encoder::dispatch_indirect(const Kernel& kernel, Span groups, Bytes argum
     return {};
 }
 
-// Compute only: naming the transfer stage too makes a barrier several times dearer.
+// No wider than it must be: on NVIDIA, naming transfers or all memory adds several microseconds.
 Status Encoder::barrier() {
-    barrier_between(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
+    barrier_between(
+        {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT},
+        {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT});
     return {};
 }
 
 Status Encoder::indirect_barrier() {
-    barrier_between(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                    VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
+    barrier_between(
+        {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT},
+        {VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT | VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+         VK_ACCESS_INDIRECT_COMMAND_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT});
     return {};
 }
 
@@ -50,15 +54,15 @@ Status Encoder::end_label() {
     return {};
 }
 
-void Encoder::barrier_between(VkPipelineStageFlags before, VkPipelineStageFlags after) {
+void Encoder::barrier_between(Scope before, Scope after) {
     auto memory = blank<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
-    memory.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT;
-    memory.dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
-    api_.vkCmdPipelineBarrier(commands_, before, after, 0, 1, &memory, 0, nullptr, 0, nullptr);
+    memory.srcAccessMask = before.accesses;
+    memory.dstAccessMask = after.accesses;
+    api_.vkCmdPipelineBarrier(commands_, before.stages, after.stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
 }
 
 void Encoder::full_barrier() {
-    barrier_between(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    barrier_between({VK_PIPELINE_STAGE_ALL_COMMANDS_BIT}, {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT});
 }
 
 Status Encoder::bind(const Kernel& kernel, Bytes arguments) {

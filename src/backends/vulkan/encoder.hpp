@@ -14,12 +14,17 @@ public:
     Status dispatch_indirect(const Kernel& kernel, Span groups, Bytes arguments) final;
     Status barrier() final;
     Status indirect_barrier() final;
-    Status copy(Span to, Span from) final;
+    Status copy(Span to, Span from) override;
     Status begin_label(const char* name) final;
     Status end_label() final;
 
 protected:
-    void barrier_between(VkPipelineStageFlags before, VkPipelineStageFlags after);
+    struct Scope {
+        VkPipelineStageFlags stages;
+        VkAccessFlags accesses = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+    };
+
+    void barrier_between(Scope before, Scope after);
     void full_barrier();
 
     VulkanBackend& backend_;

@@ -1,0 +1,9 @@
+// Copies 16 bytes a thread. It uses no wave operations.
+#include "backends/vulkan/copy_args.h"
+
+KERNEL(copy_vectors, CopyArgs, COPY_THREADS) {
+    u64 stride = u64(16 * COPY_THREADS) * group_count();
+    for (u64 at = u64(16) * (group_index() * COPY_THREADS + flat_thread_index()); at < args.size;
+         at += stride)
+        store128(args.target + at, load128(args.source + at));
+}
