@@ -27,11 +27,13 @@
 
 namespace zlane::dialect {
 
+using i16 = std::int16_t;
 using u16 = std::uint16_t;
 using uint = std::uint32_t;
 using u64 = std::uint64_t;
 
 constexpr uint WAVE_SIZE = 32;
+constexpr uint LEAST_WAVE_SIZE = WAVE_SIZE;
 constexpr uint SHARED_BYTES = cuda_limits(__CUDA_ARCH__ / 10).shared_bytes;
 constexpr uint RESIDENT_THREADS = cuda_limits(__CUDA_ARCH__ / 10).resident_threads;
 constexpr bool COSTLY_VOTES = false;
@@ -61,6 +63,7 @@ struct Elements {
 FN uint count_ones(uint value) { return uint(__popc(value)); }
 FN uint leading_zeros(uint value) { return uint(__clz(int(value))); }
 FN uint funnel_left(uint high, uint low, uint shift) { return __funnelshift_l(low, high, shift); }
+FN uint shift_in(uint high, uint low, uint shift) { return funnel_left(high, low, shift); }
 FN uint funnel_right(uint high, uint low, uint shift) { return __funnelshift_r(low, high, shift); }
 FN uint opaque(uint value) {
     asm volatile("" : "+r"(value));
@@ -115,6 +118,7 @@ FN uint wave_last_flagged(bool flag) {
     return 31 - leading_zeros(__ballot_sync(ALL_LANES, flag) & (ALL_LANES >> (31 - lane_index())));
 }
 FN uint wave_read(uint value, uint lane) { return __shfl_sync(ALL_LANES, value, int(lane)); }
+FN uint wave_broadcast(uint value, uint lane) { return wave_read(value, lane); }
 FN uint wave_inclusive_add(uint value) {
     UNROLL
     for (uint distance = 1; distance < WAVE_SIZE; distance *= 2) {

@@ -9,6 +9,7 @@
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_shuffle : require
+#extension GL_KHR_shader_subgroup_shuffle_relative : require
 #extension GL_KHR_shader_subgroup_vote : require
 #pragma use_vulkan_memory_model
 
@@ -16,10 +17,14 @@ layout(constant_id = 0) const uint WAVE_SIZE = 32;
 layout(constant_id = 1) const uint SHARED_BYTES = 32768;
 layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multiple of the wave.
 layout(constant_id = 3) const bool SOFTWARE = false;
+layout(constant_id = 4) const bool NVIDIA = false;
 
-// In a loop whose trip count comes from memory, NVIDIA's driver first checks which lanes are present.
+const uint LEAST_WAVE_SIZE = WAVE_SIZE;
+
+// In a loop whose trip count comes from memory, NVIDIA's driver keeps track of which lanes are present.
 const bool COSTLY_VOTES = !SOFTWARE;
 
+#define i16 int16_t
 #define u16 uint16_t
 #define u64 uint64_t
 
@@ -62,10 +67,11 @@ float float_of(uint bits) { return uintBitsToFloat(bits); }
 uint bits_of(float value) { return floatBitsToUint(value); }
 
 // GPUs make one instruction of the 64-bit form. Lavapipe's compiler crashes on it at a wave size of 16.
-uint funnel_left(uint high, uint low, uint shift) {
-    if (SOFTWARE) return high << (shift & 31) | low >> 1 >> (~shift & 31);
-    return uint((packUint2x32(uvec2(low, high)) << (shift & 31)) >> 32);
+uint shift_in(uint high, uint low, uint shift) {
+    if (SOFTWARE) return high << shift | low >> 1 >> (31 - shift);
+    return uint((packUint2x32(uvec2(low, high)) << shift) >> 32);
 }
+uint funnel_left(uint high, uint low, uint shift) { return shift_in(high, low, shift & 31); }
 uint funnel_right(uint high, uint low, uint shift) {
     if (SOFTWARE) return high << 1 << (~shift & 31) | low >> (shift & 31);
     return uint(packUint2x32(uvec2(low, high)) >> (shift & 31));
@@ -77,8 +83,7 @@ layout(buffer_reference, scalar, buffer_reference_align = 1) buffer ByteAt { uin
 layout(buffer_reference, scalar, buffer_reference_align = 4) buffer WordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 8) buffer PairAt { u64 value; };
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer QuadAt { uvec4 value; };
-layout(buffer_reference, scalar, buffer_reference_align = 1) workgroupcoherent buffer GroupByteAt { uint8_t value; };
-layout(buffer_reference, scalar, buffer_reference_align = 1) workgroupcoherent buffer SignedGroupByteAt { int8_t value; };
+layout(buffer_reference, scalar, buffer_reference_align = 1) workgroupcoherent buffer GroupByteAt { int8_t value; };
 layout(buffer_reference, scalar, buffer_reference_align = 4) workgroupcoherent buffer GroupWordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 4) coherent volatile buffer CoherentWordAt { uint value; };
 layout(buffer_reference, scalar, buffer_reference_align = 8) coherent volatile buffer CoherentPairAt { u64 value; };
@@ -95,12 +100,11 @@ void store64(u64 address, u64 value) { PairAt(address).value = value; }
 void store128(u64 address, uvec4 value) { QuadAt(address).value = value; }
 
 uint load32_in_group(u64 address) { return GroupWordAt(address).value; }
-void store8_in_group(u64 address, uint value) { GroupByteAt(address).value = uint8_t(value); }
 void store32_in_group(u64 address, uint value) { GroupWordAt(address).value = value; }
 
-// NVIDIA's driver loads bytes with their sign, and under a condition it waits for each in order to clear that.
-uint start_load8_in_group(u64 address) { return uint(int(SignedGroupByteAt(address).value)); }
-uint finish_load8(uint started) { return started & 255; }
+// Signed, as NVIDIA's driver loads bytes with their sign, and waits for each in order to clear that.
+int load8_in_group(u64 address) { return int(GroupByteAt(address).value); }
+void store8_in_group(u64 address, int value) { GroupByteAt(address).value = int8_t(value); }
 
 uint load32_relaxed(u64 address) { return CoherentWordAt(address).value; }
 void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = value; }
@@ -159,16 +163,31 @@ uint wave_last_flagged(bool flag) {
     return WAVE_SIZE <= 32 ? uint(findMSB(flagged.x)) : subgroupBallotFindMSB(flagged);
 }
 uint wave_read(uint value, uint lane) { return per_lane(subgroupShuffle(value, lane)); }
-uint wave_inclusive_add(uint value) { return subgroupInclusiveAdd(value); }
+// NVIDIA's driver knows that all lanes agree on a reduction, and not that they do on a broadcast.
+uint wave_broadcast(uint value, uint lane) {
+    return NVIDIA ? subgroupMax(lane_index() == lane ? value : 0) : wave_read(value, lane);
+}
+// Its own scan is a call, and allows for absent lanes with twice the shuffles.
+uint wave_inclusive_add(uint value) {
+    if (!NVIDIA) return subgroupInclusiveAdd(value);
+    REPEAT(i, 5, {
+        uint earlier = subgroupShuffleUp(value, 1u << i);
+        if (lane_index() >= 1u << i) value += earlier;
+    });
+    return value;
+}
 uint wave_exclusive_count(bool flag) {
     uvec4 flagged = subgroupBallot(flag);
     return WAVE_SIZE == 32 ? uint(bitCount(flagged.x & gl_SubgroupLtMask.x)) : subgroupBallotExclusiveBitCount(flagged);
 }
 uint wave_rank(uint digit, inout bool last) {
-    uvec4 same = subgroupBallot(true);
+    uvec4 same = NVIDIA ? uvec4(~0u) : subgroupBallot(true);
+    uint minus_one = 0 - gl_NumWorkGroups.z;  // As in cuda.cuh, a multiply-add spares the logic pipe.
     REPEAT(bit, 8, {
         bool is_set = (digit & (1u << bit)) != 0;
-        same &= subgroupBallot(is_set) ^ (is_set ? 0u : ~0u);
+        uvec4 votes = subgroupBallot(is_set);
+        if (!is_set) votes = NVIDIA ? votes * minus_one + minus_one : ~votes;
+        same &= votes;
     });
     last = WAVE_SIZE <= 32 ? (same.x & gl_SubgroupGtMask.x) == 0 : (same & gl_SubgroupGtMask) == uvec4(0);
     return WAVE_SIZE <= 32 ? bitCount(same.x & gl_SubgroupLtMask.x) : subgroupBallotExclusiveBitCount(same);

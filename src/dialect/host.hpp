@@ -15,6 +15,7 @@ namespace zlane::dialect {
 
 static_assert(std::endian::native == std::endian::little, "devices and the format are little-endian");
 
+using i16 = std::int16_t;
 using u16 = std::uint16_t;
 using uint = std::uint32_t;
 using u64 = std::uint64_t;
@@ -38,9 +39,11 @@ struct Elements {
 
 FN uint count_ones(uint value) { return uint(std::popcount(value)); }
 FN uint leading_zeros(uint value) { return uint(std::countl_zero(value)); }
-FN uint funnel_left(uint high, uint low, uint shift) {
-    return uint(((u64(high) << 32 | low) << (shift & 31)) >> 32);
+FN uint shift_in(uint high, uint low, uint shift) {
+    assert(shift < 32);
+    return uint(((u64(high) << 32 | low) << shift) >> 32);
 }
+FN uint funnel_left(uint high, uint low, uint shift) { return shift_in(high, low, shift & 31); }
 FN uint funnel_right(uint high, uint low, uint shift) {
     return uint((u64(high) << 32 | low) >> (shift & 31));
 }

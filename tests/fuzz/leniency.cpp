@@ -29,8 +29,8 @@ bool has_long_codes(Workspace space, u64 description) {
 
 /// 4.2.2: a stream must be consumed entirely and exactly. libzstd's fast loop for four streams does not
 /// check, and its two-symbol tables forgive a few bits at the end of any stream.
-bool has_inexact_stream(Workspace space, uint log, u64 content, const Sections& sections) {
-    const auto table = fill_huffman_table(space, log, 0, 1);
+bool has_inexact_stream(Workspace space, SymbolList sorted, uint log, u64 content, const Sections& sections) {
+    const auto table = fill_huffman_table(space, sorted, log, 0, 1);
     for (uint i = 0; i < sections.streams; ++i) {
         const LiteralStream stream = find_literal_stream(content + sections.literal_streams_at,
                                                          sections.literals_end - sections.literal_streams_at,
@@ -68,9 +68,10 @@ private:
     bool has_bad_literals(const BlockHeader& block, const Sections& sections) {
         if (!uses_table(sections, HUFFMAN_TABLE)) return false;
         const Workspace space{cells_.data()};
-        const uint log = read_huffman_tree(space, sources_[HUFFMAN_TABLE].address);
+        std::array<std::uint8_t, 256> sorted{};
+        const uint log = read_huffman_tree(space, {sorted.data()}, sources_[HUFFMAN_TABLE].address);
         return log == 0 ? has_long_codes(space, sources_[HUFFMAN_TABLE].address)
-                        : has_inexact_stream(space, log, block.content, sections);
+                        : has_inexact_stream(space, {sorted.data()}, log, block.content, sections);
     }
 
     /// 3.1.1.4 and 5: no offset is beyond the window, bar those into a dictionary while the frame is short.

@@ -22,6 +22,7 @@ namespace zlane::dialect {
 using simulator::Collective;
 using simulator::wave_collective;
 
+constexpr uint LEAST_WAVE_SIZE = 4;
 constexpr uint SHARED_BYTES = simulator::shared_bytes;
 
 template <class Args, void (*Body)(const Args&)>
@@ -103,6 +104,11 @@ FN uint wave_last_flagged(bool flag, int line = __builtin_LINE()) {
 }
 FN uint wave_read(uint value, uint lane, int line = __builtin_LINE()) {
     return wave_collective(Collective::read, line, value, lane);
+}
+FN uint wave_broadcast(uint value, uint lane, int line = __builtin_LINE()) {
+    if (wave_read(lane, 0, line) != lane)
+        simulator::fault("the lanes of a wave_broadcast name different lanes");
+    return wave_read(value, lane, line);
 }
 FN uint wave_inclusive_add(uint value, int line = __builtin_LINE()) {
     return wave_collective(Collective::inclusive_add, line, value);

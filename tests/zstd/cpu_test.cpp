@@ -92,13 +92,14 @@ bool expect_the_formats_tree(Address description) {
     zstd::FlatHuffmanTable table{};
     build_huffman_table(table, description);
     std::array<u16, HUFFMAN_CELLS> cells{};
-    const uint log = read_huffman_tree({cells.data()}, description);
+    std::array<std::uint8_t, 256> sorted{};
+    const uint log = read_huffman_tree({cells.data()}, {sorted.data()}, description);
     EXPECT_EQ(table.log, log);
     Data symbols;
     Data lengths;
     for (uint weight = 1; weight <= log; ++weight) {
         for (uint i = cells[WEIGHT_ENDS + weight - 1]; i < cells[WEIGHT_ENDS + weight]; ++i) {
-            symbols.insert(symbols.end(), 1U << (weight - 1), std::uint8_t(cells[SORTED_SYMBOLS + i]));
+            symbols.insert(symbols.end(), 1U << (weight - 1), sorted[i]);
             lengths.resize(symbols.size(), std::uint8_t(log + 1 - weight));
         }
     }

@@ -14,6 +14,14 @@ struct Workspace {
 FN uint cell(Workspace space, uint index) { return space.cells[index]; }
 FN void set_cell(Workspace space, uint index, uint value) { space.cells[index] = u16(value); }
 
+struct SymbolList {
+    std::uint8_t* symbols;
+};
+
+FN void clear_symbols(UNUSED SymbolList list) {}
+FN void put_symbol(SymbolList list, uint place, uint symbol) { list.symbols[place] = std::uint8_t(symbol); }
+FN uint listed_symbol(SymbolList list, uint place) { return list.symbols[place]; }
+
 #include "zstd/format/huffman_tree.h"
 #include "zstd/format/length_codes.h"
 #include "zstd/format/repeat_offsets.h"

@@ -28,9 +28,9 @@ FN uint fse_symbol(uint entry) { return low_bits(entry, FSE_SYMBOL_BITS); }
 FN uint fse_step_bits(FseTable table, uint entry) { return table.log + FSE_SYMBOL_BITS - floor_log2(entry); }
 
 // These two take their bits from the top of `bits`.
-FN uint fse_first_state(FseTable table, uint bits) { return funnel_left(1, bits, table.log); }
+FN uint fse_first_state(FseTable table, uint bits) { return shift_in(1, bits, table.log); }
 FN uint fse_next_state(uint entry, uint bits, uint step_bits) {
-    return funnel_left(entry >> FSE_SYMBOL_BITS, bits, step_bits);
+    return shift_in(entry >> FSE_SYMBOL_BITS, bits, step_bits);
 }
 
 // Gives the last states to the symbols of less than one, and returns how many are left. In place of the

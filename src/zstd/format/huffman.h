@@ -23,16 +23,17 @@ STATIC_ASSERT(HUFFMAN_CELLS >= WEIGHT_PROBABILITIES + WEIGHT_VALUES);
 
 const uint ENTRIES_IN_FLIGHT = 8;  // The fill makes so many loads before its stores.
 
-// What to add to the bits that the second and the third tier are looked up by.
+// What to add to the bits that each tier is looked up by, to get a cell.
 struct HuffmanTable {
+    uint first_origin;
     uint second_origin;
     uint third_origin;
 };
 
 // Fills one of `parts` interleaved parts of the table.
-FN HuffmanTable fill_huffman_table(Workspace space, uint log, uint part, uint parts) {
-    HuffmanTable table = {0, 0};
-    uint first_entry = 0;
+FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log, uint part, uint parts) {
+    HuffmanTable table = {TREE_CELLS, TREE_CELLS, TREE_CELLS};
+    uint first_entry = TREE_CELLS;
     uint first_code = 0;  // Padded to 11 bits.
     for (uint weight = 1; weight <= log; ++weight) {
         uint length = log + 1 - weight;
@@ -46,13 +47,13 @@ FN HuffmanTable fill_huffman_table(Workspace space, uint log, uint part, uint pa
             uint symbols[ENTRIES_IN_FLIGHT];
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
-                symbols[i] = cell(space, SORTED_SYMBOLS + first_symbol +
-                                             (min(done + i * parts, entries - 1) >> copies_log));
+                symbols[i] =
+                    listed_symbol(sorted, first_symbol + (min(done + i * parts, entries - 1) >> copies_log));
             }
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
                 if (done + i * parts < entries)
-                    set_cell(space, TREE_CELLS + first_entry + done + i * parts, symbols[i] << 8 | length);
+                    set_cell(space, first_entry + done + i * parts, symbols[i] << 8 | length);
             }
         }
         first_entry += entries;
@@ -64,17 +65,18 @@ FN HuffmanTable fill_huffman_table(Workspace space, uint log, uint part, uint pa
 }
 
 // Of the code at the top of `bits`. Each tier is less steep than the last, so the lowest place is right.
+// Only the low 16 bits count: NVIDIA's Vulkan loads a cell with its sign, and would have to clear that.
 FN uint huffman_entry(Workspace space, HuffmanTable table, uint bits) {
-    uint first = bits >> (32 - MAX_CODE_BITS);
+    uint first = table.first_origin + (bits >> (32 - MAX_CODE_BITS));
     uint second = table.second_origin + (bits >> (32 - MAX_CODE_BITS + TIER_BITS));
     uint third = table.third_origin + (bits >> (32 - MAX_CODE_BITS + 2 * TIER_BITS));
-    return cell(space, TREE_CELLS + min(min(first, second), third));
+    return uint(int(i16(cell(space, min(min(first, second), third)))));
 }
 
 FN uint decode_literal(Workspace space, HuffmanTable table, INOUT(BitStream) bits) {
     uint entry = huffman_entry(space, table, peek32(bits, 0));
     skip_bits(bits, entry & 255);
-    return entry >> 8;
+    return entry >> 8 & 255;
 }
 
 // Four literals from one peek, as a little-endian word.

@@ -1,4 +1,9 @@
 // The description of a Huffman tree: the weight of each symbol (RFC 8878, 4.2.1).
+//
+// Besides a Workspace (see cells.h), the includer defines SymbolList, which holds 256 bytes, with:
+//   void clear_symbols(SymbolList)
+//   void put_symbol(SymbolList, uint place, uint symbol)    at most once for each place, after a clear
+//   uint listed_symbol(SymbolList, uint place)
 #ifndef ZLANE_ZSTD_FORMAT_HUFFMAN_TREE_H
 #define ZLANE_ZSTD_FORMAT_HUFFMAN_TREE_H
 
@@ -9,8 +14,7 @@ const uint WEIGHT_VALUES = MAX_CODE_BITS + 1;
 const uint MAX_WEIGHT_LOG = 6;
 
 // The workspace. First what read_huffman_tree() leaves, and then what it needs only while it runs.
-const uint SORTED_SYMBOLS = 0;                  // By weight, then by value.
-const uint WEIGHT_ENDS = SORTED_SYMBOLS + 256;  // For each weight, where its sorted symbols end.
+const uint WEIGHT_ENDS = 0;  // For each weight, where its sorted symbols end.
 const uint TREE_CELLS = WEIGHT_ENDS + WEIGHT_VALUES;
 const uint WEIGHTS = TREE_CELLS;
 const uint WEIGHT_TABLE = WEIGHTS + 256;
@@ -68,8 +72,9 @@ FN uint read_weights(Workspace space, u64 description) {
     return count;
 }
 
-// A counting sort.
-FN void sort_symbols(Workspace space, uint symbols) {
+// A counting sort, by weight and then by value.
+FN void sort_symbols(Workspace space, SymbolList sorted, uint symbols) {
+    clear_symbols(sorted);
     for (uint symbol = symbols; symbol % 4 != 0; ++symbol) set_cell(space, WEIGHTS + symbol, 0);
     for (uint weight = 0; weight < WEIGHT_VALUES; ++weight) set_cell(space, WEIGHT_ENDS + weight, 0);
     for (uint symbol = 0; symbol < symbols; symbol += 4)
@@ -82,10 +87,10 @@ FN void sort_symbols(Workspace space, uint symbols) {
     }
     for (uint symbol = 0; symbol < symbols; symbol += 4) {
         uvec4 places = add_to_four_cells(space, WEIGHT_ENDS, four_cells(space, WEIGHTS + symbol), 1);
-        set_cell(space, SORTED_SYMBOLS + places.x, symbol);
-        set_cell(space, SORTED_SYMBOLS + places.y, symbol + 1);
-        set_cell(space, SORTED_SYMBOLS + places.z, symbol + 2);
-        set_cell(space, SORTED_SYMBOLS + places.w, symbol + 3);
+        put_symbol(sorted, places.x, symbol);
+        put_symbol(sorted, places.y, symbol + 1);
+        put_symbol(sorted, places.z, symbol + 2);
+        put_symbol(sorted, places.w, symbol + 3);
     }
 }
 
@@ -109,7 +114,7 @@ FN TreeTop complete_tree(uint total, bool has_weight_one) {
 
 // Reads a tree description, which read_sections() has found to lie inside its block, ready for
 // fill_huffman_table(). Returns the length of the longest code; 0 if the description is corrupt.
-FN uint read_huffman_tree(Workspace space, u64 description) {
+FN uint read_huffman_tree(Workspace space, SymbolList sorted, u64 description) {
     uint stated = read_weights(space, description);
     uint total = 0;
     uint seen = 0;
@@ -121,7 +126,7 @@ FN uint read_huffman_tree(Workspace space, u64 description) {
     TreeTop top = complete_tree(total, (seen & 1) != 0);
     if (top.log == 0) return 0;
     set_cell(space, WEIGHTS + stated, top.last_weight);
-    sort_symbols(space, stated + 1);
+    sort_symbols(space, sorted, stated + 1);
     return top.log;
 }
 

@@ -4,6 +4,7 @@
 
 const uint FIRST_MATCH_LENGTH_CODE = 36;
 const uint LENGTH_CODES = FIRST_MATCH_LENGTH_CODE + 53;
+const uint SEQUENCE_SYMBOLS = LENGTH_CODES + 32;  // With the offset codes.
 
 // clang-format off
 TABLE uint LENGTH_BASELINES[LENGTH_CODES] = {

@@ -3,10 +3,8 @@
 #define ZLANE_ZSTD_FORMAT_SEQUENCE_TABLES_H
 
 #include "zstd/format/fse.h"
+#include "zstd/format/length_codes.h"
 #include "zstd/format/sections.h"
-
-// Of the three tables together.
-const uint SEQUENCE_SYMBOLS = 36 + 32 + 53;
 
 // clang-format off
 TABLE int PREDEFINED_PROBABILITIES[SEQUENCE_SYMBOLS] = {

@@ -45,12 +45,12 @@ FN uint extra_bits(SequenceStates states) { return fse_symbol(states.offset) + l
 FN Sequence read_sequence(SequenceStates states, BitStream bits, INOUT(RepeatOffsets) repeats) {
     uint offset_bits = fse_symbol(states.offset);
     uint offset_window = peek32(bits, 0);
-    uint window = funnel_left(offset_window, peek32(bits, 1), offset_bits);
+    uint window = shift_in(offset_window, peek32(bits, 1), offset_bits);
     uint match = length_code(FIRST_MATCH_LENGTH_CODE + fse_symbol(states.match_length));
     uint literal = length_code(fse_symbol(states.literal_length));
     uint match_length = (match >> 8) + high_bits(window, match);
     uint literal_length = (literal >> 8) + high_bits(window << (match & 31), literal);
-    uint offset = next_offset(repeats, funnel_left(1, offset_window, offset_bits), literal_length != 0);
+    uint offset = next_offset(repeats, shift_in(1, offset_window, offset_bits), literal_length != 0);
     Sequence sequence = {literal_length, match_length, offset};
     return sequence;
 }
@@ -63,7 +63,7 @@ FN void step_states(Workspace space, SequenceTables tables, INOUT(SequenceStates
     uint second = peek32(bits, 1);
     uint third = peek32(bits, 2);
     uint offset_bits = fse_symbol(states.offset);
-    u64 rest = u64(funnel_left(first, second, offset_bits)) << 32 | funnel_left(second, third, offset_bits);
+    u64 rest = u64(shift_in(first, second, offset_bits)) << 32 | shift_in(second, third, offset_bits);
     uint window = uint(rest << length_bits(states) >> 32);
 
     uint literal_step = fse_step_bits(tables.literal_length, states.literal_length);

@@ -6,19 +6,38 @@
 #include "zstd/kernels/common/table_sources.h"
 
 const uint STAGED_VECTORS = 8;
-// HUFFMAN_CELLS, padded to an odd number of words to spread over the banks.
-const uint CELLS_PER_BLOCK = 910;
+// HUFFMAN_CELLS and one more, padded to an odd number of words to spread over the banks.
+const uint CELLS_PER_BLOCK = 654;
 const uint STAGING_LANES = ENTROPY_THREADS;
 const uint WORKSPACE_CELLS = LITERAL_BLOCKS * CELLS_PER_BLOCK;
 
 #include "zstd/kernels/common/shared_workspace.h"
 #include "zstd/kernels/common/staged_bits.h"
 
+// Nothing is staged until the tables are full, so until then that memory holds the lists, four symbols a
+// word.
+const uint LIST_WORDS = 256 / 4 + 1;  // Odd too.
+STATIC_ASSERT(LITERAL_BLOCKS* LIST_WORDS <= 4 * STAGED_VECTORS * STAGING_LANES);
+
+struct SymbolList {
+    uint first;
+};
+
+FN void clear_symbols(SymbolList list) {
+    for (uint word = 0; word < LIST_WORDS; ++word) staged_words[list.first + word] = 0;
+}
+// Unlike a load and a store, the lane does not wait for an atomic.
+FN void put_symbol(SymbolList list, uint place, uint symbol) {
+    atomic_add(staged_words[list.first + place / 4], symbol << place % 4 * 8);
+}
+FN uint listed_symbol(SymbolList list, uint place) {
+    return staged_words[list.first + place / 4] >> place % 4 * 8 & 255;
+}
+
 #include "zstd/format/huffman.h"
 
-STATIC_ASSERT(CELLS_PER_BLOCK >= HUFFMAN_CELLS);
-
-SHARED(uint, table_logs, LITERAL_BLOCKS);
+const uint LOG_CELL = HUFFMAN_CELLS;  // For the lane that reads the tree to tell the others.
+STATIC_ASSERT(LOG_CELL < CELLS_PER_BLOCK);
 
 // Literals are stored 16 at a time, at aligned addresses. Those before and after go one by one.
 const uint VECTOR_PEEK_BITS = 12 * MAX_CODE_BITS + 64;
@@ -77,26 +96,31 @@ FN void decode_part(DecodeArgs args, uint block, Workspace space, bool has_tree,
     }
 }
 
-FN uint read_tree(DecodeArgs args, uint block, Workspace space) {
+FN uint read_tree(DecodeArgs args, uint block, Workspace space, SymbolList sorted) {
     if (args.blocks.at[block].sections.literals_type == LITERALS_RLE) return 0;
-    return read_huffman_tree(space, find_table(args, block, HUFFMAN_TABLE).address);
+    return read_huffman_tree(space, sorted, find_table(args, block, HUFFMAN_TABLE).address);
 }
 
 KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {
     uint slot = thread_index() / 4;
     uint part = thread_index() % 4;
     Workspace space = {slot * CELLS_PER_BLOCK};
+    SymbolList sorted = {slot * LIST_WORDS};
     for (;;) {
         uint first =
             group_broadcast(thread_index() == 0 ? take_places(args, LITERAL_QUEUE, LITERAL_BLOCKS) : 0);
         if (first >= queue_length(args, LITERAL_QUEUE)) break;
 
         uint block = queued_block(args, LITERAL_QUEUE, first + slot);
-        if (block != NONE && part == 0) table_logs[slot] = read_tree(args, block, space);
+        if (block != NONE && part == 0) set_cell(space, LOG_CELL, read_tree(args, block, space, sorted));
         group_sync_shared();
-        uint log = block == NONE ? 0 : table_logs[slot];
-        HuffmanTable table = fill_huffman_table(space, log, part, 4);
+        uint log = block == NONE ? 0 : cell(space, LOG_CELL);
+        HuffmanTable table = fill_huffman_table(space, sorted, log, part, 4);
         group_sync_shared();
-        if (block != NONE) decode_part(args, block, space, log != 0, table, part);
+        // With cells numbered across the group, each look-up saves an addition.
+        Workspace all_cells = {0};
+        HuffmanTable placed = {space.first + table.first_origin, space.first + table.second_origin,
+                               space.first + table.third_origin};
+        if (block != NONE) decode_part(args, block, all_cells, log != 0, placed, part);
     }
 }

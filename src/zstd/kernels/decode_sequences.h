@@ -30,7 +30,7 @@ const uint STEPS_AT_ONCE = 4;
 const uint NOTE_CELLS = 2;
 // A block's cells: the probabilities, whose place the notes of two rounds then take; and the tables.
 // They come to an odd number of words, which spreads over the banks.
-const uint FIRST_TABLE_CELL = 122;
+const uint FIRST_TABLE_CELL = SEQUENCE_SYMBOLS + 1;
 const uint CELLS_PER_BLOCK = FIRST_TABLE_CELL + (SMALL_TABLES != 0 ? SMALL_TABLE_CELLS : 512 + 256 + 512);
 
 #include "zstd/kernels/common/ring_bits.h"
@@ -50,7 +50,7 @@ FN uint length_code(uint code) { return length_codes[code]; }
 #include "zstd/format/sequences.h"
 
 STATIC_ASSERT(FIRST_TABLE_CELL >= 2 * ROUND_SEQUENCES * NOTE_CELLS && ROUND_SEQUENCES % STEPS_AT_ONCE == 0);
-STATIC_ASSERT(FIRST_TABLE_CELL >= SEQUENCE_SYMBOLS && GROUP_BLOCKS >= MIN_SEQUENCE_BLOCKS);
+STATIC_ASSERT(CELLS_PER_BLOCK % 4 == 2 && GROUP_BLOCKS >= MIN_SEQUENCE_BLOCKS);
 
 // What each block had reached at the end of the last even round, and of the last odd one.
 SHARED(uint, stepped_counts, 2 * RING_LANES);

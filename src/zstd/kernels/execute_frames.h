@@ -14,8 +14,8 @@ FN Sink sink_at(Sink sink, uint bytes) {
 }
 FN uint sink_misalignment(Sink sink) { return uint(sink.target); }
 FN int first_cell(UNUSED Sink sink) { return 0; }
-FN uint earlier_cell(UNUSED Sink sink, UNUSED int position) { return 0; }
-FN void put_cell(Sink sink, uint position, uint value) { store8_in_group(sink.target + position, value); }
+FN int earlier_cell(UNUSED Sink sink, UNUSED int position) { return 0; }
+FN void put_cell(Sink sink, uint position, int value) { store8_in_group(sink.target + position, value); }
 
 #include "zstd/kernels/common/tiles.h"
 
@@ -35,7 +35,7 @@ KERNEL(execute_frames, DecodeArgs, DECODE_THREADS) {
     for (;;) {
         uint place = 0;
         if (lane_index() == 0) place = take_places(args, WAVE_QUEUE, 1);
-        place = wave_read(place, 0u);
+        place = wave_broadcast(place, 0);
         if (place >= queue_length(args, WAVE_QUEUE)) break;
         execute_frame(args, queue_entry(args, WAVE_QUEUE, place));
     }

@@ -10,7 +10,7 @@
 const uint ROUND_BYTES = 8192;
 const uint CELLS_IN_FLIGHT = 8;  // For each thread.
 
-SHARED(u16, round_cells, ROUND_BYTES);
+SHARED(i16, round_cells, ROUND_BYTES);
 
 FN uint share_bytes() { return ROUND_BYTES / DECODE_THREADS * WAVE_SIZE; }
 
@@ -25,13 +25,13 @@ FN Sink sink_at(Sink sink, uint bytes) {
 }
 FN uint sink_misalignment(Sink sink) { return sink.index; }
 FN int first_cell(Sink sink) { return -int(sink.index); }
-FN void put_cell(Sink sink, uint position, uint value) { round_cells[sink.index + position] = u16(value); }
+FN void put_cell(Sink sink, uint position, int value) { round_cells[sink.index + position] = i16(value); }
 
 // Only this wave's own share is known to be written.
-FN uint earlier_cell(Sink sink, int position) {
+FN int earlier_cell(Sink sink, int position) {
     uint index = sink.index + uint(position);
     bool own = ~uint(position) < sink.index % share_bytes();
-    return own ? uint(round_cells[index]) : FIRST_POINTER + index;
+    return own ? int(round_cells[index]) : int(uint(FIRST_POINTER) + index);
 }
 
 #include "zstd/kernels/common/tiles.h"
@@ -40,19 +40,19 @@ FN uint earlier_cell(Sink sink, int position) {
 FN void store_round(u64 target, uint size) {
     for (uint done = 0; done < size; done += CELLS_IN_FLIGHT * DECODE_THREADS) {
         uint first = done + thread_index();
-        uint values[CELLS_IN_FLIGHT];
-        uint highest = 0;
+        int values[CELLS_IN_FLIGHT];
+        int highest = 0;
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-            values[i] = first + i * DECODE_THREADS < size ? uint(round_cells[first + i * DECODE_THREADS]) : 0;
-            highest |= values[i];
+            values[i] = first + i * DECODE_THREADS < size ? int(round_cells[first + i * DECODE_THREADS]) : 0;
+            highest = max(highest, values[i]);
         }
         while (wave_any(highest >= FIRST_POINTER)) {
             highest = 0;
             UNROLL
             for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-                if (values[i] >= FIRST_POINTER) values[i] = uint(round_cells[values[i] - FIRST_POINTER]);
-                highest |= values[i];
+                if (values[i] >= FIRST_POINTER) values[i] = int(round_cells[uint(values[i] - FIRST_POINTER)]);
+                highest = max(highest, values[i]);
             }
         }
         UNROLL
@@ -65,7 +65,7 @@ FN void store_round(u64 target, uint size) {
 
 FN void execute_frame(DecodeArgs args, uint first) {
     Frame frame = args.frames.at[first];
-    uint share = wave_read(wave_index(), 0u) * share_bytes();
+    uint share = wave_broadcast(wave_index(), 0) * share_bytes();
     uint block = first;
     for (u64 done = 0; done < frame.size; done += ROUND_BYTES) {
         uint size = uint(min(frame.size - done, u64(ROUND_BYTES)));

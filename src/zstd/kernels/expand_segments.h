@@ -15,18 +15,18 @@ FN Sink sink_at(Sink sink, uint bytes) {
     return later;
 }
 FN uint sink_misalignment(Sink sink) { return sink.index; }
-FN void put_cell(Sink sink, uint position, uint value) {
-    store32_in_group(sink.cells + u64(4 * position), value);
+FN void put_cell(Sink sink, uint position, int value) {
+    store32_in_group(sink.cells + u64(4 * position), uint(value));
 }
 
 FN int first_cell(Sink sink) { return -int(sink.index); }
 
 // Only this wave's own segment is known to be written.
-FN uint earlier_cell(Sink sink, int position) {
-    uint value = FIRST_POINTER + sink.index + uint(position);
+FN int earlier_cell(Sink sink, int position) {
+    uint value = uint(FIRST_POINTER) + sink.index + uint(position);
     if (~uint(position) < sink.index % SEGMENT_BYTES)
         value = load32_in_group(displace(sink.cells, 4 * position));
-    return value;
+    return int(value);
 }
 
 #include "zstd/kernels/common/tiles.h"
@@ -42,8 +42,9 @@ KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {
     if (grid_thread() == 0) args.counters.at[0].resolve_ticket = 0;
     clear_starts();
     wave_sync_shared();
-    // The shuffle shows compilers that all lanes have one index.
-    for (uint index = wave_read(grid_wave(), 0u); index < segments_in_window(args); index += grid_waves()) {
+    // The broadcast shows compilers that all lanes have one index.
+    for (uint index = wave_broadcast(grid_wave(), 0); index < segments_in_window(args);
+         index += grid_waves()) {
         expand_segment(args, index);
     }
 }

@@ -15,40 +15,41 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
     u64 window = window_cells(args);
     u64 cells = window + u64(4 * (STRIP_CELLS * strip + thread_index()));
     // Those past the segment's end are loaded too, rather than wait to learn where that is.
-    uint values[CELLS_IN_FLIGHT];
+    int values[CELLS_IN_FLIGHT];
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i)
-        values[i] = load32_relaxed(cells + u64(4 * i * DECODE_THREADS));
+        values[i] = int(load32_relaxed(cells + u64(4 * i * DECODE_THREADS)));
     Segment segment = find_segment(args, strip / SEGMENT_STRIPS);
     uint first = strip % SEGMENT_STRIPS * STRIP_CELLS + thread_index();
     u64 target = segment.target + first;
     uint left = segment.size - min(first, segment.size);
-    uint highest = 0;
+    int highest = 0;
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
         if (i * DECODE_THREADS >= left) values[i] = 0;
-        highest |= values[i];
+        highest = max(highest, values[i]);
     }
     // The wave leaves the loop together. Left to itself CUDA lets lanes drift apart, at half the speed.
     while (wave_any(highest >= FIRST_POINTER)) {
-        uint next[CELLS_IN_FLIGHT];
+        int next[CELLS_IN_FLIGHT];
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
             next[i] = values[i];
             if (values[i] >= FIRST_POINTER)
-                next[i] = load32_relaxed(window + u64(4 * (values[i] - FIRST_POINTER)));
+                next[i] = int(load32_relaxed(window + u64(4 * uint(values[i] - FIRST_POINTER))));
         }
         highest = 0;
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-            if (values[i] >= FIRST_POINTER) store32_relaxed(cells + u64(4 * i * DECODE_THREADS), next[i]);
+            if (values[i] >= FIRST_POINTER)
+                store32_relaxed(cells + u64(4 * i * DECODE_THREADS), uint(next[i]));
             values[i] = next[i];
-            highest |= next[i];
+            highest = max(highest, next[i]);
         }
     }
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-        if (i * DECODE_THREADS < left) store8(target + u64(i * DECODE_THREADS), values[i]);
+        if (i * DECODE_THREADS < left) store8(target + u64(i * DECODE_THREADS), uint(values[i]));
     }
 }
 

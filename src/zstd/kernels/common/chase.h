@@ -8,9 +8,9 @@
 
 #include "zstd/kernels/common/stage.h"
 
-// A cell is a byte's value, or this plus the index of an earlier cell of
-// the same frame that has the same value.
-const uint FIRST_POINTER = 256;
+// A cell is a byte's value with its sign, or this plus the index of an earlier cell of the same frame that
+// has the same value.
+const int FIRST_POINTER = 256;
 
 FN u64 segments_of(u64 bytes) { return (bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES; }
 

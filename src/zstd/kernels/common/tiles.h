@@ -5,13 +5,13 @@
 // Sources outside the tile are loaded for all rows at once; those inside are links, followed row by row in
 // shared memory.
 //
-// What a byte becomes is a "cell": its value, or anything else below LINK that the includer likes. The
-// includer defines Sink, the place that cells go to. It has that place's address `target` in the output, and:
+// What a byte becomes is a "cell": its value with its sign, or anything else below LINK that the includer
+// likes. The includer defines Sink, where cells go. It has that place's address `target` in the output, and:
 //   Sink sink_at(Sink, uint bytes)             the same place, `bytes` further on
 //   uint sink_misalignment(Sink)               in cells; only the low bits count
 //   int first_cell(Sink)                       the position, 0 or less, before which the output is final
-//   uint earlier_cell(Sink, int position)      of a negative position from there on; any other must be safe
-//   void put_cell(Sink, uint position, uint cell)
+//   int earlier_cell(Sink, int position)       of a negative position from there on; any other must be safe
+//   void put_cell(Sink, uint position, int cell)
 //
 // WITH_HISTORY is 1 in the variants for frames with a preset, which may copy from before their start.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
@@ -21,17 +21,17 @@
 #include "zstd/kernels/common/stage.h"
 
 const uint TILE_ROWS = 8;
-const uint LINK = 0x80000000u;  // Plus the position in the tile of the byte to copy.
+const int LINK = 1 << 30;  // Plus the position in the tile of the byte to copy.
 
 // A register for each row.
 struct Rows {
-    uint at[TILE_ROWS];
+    int at[TILE_ROWS];
 };
 
 // For each wave, first the runs of its tile, and then in their place its cells.
 SHARED(uint, tiles, TILE_ROWS* DECODE_THREADS);
 // For each wave, a bit for each byte that starts a run; zeros between uses. Each row has whole words.
-SHARED(uint, run_starts, TILE_ROWS* DECODE_THREADS / 4);
+SHARED(uint, run_starts, TILE_ROWS* DECODE_THREADS / (LEAST_WAVE_SIZE < 32 ? LEAST_WAVE_SIZE : 32));
 
 FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
 FN uint tile_index(uint position) { return wave_index() * tile_bytes() + position; }
@@ -160,22 +160,22 @@ FN Progress seek(Script script, uint position) {
 }
 
 // Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
-FN uint follow_links(uint position, uint value) {
+FN int follow_links(uint position, int value) {
     uint own = tile_index(position);
-    tiles[own] = value;
+    tiles[own] = uint(value);
     if (COSTLY_VOTES) {  // Lanes race instead. Old or new, a link leads back to a byte of the same value.
         wave_sync_shared();
         while (value >= LINK) {
-            value = load_shared_relaxed(tiles[tile_index(value - LINK)]);
-            store_shared_relaxed(tiles[own], value);
+            value = int(load_shared_relaxed(tiles[tile_index(uint(value - LINK))]));
+            store_shared_relaxed(tiles[own], uint(value));
         }
         return value;
     }
     while (wave_any(value >= LINK)) {
         wave_sync_shared();
-        if (value >= LINK) value = tiles[tile_index(value - LINK)];
+        if (value >= LINK) value = int(tiles[tile_index(uint(value - LINK))]);
         wave_sync_shared();
-        tiles[own] = value;
+        tiles[own] = uint(value);
     }
     return value;
 }
@@ -201,18 +201,18 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         if (from_tile < frame_start && run.distance != NOT_A_MATCH && WITH_HISTORY != 0)
             address = history_address(script.history, uint(frame_start) - uint(from_tile));
         int source = int(lane - run.distance + row * WAVE_SIZE);
-        bytes.at[row] = LINK + uint(source);
-        if (source < final_end && int(row * WAVE_SIZE) < left) bytes.at[row] = start_load8_in_group(address);
+        bytes.at[row] = LINK + source;
+        if (source < final_end && int(row * WAVE_SIZE) < left) bytes.at[row] = load8_in_group(address);
         cells.at[row] = earlier_cell(sink, source);
-        sources.at[row] = uint(source);
+        sources.at[row] = source;
     }
     wave_sync_shared();
     clear_starts();
     Sink column = sink_at(sink, lane);
     REPEAT(row, TILE_ROWS, {
-        int source = int(sources.at[row]);
-        uint value = source < 0 ? finish_load8(bytes.at[row]) : bytes.at[row];
-        if (source < 0 && source >= final_end) value = cells.at[row];
+        int source = sources.at[row];
+        int value = source < 0 ? cells.at[row] : bytes.at[row];
+        if (source < final_end) value = bytes.at[row];
         value = follow_links(row * WAVE_SIZE + lane, value);
         if (int(row * WAVE_SIZE) < left) put_cell(column, row * WAVE_SIZE, value);
     });
@@ -236,7 +236,7 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
             index < script.sequence_count && !offset_is_valid(script.reach, offset, match_start);
 
         // The tile ends where the lanes' sequences do, drawn back so that the next one's rows are aligned.
-        uint size = min(min(wave_read_last(sequence_end), end) - begin, tile_bytes());
+        uint size = min(min(wave_broadcast(sequence_end, WAVE_SIZE - 1), end) - begin, tile_bytes());
         uint excess = (sink_misalignment(sink) + size) % WAVE_SIZE;
         if (begin + size != end && excess < size) size -= excess;
         uint tile_end = begin + size;
@@ -247,7 +247,6 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         bool lists_literals = literals_from < min(match_start, tile_end);
         uint run = lane_index() + wave_exclusive_count(lists_literals);
 
-        // No branch comes between the collectives: after one, NVIDIA's Vulkan checks which lanes are present.
         uint finished = wave_count(sequence_end <= tile_end);
         uint finished_literals = wave_read(literals, max(finished, 1u) - 1);
         uint finished_matches = wave_read(matches, max(finished, 1u) - 1);
@@ -278,11 +277,11 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
 FN void copy_bytes(Sink sink, u64 source, uint stride, uint size) {
     for (uint done = 0; done < size; done += tile_bytes()) {
         uint first = done + lane_index();
-        uint values[TILE_ROWS];
+        int values[TILE_ROWS];
         UNROLL
         for (uint row = 0; row < TILE_ROWS; ++row) {
             uint position = first + row * WAVE_SIZE;
-            values[row] = position < size ? load8(source + u64(stride * position)) : 0;
+            values[row] = position < size ? load8_in_group(source + u64(stride * position)) : 0;
         }
         UNROLL
         for (uint row = 0; row < TILE_ROWS; ++row) {
