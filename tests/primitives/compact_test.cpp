@@ -19,6 +19,7 @@ TEST_P(Compacts, AroundEveryBoundary) {
         const Layout layout = Layout::varied(below(random, 30), size);
         check_compact<u32, u8>(device(), random, layout.padded(size), 50, false, layout);
         check_compact<u64, u32>(device(), random, layout.padded(size), 50, false, layout);
+        check_compact<u32, u8>(device(), random, size, 50, false, {.unaligned = true});  // It looks back.
     }
 }
 

@@ -86,9 +86,8 @@ FN Progress gather(LookBack chain, Progress progress) {
     return progress;
 }
 
-// Publishes a tile's sum, and returns that of all before it. For the whole group.
+// The sum of all before a tile, which has published its own as TILE_ALONE. For the whole group.
 FN Sum look_back(LookBack chain, TileSource source, uint tile, Sum own) {
-    publish(chain, tile, TILE_ALONE, own);
     Progress progress = {0, tile};
     for (;;) {
         if (wave_index() == 0) progress = gather(chain, progress);

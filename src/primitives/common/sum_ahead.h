@@ -1,7 +1,7 @@
 // For inputs so short that a launch costs more than reading them: each group sums all that comes before its
 // tile itself. So no state has to be zeroed first, and no group waits.
 //
-// The includer defines TileSource, and `Sum sum_of_vector(TileSource, uvec4)`, which gives 0 for zeros.
+// The includer defines `Sum sum_of_vector(uvec4, uint element_bytes)`, which gives 0 for zeros.
 #ifndef ZLANE_PRIMITIVES_COMMON_SUM_AHEAD_H
 #define ZLANE_PRIMITIVES_COMMON_SUM_AHEAD_H
 
@@ -26,24 +26,24 @@ FN void load_batch(u64 address, uint first, uint end, INOUT(Vectors) vectors) {
     }
 }
 
-FN Sum sum_of_batch(TileSource source, INOUT(Vectors) vectors) {
+FN Sum sum_of_batch(INOUT(Vectors) vectors, uint element_bytes) {
     Sum sum = 0;
     UNROLL
-    for (uint i = 0; i < VECTORS_IN_FLIGHT; ++i) sum = add(sum, sum_of_vector(source, vectors.at[i]));
+    for (uint i = 0; i < VECTORS_IN_FLIGHT; ++i) sum = add(sum, sum_of_vector(vectors.at[i], element_bytes));
     return sum;
 }
 
 // Of the `bytes` at `address`, both multiples of 16. For the whole group; sum_waves() may follow at once.
-FN Sum sum_ahead(TileSource source, u64 address, uint bytes) {
+FN Sum sum_ahead(u64 address, uint bytes, uint element_bytes) {
     // A batch is summed in the turn after its loads, or compilers would put each sum next to its load.
     Sum sum = 0;
     Vectors vectors;
     load_batch(address, 0, bytes, vectors);
     for (uint first = BATCH_BYTES; first < bytes; first += BATCH_BYTES) {
-        sum = add(sum, sum_of_batch(source, vectors));
+        sum = add(sum, sum_of_batch(vectors, element_bytes));
         load_batch(address, first, bytes, vectors);
     }
-    sum = add(sum, sum_of_batch(source, vectors));
+    sum = add(sum, sum_of_batch(vectors, element_bytes));
     sum = sum_threads(sum);
     group_sync_shared();
     return sum;

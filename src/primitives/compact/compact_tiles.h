@@ -26,6 +26,7 @@ LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, ITEM_BYTES == 4 ? 5 :
         Held held;
         load_items(args.items, first, flags, held);
         GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(flags)));
+        publish(args.chain, tile, TILE_ALONE, sums.total);
         uint before = look_back(args.chain, source, tile, sums.total);
         uint place = before + sums.before;
         REPEAT(part, TILE_ROWS / HELD_ROWS, {

@@ -51,29 +51,31 @@ Status prepare_scan(Backend& backend, Type type) {
 }
 
 std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan) {
-    Scan apart = scan;  // And not aligned. Then it looks back if it can, and so needs the most.
-    apart.input = 1;
-    apart.output = 2;
+    // If it is not short, and looks back where it can, it needs the most.
     ScratchCarver sizer;
-    const ScanRecorder recorder(backend, apart, sizer);
+    const ScanRecorder recorder(backend, scan, {.in_place = false, .is_short = false}, sizer);
     return sizer.used();
 }
 
-ScanRecorder::Method ScanRecorder::choose(const Backend& backend, const Scan& scan) {
+ScanRecorder::Method ScanRecorder::choose(const Backend& backend, const Scan& scan, Placement placement) {
     const ScanAlgorithm asked = scan.options.algorithm;
     if (asked == ScanAlgorithm::multi_level || !backend.traits.wave_problem.empty())
         return Method::multi_level;
     if (scan.count.maximum <= tile_size(scan.type)) return Method::one_group;
-    if (asked == ScanAlgorithm::automatic && is_short(scan)) return Method::summing_ahead;
+    if (asked == ScanAlgorithm::automatic && placement.is_short) return Method::summing_ahead;
     // The fallback would read a tile while its owner overwrites it.
-    if (scan.input == scan.output && !backend.traits.forward_progress) return Method::reduce_then_scan;
+    if (placement.in_place && !backend.traits.forward_progress) return Method::reduce_then_scan;
     const bool reduces =
         asked == ScanAlgorithm::automatic ? scan.type == Type::f32 : asked == ScanAlgorithm::reduce_then_scan;
     return reduces ? Method::reduce_then_scan : Method::single_pass;
 }
 
 ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarver& scratch)
-    : scan_(scan), method_(choose(backend, scan)), plan_(backend, scan.count, scratch) {
+    : ScanRecorder(backend, scan, {scan.input == scan.output, is_short(scan)}, scratch) {}
+
+ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement placement,
+                           ScratchCarver& scratch)
+    : scan_(scan), method_(choose(backend, scan, placement)), plan_(backend, scan.count, scratch) {
     args_ = {plan_.count(), scan.input, scan.output, scan.total, 0, {}, scan.options.exclusive, 1};
     const uint bytes = size_of(scan.type);
     if (method_ == Method::multi_level) {
@@ -86,7 +88,7 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarv
     plan_.add_grid(method_ == Method::summing_ahead ? SHORT_SCAN_TILE_BYTES / bytes : tile_size(scan.type));
     if (method_ == Method::single_pass) {
         args_.chain.states = plan_.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * bytes / 4);
-        args_.chain.patience = scan.input == scan.output ? WAIT_FOREVER : USUAL_PATIENCE;
+        args_.chain.patience = placement.in_place ? WAIT_FOREVER : USUAL_PATIENCE;
     } else if (method_ == Method::reduce_then_scan) {
         args_.tile_sums = scratch.take(u64(bytes) * plan_.max_tiles()).address;
     }

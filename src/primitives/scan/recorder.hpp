@@ -16,8 +16,15 @@ std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan);
 /// For a scan whose arguments have been checked.
 class ScanRecorder {
 public:
+    /// What the algorithm depends on that follows from the scan's addresses.
+    struct Placement {
+        bool in_place;
+        bool is_short;
+    };
+
     /// Chooses the algorithm, and carves its scratch.
     ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarver& scratch);
+    ScanRecorder(const Backend& backend, const Scan& scan, Placement placement, ScratchCarver& scratch);
 
     /// Ordered after what came before, and before what follows.
     void record(Recording& recording) const;
@@ -25,7 +32,7 @@ public:
 private:
     enum class Method { one_group, summing_ahead, single_pass, reduce_then_scan, multi_level };
 
-    static Method choose(const Backend& backend, const Scan& scan);
+    static Method choose(const Backend& backend, const Scan& scan, Placement placement);
     void record_reduce_then_scan(Recording& recording) const;
     void record_levels(Recording& recording) const;
 

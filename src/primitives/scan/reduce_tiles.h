@@ -1,4 +1,8 @@
 // The first step of reduce-then-scan: the sum of each tile. A group takes a tile.
+#include "primitives/scan/scan_args.h"
+
+const uint TILE_ROWS = SCAN_ROWS;
+
 #include "primitives/scan/tile.h"
 
 KERNEL(reduce_tiles, ScanArgs, PRIMITIVE_THREADS) {
@@ -6,10 +10,7 @@ KERNEL(reduce_tiles, ScanArgs, PRIMITIVE_THREADS) {
     for (uint index = group_index(); index < tiles_of(count, TILE_SUMS); index += group_count()) {
         Tile tile;
         load_tile(tile_address(args.source, index), size_of_tile(count, TILE_SUMS, index), tile);
-        Sum own = 0;
-        UNROLL
-        for (uint i = 0; i < SCAN_ROWS * VECTOR_SUMS; ++i) own = add(own, tile.at[i]);
-        Sum total = sum_threads(own);
+        Sum total = sum_threads(sum_of_held(tile));
         if (thread_index() == 0) store_sum(args.tile_sums, index, total);
         group_sync_shared();
     }

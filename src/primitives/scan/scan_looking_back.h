@@ -1,5 +1,9 @@
 // The single-pass scan. A group takes a tile, scans it, and learns the sum before it from the groups ahead.
 #include "primitives/common/prefetch.h"
+#include "primitives/scan/scan_args.h"
+
+const uint TILE_ROWS = SCAN_ROWS;
+
 #include "primitives/scan/tile.h"
 
 struct TileSource {
@@ -26,7 +30,10 @@ LEAN_KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS, 4) {
         Tile tile;
         load_tile(tile_address(args.source, index), size, tile);
         prefetch_tile(args.source, SUM_BYTES, count, TILE_SUMS, index + TILES_AHEAD);
-        GroupSums sums = scan_waves(tile, args.exclusive != 0);
+        // Later tiles wait for the sum, so it comes before the scan.
+        GroupSums sums = sum_waves(wave_inclusive_sum(sum_of_held(tile)));
+        publish(args.chain, index, TILE_ALONE, sums.total);
+        scan_wave(tile, args.exclusive != 0);
         Sum before = look_back(args.chain, source, index, sums.total);
         store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));
         if (index == tiles - 1) store_total(args, add(before, sums.total));

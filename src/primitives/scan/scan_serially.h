@@ -1,4 +1,8 @@
 // A scan by one group, a tile after another: for short inputs, and for the tile sums of reduce-then-scan.
+#include "primitives/scan/scan_args.h"
+
+const uint TILE_ROWS = SCAN_ROWS;
+
 #include "primitives/scan/tile.h"
 
 KERNEL(scan_serially, ScanArgs, PRIMITIVE_THREADS) {
@@ -8,7 +12,7 @@ KERNEL(scan_serially, ScanArgs, PRIMITIVE_THREADS) {
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;
         load_tile(tile_address(args.source, index), size, tile);
-        GroupSums sums = scan_waves(tile, args.exclusive != 0);
+        GroupSums sums = sum_waves(scan_wave(tile, args.exclusive != 0));
         store_tile(tile_address(args.target, index), size, tile, add(total, sums.before));
         total = add(total, sums.total);
         group_sync_shared();

@@ -1,13 +1,12 @@
 // The scan of a short input of integers, in one dispatch. A group takes a small tile.
-#define TILE_ROWS SHORT_SCAN_ROWS
+#include "primitives/scan/scan_args.h"
+
+const uint TILE_ROWS = SHORT_SCAN_ROWS;
+
 #include "primitives/scan/tile.h"
 
-struct TileSource {
-    u64 address;
-};
-
-FN Sum sum_of_vector(UNUSED TileSource source, uvec4 vector) {
-    if (SUM_WORDS == 1) return Sum(vector.x + vector.y + vector.z + vector.w);
+FN Sum sum_of_vector(uvec4 vector, uint element_bytes) {
+    if (element_bytes == 4) return Sum(vector.x + vector.y + vector.z + vector.w);
     return Sum((u64(vector.y + vector.w) << 32) + vector.x + vector.z);
 }
 
@@ -16,13 +15,12 @@ FN Sum sum_of_vector(UNUSED TileSource source, uvec4 vector) {
 KERNEL(scan_short, ScanArgs, PRIMITIVE_THREADS) {
     uint count = uint(args.count.maximum);
     uint tiles = tiles_of(count, TILE_SUMS);
-    TileSource source = {args.source};
     for (uint index = group_index(); index < tiles; index += group_count()) {
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;
         load_tile(tile_address(args.source, index), size, tile);
-        Sum before = sum_ahead(source, source.address, index * TILE_BYTES);
-        GroupSums sums = scan_waves(tile, args.exclusive != 0);
+        Sum before = sum_ahead(args.source, index * TILE_BYTES, SUM_BYTES);
+        GroupSums sums = sum_waves(scan_wave(tile, args.exclusive != 0));
         store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));
         if (index == tiles - 1) store_total(args, add(before, sums.total));
         group_sync_shared();

@@ -1,5 +1,9 @@
 // The last step of reduce-then-scan: scans each tile, from the sum before it. A group takes a tile.
 // The last tiles go first, as reduce_tiles has just left them in the cache.
+#include "primitives/scan/scan_args.h"
+
+const uint TILE_ROWS = SCAN_ROWS;
+
 #include "primitives/scan/tile.h"
 
 KERNEL(scan_tiles, ScanArgs, PRIMITIVE_THREADS) {
@@ -11,7 +15,7 @@ KERNEL(scan_tiles, ScanArgs, PRIMITIVE_THREADS) {
         Sum before = load_sum(args.tile_sums, index);
         Tile tile;
         load_tile(tile_address(args.source, index), size, tile);
-        GroupSums sums = scan_waves(tile, args.exclusive != 0);
+        GroupSums sums = sum_waves(scan_wave(tile, args.exclusive != 0));
         store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));
         group_sync_shared();
     }

@@ -1,14 +1,12 @@
 // A tile of a scan, in registers. Each wave has a run of rows, and each lane a vector in every row, so loads
 // and stores are whole and adjacent, and nothing passes through shared memory but the waves' sums.
+//
+// The includer sets TILE_ROWS.
 #ifndef ZLANE_PRIMITIVES_SCAN_TILE_H
 #define ZLANE_PRIMITIVES_SCAN_TILE_H
 
 #include "primitives/common/group_sums.h"
 #include "primitives/scan/scan_args.h"
-
-#ifndef TILE_ROWS
-#define TILE_ROWS SCAN_ROWS
-#endif
 
 const uint TILE_BYTES = 16 * TILE_ROWS * PRIMITIVE_THREADS;
 const uint VECTOR_SUMS = 4 / SUM_WORDS;
@@ -73,8 +71,16 @@ FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
     }
 }
 
+FN Sum sum_of_held(INOUT(Tile) tile) {
+    Sum sum = 0;
+    UNROLL
+    for (uint i = 0; i < TILE_ROWS * VECTOR_SUMS; ++i) sum = add(sum, tile.at[i]);
+    return sum;
+}
+
 // Replaces each element with the sum of those before it in its wave, and with itself unless `exclusive`.
-FN GroupSums scan_waves(INOUT(Tile) tile, bool exclusive) {
+// Returns the wave's sum.
+FN Sum scan_wave(INOUT(Tile) tile, bool exclusive) {
     Sum earlier_rows = 0;
     REPEAT(row, TILE_ROWS, {
         Sum own = 0;
@@ -93,7 +99,7 @@ FN GroupSums scan_waves(INOUT(Tile) tile, bool exclusive) {
         }
         earlier_rows = add(earlier_rows, wave_read_last(inclusive));
     });
-    return sum_waves(earlier_rows);
+    return earlier_rows;
 }
 
 FN void store_total(ScanArgs args, Sum total) {

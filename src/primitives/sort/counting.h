@@ -6,21 +6,35 @@
 
 SHARED(uint, histograms, MAX_PASSES* BINS);
 
+struct Keys {
+    Key at[COUNTING_ROWS];
+};
+
+// Where `rows` is a constant, there is no branch round each atomic.
+FN void count_rows(SortArgs args, uint pass, INOUT(Keys) keys, uint rows) {
+    Digit digit = digit_of_pass(args.digits, pass);
+    UNROLL
+    for (uint row = 0; row < COUNTING_ROWS; ++row) {
+        if (row < rows) atomic_add(histograms[pass * BINS + bin_of(keys.at[row], digit)], 1u);
+    }
+}
+
 // Adds the keys from `begin` to `end` to the histograms of the passes from `first_pass` to `end_pass`.
 FN void count_digits(SortArgs args, uint begin, uint end, uint first_pass, uint end_pass) {
     for (uint first = begin + thread_index(); first < end; first += COUNTING_ROWS * PRIMITIVE_THREADS) {
-        Key keys[COUNTING_ROWS];
+        Keys keys;
         UNROLL
         for (uint row = 0; row < COUNTING_ROWS; ++row) {
             uint index = min(first + row * PRIMITIVE_THREADS, end - 1);
-            keys[row] = to_ordered(Key(load_element(args.arrays.keys, KEY_WORDS, index)), source_order(args));
+            keys.at[row] =
+                to_ordered(Key(load_element(args.arrays.keys, KEY_WORDS, index)), source_order(args));
         }
+        uint rows = tiles_of(end - first, PRIMITIVE_THREADS);
         for (uint pass = first_pass; pass < end_pass; ++pass) {
-            Digit digit = digit_of_pass(args.digits, pass);
-            UNROLL
-            for (uint row = 0; row < COUNTING_ROWS; ++row) {
-                if (first + row * PRIMITIVE_THREADS < end)
-                    atomic_add(histograms[pass * BINS + bin_of(keys[row], digit)], 1u);
+            if (rows >= COUNTING_ROWS) {
+                count_rows(args, pass, keys, COUNTING_ROWS);
+            } else {
+                count_rows(args, pass, keys, rows);
             }
         }
     }
