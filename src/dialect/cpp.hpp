@@ -57,9 +57,7 @@ FN uint load_shared_relaxed(const volatile uint& word) { return word; }
 FN void store_shared_relaxed(volatile uint& word, uint value) { word = value; }
 
 // A barrier orders plain accesses in CUDA and on the simulator; only GLSL has to mark them.
-FN int load8_in_group(u64 address) {
-    return object_at<const std::int8_t>(address);
-}  // NOLINT(bugprone-signed-char-misuse,cert-str34-c)
+FN int load8_in_group(u64 address) { return object_at<const std::int8_t>(address); }
 FN uint load32_in_group(u64 address) { return load32(address); }
 FN void store8_in_group(u64 address, int value) { store8(address, uint(value)); }
 FN void store32_in_group(u64 address, uint value) { store32(address, value); }

@@ -167,7 +167,7 @@ uint wave_read(uint value, uint lane) { return per_lane(subgroupShuffle(value, l
 uint wave_broadcast(uint value, uint lane) {
     return NVIDIA ? subgroupMax(lane_index() == lane ? value : 0) : wave_read(value, lane);
 }
-// Its own scan is a call, and allows for absent lanes with twice the shuffles.
+// NVIDIA's own scan is a call, and allows for absent lanes with twice the shuffles.
 uint wave_inclusive_add(uint value) {
     if (!NVIDIA) return subgroupInclusiveAdd(value);
     REPEAT(i, 5, {

@@ -14,8 +14,7 @@ const uint WORKSPACE_CELLS = LITERAL_BLOCKS * CELLS_PER_BLOCK;
 #include "zstd/kernels/common/shared_workspace.h"
 #include "zstd/kernels/common/staged_bits.h"
 
-// Nothing is staged until the tables are full, so until then that memory holds the lists, four symbols a
-// word.
+// Until the tables are full nothing is staged, and that memory holds the lists, four symbols a word.
 const uint LIST_WORDS = 256 / 4 + 1;  // Odd too.
 STATIC_ASSERT(LITERAL_BLOCKS* LIST_WORDS <= 4 * STAGED_VECTORS * STAGING_LANES);
 
