@@ -14,7 +14,8 @@ TUNED(ROWS, SORT_ROWS(SHARED_BYTES, KEY_WORDS, VALUE_WORDS));
 // A bin's state in a tile is 0 while pending, then 1 plus its size, then this plus where it ends in the
 // output. With no bits set aside for flags, a count can pass 2^31.
 const uint FIRST_INCLUSIVE = 0x10000;
-const uint STATES_IN_FLIGHT = 2;  // One is too slow for the shorter tiles that Vulkan has.
+// The smaller the tiles, the faster they come.
+TUNED(STATES_IN_FLIGHT, ROWS* STAGED_WORDS <= MOST_SCARCE_ROWS ? 4u : 2u);
 
 SHARED(uint, bin_targets, BINS);  // Added to a key's place in the tile, gives its place in the output.
 

@@ -17,12 +17,19 @@ const uint RANKING_SHARED_BYTES = 10 * 1024;  // Besides the tile.
 const uint MOST_NARROW_ROWS = 48;
 const uint MOST_WIDE_ROWS = 32;
 const uint MOST_HELD_WORDS = 88;
+// Where shared memory is scarce, lone narrow keys gain more from a third resident group than from more rows.
+const uint SCARCE_SHARED_BYTES = 48 * 1024;
+const uint MOST_SCARCE_ROWS = 22;
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define TILE_WORDS(shared_bytes) \
     LESSER(((shared_bytes)-RANKING_SHARED_BYTES) / (4 * PRIMITIVE_THREADS), MOST_HELD_WORDS)
+#define MOST_ROWS(shared_bytes, key_words, value_words)                               \
+    ((key_words) == 2                                              ? MOST_WIDE_ROWS   \
+     : (value_words) == 0 && (shared_bytes) <= SCARCE_SHARED_BYTES ? MOST_SCARCE_ROWS \
+                                                                   : MOST_NARROW_ROWS)
 #define SORT_ROWS(shared_bytes, key_words, value_words)              \
     LESSER(TILE_WORDS(shared_bytes) / ((key_words) + (value_words)), \
-           (key_words) == 1 ? MOST_NARROW_ROWS : MOST_WIDE_ROWS)
+           MOST_ROWS(shared_bytes, key_words, value_words))
 const uint ONE_TILE_ROWS = 8;
 
 const uint COUNTING_ROWS = 16;
