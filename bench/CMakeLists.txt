@@ -21,6 +21,12 @@ zlane_configure(zlane-bench)
 target_include_directories(zlane-bench PRIVATE .)
 target_link_libraries(zlane-bench PRIVATE zlane::zlane zlane-libzstd CLI11::CLI11 nlohmann_json::nlohmann_json)
 
+add_executable(zlane-bench-loading loading/main.cpp timing.cpp)
+zlane_configure(zlane-bench-loading)
+target_include_directories(zlane-bench-loading PRIVATE .)
+target_link_libraries(zlane-bench-loading PRIVATE
+  zlane::zlane zlane-libzstd CLI11::CLI11 nlohmann_json::nlohmann_json)
+
 if(ZLANE_WITH_CUDA)
   # One file needs nvcc, which is not worth making CUDA a language of the project.
   zlane_cuda_flags(flags)

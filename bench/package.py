@@ -66,22 +66,19 @@ def time_batch(pieces: NDArray[np.uint8], expected: cupy.ndarray, bench: str, co
     distinct = [zstandard.compress(piece, 3) for piece in pieces]
     frames = [distinct[i % len(distinct)] for i in range(TOTAL_BYTES // FRAME_BYTES)]
     offsets = np.cumsum([0, *map(len, frames)])
-    on_host = b"".join(frames)
-    on_gpu = cupy.frombuffer(on_host, np.uint8)
+    on_gpu = cupy.frombuffer(b"".join(frames), np.uint8)
 
     print("general-64k")
     report("C++, by the GPU's clock", baseline, baseline)
     for name, data, options in [
         ("decompress_batch", on_gpu, {}),
         ("... on a side stream", on_gpu, {"stream": cupy.cuda.Stream(non_blocking=True)}),
-        ("... with size_hint", on_gpu, {"size_hint": FRAME_BYTES}),
-        ("... with size_hint and out", on_gpu, {"size_hint": FRAME_BYTES, "out": cupy.empty_like(expected)}),
-        ("... with a pass to find the sizes", on_gpu, {"size_hint": 0}),
-        ("... from bytes on the host", on_host, {}),
+        ("... with out", on_gpu, {"out": cupy.empty_like(expected)}),
     ]:
 
         def work(data: object = data, options: Any = options) -> zlane.Array:
-            return zlane.decompress_batch(data, offsets, **options).data
+            batch: zlane.Batch = zlane.decompress_batch(data, offsets, **options)
+            return batch.data
 
         report(name, median_seconds(work, expected, runs=21, warm_up=10), baseline)
 

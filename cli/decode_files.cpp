@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <future>
 
 #include "destinations.hpp"
 #include "failure.hpp"
@@ -30,13 +29,13 @@ public:
     bool decode_all() {
         start_progress();
         std::span<const Input> rest = inputs_;
-        for (auto next = start_batch(rest); !rest.empty();) {
-            const SmallFiles batch = next.get();
-            const auto own = rest.first(batch.count());
-            rest = rest.subspan(batch.count());
-            next = start_batch(rest);
+        for (auto next = start_batch(rest, SmallFiles::most_files); !rest.empty();) {
+            const std::unique_ptr<SmallFiles> batch = std::move(next);
+            const auto own = rest.first(batch->wait());
+            rest = rest.subspan(own.size());
+            next = start_batch(rest, 2 * own.size());  // It is decoded while this one's files are written.
             for (std::size_t i = 0; i < own.size(); ++i) {
-                attempt(own[i], batch.content(i));
+                attempt(own[i], batch->content(i));
                 if (common_ && common_->is_broken()) return false;
             }
         }
@@ -66,11 +65,9 @@ private:
         console_.start_progress(std::ranges::any_of(inputs_, endless) ? 0 : total);
     }
 
-    /// The first has nothing to overlap with, so it needs no thread.
-    std::future<SmallFiles> start_batch(std::span<const Input> rest) {
-        const bool overlaps = !rest.empty() && rest.size() != inputs_.size();
-        return std::async(overlaps ? std::launch::async : std::launch::deferred,
-                          [this, rest] { return SmallFiles(rest, engines_.usual(), decoding_); });
+    std::unique_ptr<SmallFiles> start_batch(std::span<const Input> rest, std::size_t files) {
+        return std::make_unique<SmallFiles>(rest.first(std::min(files, rest.size())), engines_.usual(),
+                                            decoding_);
     }
 
     void attempt(const Input& input, std::optional<Bytes> decoded) {

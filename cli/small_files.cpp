@@ -2,88 +2,58 @@
 
 #include <algorithm>
 
-#include "failure.hpp"
-
 namespace zlane::cli {
 namespace {
 
 constexpr std::uint64_t largest_input = 4 << 20;
 constexpr std::uint64_t largest_content = 16 << 20;
-constexpr std::uint64_t most_blocks = 4096;
-
-// A batch ends once it has this much. The next is decoded while its files are written.
-constexpr std::size_t batch_files = 1024;
-constexpr std::uint64_t batch_input = 32 << 20;
-constexpr std::uint64_t batch_content = 64 << 20;
-constexpr std::uint64_t batch_blocks = 64 << 10;
+constexpr std::uint64_t batch_input = 24 << 20;
+constexpr std::uint64_t batch_content = 80 << 20;
 
 }  // namespace
 
 SmallFiles::SmallFiles(std::span<const Input> inputs, const Engine& engine, const StreamOptions& options) {
-    for (const Input& input : inputs.first(std::min(inputs.size(), batch_files))) {
-        item_of_.push_back(add(input, options) ? std::optional(items_.size() - 1) : std::nullopt);
-        if (input_.size() >= batch_input || limits_.output_bytes >= batch_content ||
-            limits_.blocks >= batch_blocks)
-            break;
+    Load load{.verify_checksums = options.verify_checksums,
+              .max_output_bytes = largest_content,
+              .max_window_bytes = options.max_window_bytes,
+              .dictionaries = engine.dictionaries};
+    for (std::uint64_t bytes = 0;
+         item_of_.size() < std::min(inputs.size(), most_files) && bytes < batch_input;) {
+        const Input& input = inputs[item_of_.size()];
+        item_of_.emplace_back();
+        if (!input.is_regular() || input.is_standard() || input.size() == 0 || input.size() > largest_input)
+            continue;
+        item_of_.back() = input_of_.size();
+        input_of_.push_back(item_of_.size() - 1);
+        load.sources.push_back(Source::file(input.path));
+        bytes += input.size();
     }
-    try {
-        if (!items_.empty()) decode(engine, options);
-    } catch (const Failure&) {
-        results_.clear();  // A stream may need less memory, and otherwise reports this for each file.
-    }
+    if (load.sources.empty()) return;
+
+    // A stream needs less memory, and reports for each file whatever else keeps a load from running.
+    const std::uint64_t room = std::min(batch_content, largest_content * load.sources.size());
+    room_.reset(new (std::nothrow) char[room]);  // Not zeroed, so little content touches little.
+    auto loader = Loader::create(engine.device);
+    if (!room_ || !loader) return;
+    load.destination = Destination::host({room_.get(), room});
+    ticket_ = loader_.emplace(std::move(*loader)).submit(std::move(load));
 }
 
-bool SmallFiles::add(const Input& input, const StreamOptions& options) {
-    if (!input.is_regular() || input.is_standard() || input.size() > largest_input) return false;
-    std::string bytes;
-    try {
-        bytes = File::input(input.path).read_all();
-    } catch (const Failure&) {
-        return false;
+std::size_t SmallFiles::wait() {
+    if (auto loaded = ticket_ ? ticket_->take() : Loaded(); loaded) loaded_ = std::move(*loaded);
+    for (const LoadFailure& failure : loaded_.failures) {
+        // The room is full, so the next batch starts with this file. The first file always has room.
+        if (failure.cause.code() == Code::output_too_small && failure.least_content <= largest_content)
+            return input_of_[failure.item];
+        item_of_[input_of_[failure.item]].reset();
     }
-    const Limits limits = measure(bytes);
-    if (bytes.empty() || limits.output_bytes > largest_content || limits.blocks > most_blocks) return false;
-    const auto too_wide = [&](const FrameInfo& frame) {
-        return frame.window_bytes > options.max_window_bytes;
-    };
-    if (std::ranges::any_of(list_frames(bytes).frames, too_wide)) return false;
-
-    items_.push_back({input_.size(), bytes.size(), limits_.output_bytes, limits.output_bytes});
-    input_ += bytes;
-    limits_ = limits_ + limits;
-    return true;
-}
-
-void SmallFiles::decode(const Engine& engine, const StreamOptions& options) {
-    const Device& device = engine.device;
-    const Buffer input = require(device.upload(input_));
-    Buffer output = require(device.allocate(limits_.output_bytes));
-    std::vector<Item> placed = items_;
-    for (Item& item : placed) {
-        item.input += input.address();
-        item.output += output.address();
-    }
-    const Buffer items = require(device.upload(placed));
-    const Buffer results = require(device.allocate(placed.size() * sizeof(ItemResult)));
-    const Buffer scratch = require(device.allocate(require(decode_scratch_bytes(device, limits_))));
-
-    Commands commands = require(Commands::create(device));
-    require(zlane::decode(commands, {items.address(), results.address(), placed.size()}, limits_, scratch,
-                          {options.verify_checksums, engine.dictionaries}));
-    if (!output.data()) {
-        output_ = require(device.allocate(output.size(), Memory::host));
-        require(commands.copy(output_, output));
-    }
-    require(commands.run());
-    if (output.data()) output_ = std::move(output);
-    results_.resize(placed.size());
-    require(device.download(results_, results));
+    return item_of_.size();
 }
 
 std::optional<Bytes> SmallFiles::content(std::size_t input) const {
-    const std::size_t item = item_of_[input].value_or(results_.size());
-    if (item >= results_.size() || results_[item].status != Code::ok) return std::nullopt;
-    return Bytes{static_cast<const char*>(output_.data()) + items_[item].output, results_[item].size};
+    const std::size_t item = item_of_[input].value_or(SIZE_MAX);
+    if (item >= loaded_.sizes.size()) return std::nullopt;
+    return Bytes{&room_[loaded_.offsets[item]], loaded_.sizes[item]};
 }
 
 }  // namespace zlane::cli

@@ -1,4 +1,4 @@
-// Decoding many small files in one batch.
+// Decoding many small files in one load.
 #pragma once
 
 #include <span>
@@ -13,22 +13,23 @@ namespace zlane::cli {
 /// which also finds the words for what is wrong with them.
 class SmallFiles {
 public:
-    /// Takes as many as fit, and one at least.
+    static constexpr std::size_t most_files = 1024;
+
+    /// Starts on the first of the inputs, and returns at once.
     SmallFiles(std::span<const Input> inputs, const Engine& engine, const StreamOptions& options);
 
-    [[nodiscard]] std::size_t count() const { return item_of_.size(); }
+    /// Returns how many of the inputs it has dealt with: as many as fit, and one at least.
+    std::size_t wait();
+
     [[nodiscard]] std::optional<Bytes> content(std::size_t input) const;
 
 private:
-    bool add(const Input& input, const StreamOptions& options);
-    void decode(const Engine& engine, const StreamOptions& options);
-
-    std::vector<std::optional<std::size_t>> item_of_;
-    std::vector<Item> items_;  ///< With offsets for addresses.
-    Limits limits_;
-    std::string input_;
-    std::vector<ItemResult> results_;
-    Buffer output_;
+    std::vector<std::optional<std::size_t>> item_of_;  ///< For each input, unless it is left to be streamed.
+    std::vector<std::size_t> input_of_;
+    std::unique_ptr<char[]> room_;
+    Loaded loaded_;
+    std::optional<Loader> loader_;  ///< These two come last, as their work writes to the room.
+    std::optional<Ticket> ticket_;
 };
 
 }  // namespace zlane::cli

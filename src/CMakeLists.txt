@@ -29,6 +29,7 @@ zlane_kernel(primitives/fill/plan_fill.h)
 zlane_kernel(primitives/fill/fill_range.h)
 
 include(zstd/sources.cmake)
+include(loader/sources.cmake)
 
 # Objects first, so that the tests can link what a shared library hides.
 add_library(zlane-objects OBJECT
@@ -47,9 +48,13 @@ add_library(zlane-objects OBJECT
   primitives/sort/sort.cpp
   runtime/commands.cpp
   runtime/device.cpp
+  runtime/pool.cpp
   runtime/recording.cpp
   runtime/status.cpp
-  ${zstd_sources})
+  runtime/transfer.cpp
+  runtime/workers.cpp
+  ${zstd_sources}
+  ${loader_sources})
 zlane_link_kernels(zlane-objects)
 zlane_configure(zlane-objects)
 # An engine may have turned exceptions off for all that it builds, and zlane catches the standard library's.
@@ -59,7 +64,9 @@ if(ZLANE_WITH_CUDA)
   target_sources(zlane-objects PRIVATE
     backends/cuda/backend.cpp
     backends/cuda/driver.cpp
+    backends/cuda/events.cpp
     backends/cuda/graph_list.cpp
+    backends/cuda/one_time_list.cpp
     backends/cuda/stream_list.cpp)
   target_include_directories(zlane-objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   list(GET ZLANE_CUDA_ARCHITECTURES 0 oldest)

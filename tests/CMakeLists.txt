@@ -7,6 +7,8 @@ endif()
 
 include(zstd/sources.cmake)
 add_executable(zlane-tests
+  loader/load_test.cpp
+  loader/ticket_test.cpp
   primitives/chain_test.cpp
   primitives/compact_test.cpp
   primitives/fill_test.cpp
@@ -16,10 +18,12 @@ add_executable(zlane-tests
   primitives/sort_test.cpp
   runtime/device_test.cpp
   runtime/failure_test.cpp
+  runtime/sharing_test.cpp
   support/batch.cpp
   support/devices.cpp
   support/frames.cpp
   support/guarded.cpp
+  support/loads.cpp
   support/samples.cpp
   ${zstd_tests})
 # Compiling and linting GoogleTest's headers for each file would take longer than running the tests.

@@ -1,6 +1,8 @@
 // Inside a CUDA program: its context, its streams and its graphs. This header needs none of CUDA's.
 #pragma once
 
+#include <functional>
+
 #include "zlane/commands.hpp"
 
 struct CUctx_st;     // What a CUcontext points to.
@@ -24,5 +26,9 @@ ZLANE_API Result<Device> adopt(CUctx_st* context = nullptr);
 /// Waiting is the caller's business: `submit`, `wait` and `run` fail, and the destructor does not wait.
 /// The device and the memory must outlive the work, and any graph that holds it.
 ZLANE_API Result<Commands> commands(const Device& device, CUstream_st* stream);
+
+/// Marks the work that is on the stream now. The function that comes back waits for that work, and for none
+/// that is queued later. It suits `Load::wait_for`.
+ZLANE_API Result<std::function<Status()>> mark(const Device& device, CUstream_st* stream);
 
 }  // namespace zlane::cuda

@@ -1,4 +1,4 @@
-// Zstandard in one call: hand over bytes, get bytes or a device buffer.
+// Zstandard in one call: hand over bytes, get bytes or a device buffer. loader.hpp has the general form.
 #pragma once
 
 #include <cstdint>
@@ -22,5 +22,9 @@ ZLANE_API Result<std::vector<std::uint8_t>> decompress(const Device& device, Byt
 /// The same, but the content stays in device memory.
 ZLANE_API Result<Buffer> decompress_to_buffer(const Device& device, Bytes input,
                                               const DecompressOptions& options = {});
+
+/// The same, but the content goes to the start of the caller's host memory, and its size comes back.
+ZLANE_API Result<std::uint64_t> decompress_into(const Device& device, WritableBytes output, Bytes input,
+                                                const DecompressOptions& options = {});
 
 }  // namespace zlane

@@ -49,10 +49,19 @@ public:
     /// Uninitialised memory. A size of zero is allowed.
     Result<Buffer> allocate(std::uint64_t bytes, Memory memory = Memory::device) const;
 
+    /// The same from the device's pool, which takes the memory back when the buffer is destroyed. Once the
+    /// pool is warm, neither step calls the driver. It keeps at most an eighth of a GPU's memory idle, or
+    /// 256 MiB on other devices, and gives that up before an allocation fails.
+    Result<Buffer> allocate_pooled(std::uint64_t bytes, Memory memory = Memory::device) const;
+
+    /// Frees the pool's idle memory, and returns how many bytes that was.
+    std::uint64_t trim_pool() const;
+
     /// A new buffer that holds a copy of `from`.
     Result<Buffer> upload(Bytes from) const;
 
-    /// Copies all of `from` to the start of `to`, and waits for the copy.
+    /// Copies all of `from` to the start of `to`, and waits for the copy. Pageable memory is staged by
+    /// several threads, and pinned memory is copied from where it lies. `download` does the same.
     Status upload(Span to, Bytes from) const;
 
     /// Fills all of `to` from the start of `from`, and waits for the copy.

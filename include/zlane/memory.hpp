@@ -97,6 +97,10 @@ public:
     /// Lowers `size()` to at most `bytes`. The memory stays allocated.
     void truncate(std::uint64_t bytes) { span_ = span_.subspan(0, bytes); }
 
+    /// Says that CUDA work which uses a pooled buffer may still be queued when it is destroyed. The pool then
+    /// passes over its memory until that work has ended.
+    void mark_shared();
+
 private:
     friend struct detail::Access;
     std::unique_ptr<detail::Allocation> allocation_;

@@ -10,7 +10,7 @@
 
 namespace zlane {
 
-/// The numbers never change. Those below 64 describe one item of a batch, and are written by the device.
+/// The numbers never change. Those below 64 describe one item of a batch or a load.
 enum class Code : std::uint32_t {
     ok = 0,
     not_zstandard = 1,      ///< Where a frame should start, something else does.
@@ -21,12 +21,14 @@ enum class Code : std::uint32_t {
     dictionary_needed = 6,  ///< A frame names a dictionary that the decoder does not have.
     window_too_large = 7,   ///< A frame asks for a window above 2 GiB, or above a stream's cap.
     scratch_too_small = 8,  ///< The work exceeds the limits that sized the scratch memory.
+    unreadable = 9,         ///< The system cannot open or read a file.
 
     invalid_argument = 64,
     device_unavailable = 65,  ///< The device, its driver or a feature that zlane needs is missing.
     out_of_memory = 66,
     device_lost = 67,   ///< The device stopped working. Open it again.
     device_error = 68,  ///< Any other failure of a driver call.
+    cancelled = 69,     ///< The load was cancelled, or its loader was destroyed.
 };
 
 /// The enumerator's name, such as "checksum_mismatch".

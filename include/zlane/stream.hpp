@@ -8,7 +8,7 @@
 
 namespace zlane {
 
-namespace zstd {
+namespace loading {
 class Stream;
 }
 
@@ -34,7 +34,7 @@ struct Chunk {
 };
 
 /// Decodes any run of frames and skippable frames. Uploads, decoding, downloads and checksums overlap, on
-/// threads of its own, and go on between calls. Use it from one thread at a time.
+/// the device's threads, and go on between calls. Use it from one thread at a time.
 ///
 ///     while (!decoder.done()) {
 ///         if (input.size == 0) input = more_input();
@@ -78,7 +78,7 @@ public:
 
 private:
     StreamDecoder();
-    std::unique_ptr<zstd::Stream> stream_;
+    std::unique_ptr<loading::Stream> stream_;
 };
 
 }  // namespace zlane

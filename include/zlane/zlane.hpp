@@ -10,6 +10,7 @@
 #include "zlane/elements.hpp"
 #include "zlane/fill.hpp"
 #include "zlane/frames.hpp"
+#include "zlane/loader.hpp"
 #include "zlane/memory.hpp"
 #include "zlane/scan.hpp"
 #include "zlane/sort.hpp"

@@ -1,5 +1,5 @@
-// What the parts of zlane._native share. The module mirrors the recorded level of the C++ API and trusts its
-// addresses; the Python package checks arguments, owns memory and waits.
+// What the parts of zlane._native share. The module mirrors the C++ API and trusts its addresses; the Python
+// package checks arguments, and keeps alive what those addresses point to.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -11,6 +11,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "zlane/cuda.hpp"
 #include "zlane/zlane.hpp"
 
 namespace zlane::python {
@@ -38,6 +39,8 @@ inline Bytes bytes_of(Span host) { return {reinterpret_cast<const void*>(host.ad
 inline WritableBytes writable_bytes_of(Span host) {
     return {reinterpret_cast<void*>(host.address), host.size};
 }
+
+inline CUstream_st* stream_of(std::uintptr_t handle) { return reinterpret_cast<CUstream_st*>(handle); }
 
 /// How many forks lie between this process and the one that loaded the module.
 inline unsigned fork_depth = 0;
@@ -71,6 +74,12 @@ private:
     unsigned depth_ = fork_depth;
 };
 
+using OptionalDictionaries = const Owned<Dictionaries>*;
+
+inline Dictionaries or_none(OptionalDictionaries dictionaries) {
+    return dictionaries ? **dictionaries : Dictionaries();
+}
+
 /// Commands with their device, as preparing an operation and sizing its scratch need both.
 struct Recorder {
     Device device;
@@ -79,6 +88,7 @@ struct Recorder {
 
 void bind_arrays(nb::module_& module);
 void bind_decoding(nb::module_& module);
+void bind_loading(nb::module_& module);
 void bind_primitives(nb::module_& module);
 
 }  // namespace zlane::python

@@ -1,6 +1,5 @@
 // The module, with devices, memory and commands.
 #include "bindings.hpp"
-#include "zlane/cuda.hpp"
 
 namespace zlane::python {
 namespace {
@@ -35,6 +34,7 @@ void bind_memory(nb::module_& module) {
 
     nb::class_<Owned<Buffer>>(module, "Buffer")
         .def_prop_ro("span", [](const Owned<Buffer>& self) { return self->span(); })
+        .def("mark_shared", [](const Owned<Buffer>& self) { self->mark_shared(); })
         .def_prop_ro("host_address",
                      [](const Owned<Buffer>& self) { return reinterpret_cast<Address>(self->data()); });
 }
@@ -48,7 +48,15 @@ void bind_device(nb::module_& module) {
         .def(
             "allocate",
             [](const Self& self, std::uint64_t bytes, bool pinned) {
-                return Owned(must(self->allocate(bytes, pinned ? Memory::host : Memory::device)));
+                return Owned(must(self->allocate_pooled(bytes, pinned ? Memory::host : Memory::device)));
+            },
+            WithoutGil())
+        .def(
+            "trim_pool", [](const Self& self) { return self->trim_pool(); }, WithoutGil())
+        .def(
+            "wait_for_stream",
+            [](const Self& self, std::uintptr_t stream) {
+                must(must(cuda::mark(*self, stream_of(stream)))());
             },
             WithoutGil())
         .def(
@@ -65,8 +73,7 @@ void bind_device(nb::module_& module) {
                  return Owned(Recorder{*self, must(Commands::create(*self))});
              })
         .def("commands_on_stream", [](const Self& self, std::uintptr_t stream) {
-            return Owned(
-                Recorder{*self, must(cuda::commands(*self, reinterpret_cast<CUstream_st*>(stream)))});
+            return Owned(Recorder{*self, must(cuda::commands(*self, stream_of(stream)))});
         });
 }
 
@@ -76,10 +83,6 @@ void bind_commands(nb::module_& module) {
         .def(
             "copy", [](const Self& self, Span to, Span from) { must(self->commands.copy(to, from)); },
             WithoutGil())
-        .def(
-            "submit", [](const Self& self) { must(self->commands.submit()); }, WithoutGil())
-        .def(
-            "wait", [](const Self& self) { must(self->commands.wait()); }, WithoutGil())
         .def(
             "run", [](const Self& self) { must(self->commands.run()); }, WithoutGil());
 }
@@ -99,5 +102,6 @@ NB_MODULE(_native, module) {
     bind_commands(module);
     bind_arrays(module);
     bind_decoding(module);
+    bind_loading(module);
     bind_primitives(module);
 }

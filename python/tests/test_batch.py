@@ -126,17 +126,11 @@ def test_batches_of_one_shape_follow_their_own_data_and_options(device):
         zlane.decompress_batch(*batches[-1])
 
 
-def test_batches_of_one_shape_are_sampled_again_only_when_their_sizes_change(gpu, monkeypatch):
-    samples, output_bound = [], zlane._native.output_bound
-    monkeypatch.setattr(zlane._native, "output_bound", lambda span: samples.append(0) or output_bound(span))
-    sampled = []
+def test_batches_of_one_shape_follow_their_own_sizes(gpu):
     for size in 1000, 1000, 2000, 2000, 2000, 500:
         items = [bytes([value]) * size for value in range(7)]
         data, offsets = joined([compress(item) for item in items])
-        samples.clear()
         assert contents(zlane.decompress_batch(on(gpu, data), offsets)) == items
-        sampled.append(bool(samples))
-    assert sampled == [True, False, False, True, False, False]
 
 
 def test_batches_of_one_shape_follow_their_own_dictionaries(device):

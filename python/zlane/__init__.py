@@ -1,13 +1,14 @@
 """Zstandard decoding on any GPU, with scan, sort and compaction.
 
-    tensor = torch.from_dlpack(zlane.decompress(compressed))
+    tensor = torch.from_dlpack(zlane.decompress(pathlib.Path("weights.zst")))
 
 Every operation takes `device=` and, on CUDA, `stream=`. It frees the GIL, and returns once it is done.
 """
 
 from . import _native
 from ._array import Array
-from ._decompress import Batch, decompress, decompress_batch
+from ._batch import Batch
+from ._decompress import decompress, decompress_batch
 from ._device import DeviceInfo, devices, empty_cache
 from ._dictionary import Dictionary
 from ._errors import DecodeError, DeviceError, Status

@@ -7,7 +7,6 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _native
 from ._device import CPU, Device, open_device
-from ._pool import Lease
 
 BYTE: np.dtype[Any] = np.dtype(np.uint8)
 
@@ -146,8 +145,8 @@ class Array:
         return {"version": 3, "shape": self.shape, "typestr": self.dtype.str, "data": data, "stream": None}
 
     def _export_address(self) -> int:
-        if isinstance(self._owner, Lease) and not self._owner.block.pinned:  # Pinned arrays stay in zlane.
-            self._owner.block.exported = True
+        if isinstance(self._owner, _native.Buffer) and self.device.startswith("cuda"):
+            self._owner.mark_shared()
         return self._span.address
 
     def _exporter(self, dtype: np.dtype[Any]) -> Any:
@@ -184,6 +183,5 @@ def _unpickle(host: NDArray[Any]) -> Array:
 
 
 def allocate(device: Device, count: int, dtype: np.dtype[Any] = BYTE) -> Array:
-    size = count * dtype.itemsize
-    lease = device.pool.take(size, pinned=False)
-    return wrap(lease, lease.block.buffer.span.subspan(0, size), dtype, device.id)
+    buffer = device.native.allocate(count * dtype.itemsize, False)
+    return wrap(buffer, buffer.span, dtype, device.id)

@@ -1,16 +1,13 @@
 """What every operation does: choose a device, borrow the caller's arrays, run commands and wait for them."""
 
-import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from . import _native
 from ._array import BYTE, DLPACK_DEVICES, DLPACK_DTYPES, Array, allocate, wrap, wrap_numpy
-from ._cuda import LEGACY_STREAM, stream_handle
 from ._device import CPU, Device, DeviceInfo, device_name, open_device
-from ._pool import Block
 
 ArrayLike: TypeAlias = Any
 """Anything with the buffer protocol or DLPack."""
@@ -20,6 +17,19 @@ StreamLike: TypeAlias = Any
 
 _DLPACK_HOST = (DLPACK_DEVICES[CPU], 3)  # And pinned memory.
 _DLPACK_CUDA = (DLPACK_DEVICES["cuda"], 13)  # And managed memory.
+_LEGACY_STREAM = 1  # In the driver API and in DLPack, which forbids 0.
+
+
+def _stream_handle(stream: StreamLike) -> int:
+    if hasattr(stream, "__cuda_stream__"):
+        handle = stream.__cuda_stream__()[1]
+    else:
+        handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
+    if not isinstance(handle, int) or isinstance(handle, bool):
+        raise TypeError(f"stream must be a CUDA stream or its handle, not {type(stream).__name__}")
+    if not 0 <= handle < 2**64:
+        raise ValueError(f"stream is {handle}, which is not the handle of a CUDA stream")
+    return handle or _LEGACY_STREAM
 
 
 def location(name: str, value: ArrayLike) -> str | None:
@@ -106,7 +116,7 @@ class Work:
 
     def __exit__(self, failure: object, *_: object) -> None:
         if self._device.cuda:  # After a failure too, as a stream runs each command at once.
-            self._device.cuda.wait_for_stream(self._stream)
+            self._device.native.wait_for_stream(self._stream)
         elif not failure:
             self.commands.run()
 
@@ -116,9 +126,8 @@ class Work:
 
     def fetch(self, source: _native.Span) -> Array:
         """A copy on the host, which is filled when the work has run."""
-        lease = self._device.pool.take(source.size, pinned=True)
-        buffer = lease.block.buffer
-        self._held.append(wrap(lease, _native.Span(buffer.host_address, source.size), BYTE, CPU))
+        buffer = self._device.native.allocate(source.size, True)
+        self._held.append(wrap(buffer, _native.Span(buffer.host_address, source.size), BYTE, CPU))
         if source.size:
             self.commands.copy(buffer.span, source)
         return self._held[-1]
@@ -131,7 +140,7 @@ class Call:
         self, device: DeviceLike, stream: StreamLike, arrays: Iterable[tuple[str, ArrayLike]]
     ) -> None:
         self._stream_owner = stream  # CuPy destroys a stream with its object, which an open file outlives.
-        self.stream = LEGACY_STREAM if stream is None else stream_handle(stream)
+        self.stream = _LEGACY_STREAM if stream is None else _stream_handle(stream)
         self.device = _choose_device(device, stream is not None, arrays)
         if stream is not None and not self.device.cuda:
             raise ValueError(f"stream is for CUDA, and the operation runs on {self.device.id}")
@@ -154,31 +163,3 @@ class Call:
 
     def work(self) -> Work:
         return Work(self.device, self.stream)
-
-    @contextlib.contextmanager
-    def repeat(
-        self, scratch: Block, key: object, record: Callable[[_native.Commands], None]
-    ) -> Iterator[None]:
-        """Runs what `record` records, which must depend on nothing but the scratch and the key.
-
-        Work that comes twice in a row is kept with its scratch, and replayed from then on. On CUDA that makes
-        it a graph, which is slower to build than launches on a stream, and faster to run. The `with` block is
-        for what the host can do meanwhile.
-        """
-        (last_key, commands), scratch.last_work = scratch.last_work, (key, None)
-        if key != last_key:
-            with self.work() as work:
-                record(work.commands)
-                yield
-            return
-        if not commands:
-            commands = self.device.native.commands()
-            record(commands)
-        if self.device.cuda:
-            self.device.cuda.wait_for_stream(self.stream)
-        commands.submit()
-        try:
-            yield
-        finally:
-            commands.wait()
-        scratch.last_work = key, commands  # Only now, as commands that have failed never run again.

@@ -1,20 +1,15 @@
 """Devices: listed, opened once for each process, and forgotten in the child of a fork."""
 
+import concurrent.futures
 import dataclasses
 import functools
 import os
 import threading
-from typing import TypeAlias
 
-from . import _cuda, _native
+from . import _native
 from ._errors import DeviceError
-from ._pool import Pool
 
 CPU = "cpu"
-_CACHE_WITHOUT_A_GPU = 256 << 20
-
-DecodeLimits: TypeAlias = tuple[int, int, int, int | None, int, int, int]
-"""The fields of `zlane::Limits`."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,21 +29,17 @@ class DeviceInfo:
 
 
 class Device:
-    """An open device, with its memory pool."""
+    """An open device."""
 
     def __init__(self, native: _native.Device) -> None:
-        info = DeviceInfo(*native.info())
         self.native = native
-        self.id = info.id
-        kind, _, index = info.id.partition(":")
-        self.cuda = _cuda.Context(int(index)) if kind == "cuda" else None
-        most_idle = _CACHE_WITHOUT_A_GPU if info.software or kind == CPU else info.memory_bytes // 8
-        self.pool = Pool(native, most_idle, self.cuda.wait_for_all_streams if self.cuda else lambda: None)
-        # The count and rough size of the last batch that was sampled, and the size of its items or 0.
-        self.even_batch: tuple[tuple[int, int] | None, int] = None, 0
-        self.scratch_bytes = functools.lru_cache(8)(
-            lambda limits: _native.Limits(*limits).scratch_bytes(native)
-        )
+        self.id = DeviceInfo(*native.info()).id
+        self.cuda = self.id.startswith("cuda")
+
+    @functools.cached_property
+    def background(self) -> tuple[_native.Loader, concurrent.futures.Executor]:
+        """For `wait=False`: the loader that runs them in order, and a thread to hand out results."""
+        return _native.Loader.create(self.native), concurrent.futures.ThreadPoolExecutor(1, "zlane")
 
 
 class _Registry:
@@ -108,4 +99,4 @@ def devices() -> list[DeviceInfo]:
 
 def empty_cache() -> int:
     """Frees the memory that is kept for reuse on every device, and returns how many bytes that was."""
-    return sum(device.pool.clear() for device in list(_registry.opened.values()))
+    return sum(device.native.trim_pool() for device in list(_registry.opened.values()))

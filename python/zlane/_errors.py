@@ -16,9 +16,9 @@ class Status(enum.IntEnum):
     OUTPUT_TOO_SMALL = 5
     DICTIONARY_NEEDED = 6
     WINDOW_TOO_LARGE = 7
+    UNREADABLE = 9
 
 
-SCRATCH_TOO_SMALL = 8
 _INVALID_ARGUMENT = 64
 _OUT_OF_MEMORY = 66
 
@@ -41,7 +41,7 @@ class DeviceError(RuntimeError):
 
 def error_for(code: int, message: str) -> Exception:
     """The exception for a failure of the C++ library. The extension module calls this."""
-    if code < SCRATCH_TOO_SMALL:
+    if code <= Status.WINDOW_TOO_LARGE:
         return DecodeError(message, Status(code))
     return {_INVALID_ARGUMENT: ValueError, _OUT_OF_MEMORY: MemoryError}.get(code, DeviceError)(message)
 

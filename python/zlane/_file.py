@@ -13,15 +13,18 @@ from ._array import Array, allocate
 from ._call import ArrayLike, Call, DeviceLike, StreamLike, borrow
 from ._device import CPU, open_device
 from ._dictionary import Dictionary, prepare
-from ._errors import byte_count
+from ._errors import DecodeError, DeviceError, byte_count
+from ._feed import READ_BYTES, Feed
 
 Source: TypeAlias = str | bytes | os.PathLike[Any] | IO[bytes]
 
-_READ_BYTES = 1 << 20
 _BUFFER_BYTES = 1 << 18
+_TEXT_CHUNK_BYTES = 1 << 16
 
 
 class _RawReader(io.RawIOBase):
+    closed = False  # Asked for each line, and a plain attribute answers faster than the base's property.
+
     def __init__(
         self,
         source: IO[bytes],
@@ -30,15 +33,20 @@ class _RawReader(io.RawIOBase):
         create: Callable[[bool], _native.StreamDecoder],
     ) -> None:
         self._source = source
+        self._feed = Feed(source)
         self._owns_source = owns_source
         self.call = call
         self._create = create
         self._decoder: _native.StreamDecoder | None = None  # The first use says where its chunks should be.
         self._input = borrow("the file", b"")
+        self._draining = False  # The decoder has been flushed, and may have content to give without input.
         self._chunk = _native.Span(0, 0)  # What is left of the decoder's last chunk.
         self._chunk_on_host = 0
         self._position = 0
         self._lock = threading.RLock()
+        # Set while the fields above change. A signal's exception can come between any two steps of that, and
+        # reading on would then repeat or skip content.
+        self._midway = False
 
     def readable(self) -> bool:
         return True
@@ -49,6 +57,7 @@ class _RawReader(io.RawIOBase):
     def close(self) -> None:
         with self._lock:
             super().close()
+            self.closed = True
             self._decoder = None
             if self._owns_source:
                 self._source.close()
@@ -65,7 +74,7 @@ class _RawReader(io.RawIOBase):
             return size
 
     def readall(self) -> bytes:
-        return b"".join(iter(functools.partial(self.read, _READ_BYTES), b""))
+        return b"".join(iter(functools.partial(self.read, READ_BYTES), b""))
 
     def read_chunk(self) -> Array:
         """A copy, as the decoder will reuse its memory. Empty at the end."""
@@ -81,29 +90,60 @@ class _RawReader(io.RawIOBase):
         self._chunk = self._chunk.subspan(size, self._chunk.size)
         self._chunk_on_host += size if self._chunk_on_host else 0
         self._position += size
+        self._midway = False
 
     def _fill(self, to_host: bool) -> int:
-        """The bytes that are ready in `_chunk`: none only at the end."""
+        """The bytes that are ready in `_chunk`: none only at the end. `_advance` must follow."""
         if self.closed:
             raise ValueError("I/O operation on closed file")
+        if self._midway:
+            raise OSError(
+                "an earlier read of this file was interrupted, and its place is lost: open it again"
+            )
         decoder = self._decoder = self._decoder or self._create(to_host)
         # Asked first, as in the child of a fork it raises before the parent's place in the file is disturbed.
         while not decoder.done() and not self._chunk.size:
-            if not self._input.nbytes:
-                self._input = borrow("what the file's read() returns", self._source.read(_READ_BYTES))
-                if not self._input.nbytes:
-                    decoder.finish()
+            if not self._input.nbytes and not self._draining:
+                self._fetch(decoder)
+            self._midway = True
             self._input = self._input[decoder.write(self._input._span) :]
-            self._chunk, self._chunk_on_host = decoder.read()
+            try:
+                self._chunk, self._chunk_on_host = decoder.read()
+            except (DecodeError, DeviceError, MemoryError):  # The decoder repeats these itself.
+                self._midway = False
+                raise
+            self._draining = self._draining and self._chunk.size != 0
+        self._midway = True
         return self._chunk.size
+
+    def _fetch(self, decoder: _native.StreamDecoder) -> None:
+        if self._feed.should_flush():
+            decoder.flush()
+            self._draining = True
+            return
+        self._midway = True
+        try:
+            data = self._feed.read()
+        except Exception:  # Such as a socket's timeout, which takes no input.
+            self._midway = False
+            raise
+        self._input = borrow("what the file's read() returns", data)
+        if not self._input.nbytes:
+            decoder.finish()
 
 
 class Reader(io.BufferedReader):
     """What `open` returns in binary mode. It cannot seek."""
 
+    closed = False  # As in `_RawReader`.
+
     def __init__(self, raw: _RawReader) -> None:
         super().__init__(raw, _BUFFER_BYTES)
         self._reader = raw
+
+    def close(self) -> None:
+        super().close()
+        self.closed = True
 
     def chunks(self) -> Iterator[Array]:
         """The rest of the content, as arrays of bytes on the device. Each is the caller's to keep."""
@@ -173,5 +213,8 @@ def open(
         raw = _RawReader(path_or_file, False, call, create)
     else:
         raise TypeError(f"path_or_file must be a path or a binary file, not {type(path_or_file).__name__}")
-    reader = Reader(raw)
-    return io.TextIOWrapper(reader, encoding or "utf-8", errors, newline) if mode == "rt" else reader
+    if mode != "rt":
+        return Reader(raw)
+    text = io.TextIOWrapper(Reader(raw), encoding or "utf-8", errors, newline)
+    text._CHUNK_SIZE = _TEXT_CHUNK_BYTES  # type: ignore[attr-defined]  # Each chunk is a call into Python.
+    return text

@@ -15,7 +15,6 @@ from zarr.core.array_spec import ArraySpec
 
 from ._decompress import decompress_batch
 from ._device import CPU
-from ._errors import DecodeError
 
 __all__ = ["ZstdCodec", "enable"]
 
@@ -57,7 +56,7 @@ _waiting: dict[_Route, list[_Request]] = {}
 _tasks: set[asyncio.Task[None]] = set()  # The loop holds a task only weakly.
 
 
-def _decode_together(route: _Route, requests: list[_Request]) -> list[Buffer | DecodeError]:
+def _decode_together(route: _Route, requests: list[_Request]) -> list[Buffer | Exception]:
     on_gpu = issubclass(route.buffer, zarr.buffer.gpu.Buffer)
     batch = decompress_batch(
         [request.chunk.as_array_like() for request in requests],

@@ -2,23 +2,29 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 
+#include "runtime/pool.hpp"
 #include "runtime/recording.hpp"
+#include "runtime/workers.hpp"
 
 namespace zlane::detail {
 
+/// All that uses a device shares its memory pool and its threads. A thread waits only for those of the sets
+/// listed before its own, so the sets cannot deadlock however many callers there are.
 struct DeviceState {
-    std::shared_ptr<Backend> backend;
-    std::mutex staging_mutex;
-    Buffer staging;  ///< Pinned memory that uploads and downloads pass through.
+    explicit DeviceState(std::shared_ptr<Backend> opened);
+
+    const std::shared_ptr<Backend> backend;
+    const std::shared_ptr<Pool> pool;
+    Workers copiers;   ///< Read, copy and hash.
+    Workers drivers;   ///< Submit to the device, and wait for it.
+    Workers planners;  ///< Run a loader's jobs.
 };
 
 struct Access {
     static Device make_device(std::shared_ptr<Backend> backend) {
         Device device;
-        device.state_ = std::make_shared<DeviceState>();
-        device.state_->backend = std::move(backend);
+        device.state_ = std::make_shared<DeviceState>(std::move(backend));
         return device;
     }
 
@@ -36,6 +42,15 @@ struct Access {
         return commands;
     }
 
+    /// Commands over a list of zlane's own.
+    static Commands own(const Device& device, std::unique_ptr<CommandList> list,
+                        Timing timing = Timing::none) {
+        Commands commands;
+        commands.recording_ = std::make_unique<Recording>(device.state_->backend, std::move(list), timing);
+        return commands;
+    }
+
+    static DeviceState& state(const Device& device) { return *device.state_; }
     static Backend& backend(const Device& device) { return *device.state_->backend; }
     static Recording& recording(Commands& commands) { return *commands.recording_; }
 };

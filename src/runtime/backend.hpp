@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "runtime/kernel.hpp"
@@ -20,6 +21,19 @@ public:
 
     Span span;
     void* host = nullptr;
+    bool shared = false;  ///< See Buffer::mark_shared.
+};
+
+/// A point in a device's work.
+class Fence {
+public:
+    Fence() = default;
+    Fence(const Fence&) = delete;
+    Fence& operator=(const Fence&) = delete;
+    virtual ~Fence() = default;
+
+    /// Whether all the work before it has ended. It does not wait.
+    virtual bool passed() = 0;
 };
 
 /// One list of commands. Commands between two barriers may overlap. Callers end the recording with the first
@@ -94,6 +108,19 @@ public:
     virtual Status prepare(const Kernel& kernel) = 0;
     virtual bool is_prepared(const Kernel& /*kernel*/) const { return true; }
     virtual Result<std::unique_ptr<CommandList>> create_list() = 0;
+
+    /// A list that is not timed, and is submitted at most once.
+    virtual Result<std::unique_ptr<CommandList>> create_one_time_list() { return create_list(); }
+
+    /// How the device reaches these host bytes, if they are pinned for it.
+    virtual std::optional<Span> find_pinned(Bytes /*host*/) const { return std::nullopt; }
+
+    /// A fence behind all that anyone has queued on the device so far. Null where the API has no such thing,
+    /// and its users keep their memory until their work has ended.
+    virtual Result<std::shared_ptr<Fence>> fence_all_work() { return std::shared_ptr<Fence>(); }
+
+    /// False for `cpu`, and for a GPU API that runs on the CPU.
+    [[nodiscard]] bool is_gpu() const { return info.kind != DeviceKind::cpu && !info.software; }
 
     /// For operations whose kernels use waves.
     Status require_waves(const char* operation) const {

@@ -12,13 +12,9 @@ Commands& Commands::operator=(Commands&&) noexcept = default;
 Commands::~Commands() = default;
 
 Result<Commands> Commands::create(const Device& device, Timing timing) {
-    detail::Backend& backend = detail::Access::backend(device);
-    auto list = backend.create_list();
+    auto list = detail::Access::backend(device).create_list();
     ZLANE_TRY(list);
-    Commands commands;
-    commands.recording_ =
-        std::make_unique<detail::Recording>(backend.shared_from_this(), std::move(*list), timing);
-    return commands;
+    return detail::Access::own(device, std::move(*list), timing);
 }
 
 Status Commands::copy(Span to, Span from) {

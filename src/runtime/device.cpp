@@ -2,20 +2,24 @@
 #include "zlane/device.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
+#include <thread>
+#include <utility>
 
 #include "runtime/access.hpp"
-#include "runtime/copy.hpp"
+#include "runtime/transfer.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane {
 namespace {
 
-/// Large enough to hide the cost of a submission, and quick to pin.
-constexpr std::uint64_t max_staging_bytes = 16 << 20;
+unsigned host_threads(const detail::Backend& backend) {
+    if (backend.info.kind == DeviceKind::cpu) return backend.traits.resident_threads;
+    return std::max(std::thread::hardware_concurrency(), 1U);
+}
 
-void* host_pointer(Span span) { return reinterpret_cast<void*>(static_cast<std::uintptr_t>(span.address)); }
+std::uint64_t most_idle_bytes(const detail::Backend& backend) {
+    return backend.is_gpu() ? backend.info.memory_bytes / 8 : 256 << 20;
+}
 
 Status check_fits(std::uint64_t host_bytes, Span range) {
     if (host_bytes <= range.size) return {};
@@ -23,23 +27,15 @@ Status check_fits(std::uint64_t host_bytes, Span range) {
                                         " bytes with a device range of " + std::to_string(range.size)};
 }
 
-/// Calls `move(done, piece)` for each piece of a transfer, with the staging buffer held.
-template <class Move>
-Status through_staging(const Device& device, detail::DeviceState& state, std::uint64_t bytes, Move move) {
-    const std::lock_guard lock(state.staging_mutex);
-    const std::uint64_t wanted = std::bit_ceil(std::min(bytes, max_staging_bytes));
-    if (state.staging.size() < wanted) {
-        auto staging = device.allocate(wanted, Memory::host);
-        ZLANE_TRY(staging);
-        state.staging = std::move(*staging);
-    }
-    for (std::uint64_t done = 0; done < bytes; done += wanted) {
-        ZLANE_TRY(move(done, state.staging.span().subspan(0, std::min(wanted, bytes - done))));
-    }
-    return {};
-}
-
 }  // namespace
+
+// Sixteen threads copy as fast as the bus carries, and whoever asks for the copy is one of them.
+detail::DeviceState::DeviceState(std::shared_ptr<Backend> opened)
+    : backend(std::move(opened)),
+      pool(std::make_shared<Pool>(backend, most_idle_bytes(*backend))),
+      copiers(std::min(host_threads(*backend), 16U) - 1),
+      drivers(std::max(host_threads(*backend), 8U)),
+      planners(std::max(host_threads(*backend), 4U)) {}
 
 Buffer::Buffer() = default;
 Buffer::~Buffer() = default;
@@ -55,23 +51,21 @@ Buffer& Buffer::operator=(Buffer&& other) noexcept {
 
 void* Buffer::data() const { return allocation_ ? allocation_->host : nullptr; }
 
+void Buffer::mark_shared() {
+    if (allocation_) allocation_->shared = true;
+}
+
 const DeviceInfo& Device::info() const { return state_->backend->info; }
 
 Result<Buffer> Device::allocate(std::uint64_t bytes, Memory memory) const {
-    if (bytes > info().max_buffer_bytes) {
-        return Status(Code::out_of_memory, "cannot allocate " + std::to_string(bytes) + " bytes on " +
-                                               info().id + ", whose buffers stop at " +
-                                               std::to_string(info().max_buffer_bytes));
-    }
-    auto allocation = state_->backend->allocate(std::max<std::uint64_t>(bytes, 1), memory);
-    if (!allocation) {
-        return Status(allocation.status().code(), "cannot allocate " + std::to_string(bytes) + " bytes on " +
-                                                      info().id + ": " + allocation.status().message());
-    }
-    Buffer buffer = detail::Access::make_buffer(std::move(*allocation));
-    buffer.truncate(bytes);
-    return buffer;
+    return state_->pool->allocate(bytes, memory);
 }
+
+Result<Buffer> Device::allocate_pooled(std::uint64_t bytes, Memory memory) const {
+    return state_->pool->take(bytes, memory);
+}
+
+std::uint64_t Device::trim_pool() const { return state_->pool->trim(); }
 
 Result<Buffer> Device::upload(Bytes from) const {
     auto buffer = allocate(from.size);
@@ -82,29 +76,12 @@ Result<Buffer> Device::upload(Bytes from) const {
 
 Status Device::upload(Span to, Bytes from) const {
     ZLANE_TRY(check_fits(from.size, to));
-    if (from.size == 0) return {};
-    if (state_->backend->traits.host_addresses) {
-        std::memcpy(host_pointer(to), from.data, from.size);
-        return {};
-    }
-    return through_staging(*this, *state_, from.size, [&](std::uint64_t done, Span piece) {
-        std::memcpy(state_->staging.data(), static_cast<const char*>(from.data) + done, piece.size);
-        return detail::copy_now(*this, to.subspan(done), piece);
-    });
+    return from.size == 0 ? Status() : detail::upload(*this, to, from);
 }
 
 Status Device::download(WritableBytes to, Span from) const {
     ZLANE_TRY(check_fits(to.size, from));
-    if (to.size == 0) return {};
-    if (state_->backend->traits.host_addresses) {
-        std::memcpy(to.data, host_pointer(from), to.size);
-        return {};
-    }
-    return through_staging(*this, *state_, to.size, [&](std::uint64_t done, Span piece) {
-        ZLANE_TRY(detail::copy_now(*this, piece, from.subspan(done, piece.size)));
-        std::memcpy(static_cast<char*>(to.data) + done, state_->staging.data(), piece.size);
-        return Status();
-    });
+    return to.size == 0 ? Status() : detail::download(*this, to, from);
 }
 
 }  // namespace zlane

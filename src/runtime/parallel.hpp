@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <system_error>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -33,7 +33,7 @@ void run_workers(std::uint64_t threads, std::uint64_t count, const Worker& worke
     for (std::uint64_t i = 1; i < std::min(threads, count); ++i) {
         try {
             helpers.emplace_back([&] { worker(queue); });
-        } catch (const std::system_error&) {
+        } catch (const std::exception&) {
             break;  // The threads that did start do the work.
         }
     }

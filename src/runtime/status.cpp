@@ -15,11 +15,13 @@ const char* name_of(Code code) {
         case Code::dictionary_needed: return "dictionary_needed";
         case Code::window_too_large: return "window_too_large";
         case Code::scratch_too_small: return "scratch_too_small";
+        case Code::unreadable: return "unreadable";
         case Code::invalid_argument: return "invalid_argument";
         case Code::device_unavailable: return "device_unavailable";
         case Code::out_of_memory: return "out_of_memory";
         case Code::device_lost: return "device_lost";
         case Code::device_error: return "device_error";
+        case Code::cancelled: return "cancelled";
     }
     return "unknown";
 }

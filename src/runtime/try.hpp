@@ -1,6 +1,8 @@
 // Early returns for functions that give a Status or a Result.
 #pragma once
 
+#include <new>
+
 #include "zlane/status.hpp"
 
 namespace zlane::detail {
@@ -10,6 +12,16 @@ inline const Status& status_of(const Status& status) { return status; }
 template <class T>
 const Status& status_of(const Result<T>& result) {
     return result.status();
+}
+
+/// What `work` returns, or `out_of_memory` if it throws for lack of that.
+template <class Work>
+auto within_memory(const Work& work) -> decltype(work()) {
+    try {
+        return work();
+    } catch (const std::bad_alloc&) {
+        return Status(Code::out_of_memory, "out of memory");  // Short enough to need none.
+    }
 }
 
 }  // namespace zlane::detail

@@ -8,6 +8,7 @@
 
 namespace zlane::dialect {
 
+#include "zstd/format/survey.h"
 #include "zstd/format/xxh64.h"
 #include "zstd/kernels/common/batch.h"
 #include "zstd/kernels/common/records.h"

@@ -31,18 +31,9 @@ set(zstd_sources
   zstd/cpu/script.cpp
   zstd/cpu/sequence_decoder.cpp
   zstd/decode.cpp
-  zstd/decompress.cpp
   zstd/dictionary.cpp
   zstd/frames.cpp
   zstd/limits.cpp
   zstd/messages.cpp
   zstd/pipeline.cpp
-  zstd/presets.cpp
-  zstd/stream/block_reader.cpp
-  zstd/stream/frame_state.cpp
-  zstd/stream/piece.cpp
-  zstd/stream/piece_decoder.cpp
-  zstd/stream/sizing.cpp
-  zstd/stream/stream.cpp
-  zstd/stream/verifier.cpp
-  zstd/survey.cpp)
+  zstd/presets.cpp)

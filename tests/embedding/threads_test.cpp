@@ -4,6 +4,7 @@
 #include <future>
 
 #include "embedding/workload.hpp"
+#include "loader/relay.hpp"
 #include "support/required.hpp"
 
 using namespace zlane;
@@ -28,6 +29,44 @@ example::Data stream(const Device& device, Bytes input, const Dictionaries& dict
     return content;
 }
 
+/// Loads of short items and of long ones, which are cancelled or lose their loader at different moments.
+void interrupt_loads(const Device& device, Bytes frame, const Dictionaries& dictionary,
+                     std::uint32_t thread) {
+    constexpr std::size_t frames = 6;
+    example::Data joined;
+    for (std::size_t i = 0; i < frames; ++i)
+        std::copy_n(static_cast<const std::uint8_t*>(frame.data), frame.size, std::back_inserter(joined));
+    const Load load{.sources = thread % 2 == 0 ? std::vector(frames, Source::host(frame))
+                                               : std::vector{Source::host(joined)},
+                    .dictionaries = dictionary};
+    std::vector<Ticket> tickets;
+    {
+        Loader loader = must(Loader::create(device, {.memory_budget = 8 << 20}));
+        for (int i = 0; i < 4; ++i) tickets.push_back(loader.submit(load));
+        tickets[0].wait();
+        if (!tickets[1].wait_for(std::chrono::milliseconds(thread))) tickets[1].cancel();
+        tickets[1].wait();
+        static_cast<void>(tickets[2].wait_for(std::chrono::milliseconds(3 * thread)));
+    }
+    for (Ticket& ticket : tickets) {
+        const auto loaded = ticket.take();
+        example::require(loaded ? loaded->content.size() == frames * sizeof(Workload::Image::values)
+                                : loaded.status().code() == Code::cancelled,
+                         "a load is neither whole nor cancelled");
+    }
+}
+
+/// The relay runs only where there are many cores, so it is given threads of its own here.
+void hash_by_relay() {
+    const example::Data content(4 << 20, 1);
+    zstd::Checksum plain;
+    zstd::Checksum relayed;
+    plain.add(dialect::address_of(content.data()), content.size());
+    detail::Workers workers(7);
+    loading::add_by_relay(workers, relayed, dialect::address_of(content.data()), content.size());
+    example::require(relayed.value() == plain.value(), "the relay's checksum is wrong");
+}
+
 void work(const Device& device, const Dictionaries& dictionary, std::uint32_t thread) {
     const Buffer memory = must(device.allocate(sizeof(Workload::Image)));
     const Workload workload(memory, dictionary);
@@ -49,6 +88,7 @@ void work(const Device& device, const Dictionaries& dictionary, std::uint32_t th
         const auto* values = reinterpret_cast<const std::uint8_t*>(image->values.data());
         example::require(content == example::Data(values, values + sizeof image->values),
                          "the content is wrong");
+        if (seed % 2 == 0) interrupt_loads(device, frame, dictionary, thread);
     }
 }
 
@@ -76,6 +116,7 @@ int main(int argc, char** argv) try {
     for (std::uint32_t i = 0; i < threads.size(); ++i)
         threads[i] = std::async(std::launch::async, work, *device, dictionary, i);
     for (auto& thread : threads) thread.get();
+    hash_by_relay();
     std::cout << "8 threads agree with the host on " << device->info().name << '\n';
 } catch (const std::exception& error) {
     return example::report(error);

@@ -7,6 +7,7 @@
 #include "runtime/try.hpp"
 #include "simulator/simulator.hpp"
 #include "support/frames.hpp"
+#include "support/loads.hpp"
 #include "support/samples.hpp"
 #include "support/streams.hpp"
 
@@ -190,6 +191,40 @@ TEST(Failures, AStreamShortOfMemoryTakesSmallerPiecesOrSaysWhatItNeeds) {
     Fault no_window{.memory = 5 << 20};
     EXPECT_THAT(stream_runs(no_window, 4 << 20, 24, 23).message(),
                 testing::HasSubstr("8388608 bytes for a window"));
+}
+
+/// Loads items of so many full blocks, from host memory that has to be staged, and into the caller's own.
+Status load_runs(Fault& fault, std::uint64_t budget, std::size_t items, std::size_t item_blocks) {
+    FrameBuilder builder(17, item_blocks << 17);
+    for (std::size_t block = 0; block < item_blocks; ++block) builder.rle(7, 128 << 10);
+    const Data input = builder.finish() + skippable_frame(Data(20'000));
+    Data content(items * item_blocks << 17);
+    const auto loader = Loader::create(failing_device(fault), {budget});
+    ZLANE_TRY(loader);
+    const auto loaded = loader->run(
+        {.sources = std::vector(items, Source::host(input)), .destination = Destination::host(content)});
+    ZLANE_TRY(loaded);
+    EXPECT_TRUE(content == Data(content.size(), 7));
+    return loaded->status();
+}
+
+TEST(Failures, ALoadKeepsToItsBudgetForTenTimesTheInput) {
+    constexpr std::uint64_t budget = 8 << 20;
+    for (const auto& [items, item_blocks] : {std::pair(4U, 1U), {40U, 1U}, {1U, 4U}, {1U, 40U}}) {
+        Fault fault;
+        must(load_runs(fault, budget, items, item_blocks));
+        EXPECT_LE(fault.peak, budget + (128 << 10)) << items << " items of " << item_blocks;
+        EXPECT_EQ(fault.allocated, 0U);
+    }
+}
+
+TEST(Failures, ALoadShortOfMemoryTakesSmallerSteps) {
+    for (const auto& [items, item_blocks] : {std::pair(16U, 1U), {1U, 16U}}) {
+        Fault tight{.memory = 8 << 20};
+        must(load_runs(tight, 0, items, item_blocks));
+    }
+    Fault hopeless{.memory = 100 << 10};
+    EXPECT_EQ(load_runs(hopeless, 0, 16, 1).code(), Code::out_of_memory);
 }
 
 TEST(Failures, ComeBackFromThePrimitives) {

@@ -3,6 +3,7 @@
 
 #include "support/batch.hpp"
 #include "support/frames.hpp"
+#include "support/loads.hpp"
 #include "support/samples.hpp"
 
 namespace zlane::test {
@@ -54,6 +55,35 @@ protected:
                 ASSERT_EQ(outcomes[i].result.size, expected[i].result.size) << i;
                 ASSERT_TRUE(outcomes[i].content == expected[i].content) << i;
             }
+        }
+    }
+
+    /// The same through the loader, from memory of one kind.
+    void check_loaded_mutations(const std::vector<Job>& wholes, std::size_t count, From from) {
+        Data joined;
+        std::vector<ByteRange> ranges;
+        for (std::size_t i = 0; i < count; ++i) {
+            Data input = wholes[i % wholes.size()].input;
+            if (i % 5 != 0) mutate(random, input);
+            ranges.push_back({joined.size(), joined.size() + input.size()});
+            joined.insert(joined.end(), input.begin(), input.end());
+        }
+        const auto load_on = [&](const Device& owner, From place) {
+            SourceMaker maker(owner);
+            return run_load(owner,
+                            {.sources = {maker.make(place, joined)},
+                             .ranges = ranges,
+                             .dictionaries = options_on(owner).dictionaries},
+                            count);
+        };
+        const std::vector<LoadedItem> expected = load_on(must(Device::open("cpu")), From::host);
+        const std::vector<LoadedItem> found = load_on(device(), from);
+        for (std::size_t i = 0; i < count; ++i) {
+            ASSERT_EQ(found[i], expected[i]) << i;
+            if (found[i].code != Code::ok && i % 5 != 0) continue;
+            const Data input(&joined[ranges[i].start], &joined[ranges[i].stop - 1] + 1);
+            ASSERT_TRUE(reference_decode(input, found[i].content.size(), dictionary) == found[i].content)
+                << i;
         }
     }
 
@@ -116,6 +146,20 @@ TEST_P(Damage, AMillionMutations) {
     for (int round = 0; round < 100 && !HasFailure(); ++round) {
         dictionary = round % 4 == 3 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
         check_mutations(originals(), 12'504);
+    }
+}
+
+TEST_P(Damage, MutationsThroughTheLoaderAgreeToo) {
+    for (const From from : {From::file, From::device})
+        check_loaded_mutations(originals(), effort(20, 2000), from);
+}
+
+TEST_P(Damage, AMillionMutationsThroughTheLoader) {
+    if (!std::getenv("ZLANE_TEST_LARGE") || simulated())
+        GTEST_SKIP() << "needs ZLANE_TEST_LARGE and a real device";
+    for (std::size_t round = 0; round < 25 && !HasFailure(); ++round) {
+        dictionary = round % 3 == 2 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
+        check_loaded_mutations(originals(), 50'004, From(round % kinds_of_source));
     }
 }
 

@@ -94,6 +94,7 @@ CudaBackend::CudaBackend(const Driver& loaded, const DeviceInfo& described, CUde
 }
 
 CudaBackend::~CudaBackend() {
+    for (const Lanes& lanes : idle_lanes_) destroy_lanes(lanes);
     {
         const ContextScope scope(driver, context);
         for (const auto& [kernel, function] : functions_.entries()) driver.cuModuleUnload(function.module);
@@ -119,6 +120,26 @@ Result<std::unique_ptr<Allocation>> CudaBackend::allocate(std::uint64_t bytes, M
     }
     allocation->span = {address, bytes};
     return std::unique_ptr<Allocation>(std::move(allocation));
+}
+
+std::optional<Span> CudaBackend::find_pinned(Bytes host) const {
+    const auto address = reinterpret_cast<CUdeviceptr>(host.data);
+    unsigned type = 0;
+    CUdeviceptr start = 0;
+    std::size_t size = 0;
+    std::array asked{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                     CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    std::array<void*, asked.size()> answers{&type, &start, &size};
+    const ContextScope scope(driver, context);
+    if (driver.cuPointerGetAttributes(asked.size(), asked.data(), answers.data(), address) != CUDA_SUCCESS ||
+        type != CU_MEMORYTYPE_HOST || address < start || address - start + host.size > size)
+        return std::nullopt;
+    return Span{address, host.size};
+}
+
+Result<CudaBackend*> CudaBackend::of(const Device& device) {
+    if (device.info().kind == DeviceKind::cuda) return static_cast<CudaBackend*>(&Access::backend(device));
+    return Status(Code::invalid_argument, device.info().id + " is not a CUDA device");
 }
 
 Result<Function> CudaBackend::load(const Kernel& kernel) const {

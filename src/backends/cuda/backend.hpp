@@ -1,6 +1,10 @@
 // The `cuda` device: a GPU's primary context, shared with any CUDA runtime in the process, or the caller's.
 #pragma once
 
+#include <array>
+#include <list>
+#include <mutex>
+
 #include "backends/cuda/driver.hpp"
 #include "backends/kernel_cache.hpp"
 #include "runtime/backend.hpp"
@@ -14,6 +18,12 @@ struct Function {
     unsigned bulk_shared_bytes = 0;
 };
 
+/// The streams of a one-time list, and the event that orders them. They are kept for the next list.
+struct Lanes {
+    std::array<CUstream, 3> streams{};  ///< As many as the decoder has dispatches in one stage.
+    CUevent event = nullptr;
+};
+
 class CudaBackend final : public Backend {
 public:
     /// Releases a primary context that was `retained` for it.
@@ -25,6 +35,14 @@ public:
     Status prepare(const Kernel& kernel) override { return function(kernel).status(); }
     bool is_prepared(const Kernel& kernel) const override { return functions_.find(kernel).has_value(); }
     Result<std::unique_ptr<CommandList>> create_list() override;
+    Result<std::unique_ptr<CommandList>> create_one_time_list() override;
+    std::optional<Span> find_pinned(Bytes host) const override;
+    Result<std::shared_ptr<Fence>> fence_all_work() override;
+
+    /// Fails for a device of another kind.
+    static Result<CudaBackend*> of(const Device& device);
+
+    void give_back(std::list<Lanes>& lanes);
 
     /// Loads the kernel on first use.
     Result<Function> function(const Kernel& kernel) {
@@ -36,10 +54,14 @@ public:
 
 private:
     Result<Function> load(const Kernel& kernel) const;
+    Status create_lanes(Lanes& lanes) const;
+    void destroy_lanes(const Lanes& lanes) const;
 
     CUdevice device_;
     bool retained_;
     KernelCache<Function> functions_;
+    std::mutex lanes_mutex_;
+    std::list<Lanes> idle_lanes_;
 };
 
 }  // namespace zlane::detail::cuda

@@ -42,6 +42,7 @@ Result<Driver> Driver::load() {
     ZLANE_CUDA_FUNCTIONS(ZLANE_FIND)
 #undef ZLANE_FIND
 #undef ZLANE_QUOTE
+    library->find("cuCtxRecordEvent", driver.record_context);
     int version = 0;
     if (complete) ZLANE_TRY(driver.check(driver.cuDriverGetVersion(&version), "starting CUDA"));
     if (version / 1000 < CUDA_VERSION / 1000) {

@@ -21,6 +21,9 @@
     X(cuCtxGetDevice)              \
     X(cuCtxPushCurrent)            \
     X(cuCtxPopCurrent)             \
+    X(cuCtxSynchronize)            \
+    X(cuCtxGetStreamPriorityRange) \
+    X(cuPointerGetAttributes)      \
     X(cuMemAlloc)                  \
     X(cuMemFree)                   \
     X(cuMemHostAlloc)              \
@@ -36,9 +39,14 @@
     X(cuFuncGetAttribute)          \
     X(cuLaunchKernel)              \
     X(cuStreamCreate)              \
+    X(cuStreamCreateWithPriority)  \
+    X(cuStreamWaitEvent)           \
     X(cuStreamDestroy)             \
     X(cuStreamSynchronize)         \
     X(cuEventCreate)               \
+    X(cuEventRecord)               \
+    X(cuEventQuery)                \
+    X(cuEventSynchronize)          \
     X(cuEventDestroy)              \
     X(cuEventElapsedTime)          \
     X(cuGraphCreate)               \
@@ -56,6 +64,9 @@ struct Driver {
 #define ZLANE_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     ZLANE_CUDA_FUNCTIONS(ZLANE_MEMBER)
 #undef ZLANE_MEMBER
+
+    /// cuCtxRecordEvent, which is null in drivers older than CUDA 12.5.
+    CUresult(CUDAAPI* record_context)(CUcontext, CUevent) = nullptr;
 
     /// Loads and initialises the driver.
     static Result<Driver> load();

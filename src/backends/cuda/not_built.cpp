@@ -6,5 +6,8 @@ namespace zlane::cuda {
 
 Result<Device> adopt(CUctx_st* /*context*/) { return detail::not_built(); }
 Result<Commands> commands(const Device& /*device*/, CUstream_st* /*stream*/) { return detail::not_built(); }
+Result<std::function<Status()>> mark(const Device& /*device*/, CUstream_st* /*stream*/) {
+    return detail::not_built();
+}
 
 }  // namespace zlane::cuda

@@ -44,9 +44,7 @@ private:
 
 zlane::Result<zlane::Commands> zlane::cuda::commands(const Device& device, CUstream stream) {
     using namespace detail;
-    if (device.info().kind != DeviceKind::cuda) {
-        return Status(Code::invalid_argument, device.info().id + " is not a CUDA device");
-    }
-    auto& backend = static_cast<detail::cuda::CudaBackend&>(Access::backend(device));
-    return Access::borrow(device, std::make_unique<detail::cuda::StreamList>(backend, stream));
+    const auto backend = detail::cuda::CudaBackend::of(device);
+    ZLANE_TRY(backend);
+    return Access::borrow(device, std::make_unique<detail::cuda::StreamList>(**backend, stream));
 }

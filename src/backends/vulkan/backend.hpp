@@ -1,6 +1,9 @@
 // The `vulkan` device: buffers by device address, and one pipeline a kernel with its arguments pushed.
 #pragma once
 
+#include <map>
+#include <mutex>
+
 #include "backends/kernel_cache.hpp"
 #include "backends/vulkan/capabilities.hpp"
 #include "backends/vulkan/queues.hpp"
@@ -26,6 +29,10 @@ public:
     Status prepare(const Kernel& kernel) override { return pipeline(kernel).status(); }
     bool is_prepared(const Kernel& kernel) const override { return pipelines_.find(kernel).has_value(); }
     Result<std::unique_ptr<CommandList>> create_list() override;
+    std::optional<Span> find_pinned(Bytes host) const override;
+
+    /// For an allocation that is about to be freed.
+    void forget_mapping(const void* host);
 
     /// Builds the pipeline on first use.
     Result<VkPipeline> pipeline(const Kernel& kernel) {
@@ -50,6 +57,8 @@ private:
     bool owns_device_ = false;
     VkPipelineCache pipeline_cache_ = VK_NULL_HANDLE;
     KernelCache<VkPipeline> pipelines_;
+    mutable std::mutex mappings_mutex_;
+    std::map<std::uintptr_t, Span> mappings_;  ///< The `Memory::host` allocations, by their host address.
 };
 
 }  // namespace zlane::detail::vulkan

@@ -47,7 +47,8 @@ public:
 
     /// Over PCIe, vkCmdCopyBuffer on NVIDIA's compute queue has a third of a kernel's speed.
     Status copy(Span to, Span from) override {
-        if (from.size < least_kernel_copy || (to.address | from.address) % 16 != 0)
+        const bool addressed = to.address != 0 && from.address != 0;  // A span may name only its buffer.
+        if (!addressed || from.size < least_kernel_copy || (to.address | from.address) % 16 != 0)
             return Encoder::copy(to, from);
         const dialect::CopyArgs args{to.address, from.address, from.size - from.size % 16};
         // Enough to fill the bus, and few enough to leave room for another list's work.

@@ -7,9 +7,29 @@ namespace zlane::zstd {
 
 using namespace dialect;
 
+// What a GPU has just written is in no cache, and the hardware's own prefetch stops at each page.
+constexpr u64 prefetch_distance = 2048;
+
+void Checksum::scale(std::span<std::uint64_t> lanes, Address content) {
+    for (std::size_t lane = 0; lane < lanes.size(); lane += 4, content += STRIPE_BYTES) {
+        prefetch_line(content + prefetch_distance);
+        for (std::size_t i = 0; i < 4; ++i) lanes[lane + i] = scale_lane(load64_unaligned(content + 8 * i));
+    }
+}
+
+void Checksum::add_scaled(std::span<const std::uint64_t> lanes) {
+    auto [a, b, c, d] = accumulators_;
+    for (std::size_t lane = 0; lane < lanes.size(); lane += 4) {
+        a = accumulate(a, lanes[lane]);
+        b = accumulate(b, lanes[lane + 1]);
+        c = accumulate(c, lanes[lane + 2]);
+        d = accumulate(d, lanes[lane + 3]);
+    }
+    accumulators_ = {a, b, c, d};
+    size_ += lanes.size_bytes();
+}
+
 void Checksum::add_stripes(Address content, std::uint64_t stripes) {
-    // What a GPU has just written is in no cache, and the hardware's own prefetch stops at each page.
-    constexpr u64 prefetch_distance = 2048;
     auto [a, b, c, d] = accumulators_;
     for (u64 at = content; stripes != 0; --stripes, at += STRIPE_BYTES) {
         prefetch_line(at + prefetch_distance);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "zstd/layout.hpp"
 
@@ -11,6 +12,14 @@ class Checksum {
 public:
     void add(Address content, std::uint64_t size);
     [[nodiscard]] std::uint32_t value() const;
+
+    /// The bytes that would complete the last stripe.
+    [[nodiscard]] std::uint64_t rest_of_stripe() const { return (0 - size_) % dialect::STRIPE_BYTES; }
+
+    /// `add` for whole stripes, in two halves. The first depends on nothing that came before, so any thread
+    /// can do it ahead of time. The second needs the last stripe to be complete.
+    static void scale(std::span<std::uint64_t> lanes, Address content);
+    void add_scaled(std::span<const std::uint64_t> lanes);
 
 private:
     void add_stripes(Address content, std::uint64_t stripes);

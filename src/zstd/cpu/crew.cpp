@@ -1,6 +1,6 @@
 #include "zstd/cpu/crew.hpp"
 
-#include <system_error>
+#include <exception>
 
 namespace zlane::zstd {
 
@@ -17,7 +17,7 @@ Crew::Crew(Station& own, std::span<Station> stations)
                     if (!help(station.decoder, lock)) has_work_.wait(lock);
                 }
             });
-        } catch (const std::system_error&) {
+        } catch (const std::exception&) {
             break;  // The owner does what no helper takes.
         }
     }

@@ -26,6 +26,7 @@ public:
     ItemResult run() {
         BlockTask task{start_walk(item_.input, item_.input_size), false, {}, {}};
         while (next_block(task.walk, request_.presets)) {
+            if (request_.cancelled && request_.cancelled->load(std::memory_order_relaxed)) break;
             if (!reaches(FAILED_FRAME_SIZE)) continue;
             prefetch_small(task.walk.block);
             read_sections_into(task);

@@ -48,6 +48,11 @@ struct Walk {
 
 FN uint block_maximum(uint window) { return min(window, MAX_BLOCK_SIZE); }
 
+// The content that a stream must keep of this frame.
+FN u64 history_bytes(FrameHeader frame) {
+    return frame.has_content_size ? min(frame.content_size, u64(frame.window)) : u64(frame.window);
+}
+
 FN uint stored_size(uint block_type, uint block_size) { return block_type == BLOCK_RLE ? 1 : block_size; }
 
 // The header's three bytes must be there. `first` is left for the caller.

@@ -1,0 +1,196 @@
+// The loader: describing a load, submitting it, and waiting for it.
+#include <algorithm>
+#include <deque>
+#include <string_view>
+
+#include "bindings.hpp"
+
+namespace zlane::python {
+namespace {
+
+/// An object's memory, by the buffer protocol. While this lasts, the object cannot move or free it.
+class View {
+public:
+    View(nb::handle object, int flags) : valid_(PyObject_GetBuffer(object.ptr(), &view_, flags) == 0) {
+        if (!valid_) PyErr_Clear();
+    }
+    View(const View&) = delete;
+    View& operator=(const View&) = delete;
+    ~View() {
+        if (valid_) PyBuffer_Release(&view_);
+    }
+
+    [[nodiscard]] bool holds_bytes() const { return valid_ && view_.itemsize == 1; }
+    [[nodiscard]] Span span() const {
+        return {reinterpret_cast<Address>(view_.buf), valid_ ? static_cast<std::uint64_t>(view_.len) : 0};
+    }
+
+private:
+    Py_buffer view_{};
+    bool valid_;
+};
+
+/// A `Load`, with the Python objects whose memory it names.
+class LoadBuilder {
+public:
+    /// Takes the common kinds of buffer itself, at a few nanoseconds each, and lists the other items for
+    /// Python.
+    LoadBuilder(const nb::tuple& items, nb::handle ndarray) : owners_{items} {
+        load.sources.reserve(items.size());
+        for (const nb::handle item : items) {
+            const bool is_ndarray = item.type().is(ndarray);
+            Span span;
+            if (PyBytes_CheckExact(item.ptr())) {
+                const auto bytes = nb::borrow<nb::bytes>(item);
+                span = {reinterpret_cast<Address>(bytes.data()), bytes.size()};
+            } else if ((is_ndarray || PyByteArray_CheckExact(item.ptr()) || PyMemoryView_Check(item.ptr())) &&
+                       views_.emplace_back(item, PyBUF_C_CONTIGUOUS).holds_bytes()) {
+                span = views_.back().span();
+                if (is_ndarray && !first_ndarray) first_ndarray = load.sources.size();
+            } else {
+                others.push_back(load.sources.size());
+            }
+            load.sources.push_back(Source::host(bytes_of(span)));
+            on_host_.push_back(span);
+        }
+    }
+    LoadBuilder(const LoadBuilder&) = delete;
+    LoadBuilder& operator=(const LoadBuilder&) = delete;
+
+    void set_memory(std::size_t item, Span span, bool on_gpu, nb::object owner) {
+        load.sources.at(item) = on_gpu ? Source::device(span) : Source::host(bytes_of(span));
+        (on_gpu ? on_gpu_ : on_host_).push_back(span);
+        owners_.push_back(std::move(owner));
+    }
+
+    /// `path` is from os.fsencode, which gives UTF-8 on Windows and the system's own bytes elsewhere.
+    void set_file(std::size_t item, const nb::bytes& path) {
+        load.sources.at(item) =
+            Source::file(std::u8string_view(static_cast<const char8_t*>(path.data()), path.size()));
+    }
+
+    /// Range `i` is the two 64-bit integers at `i * stride` in `bounds`.
+    void set_ranges(nb::handle bounds, std::size_t stride, std::size_t count) {
+        const View view(bounds, PyBUF_SIMPLE);
+        if (count != 0 && view.span().size < ((count - 1) * stride + 2) * sizeof(std::uint64_t))
+            throw nb::value_error("the bounds are too few");
+        const auto* at = reinterpret_cast<const std::uint64_t*>(view.span().address);
+        load.ranges.emplace().reserve(count);
+        ByteRange used{UINT64_MAX, 0};
+        for (std::size_t i = 0; i < count; ++i, at += stride) {
+            const ByteRange& range = load.ranges->emplace_back(ByteRange{at[0], at[1]});
+            used = {std::min(used.start, range.start), std::max(used.stop, range.stop)};
+        }
+        for (Span& source : on_gpu_.empty() ? on_host_ : on_gpu_)
+            source = source.subspan(0, used.stop).subspan(used.start);
+    }
+
+    /// After the sources have been set.
+    void set_outputs(std::vector<Span> spans, bool separate, bool on_gpu, nb::object owner) {
+        for (const Span span : spans) {
+            const auto place =
+                on_gpu ? Destination::device(span) : Destination::host(writable_bytes_of(span));
+            (separate ? load.destinations.emplace_back(place) : load.destination) = place;
+        }
+        owners_.push_back(std::move(owner));
+
+        std::erase_if(spans, [](Span span) { return span.size == 0; });
+        std::ranges::sort(spans, {}, &Span::address);
+        const auto end_of = [](Span span) { return span.address + span.size; };
+        if (std::ranges::adjacent_find(spans, [&](Span a, Span b) { return end_of(a) > b.address; }) !=
+            spans.end())
+            throw nb::value_error("two arrays of out overlap");
+        for (const Span source : on_gpu ? on_gpu_ : on_host_) {
+            const auto after = std::ranges::upper_bound(spans, source.address, {}, end_of);
+            if (source.size != 0 && after != spans.end() && after->address < end_of(source))
+                throw nb::value_error("out overlaps data");
+        }
+    }
+
+    void set_options(std::uint64_t alignment, bool verify, std::uint64_t cap, std::uint64_t expected,
+                     OptionalDictionaries dictionaries) {
+        load.alignment = alignment;
+        load.verify_checksums = verify;
+        load.max_output_bytes = cap;
+        load.expected_bytes = expected;
+        load.dictionaries = or_none(dictionaries);
+    }
+
+    void follow_stream(const Owned<Device>& device, std::uintptr_t stream) {
+        load.wait_for = must(cuda::mark(*device, stream_of(stream)));
+    }
+
+    Load load;
+    std::vector<std::size_t> others;
+    std::optional<std::size_t> first_ndarray;
+
+private:
+    std::vector<nb::object> owners_;
+    std::deque<View> views_;
+    std::vector<Span> on_host_;  ///< The sources' memory.
+    std::vector<Span> on_gpu_;
+};
+
+void stop_load(const Owned<Ticket>& ticket) {
+    Ticket& running = *ticket;
+    const nb::gil_scoped_release released;
+    running.cancel();
+    running.wait();
+}
+
+/// Python runs a signal's handler only when it is asked to. If that raises, as for Ctrl-C, the load is
+/// stopped.
+void wait_interruptibly(const Owned<Ticket>& ticket) {
+    const auto ends_soon = [&running = *ticket] {
+        const nb::gil_scoped_release released;
+        return running.wait_for(std::chrono::milliseconds(50));
+    };
+    while (!ends_soon()) {
+        if (PyErr_CheckSignals() == 0) continue;
+        stop_load(ticket);
+        throw nb::python_error();
+    }
+}
+
+nb::tuple take_result(const Owned<Ticket>& ticket) {
+    wait_interruptibly(ticket);
+    Loaded loaded = must(ticket->take());
+    nb::list failures;
+    for (const LoadFailure& failure : loaded.failures) {
+        failures.append(nb::make_tuple(failure.item, static_cast<std::uint32_t>(failure.cause.code()),
+                                       failure.cause.message(), failure.least_content, failure.system_error));
+    }
+    const auto column = [](Bytes numbers) { return nb::bytearray(numbers.data, numbers.size); };
+    return nb::make_tuple(Owned(std::move(loaded.content)), column(loaded.offsets), column(loaded.sizes),
+                          failures);
+}
+
+}  // namespace
+
+void bind_loading(nb::module_& module) {
+    nb::class_<LoadBuilder>(module, "Load")
+        .def(nb::init<const nb::tuple&, nb::handle>())
+        .def_ro("others", &LoadBuilder::others)
+        .def_ro("first_ndarray", &LoadBuilder::first_ndarray)
+        .def("set_memory", &LoadBuilder::set_memory)
+        .def("set_file", &LoadBuilder::set_file)
+        .def("set_ranges", &LoadBuilder::set_ranges)
+        .def("set_outputs", &LoadBuilder::set_outputs)
+        .def("set_options", &LoadBuilder::set_options, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none())
+        .def("follow_stream", &LoadBuilder::follow_stream);
+
+    // A ticket keeps its loader, and the memory of its load, until it has stopped.
+    nb::class_<Owned<Loader>>(module, "Loader")
+        .def_static("create",
+                    [](const Owned<Device>& device) { return Owned(must(Loader::create(*device))); })
+        .def(
+            "submit",
+            [](const Owned<Loader>& self, LoadBuilder& built) {
+                return Owned(self->submit(std::move(built.load)));
+            },
+            nb::keep_alive<0, 1>(), nb::keep_alive<0, 2>());
+    nb::class_<Owned<Ticket>>(module, "Ticket").def("stop", stop_load).def("take", take_result);
+}
+
+}  // namespace zlane::python

@@ -1,0 +1,113 @@
+#include "loader/deliver.hpp"
+
+#include <cstring>
+
+#include "kernel_list.hpp"
+#include "loader/layout.hpp"
+#include "runtime/access.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::loading {
+namespace {
+
+using namespace dialect;
+using detail::Move;
+using Moves = std::span<const Move>;
+
+Status move_on_device(const Device& device, Moves moves) {
+    u64 count = 0;
+    for (const Move& move : moves) count += detail::divide_up(move.size, LONGEST_MOVE);
+    const auto table = device.allocate_pooled(count * sizeof(Move), Memory::host);
+    ZLANE_TRY(table);
+    auto* entry = static_cast<Move*>(table->data());
+    for (const Move& move : moves) {
+        for (u64 done = 0; done < move.size; done += LONGEST_MOVE)
+            *entry++ = {move.to + done, move.from + done, min(move.size - done, u64(LONGEST_MOVE))};
+    }
+
+    auto commands = detail::one_time_commands(device);
+    ZLANE_TRY(commands);
+    detail::Recording& recording = detail::Access::recording(*commands);
+    ZLANE_TRY(recording.record("move", [&] {
+        recording.dispatch(kernels::move_ranges, recording.looping_groups(count, 1, LOADER_THREADS),
+                           MoveArgs{RangeMoves(table->address()), count});
+    }));
+    return commands->run();
+}
+
+u64 bytes_of(Moves moves) {
+    u64 bytes = 0;
+    for (const Move& move : moves) bytes += move.size;
+    return bytes;
+}
+
+/// Copies the sources end to end into a new buffer, and calls `onward` with it and the moves that start
+/// there.
+template <class Onward>
+Status by_way_of_a_buffer(const Device& device, Moves moves, const Onward& onward) {
+    const auto buffer = device.allocate_pooled(bytes_of(moves));
+    ZLANE_TRY(buffer);
+    std::vector<Move> in;
+    std::vector<Move> out;
+    Address at = buffer->address();
+    for (const Move& move : moves) {
+        detail::append_move(in, {at, move.from, move.size});
+        detail::append_move(out, {move.to, at, move.size});
+        at += move.size;
+    }
+    ZLANE_TRY(move_on_device(device, in));
+    return onward(*buffer, out);
+}
+
+/// Downloads the range that covers the sources, and hands each chunk out to the targets.
+Status move_to_host(const Device& device, Span from, Moves moves) {
+    const Move& last = moves.back();
+    from = from.subspan(moves[0].from - from.address, last.from + last.size - moves[0].from);
+    if (moves.size() == 1) return device.download({&object_at<char>(last.to), last.size}, from);
+
+    auto next = moves.begin();
+    return detail::read_back(device, from, [&](Bytes chunk, u64 offset) {
+        const Address start = from.address + offset;
+        const Address stop = start + chunk.size;
+        std::vector<Move> parts;
+        for (; next != moves.end() && next->from < stop; ++next) {
+            const Address first = max(next->from, start);
+            const Address end = min(next->from + next->size, stop);
+            parts.push_back(
+                {next->to + (first - next->from), address_of(chunk.data) + (first - start), end - first});
+            if (end != next->from + next->size) break;
+        }
+        detail::copy_on_host(detail::Access::state(device).copiers, parts);
+    });
+}
+
+}  // namespace
+
+Status deliver(const Device& device, Span from, Moves moves, Memory to) {
+    if (moves.empty()) return {};
+    if (device.info().kind == DeviceKind::cpu) {
+        detail::copy_on_host(detail::Access::state(device).copiers, moves);
+        return {};
+    }
+    if (to == Memory::device) return move_on_device(device, moves);
+
+    const u64 covered = moves.back().from + moves.back().size - moves[0].from;
+    if (covered <= 2 * bytes_of(moves)) return move_to_host(device, from, moves);
+    // The gaps would keep the bus busier than the content does.
+    return by_way_of_a_buffer(
+        device, moves, [&](Span packed, Moves onward) { return move_to_host(device, packed, onward); });
+}
+
+Status close_gaps(const Device& device, Moves moves) {
+    if (moves.empty()) return {};
+    if (device.info().kind != DeviceKind::cpu) {
+        return by_way_of_a_buffer(
+            device, moves, [&](Span /*packed*/, Moves onward) { return move_on_device(device, onward); });
+    }
+    for (const Move& move : moves)
+        std::memmove(&object_at<char>(move.to), &object_at<const char>(move.from), move.size);
+    return {};
+}
+
+}  // namespace zlane::loading

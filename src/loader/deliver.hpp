@@ -1,0 +1,15 @@
+// Moving content from the buffer that it was decoded in to its place in a destination.
+#pragma once
+
+#include "runtime/transfer.hpp"
+
+namespace zlane::loading {
+
+/// The moves' sources lie in `from`, in order. Their targets overlap nothing, and are in memory of the kind
+/// `to`: for `Memory::host`, any that the host can reach.
+Status deliver(const Device& device, Span from, std::span<const detail::Move> moves, Memory to);
+
+/// The same within device memory, where a target may overlap sources but is never above its own.
+Status close_gaps(const Device& device, std::span<const detail::Move> moves);
+
+}  // namespace zlane::loading

@@ -1,0 +1,265 @@
+#include "loader/group.hpp"
+
+#include <algorithm>
+
+#include "loader/deliver.hpp"
+#include "runtime/access.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/try.hpp"
+#include "zstd/dictionary.hpp"
+#include "zstd/request.hpp"
+
+namespace zlane::loading {
+
+using namespace dialect;
+using detail::Access;
+
+constexpr u64 table_bytes_per_item = sizeof(Item) + sizeof(ItemResult);
+
+std::uint64_t Context::slot_for(const Input& input) const {
+    if (input.failed) return 0;
+    const u64 most = min(input.survey.most_output, load.max_output_bytes);
+    if (input.survey.exact != 0) return most;
+    // Where the items are few, generous slots cost less than a second submission would.
+    const u64 allowance = 4096 + (8 << 20) / inputs.count();
+    return min(most, max(expected_ratio * input.size, input.survey.least_output) + allowance);
+}
+
+Totals Totals::with(const Input& item, std::uint64_t slot) const {
+    Totals sum = *this;
+    ++sum.items;
+    if (item.failed) return sum;
+    sum.input += item.size;
+    sum.content += slot;
+    sum.largest_content = max(largest_content, slot);
+    sum.blocks += item.survey.blocks;
+    sum.sequences += item.survey.sequences;
+    sum.literals += item.survey.literals;
+    return sum;
+}
+
+bool Totals::fits(PieceSize size) const {
+    return content <= size.content && input <= size.input() && max(items, blocks) <= size.blocks() &&
+           RECORD_BYTES * sequences + literals <= size.pool();
+}
+
+Group::Group(Context& context, const GroupPlan& plan, std::shared_ptr<const Window> window)
+    : context_(context), plan_(plan), window_(std::move(window)) {
+    find_staged_range();
+    sizes_ = measure_buffers();
+}
+
+Group::~Group() {
+    if (decoded_.valid()) decoded_.wait();
+}
+
+void Group::find_staged_range() {
+    if (window_->bytes.size == 0) return;
+    u64 start = UINT64_MAX;
+    for (std::size_t index = 0; index < count(); ++index) {
+        if (!context_.inputs.needs_staging(input(index))) continue;
+        start = min(start, input(index).staged_at);
+        staged_stop_ = max(staged_stop_, input(index).staged_at + input(index).size);
+    }
+    staged_start_ = min(start, staged_stop_) / 16 * 16;  // Vulkan's fast copy needs whole vectors.
+}
+
+Group::Sizes Group::measure_buffers() const {
+    const Device& device = context_.device;
+    const bool copies = !Access::backend(device).traits.host_addresses;
+    Sizes sizes{.upload = copies ? staged_stop_ - staged_start_ : 0,
+                .tables = count() * table_bytes_per_item,
+                .scratch = *decode_scratch_bytes(device, plan_.totals.limits()),
+                .buffer = plan_.direct ? 0 : plan_.totals.content};
+    // Any one item has to fit the buffer, whatever it turns out to hold.
+    for (std::size_t index = 0; index < count() && !plan_.direct; ++index) {
+        if (input(index).failed) continue;
+        sizes.buffer =
+            max(sizes.buffer, min(input(index).survey.most_output, context_.load.max_output_bytes));
+    }
+    if (const auto& standard = plan_.standard) {
+        if (sizes.upload != 0) sizes.upload = max(sizes.upload, standard->input());
+        if (!plan_.direct) sizes.buffer = max(sizes.buffer, standard->content);
+        sizes.tables = max(sizes.tables, standard->blocks() * table_bytes_per_item);
+        sizes.scratch = max(sizes.scratch, standard->scratch(device));
+    }
+    sizes.tables = detail::round_up(sizes.tables, 256);
+    if (copies) sizes.scratch += sizes.tables;
+    return sizes;
+}
+
+std::uint64_t Group::memory() const {
+    const u64 bytes =
+        window_->staging.size() + sizes_.upload + sizes_.tables + sizes_.scratch + sizes_.buffer;
+    return bytes + bytes / 8;  // The pool rounds sizes up.
+}
+
+Status Group::allocate() {
+    using Need = std::tuple<Buffer*, u64, Memory>;
+    for (const auto& [buffer, bytes, memory] :
+         {Need{&uploaded_, sizes_.upload, Memory::device}, Need{&tables_, sizes_.tables, Memory::host},
+          Need{&scratch_, sizes_.scratch, Memory::device}, Need{&buffer_, sizes_.buffer, Memory::device}}) {
+        if (bytes == 0) continue;
+        auto taken = context_.device.allocate_pooled(bytes, memory);
+        ZLANE_TRY(taken);
+        *buffer = std::move(*taken);
+    }
+    return {};
+}
+
+/// An item that has failed already is described as empty.
+void Group::describe_items() {
+    const Address window = sizes_.upload != 0 ? uploaded_.address() - staged_start_ : window_->bytes.address;
+    u64 end = plan_.direct ? plan_.output_start : 0;
+    for (std::size_t index = 0; index < count(); ++index) {
+        const Input& item = input(index);
+        const u64 slot = context_.slot_for(item);
+        items()[index] = {.input = context_.inputs.needs_staging(item) ? window + item.staged_at : item.start,
+                          .input_size = item.failed ? 0 : item.size,
+                          .output = plan_.direct ? context_.output.address(plan_.first + index, end)
+                                                 : buffer_.address() + end,
+                          .output_capacity = slot};
+        end = plan_.direct ? context_.output.end_after(end, slot) : end + slot;
+    }
+}
+
+/// Decodes `totals.items` items, from the one at this index in the group.
+Status Group::decode(std::size_t first, const Totals& totals, bool with_upload) {
+    const Device& device = context_.device;
+    const bool copies = !Access::backend(device).traits.host_addresses;
+    const auto items_in = [&](Span tables) {
+        return tables.subspan(first * sizeof(Item), totals.items * sizeof(Item));
+    };
+    const auto results_in = [&](Span tables) {
+        return tables.subspan(count() * sizeof(Item) + first * sizeof(ItemResult),
+                              totals.items * sizeof(ItemResult));
+    };
+    const Span tables = copies ? scratch_ : tables_;
+    Span scratch = scratch_.span().subspan(copies ? sizes_.tables : 0);
+
+    // A second round can hold more content than the first, and then needs more.
+    const u64 needed = *decode_scratch_bytes(device, totals.limits());
+    const auto larger = needed > scratch.size ? device.allocate_pooled(needed) : Buffer();
+    ZLANE_TRY(larger);
+    if (larger->size() != 0) scratch = *larger;
+
+    auto commands = detail::one_time_commands(device);
+    ZLANE_TRY(commands);
+    if (with_upload && sizes_.upload != 0)
+        ZLANE_TRY(
+            commands->copy(uploaded_, window_->bytes.subspan(staged_start_, staged_stop_ - staged_start_)));
+    if (copies) ZLANE_TRY(commands->copy(items_in(tables), items_in(tables_)));
+    const zstd::Request request{
+        .batch = {items_in(tables).address, results_in(tables).address, totals.items},
+        .capacity = *zstd::capacity_of(totals.limits()),
+        .scratch = scratch,
+        .verify_checksums = context_.load.verify_checksums,
+        .presets = *zstd::DictionarySet::presets_on(Access::backend(device), context_.load.dictionaries),
+        .cancelled = &context_.cancelled};
+    ZLANE_TRY(zstd::record(Access::recording(*commands), request));
+    if (copies) ZLANE_TRY(commands->copy(results_in(tables_), results_in(tables)));
+    return commands->run();
+}
+
+void Group::start(bool overlaps) {
+    const auto task = std::make_shared<std::packaged_task<Status()>>([this] {
+        describe_items();
+        return decode(0, plan_.totals, true);
+    });
+    std::future<Status> decoded = task->get_future();
+    if (overlaps) {
+        Access::state(context_.device).drivers.post([task] { (*task)(); });
+    } else {
+        (*task)();
+    }
+    decoded_ = std::move(decoded);
+}
+
+bool Group::is_decoded() const {
+    return decoded_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+/// Whether an item's slot was too small for content that may yet be wanted.
+bool Group::overflowed(std::size_t index) const {
+    const ItemResult& result = results()[index];
+    return !plan_.direct && !input(index).failed && result.status == Code::output_too_small &&
+           result.size <= min(input(index).survey.most_output, context_.load.max_output_bytes);
+}
+
+/// The content that an item brings to an output that ends at `end`. If it fails, that is recorded.
+std::uint64_t Group::judge(std::size_t index, std::uint64_t end) {
+    if (input(index).failed) return 0;
+    const std::size_t item = plan_.first + index;
+    const ItemResult& result = results()[index];
+    const u64 room = context_.output.room(item, end);
+    if (result.status == Code::ok && result.size <= room) return result.size;
+
+    const bool has_size = result.status == Code::ok || result.status == Code::output_too_small;
+    if (has_size && result.size > min(room, context_.load.max_output_bytes)) {
+        context_.inputs.fail(item, context_.inputs.too_large(result.size, room));
+    } else if (has_size || result.status == Code::scratch_too_small) {
+        context_.inputs.fail(item,
+                             {.cause = {Code::corrupt, "the input changed while it was being decoded"}});
+    } else {
+        context_.inputs.fail(item, {.cause = to_status(result)});
+    }
+    return 0;
+}
+
+/// Places the items from `first` on, and returns where it stopped: at `end`, or at an item that overflowed.
+Result<std::size_t> Group::place_from(std::size_t first, std::size_t end, std::uint64_t expected) {
+    Output& output = context_.output;
+    u64 content_end = output.end();
+    std::size_t stop = first;
+    for (; stop < end; ++stop) {
+        if (overflowed(stop) && results()[stop].size <= output.room(plan_.first + stop, content_end)) break;
+        content_end = output.end_after(content_end, judge(stop, content_end));
+    }
+    for (std::size_t later = stop; later < count(); ++later) expected += results()[later].size;
+    ZLANE_TRY(output.make_room(content_end, output.end(), expected));
+
+    std::vector<detail::Move> moves;
+    for (std::size_t index = first; index < stop; ++index) {
+        const detail::Move move{output.address(plan_.first + index, output.end()), items()[index].output,
+                                input(index).failed ? 0 : results()[index].size};
+        if (!plan_.direct || move.to != move.from) detail::append_move(moves, move);
+        output.place(move.size);
+    }
+    ZLANE_TRY(plan_.direct ? close_gaps(context_.device, moves)
+                           : deliver(context_.device, buffer_, moves, output.memory()));
+    return stop;
+}
+
+/// Every size is known by now. Decodes as many items from `first` on as the buffer holds, and returns their
+/// end.
+Result<std::size_t> Group::decode_again(std::size_t first) {
+    Totals totals;
+    std::size_t end = first;
+    for (; end < count(); ++end) {
+        const bool sound = results()[end].status == Code::ok || overflowed(end);
+        const u64 slot = sound ? results()[end].size : items()[end].output_capacity;
+        if (totals.content + slot > buffer_.size()) break;
+        items()[end].output = buffer_.address() + totals.content;
+        items()[end].output_capacity = slot;
+        totals = totals.with(input(end), slot);
+    }
+    ZLANE_TRY(decode(first, totals, false));
+    return end;
+}
+
+Status Group::settle(std::uint64_t expected) {
+    ZLANE_TRY(decoded_.get());
+    // After a cancellation the results mean nothing, and the load is about to say so.
+    for (std::size_t next = 0, end = count(); !context_.cancelled;) {
+        const auto stop = place_from(next, end, expected);
+        ZLANE_TRY(stop);
+        if (*stop == count()) break;
+        next = *stop;
+        const auto decoded = decode_again(next);
+        ZLANE_TRY(decoded);
+        end = *decoded;
+    }
+    return {};
+}
+
+}  // namespace zlane::loading

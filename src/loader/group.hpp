@@ -1,0 +1,114 @@
+// A run of whole items that is decoded in one submission.
+//
+// If every item states its size, the group is *direct*: it is decoded straight into the destination, at the
+// places that the items have if none fails. Otherwise each item gets a slot in a buffer, and is moved from
+// there once its size and its verdict are known.
+#pragma once
+
+#include <future>
+
+#include "loader/inputs.hpp"
+#include "loader/output.hpp"
+#include "loader/sizing.hpp"
+
+namespace zlane::loading {
+
+/// What the parts of a running load share.
+struct Context {
+    const Device& device;
+    const Load& load;
+    const std::atomic<bool>& cancelled;
+    Inputs inputs;
+    Output output;
+
+    /// The room that an item gets at first, which is all that it needs if it states its size.
+    [[nodiscard]] std::uint64_t slot_for(const Input& input) const;
+};
+
+/// The sum of some items' surveys.
+struct Totals {
+    std::uint64_t items = 0;
+    std::uint64_t input = 0;
+    std::uint64_t content = 0;
+    std::uint64_t largest_content = 0;
+    std::uint64_t blocks = 0;
+    std::uint64_t sequences = 0;
+    std::uint64_t literals = 0;
+
+    [[nodiscard]] Totals with(const Input& item, std::uint64_t slot) const;
+    [[nodiscard]] bool fits(PieceSize size) const;
+    [[nodiscard]] Limits limits() const {
+        return {items, input, content, blocks, sequences, literals, largest_content};
+    }
+};
+
+struct GroupPlan {
+    std::size_t first = 0;
+    std::size_t end = 0;
+    Totals totals{};
+    bool direct = false;
+    std::uint64_t output_start = 0;  ///< If direct, where the content before it is expected to end,
+    std::uint64_t output_end = 0;    ///< and where its own is.
+    /// Its buffers are as large as this at least, so that a load's groups can share theirs. Nothing for a
+    /// load that has only one.
+    std::optional<PieceSize> standard{};
+};
+
+class Group {
+public:
+    Group(Context& context, const GroupPlan& plan, std::shared_ptr<const Window> window);
+    Group(const Group&) = delete;
+    Group& operator=(const Group&) = delete;
+    ~Group();  ///< Waits for the decoding.
+
+    [[nodiscard]] const GroupPlan& plan() const { return plan_; }
+
+    /// What it holds once it is allocated, with its share of the window.
+    [[nodiscard]] std::uint64_t memory() const;
+
+    Status allocate();
+
+    /// Uploads and decodes it: on one of the device's threads, or if there is nothing to overlap with on this
+    /// one.
+    void start(bool overlaps);
+
+    [[nodiscard]] bool is_decoded() const;
+
+    /// Waits for that, and then places the items, which must be next in the output. `expected` is how much
+    /// content is likely to follow them.
+    Status settle(std::uint64_t expected);
+
+private:
+    struct Sizes {
+        std::uint64_t upload, tables, scratch, buffer;
+    };
+
+    [[nodiscard]] std::size_t count() const { return plan_.end - plan_.first; }
+    [[nodiscard]] const Input& input(std::size_t index) const { return context_.inputs[plan_.first + index]; }
+    [[nodiscard]] Item* items() const { return static_cast<Item*>(tables_.data()); }
+    [[nodiscard]] ItemResult* results() const { return reinterpret_cast<ItemResult*>(items() + count()); }
+
+    void find_staged_range();
+    [[nodiscard]] Sizes measure_buffers() const;
+    void describe_items();
+    Status decode(std::size_t first, const Totals& totals, bool with_upload);
+    std::uint64_t judge(std::size_t index, std::uint64_t end);
+    [[nodiscard]] bool overflowed(std::size_t index) const;
+    Result<std::size_t> place_from(std::size_t first, std::size_t end, std::uint64_t expected);
+    Result<std::size_t> decode_again(std::size_t first);
+
+    Context& context_;
+    const GroupPlan plan_;
+    const std::shared_ptr<const Window> window_;
+    std::uint64_t staged_start_ = 0;  ///< The part of the window that it uses.
+    std::uint64_t staged_stop_ = 0;
+    Sizes sizes_{};
+
+    Buffer uploaded_;
+    Buffer tables_;   ///< An Item for each item, and then an ItemResult for each, on the host.
+    Buffer scratch_;  ///< On a GPU it starts with a copy of the tables.
+    Buffer buffer_;
+    std::future<Status> decoded_;
+};
+
+}  // namespace zlane::loading

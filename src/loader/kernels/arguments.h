@@ -1,0 +1,40 @@
+// The arguments of the loader's kernels. The host includes this too.
+#ifndef ZLANE_LOADER_KERNELS_ARGUMENTS_H
+#define ZLANE_LOADER_KERNELS_ARGUMENTS_H
+
+#include "zstd/format/survey.h"
+
+const uint LOADER_THREADS = 128;
+
+struct DeviceRange {
+    u64 address;
+    u64 size;
+};
+
+// zlane::detail::Move.
+struct RangeMove {
+    u64 target;
+    u64 source;
+    u64 size;
+};
+
+// The host cuts longer moves, so that each group has about as much to do.
+const uint LONGEST_MOVE = 64 * 1024;
+
+POINTER64(DeviceRanges, DeviceRange);
+POINTER64(Surveys, Survey);
+POINTER64(RangeMoves, RangeMove);
+
+struct SurveyArgs {
+    DeviceRanges items;
+    Surveys surveys;
+    uint count;
+    uint most_steps;
+};
+
+struct MoveArgs {
+    RangeMoves moves;
+    u64 count;
+};
+
+#endif

@@ -1,0 +1,83 @@
+#include "loader/long_item.hpp"
+
+#include <bit>
+
+#include "loader/deliver.hpp"
+#include "loader/feeder.hpp"
+#include "runtime/access.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::loading {
+namespace {
+
+using namespace dialect;
+
+/// Nothing overlaps the first piece, so it is of a moderate size. A GPU then takes the largest ones, since
+/// the pieces of a frame are decoded one after another and each costs a fixed time. A CPU prefers what fits
+/// its cache.
+StreamSizes sizes_for(const Device& device, const Input& input, PieceSize largest) {
+    const u64 moderate = min(stream_piece_size(device).content, largest.content);
+    const u64 likely = std::bit_ceil(max(6 * input.size, PieceSize::smallest));
+    const u64 most = detail::Access::backend(device).is_gpu() ? largest.content : moderate;
+    const u64 first = min(likely, moderate);
+    return {{4 * first > most ? most : first}, {most}, detail::Pool::rounded(input.size)};
+}
+
+/// How much more content the item is likely to have.
+u64 content_ahead(const Input& input, const Stream::Progress& progress, const Forecast& forecast) {
+    if (input.survey.exact != 0)
+        return input.survey.most_output - min(input.survey.most_output, progress.content);
+    const u64 input_ahead = input.size - progress.input;
+    if (input_ahead <= CHECKSUM_BYTES) return 0;
+    // A frame's header is believed if what is left of the input could well be the rest of that frame.
+    const u64 guess = forecast.content_of(input_ahead);
+    const bool believed = progress.stated_ahead >= guess / 3 &&
+                          progress.stated_ahead <= 4 * guess + expected_ratio * input_ahead;
+    return believed ? progress.stated_ahead : guess;
+}
+
+}  // namespace
+
+Status load_long_item(Context& context, Forecast& forecast, std::size_t item, std::optional<Bytes> in_memory,
+                      PieceSize largest) {
+    const Input& input = context.inputs[item];
+    Output& output = context.output;
+    const u64 room = output.room(item, output.end());
+    const StreamSizes sizes = sizes_for(context.device, input, largest);
+    Stream stream(context.device,
+                  {.output = Memory::device,
+                   .max_window_bytes = context.load.max_window_bytes,
+                   .max_output_bytes = min(room, context.load.max_output_bytes),
+                   .verify_checksums = context.load.verify_checksums,
+                   .dictionaries = context.load.dictionaries},
+                  sizes);
+    Feeder feeder(context.device, context.inputs, item, in_memory, sizes.first.content / 2);
+
+    while (!stream.done() && !context.cancelled) {
+        ZLANE_TRY(feeder.feed(stream));
+        if (input.failed) break;
+        const Stream::Progress before = stream.progress();
+        const auto chunk = stream.read();
+        if (const Status& failure = chunk.status(); !chunk) {
+            if (failure.code() >= Code::invalid_argument) return failure;
+            context.inputs.fail(item, failure.code() == Code::output_too_small
+                                          ? context.inputs.too_large(stream.least_content(), room)
+                                          : LoadFailure{.cause = failure});
+            break;
+        }
+        if (chunk->size() == 0) continue;
+
+        const Stream::Progress& now = stream.progress();
+        forecast.observe(now.input - before.input, chunk->size());
+        ZLANE_TRY(output.make_room(output.end_after(output.end(), now.content),
+                                   output.end_after(output.end(), before.content),
+                                   content_ahead(input, now, forecast) + forecast.ahead()));
+        const detail::Move move{output.address(item, output.end()) + before.content, chunk->span.address,
+                                chunk->size()};
+        ZLANE_TRY(deliver(context.device, chunk->span, {&move, 1}, output.memory()));
+    }
+    output.place(input.failed ? 0 : stream.progress().content);
+    return {};
+}
+
+}  // namespace zlane::loading

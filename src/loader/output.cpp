@@ -1,0 +1,135 @@
+#include "loader/output.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "loader/deliver.hpp"
+#include "runtime/access.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::loading {
+
+using namespace dialect;
+
+/// Beyond any memory, and far enough below 2^64 that sums of sizes cannot wrap.
+constexpr u64 no_limit = u64(1) << 62;
+
+Output::Output(const Device& device, const Load& load, std::size_t items)
+    : device_(device),
+      load_(load),
+      items_(items),
+      separate_(!load.destinations.empty()),
+      kind_(separate_ ? Destination::Kind::fixed : load.destination.kind_),
+      memory_((separate_ ? load.destinations[0] : load.destination).memory_),
+      limit_(kind_ == Destination::Kind::fixed ? load.destination.span_.size : no_limit),
+      base_(load.destination.span_.address) {
+    if (device.info().kind == DeviceKind::cpu) memory_ = Memory::device;
+    if (kind_ == Destination::Kind::vector) {
+        load.destination.vector_->clear();
+        base_ = address_of(load.destination.vector_->data());
+    }
+    loaded_.offsets.reserve(items + 1);
+    loaded_.sizes.reserve(items);
+}
+
+Status Output::check() const {
+    constexpr u64 largest_alignment = 1 << 30;
+    if (!std::has_single_bit(load_.alignment) || load_.alignment > largest_alignment) {
+        return {Code::invalid_argument, "the alignment is " + std::to_string(load_.alignment) +
+                                            ", and must be a power of two up to 2^30"};
+    }
+    if (!separate_) return {};
+    if (load_.destinations.size() != items_) {
+        return {Code::invalid_argument, "there are " + std::to_string(load_.destinations.size()) +
+                                            " destinations for " + std::to_string(items_) + " items"};
+    }
+    const auto is_like_the_first = [&](const Destination& each) {
+        return each.kind_ == Destination::Kind::fixed && each.memory_ == load_.destinations[0].memory_;
+    };
+    if (std::ranges::all_of(load_.destinations, is_like_the_first)) return {};
+    return {Code::invalid_argument, "the items' own destinations must be all `host` or all `device`"};
+}
+
+std::uint64_t Output::room(std::size_t item, std::uint64_t end) const {
+    return separate_ ? load_.destinations[item].span_.size : limit_ - start_after(end);
+}
+
+Address Output::address(std::size_t item, std::uint64_t end) const {
+    return separate_ ? load_.destinations[item].span_.address : base_ + start_after(end);
+}
+
+std::uint64_t Output::capacity() const {
+    return kind_ == Destination::Kind::vector ? load_.destination.vector_->capacity()
+                                              : loaded_.content.size();
+}
+
+bool Output::must_move_for(std::uint64_t end) const {
+    return kind_ != Destination::Kind::fixed && end > capacity();
+}
+
+Status Output::make_room(std::uint64_t end, std::uint64_t kept, std::uint64_t expected) {
+    if (must_move_for(end)) {
+        // Growing by half at least keeps the copying in step with the content, however wrong the guesses are.
+        const u64 roomy =
+            expected == 0 ? end : max(end + min(expected, no_limit), capacity() + capacity() / 2);
+        const u64 wanted = items_ == 1 ? max(end, min(roomy, load_.max_output_bytes)) : roomy;
+        Status moved = move_to(wanted, kept);
+        if (moved.code() == Code::out_of_memory && wanted != end)
+            moved = move_to(min(wanted, end + end / 8), kept);
+        ZLANE_TRY(moved);
+    }
+    if (kind_ == Destination::Kind::vector && load_.destination.vector_->size() < end)
+        load_.destination.vector_->resize(end);
+    return {};
+}
+
+Status Output::move_to(std::uint64_t capacity, std::uint64_t kept) {
+    if (kind_ == Destination::Kind::vector) {
+        try {
+            load_.destination.vector_->reserve(capacity);
+        } catch (const std::bad_alloc&) {
+            return {Code::out_of_memory,
+                    "cannot allocate " + std::to_string(capacity) + " bytes of host memory"};
+        }
+        base_ = address_of(load_.destination.vector_->data());
+        return {};
+    }
+    auto moved = detail::Access::state(device_).pool->take(capacity, load_.destination.memory_,
+                                                           items_ == 1 ? load_.max_output_bytes : UINT64_MAX);
+    ZLANE_TRY(moved);
+    std::vector<detail::Move> moves;
+    detail::append_move(moves,
+                        {moved->address(), loaded_.content.address(), min(kept, loaded_.content.size())});
+    ZLANE_TRY(deliver(device_, loaded_.content, moves, Memory::device));
+    loaded_.content = std::move(*moved);
+    base_ = memory_ == Memory::host ? address_of(loaded_.content.data()) : loaded_.content.address();
+    return {};
+}
+
+void Output::place(std::uint64_t size) {
+    loaded_.offsets.push_back(separate_ ? 0 : start_after(end_));
+    loaded_.sizes.push_back(size);
+    end_ = end_after(end_, size);
+}
+
+Result<Loaded> Output::finish(std::vector<LoadFailure> failures) {
+    ZLANE_TRY(make_room(end_, end_, 0));
+    constexpr u64 negligible = 64 << 10;
+    const bool wasteful = capacity() > end_ + end_ / 2 + negligible;
+    if (kind_ == Destination::Kind::vector) {
+        load_.destination.vector_->resize(end_);
+        if (wasteful) load_.destination.vector_->shrink_to_fit();
+    } else if (kind_ == Destination::Kind::pooled) {
+        // Even empty content has an address. Content that cannot move to less memory is complete where it is.
+        const bool has_none = loaded_.content.address() == 0;
+        if (Status moved = has_none || wasteful ? move_to(end_, end_) : Status();
+            has_none || moved.code() != Code::out_of_memory)
+            ZLANE_TRY(moved);
+        loaded_.content.truncate(end_);
+    }
+    loaded_.offsets.push_back(end_);
+    loaded_.failures = std::move(failures);
+    return std::move(loaded_);
+}
+
+}  // namespace zlane::loading

@@ -1,0 +1,53 @@
+#include "loader/sizing.hpp"
+
+#include <algorithm>
+
+#include "runtime/access.hpp"
+
+namespace zlane::loading {
+
+std::uint64_t PieceSize::scratch(const Device& device) const {
+    return *decode_scratch_bytes(device, {blocks(), input(), content, blocks(), 0, pool()});
+}
+
+std::uint64_t PieceSize::memory(const Device& device, Memory output, std::size_t pieces) const {
+    constexpr std::uint64_t bookkeeping_per_block = 256;
+    std::uint64_t piece = input() + content + exchange() + bookkeeping_per_block * blocks();
+    // A GPU needs a second copy of the input, and of the content either a copy or the staging to hash it
+    // from.
+    if (!detail::Access::backend(device).traits.host_addresses)
+        piece += input() + (output == Memory::host ? content : content / 2);
+    const std::uint64_t exact = pieces * piece + scratch(device) + largest_input;
+    // A stream grows to pieces this large from smaller ones, which then lie idle in the pool.
+    return content > growth * smallest ? exact + exact / 4 : exact;
+}
+
+PieceSize stream_piece_size(const Device& device) {
+    // A GPU takes a few milliseconds for a block, however many it decodes beside it.
+    return {detail::Access::backend(device).is_gpu() ? 64U << 20 : 8U << 20};
+}
+
+PieceSize largest_piece_size(const Device& device) {
+    const detail::Backend& backend = detail::Access::backend(device);
+    constexpr std::uint64_t most = 256 << 20;
+    if (backend.is_gpu()) return {most};
+    constexpr std::uint64_t per_thread = 16 << 20;
+    const bool threaded = backend.info.kind == DeviceKind::cpu;
+    return {std::min(most, per_thread * (threaded ? backend.traits.resident_threads : 2))};
+}
+
+Result<PieceSize> fit_to_budget(const Device& device, PieceSize size, Memory output, std::uint64_t budget,
+                                const char* user) {
+    while (budget != 0 && size.memory(device, output) > budget) {
+        if (size.content == PieceSize::smallest) {
+            return Status(Code::invalid_argument, std::string(user) + " on " + device.info().id +
+                                                      " needs a budget of " +
+                                                      std::to_string(size.memory(device, output)) +
+                                                      " bytes, and has " + std::to_string(budget));
+        }
+        size.content = std::max(size.content - size.content / 8, PieceSize::smallest);
+    }
+    return size;
+}
+
+}  // namespace zlane::loading

@@ -1,0 +1,59 @@
+// How much goes into one submission, and what memory that takes.
+#pragma once
+
+#include "zlane/stream.hpp"
+#include "zstd/layout.hpp"
+
+namespace zlane::loading {
+
+/// Of a stream: one being filled or read, one being moved, one being decoded, and one being verified.
+constexpr std::size_t pieces_in_flight = 4;
+
+/// The limits of one submission, which all follow from the content that it can hold. The submission is a
+/// piece of a long item or a group of short ones.
+struct PieceSize {
+    static constexpr std::uint64_t smallest = dialect::MAX_BLOCK_SIZE;
+    /// A frame's header as a piece has it, and a block.
+    static constexpr std::uint64_t frame_header = 10;
+    static constexpr std::uint64_t largest_input = frame_header + dialect::BLOCK_HEADER_BYTES + smallest;
+    static constexpr std::uint64_t largest_pool =
+        dialect::RECORD_BYTES * (smallest / dialect::MIN_MATCH) + 32;
+
+    static constexpr std::uint64_t growth = 8;  ///< From one piece of a stream to the next, at first.
+
+    std::uint64_t content = 0;
+
+    [[nodiscard]] std::uint64_t input() const { return content / 2 + largest_input; }
+    [[nodiscard]] std::uint64_t pool() const { return content + largest_pool; }
+    /// One lane may have to walk them all, at about a microsecond each.
+    [[nodiscard]] std::uint64_t blocks() const { return content / 2048; }
+    /// Of the Item, ItemResult and FrameEnd that each block may need.
+    [[nodiscard]] std::uint64_t exchange() const {
+        return blocks() * (sizeof(Item) + sizeof(ItemResult) + sizeof(dialect::FrameEnd));
+    }
+
+    [[nodiscard]] PieceSize halved() const { return {std::max(content / 2, smallest)}; }
+
+    [[nodiscard]] std::uint64_t scratch(const Device& device) const;
+
+    /// Of a stream with that many pieces, whose chunks are in `output`.
+    [[nodiscard]] std::uint64_t memory(const Device& device, Memory output,
+                                       std::size_t pieces = pieces_in_flight) const;
+};
+
+/// Where no header gives the size of some content, it is expected to be at most this many times its input.
+/// Content that turns out larger is decoded again, in the room that it is then known to need.
+constexpr std::uint64_t expected_ratio = 32;
+
+/// What suits a `StreamDecoder`, whose caller waits for each chunk.
+PieceSize stream_piece_size(const Device& device);
+
+/// The most that one submission may decode. It keeps the worst input far from a GPU's watchdog.
+PieceSize largest_piece_size(const Device& device);
+
+/// The largest size up to `size` whose stream fits the budget, where 0 is no limit. `user` is for the
+/// message.
+Result<PieceSize> fit_to_budget(const Device& device, PieceSize size, Memory output, std::uint64_t budget,
+                                const char* user);
+
+}  // namespace zlane::loading

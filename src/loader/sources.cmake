@@ -1,0 +1,26 @@
+# The loader's kernels and host code, for ../CMakeLists.txt.
+zlane_kernel(loader/kernels/move_ranges.h)
+zlane_kernel(loader/kernels/survey_items.h)
+
+set(loader_sources
+  loader/decompress.cpp
+  loader/deliver.cpp
+  loader/feeder.cpp
+  loader/file.cpp
+  loader/group.cpp
+  loader/inputs.cpp
+  loader/job.cpp
+  loader/loader.cpp
+  loader/long_item.cpp
+  loader/output.cpp
+  loader/relay.cpp
+  loader/sizing.cpp
+  loader/staging.cpp
+  loader/stream/block_reader.cpp
+  loader/stream/conveyor.cpp
+  loader/stream/frame_state.cpp
+  loader/stream/piece.cpp
+  loader/stream/piece_decoder.cpp
+  loader/stream/stream.cpp
+  loader/stream/stream_decoder.cpp
+  loader/stream/verifier.cpp)

@@ -1,0 +1,149 @@
+// Bringing the items' bytes to where the device can fetch them, on many threads.
+#include <algorithm>
+#include <cstring>
+#include <deque>
+
+#include "loader/inputs.hpp"
+#include "runtime/access.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::loading {
+
+using namespace dialect;
+using detail::slice_bytes;
+
+/// The range that holds these items, if it is pinned and has little else in it. That places them in it.
+std::optional<Span> Inputs::find_pinned(std::size_t first, std::size_t end) {
+    const std::span items(&items_[first], end - first);
+    u64 low = UINT64_MAX;
+    u64 high = 0;
+    u64 bytes = 0;
+    for (const Input& input : items) {
+        if (!needs_staging(input)) continue;
+        if (input.place == Place::file) return std::nullopt;
+        low = min(low, input.start / 16 * 16);
+        high = max(high, input.start + input.size);
+        bytes += input.size;
+    }
+    if (high - low > bytes + bytes / 8) return std::nullopt;
+    const auto pinned =
+        detail::Access::backend(device_).find_pinned({&object_at<const char>(low), high - low});
+    if (!pinned) return std::nullopt;
+    for (Input& input : items) input.staged_at = input.start - low;
+    return pinned;
+}
+
+/// With no `file`, a file is opened for this part alone.
+void Inputs::stage_part(std::size_t item, const File* file, Address window, std::uint64_t offset,
+                        std::uint64_t size) {
+    const Input& input = items_[item];
+    void* to = &object_at<char>(window + input.staged_at + offset);
+    if (input.place == Place::host) {
+        std::memcpy(to, &object_at<const char>(input.start + offset), size);
+        return;
+    }
+    File own;
+    Verdict failure = file ? Verdict() : own.open(source_of(item).file_->path);
+    if (!failure) failure = (file ? *file : own).read({to, size}, input.start + offset);
+    if (failure) fail(item, *std::move(failure));
+}
+
+void Inputs::copy_into(Address window, std::size_t first, std::size_t end) {
+    constexpr u64 cost_of_opening = 16 << 10;  // As long as reading this many bytes takes.
+    const File* shared = shared_file_.is_open() ? &shared_file_ : nullptr;
+    std::deque<File> opened;  // Those that are read in several slices.
+    std::vector<std::size_t> sliced_files;
+    std::vector<Task> tasks;
+    u64 last_task_cost = slice_bytes;
+    for (std::size_t item = first; item < end; ++item) {
+        const Input& input = items_[item];
+        if (!needs_staging(input)) continue;
+        const bool is_file = input.place == Place::file;
+        if (input.size <= slice_bytes) {
+            if (last_task_cost >= slice_bytes) {
+                tasks.push_back({item, item, 0, shared});
+                last_task_cost = 0;
+            }
+            tasks.back().end = item + 1;
+            last_task_cost += input.size + (is_file ? cost_of_opening : 0);
+            continue;
+        }
+        last_task_cost = slice_bytes;
+        const File* file = shared;
+        if (is_file && !shared) {
+            if (Verdict failure = opened.emplace_back().open(source_of(item).file_->path)) {
+                fail(item, *std::move(failure));
+                continue;
+            }
+            file = &opened.back();
+        }
+        if (is_file) sliced_files.push_back(item);
+        for (u64 offset = 0; offset < input.size; offset += slice_bytes)
+            tasks.push_back({item, item + 1, offset, file});
+    }
+
+    const auto survey_file = [&](std::size_t item) {
+        const Input& input = items_[item];
+        if (input.place == Place::file && !input.failed)
+            judge(item, survey_item(window + input.staged_at, input.size, UINT64_MAX));
+    };
+    copiers_.for_each(tasks.size(), [&](u64 index) {
+        const Task& task = tasks[index];
+        if (const u64 size = items_[task.first].size; size > slice_bytes)
+            return stage_part(task.first, task.file, window, task.offset,
+                              min(slice_bytes, size - task.offset));
+        for (std::size_t item = task.first; item < task.end; ++item) {
+            if (!needs_staging(items_[item])) continue;
+            stage_part(item, task.file, window, 0, items_[item].size);
+            survey_file(item);  // While its bytes are in this core's cache.
+        }
+    });
+    copiers_.for_each(sliced_files.size(), [&](u64 index) { survey_file(sliced_files[index]); });
+}
+
+Result<std::shared_ptr<const Window>> Inputs::stage(std::size_t first, std::size_t end,
+                                                    std::uint64_t least_bytes) {
+    auto window = std::make_shared<Window>();
+    window->end = end;
+    u64 bytes = 0;
+    for (Input& input : std::span(&items_[first], end - first)) {
+        input.staged_at = bytes;
+        if (needs_staging(input)) bytes += input.size;
+    }
+    if (bytes == 0) return std::shared_ptr<const Window>(window);
+
+    if (const auto pinned = find_pinned(first, end)) {
+        window->bytes = *pinned;
+    } else {
+        auto staging = device_.allocate_pooled(max(bytes, least_bytes), Memory::host);
+        ZLANE_TRY(staging);
+        window->staging = std::move(*staging);
+        window->bytes = window->staging;
+        copy_into(address_of(window->staging.data()), first, end);
+    }
+    return std::shared_ptr<const Window>(window);
+}
+
+Status Inputs::read(std::size_t item, File& file, WritableBytes to, std::uint64_t offset) {
+    const Input& input = items_[item];
+    if (input.place == Place::device) {
+        const Span source = source_of(item).span_;
+        return device_.download(to, source.subspan(input.start - source.address + offset));
+    }
+    if (!shared_file_.is_open() && !file.is_open()) {
+        if (Verdict failure = file.open(source_of(item).file_->path)) {
+            fail(item, *std::move(failure));
+            return {};
+        }
+    }
+    const File& from = shared_file_.is_open() ? shared_file_ : file;
+    copiers_.for_each(detail::divide_up(to.size, slice_bytes), [&](u64 slice) {
+        const u64 skip = slice * slice_bytes;
+        const WritableBytes part{static_cast<char*>(to.data) + skip, min(slice_bytes, to.size - skip)};
+        if (Verdict failure = from.read(part, input.start + offset + skip)) fail(item, *std::move(failure));
+    });
+    return {};
+}
+
+}  // namespace zlane::loading
