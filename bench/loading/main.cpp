@@ -99,7 +99,7 @@ public:
     /// Its content is compared with what `libzstd` has left in the pinned buffer.
     double zlane() {
         const Loader loader = must(Loader::create(device_));
-        Loaded loaded;
+        Loaded loaded = must(loader.run(job_.load));  // Which builds the pipelines.
         const auto poison = [&] {
             if (loaded.content.size() != 0)
                 must(device_.upload(loaded.content, std::string(job_.output_bytes, '#')));

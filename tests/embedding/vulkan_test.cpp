@@ -203,12 +203,20 @@ TEST_F(InEngine, DISABLED_TwoWritesWithNoBarrier) {
 TEST(VulkanQueues, AListGoesToTheLeastBusy) {
     detail::vulkan::DeviceFunctions api;
     api.vkQueueSubmit = [](VkQueue, std::uint32_t, const VkSubmitInfo*, VkFence) { return VK_SUCCESS; };
+    static VkFence ended = VK_NULL_HANDLE;
+    api.vkGetFenceStatus = [](VkDevice, VkFence fence) { return fence == ended ? VK_SUCCESS : VK_NOT_READY; };
     detail::vulkan::Queues queues;
     for (int i = 0; i < 3; ++i) queues.add(VK_NULL_HANDLE);
-    const auto submit = [&] { return must(queues.submit(api, VK_NULL_HANDLE, VK_NULL_HANDLE)); };
+    const auto fence = [](std::uintptr_t number) { return reinterpret_cast<VkFence>(number); };
+    std::uintptr_t lists = 0;
+    const auto submit = [&] {
+        return must(queues.submit(api, VK_NULL_HANDLE, VK_NULL_HANDLE, fence(++lists)));
+    };
     for (const std::size_t expected : {0U, 1U, 2U, 0U}) EXPECT_EQ(submit(), expected);
-    queues.retire(2);
+    queues.retire(2, fence(3));
     for (const std::size_t expected : {2U, 1U, 2U}) EXPECT_EQ(submit(), expected);
+    ended = fence(2);  // Nobody has waited for it yet.
+    EXPECT_EQ(submit(), 1U);
 }
 
 }  // namespace

@@ -94,7 +94,7 @@ CudaBackend::CudaBackend(const Driver& loaded, const DeviceInfo& described, CUde
 }
 
 CudaBackend::~CudaBackend() {
-    for (const Lanes& lanes : idle_lanes_) destroy_lanes(lanes);
+    for (const Lanes& lanes : spare_lanes.take_all()) destroy_lanes(lanes);
     {
         const ContextScope scope(driver, context);
         for (const auto& [kernel, function] : functions_.entries()) driver.cuModuleUnload(function.module);

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <array>
-#include <list>
-#include <mutex>
 
 #include "backends/cuda/driver.hpp"
 #include "backends/kernel_cache.hpp"
+#include "backends/spares.hpp"
 #include "runtime/backend.hpp"
 
 namespace zlane::detail::cuda {
@@ -42,8 +41,6 @@ public:
     /// Fails for a device of another kind.
     static Result<CudaBackend*> of(const Device& device);
 
-    void give_back(std::list<Lanes>& lanes);
-
     /// Loads the kernel on first use.
     Result<Function> function(const Kernel& kernel) {
         return functions_.get(kernel, [&] { return load(kernel); });
@@ -51,6 +48,7 @@ public:
 
     const Driver driver;
     CUcontext context;
+    Spares<Lanes> spare_lanes;
 
 private:
     Result<Function> load(const Kernel& kernel) const;
@@ -60,8 +58,6 @@ private:
     CUdevice device_;
     bool retained_;
     KernelCache<Function> functions_;
-    std::mutex lanes_mutex_;
-    std::list<Lanes> idle_lanes_;
 };
 
 }  // namespace zlane::detail::cuda

@@ -15,7 +15,7 @@ public:
     OneTimeList(CudaBackend& backend, std::list<Lanes> lanes)
         : backend_(backend), driver_(backend.driver), lanes_(std::move(lanes)) {}
 
-    ~OneTimeList() override { backend_.give_back(lanes_); }
+    ~OneTimeList() override { backend_.spare_lanes.give_back(lanes_); }
 
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
         const auto function = backend_.function(kernel);
@@ -121,15 +121,8 @@ void CudaBackend::destroy_lanes(const Lanes& lanes) const {
     if (lanes.event) driver.cuEventDestroy(lanes.event);
 }
 
-void CudaBackend::give_back(std::list<Lanes>& lanes) {
-    const std::lock_guard lock(lanes_mutex_);
-    idle_lanes_.splice(idle_lanes_.begin(), lanes);
-}
-
 Result<std::unique_ptr<CommandList>> CudaBackend::create_one_time_list() {
-    std::list<Lanes> lanes;
-    if (const std::lock_guard lock(lanes_mutex_); !idle_lanes_.empty())
-        lanes.splice(lanes.end(), idle_lanes_, idle_lanes_.begin());
+    std::list<Lanes> lanes = spare_lanes.take();
     if (lanes.empty()) {
         if (Status created = create_lanes(lanes.emplace_back()); !created) {
             destroy_lanes(lanes.front());

@@ -68,6 +68,7 @@ VulkanBackend::VulkanBackend(std::shared_ptr<const Instance> instance, Capabilit
 }
 
 VulkanBackend::~VulkanBackend() {
+    for (const ListObjects& objects : spare_objects.take_all()) destroy_objects(objects);
     for (const auto& [kernel, pipeline] : pipelines_.entries())
         api.vkDestroyPipeline(device, pipeline, nullptr);
     if (layout) api.vkDestroyPipelineLayout(device, layout, nullptr);

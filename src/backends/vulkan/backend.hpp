@@ -5,12 +5,21 @@
 #include <mutex>
 
 #include "backends/kernel_cache.hpp"
+#include "backends/spares.hpp"
 #include "backends/vulkan/capabilities.hpp"
 #include "backends/vulkan/queues.hpp"
 
 namespace zlane::detail::vulkan {
 
 using zlane::vulkan::AdoptOptions;
+
+/// What a list of zlane's own records into, and waits on. Making them takes longer than a small submission
+/// does, so they are kept for the next list.
+struct ListObjects {
+    VkCommandPool pool = VK_NULL_HANDLE;
+    VkCommandBuffer commands = VK_NULL_HANDLE;
+    VkFence fence = VK_NULL_HANDLE;
+};
 
 class VulkanBackend final : public Backend {
 public:
@@ -47,10 +56,13 @@ public:
     VkPipelineLayout layout = VK_NULL_HANDLE;
     std::uint32_t queue_family = 0;
     Queues queues;
+    Spares<ListObjects> spare_objects;
 
 private:
     Status create_device();
     Status start();
+    Status create_objects(ListObjects& objects) const;
+    void destroy_objects(const ListObjects& objects) const;
     Result<VkPipeline> build_pipeline(const Kernel& kernel) const;
 
     std::shared_ptr<const Instance> instance_;

@@ -17,28 +17,20 @@ constexpr std::uint64_t least_kernel_copy = 1 << 20;
 
 class VulkanList final : public Encoder {
 public:
-    explicit VulkanList(VulkanBackend& backend)
-        : Encoder(backend, VK_NULL_HANDLE),
+    VulkanList(VulkanBackend& backend, std::list<ListObjects> objects)
+        : Encoder(backend, objects.front().commands),
           device_(backend.device),
-          timestamp_bits_(backend.capabilities.families[backend.queue_family].timestampValidBits) {}
+          timestamp_bits_(backend.capabilities.families[backend.queue_family].timestampValidBits),
+          objects_(std::move(objects)),
+          fence_(objects_.front().fence) {}
 
     ~VulkanList() override {
+        api_.vkResetCommandPool(device_, objects_.front().pool, 0);
         for (VkQueryPool pool : query_pools_) api_.vkDestroyQueryPool(device_, pool, nullptr);
-        api_.vkDestroyFence(device_, fence_, nullptr);
-        api_.vkDestroyCommandPool(device_, pool_, nullptr);
+        backend_.spare_objects.give_back(objects_);
     }
 
     Status start() {
-        auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
-        pool.queueFamilyIndex = backend_.queue_family;
-        ZLANE_TRY(check(api_.vkCreateCommandPool(device_, &pool, nullptr, &pool_), "vkCreateCommandPool"));
-        auto one = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
-        one.commandPool = pool_;
-        one.commandBufferCount = 1;
-        ZLANE_TRY(
-            check(api_.vkAllocateCommandBuffers(device_, &one, &commands_), "vkAllocateCommandBuffers"));
-        const auto fence = blank<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
-        ZLANE_TRY(check(api_.vkCreateFence(device_, &fence, nullptr, &fence_), "vkCreateFence"));
         const auto begin = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
         ZLANE_TRY(check(api_.vkBeginCommandBuffer(commands_, &begin), "vkBeginCommandBuffer"));
         full_barrier();  // Against earlier submissions.
@@ -78,14 +70,14 @@ public:
             ended_ = true;
         }
         ZLANE_TRY(check(api_.vkResetFences(device_, 1, &fence_), "vkResetFences"));
-        const auto queue = backend_.queues.submit(api_, commands_, fence_);
+        const auto queue = backend_.queues.submit(api_, device_, commands_, fence_);
         if (queue) queue_ = *queue;
         return queue.status();
     }
 
     Status wait() override {
         const VkResult result = api_.vkWaitForFences(device_, 1, &fence_, VK_TRUE, UINT64_MAX);
-        backend_.queues.retire(queue_);
+        backend_.queues.retire(queue_, fence_);
         return check(result, "running on the GPU");
     }
 
@@ -121,8 +113,8 @@ private:
 
     VkDevice device_;
     std::uint32_t timestamp_bits_;
-    VkCommandPool pool_ = VK_NULL_HANDLE;
-    VkFence fence_ = VK_NULL_HANDLE;
+    std::list<ListObjects> objects_;
+    VkFence fence_;
     std::vector<VkQueryPool> query_pools_;
     std::uint32_t queries_ = 0;
     std::size_t queue_ = 0;  ///< Of the last submission.
@@ -131,13 +123,38 @@ private:
 
 }  // namespace
 
+Status VulkanBackend::create_objects(ListObjects& objects) const {
+    auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
+    pool.queueFamilyIndex = queue_family;
+    ZLANE_TRY(check(api.vkCreateCommandPool(device, &pool, nullptr, &objects.pool), "vkCreateCommandPool"));
+    auto one = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+    one.commandPool = objects.pool;
+    one.commandBufferCount = 1;
+    ZLANE_TRY(
+        check(api.vkAllocateCommandBuffers(device, &one, &objects.commands), "vkAllocateCommandBuffers"));
+    const auto fence = blank<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
+    return check(api.vkCreateFence(device, &fence, nullptr, &objects.fence), "vkCreateFence");
+}
+
+void VulkanBackend::destroy_objects(const ListObjects& objects) const {
+    api.vkDestroyFence(device, objects.fence, nullptr);
+    api.vkDestroyCommandPool(device, objects.pool, nullptr);
+}
+
 Result<std::unique_ptr<CommandList>> VulkanBackend::create_list() {
     if (queues.empty()) {
         return Status(Code::invalid_argument,
                       "this device was adopted without a queue: record with vulkan::commands, or set "
                       "AdoptOptions::queue");
     }
-    auto list = std::make_unique<VulkanList>(*this);
+    std::list<ListObjects> objects = spare_objects.take();
+    if (objects.empty()) {
+        if (Status created = create_objects(objects.emplace_back()); !created) {
+            destroy_objects(objects.front());
+            return created;
+        }
+    }
+    auto list = std::make_unique<VulkanList>(*this, std::move(objects));
     ZLANE_TRY(list->start());
     return std::unique_ptr<CommandList>(std::move(list));
 }

@@ -46,6 +46,8 @@
     X(vkEndCommandBuffer)                \
     X(vkCreateFence)                     \
     X(vkDestroyFence)                    \
+    X(vkResetCommandPool)                \
+    X(vkGetFenceStatus)                  \
     X(vkResetFences)                     \
     X(vkWaitForFences)                   \
     X(vkCreateQueryPool)                 \

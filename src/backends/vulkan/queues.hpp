@@ -3,12 +3,13 @@
 
 #include <deque>
 #include <mutex>
+#include <vector>
 
 #include "backends/vulkan/loader.hpp"
 
 namespace zlane::detail::vulkan {
 
-/// Lists on one queue run one after another, so each goes to the queue with the fewest in flight.
+/// Lists on one queue run one after another, so each goes to the queue with the fewest unfinished.
 class Queues {
 public:
     /// Enough for an upload, a decode and a download to overlap.
@@ -19,19 +20,17 @@ public:
     [[nodiscard]] bool empty() const { return queues_.empty(); }
 
     /// Returns the queue's number, for retire() once the fence has been waited for.
-    Result<std::size_t> submit(const DeviceFunctions& api, VkCommandBuffer commands, VkFence fence);
-    void retire(std::size_t queue);
+    Result<std::size_t> submit(const DeviceFunctions& api, VkDevice device, VkCommandBuffer commands,
+                               VkFence fence);
+    void retire(std::size_t queue, VkFence fence);
 
 private:
     struct Queue {
         VkQueue handle = VK_NULL_HANDLE;
-        std::mutex submit_mutex;
-        unsigned in_flight = 0;  ///< Guarded by load_mutex_.
+        std::vector<VkFence> in_flight;  ///< Not retired yet, though some may have ended.
     };
 
-    std::size_t take_least_busy();
-
-    std::mutex load_mutex_;
+    std::mutex mutex_;
     std::deque<Queue> queues_;
 };
 
