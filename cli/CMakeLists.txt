@@ -22,6 +22,7 @@ add_executable(zlane-cli
   small_files.cpp
   stream_file.cpp
   ${system_source}
+  test_file.cpp
   text.cpp)
 zlane_configure(zlane-cli)
 target_link_libraries(zlane-cli PRIVATE zlane::zlane CLI11::CLI11 Threads::Threads)

@@ -26,6 +26,11 @@ public:
     /// `input_bytes` is 0 if it is not known.
     void start_progress(std::uint64_t input_bytes);
     void advance(std::uint64_t input_bytes, std::uint64_t content_bytes);
+    /// For work that is about to be done again.
+    void take_back(std::uint64_t input_bytes, std::uint64_t content_bytes) {
+        input_ -= input_bytes;
+        content_ -= content_bytes;
+    }
     void clear_progress();
 
 private:

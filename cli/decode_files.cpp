@@ -7,6 +7,7 @@
 #include "failure.hpp"
 #include "small_files.hpp"
 #include "stream_file.hpp"
+#include "test_file.hpp"
 #include "text.hpp"
 
 namespace zlane::cli {
@@ -98,7 +99,9 @@ private:
             output.write(*decoded);
             console_.advance(input.size(), decoded->size);
         }
-        const std::uint64_t size = decoded ? decoded->size : stream(input, *std::move(file), output, engine);
+        std::optional<std::uint64_t> known = decoded ? std::optional(decoded->size) : std::nullopt;
+        if (!known && options_.action == Action::test) known = test_file(input, engine, decoding_, console_);
+        const std::uint64_t size = known ? *known : stream(input, *std::move(file), output, engine);
 
         const bool remove =
             own && own->is_draft() && options_.remove_sources && input.is_regular() && !input.is_standard();

@@ -81,9 +81,12 @@ public:
         return {Kind::vector, Memory::host, {}, &content};
     }
 
+    /// The items are decoded and verified, for their verdicts and their sizes alone.
+    static Destination nowhere() { return {Kind::nowhere, Memory::device, {}, nullptr}; }
+
 private:
     friend class loading::Output;
-    enum class Kind { pooled, fixed, vector };
+    enum class Kind { pooled, fixed, vector, nowhere };
 
     Destination(Kind kind, Memory memory, Span span, std::vector<std::uint8_t>* content)
         : kind_(kind), memory_(memory), span_(span), vector_(content) {}
@@ -142,6 +145,12 @@ struct ZLANE_API Loaded {
     [[nodiscard]] Status status() const;
 };
 
+/// What a load has dealt with so far.
+struct LoadProgress {
+    std::uint64_t input_bytes = 0;
+    std::uint64_t content_bytes = 0;
+};
+
 /// A load that has been submitted. All but `take` may be called from several threads at a time.
 class ZLANE_API Ticket {
 public:
@@ -156,6 +165,8 @@ public:
     [[nodiscard]] bool wait_for(std::chrono::milliseconds time) const;
 
     void wait() const;
+
+    [[nodiscard]] LoadProgress progress() const;
 
     /// Unless the load has ended, it soon will, with `cancelled`. This does not wait for that.
     void cancel();

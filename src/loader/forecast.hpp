@@ -12,27 +12,15 @@ namespace zlane::loading {
 /// are expected to expand as much as their kind has so far.
 class Forecast {
 public:
-    Forecast(const Inputs& inputs, const Load& load) : inputs_(inputs), alignment_(load.alignment) {
-        stated_.reserve(inputs.count());
-        for (std::size_t item = 0; item < inputs.count(); ++item) {
-            const Input& input = inputs[item];
-            const bool stated = input.failed || input.survey.exact != 0;
-            stated_.push_back(stated);
-            if (stated) stated_ahead_ += stated_room(input);
-            if (!stated) unknown_ahead_ += input.size;
-        }
-    }
+    Forecast(const Inputs& inputs, const Load& load)
+        : ahead_(inputs.outlook()), items_ahead_(inputs.count()), padding_(load.alignment - 1) {}
 
-    /// The items before `end` are no longer ahead.
-    void pass_items(std::size_t end) {
-        for (; passed_ < end; ++passed_) {
-            const Input& input = inputs_[passed_];
-            if (stated_[passed_]) {
-                stated_ahead_ -= stated_room(input);
-            } else {
-                unknown_ahead_ -= input.size;
-            }
-        }
+    /// So many items are no longer ahead.
+    void pass(std::size_t items, const Outlook& outlook) {
+        items_ahead_ -= items;
+        ahead_.input -= outlook.input;
+        ahead_.unknown_input -= outlook.unknown_input;
+        ahead_.stated_content -= outlook.stated_content;
     }
 
     /// Takes note that `input` bytes have decoded to `content`.
@@ -48,19 +36,16 @@ public:
         return std::uint64_t(1.125 * std::min(ratio, double(expected_ratio)) * double(input));
     }
 
-    [[nodiscard]] std::uint64_t ahead() const { return stated_ahead_ + content_of(unknown_ahead_); }
+    [[nodiscard]] std::uint64_t input_ahead() const { return ahead_.input; }
 
-private:
-    [[nodiscard]] std::uint64_t stated_room(const Input& input) const {
-        return input.survey.exact != 0 ? input.survey.most_output + alignment_ - 1 : 0;
+    [[nodiscard]] std::uint64_t ahead() const {
+        return ahead_.stated_content + content_of(ahead_.unknown_input) + items_ahead_ * padding_;
     }
 
-    const Inputs& inputs_;
-    const std::uint64_t alignment_;
-    std::vector<bool> stated_;
-    std::size_t passed_ = 0;
-    std::uint64_t stated_ahead_ = 0;
-    std::uint64_t unknown_ahead_ = 0;  ///< Of input.
+private:
+    Outlook ahead_;
+    std::uint64_t items_ahead_;
+    std::uint64_t padding_;
     std::uint64_t seen_input_ = 0;
     std::uint64_t seen_content_ = 0;
 };

@@ -16,67 +16,28 @@ using detail::Access;
 
 constexpr u64 table_bytes_per_item = sizeof(Item) + sizeof(ItemResult);
 
-std::uint64_t Context::slot_for(const Input& input) const {
-    if (input.failed) return 0;
-    const u64 most = min(input.survey.most_output, load.max_output_bytes);
-    if (input.survey.exact != 0) return most;
-    // Where the items are few, generous slots cost less than a second submission would.
-    const u64 allowance = 4096 + (8 << 20) / inputs.count();
-    return min(most, max(expected_ratio * input.size, input.survey.least_output) + allowance);
-}
-
-Totals Totals::with(const Input& item, std::uint64_t slot) const {
-    Totals sum = *this;
-    ++sum.items;
-    if (item.failed) return sum;
-    sum.input += item.size;
-    sum.content += slot;
-    sum.largest_content = max(largest_content, slot);
-    sum.blocks += item.survey.blocks;
-    sum.sequences += item.survey.sequences;
-    sum.literals += item.survey.literals;
-    return sum;
-}
-
-bool Totals::fits(PieceSize size) const {
-    return content <= size.content && input <= size.input() && max(items, blocks) <= size.blocks() &&
-           RECORD_BYTES * sequences + literals <= size.pool();
-}
-
+// Vulkan's fast copy needs whole vectors, so the upload starts at one.
 Group::Group(Context& context, const GroupPlan& plan, std::shared_ptr<const Window> window)
-    : context_(context), plan_(plan), window_(std::move(window)) {
-    find_staged_range();
-    sizes_ = measure_buffers();
-}
+    : context_(context),
+      plan_(plan),
+      window_(std::move(window)),
+      staged_start_(min(plan.staged.start, plan.staged.stop) / 16 * 16),
+      sizes_(measure_buffers()) {}
 
 Group::~Group() {
     if (decoded_.valid()) decoded_.wait();
 }
 
-void Group::find_staged_range() {
-    if (window_->bytes.size == 0) return;
-    u64 start = UINT64_MAX;
-    for (std::size_t index = 0; index < count(); ++index) {
-        if (!context_.inputs.needs_staging(input(index))) continue;
-        start = min(start, input(index).staged_at);
-        staged_stop_ = max(staged_stop_, input(index).staged_at + input(index).size);
-    }
-    staged_start_ = min(start, staged_stop_) / 16 * 16;  // Vulkan's fast copy needs whole vectors.
-}
-
 Group::Sizes Group::measure_buffers() const {
     const Device& device = context_.device;
     const bool copies = !Access::backend(device).traits.host_addresses;
-    Sizes sizes{.upload = copies ? staged_stop_ - staged_start_ : 0,
+    Sizes sizes{.upload = copies ? plan_.staged.stop - staged_start_ : 0,
                 .tables = count() * table_bytes_per_item,
                 .scratch = *decode_scratch_bytes(device, plan_.totals.limits()),
-                .buffer = plan_.direct ? 0 : plan_.totals.content};
-    // Any one item has to fit the buffer, whatever it turns out to hold.
-    for (std::size_t index = 0; index < count() && !plan_.direct; ++index) {
-        if (input(index).failed) continue;
-        sizes.buffer =
-            max(sizes.buffer, min(input(index).survey.most_output, context_.load.max_output_bytes));
-    }
+                // Any one item has to fit the buffer, whatever it turns out to hold.
+                .buffer = plan_.direct ? 0
+                                       : max(plan_.totals.content,
+                                             min(plan_.largest_bound, context_.load.max_output_bytes))};
     if (const auto& standard = plan_.standard) {
         if (sizes.upload != 0) sizes.upload = max(sizes.upload, standard->input());
         if (!plan_.direct) sizes.buffer = max(sizes.buffer, standard->content);
@@ -113,7 +74,7 @@ void Group::describe_items() {
     u64 end = plan_.direct ? plan_.output_start : 0;
     for (std::size_t index = 0; index < count(); ++index) {
         const Input& item = input(index);
-        const u64 slot = context_.slot_for(item);
+        const u64 slot = item.slot;
         items()[index] = {.input = context_.inputs.needs_staging(item) ? window + item.staged_at : item.start,
                           .input_size = item.failed ? 0 : item.size,
                           .output = plan_.direct ? context_.output.address(plan_.first + index, end)
@@ -146,8 +107,8 @@ Status Group::decode(std::size_t first, const Totals& totals, bool with_upload) 
     auto commands = detail::one_time_commands(device);
     ZLANE_TRY(commands);
     if (with_upload && sizes_.upload != 0)
-        ZLANE_TRY(
-            commands->copy(uploaded_, window_->bytes.subspan(staged_start_, staged_stop_ - staged_start_)));
+        ZLANE_TRY(commands->copy(uploaded_,
+                                 window_->bytes.subspan(staged_start_, plan_.staged.stop - staged_start_)));
     if (copies) ZLANE_TRY(commands->copy(items_in(tables), items_in(tables_)));
     const zstd::Request request{
         .batch = {items_in(tables).address, results_in(tables).address, totals.items},
@@ -155,7 +116,7 @@ Status Group::decode(std::size_t first, const Totals& totals, bool with_upload) 
         .scratch = scratch,
         .verify_checksums = context_.load.verify_checksums,
         .presets = *zstd::DictionarySet::presets_on(Access::backend(device), context_.load.dictionaries),
-        .cancelled = &context_.cancelled};
+        .cancelled = &context_.controls.cancelled};
     ZLANE_TRY(zstd::record(Access::recording(*commands), request));
     if (copies) ZLANE_TRY(commands->copy(results_in(tables_), results_in(tables)));
     return commands->run();
@@ -183,7 +144,7 @@ bool Group::is_decoded() const {
 bool Group::overflowed(std::size_t index) const {
     const ItemResult& result = results()[index];
     return !plan_.direct && !input(index).failed && result.status == Code::output_too_small &&
-           result.size <= min(input(index).survey.most_output, context_.load.max_output_bytes);
+           result.size <= min(input(index).most_output, context_.load.max_output_bytes);
 }
 
 /// The content that an item brings to an output that ends at `end`. If it fails, that is recorded.
@@ -193,7 +154,11 @@ std::uint64_t Group::judge(std::size_t index, std::uint64_t end) {
     const ItemResult& result = results()[index];
     const u64 room = context_.output.room(item, end);
     if (result.status == Code::ok && result.size <= room) return result.size;
+    fail(item, result, room);
+    return 0;
+}
 
+void Group::fail(std::size_t item, const ItemResult& result, std::uint64_t room) {
     const bool has_size = result.status == Code::ok || result.status == Code::output_too_small;
     if (has_size && result.size > min(room, context_.load.max_output_bytes)) {
         context_.inputs.fail(item, context_.inputs.too_large(result.size, room));
@@ -203,7 +168,6 @@ std::uint64_t Group::judge(std::size_t index, std::uint64_t end) {
     } else {
         context_.inputs.fail(item, {.cause = to_status(result)});
     }
-    return 0;
 }
 
 /// Places the items from `first` on, and returns where it stopped: at `end`, or at an item that overflowed.
@@ -219,12 +183,16 @@ Result<std::size_t> Group::place_from(std::size_t first, std::size_t end, std::u
     ZLANE_TRY(output.make_room(content_end, output.end(), expected));
 
     std::vector<detail::Move> moves;
+    u64 content = 0;
     for (std::size_t index = first; index < stop; ++index) {
         const detail::Move move{output.address(plan_.first + index, output.end()), items()[index].output,
                                 input(index).failed ? 0 : results()[index].size};
         if (!plan_.direct || move.to != move.from) detail::append_move(moves, move);
         output.place(move.size);
+        content += move.size;
     }
+    context_.controls.content_bytes += content;
+    if (!output.keeps_content()) return stop;
     ZLANE_TRY(plan_.direct ? close_gaps(context_.device, moves)
                            : deliver(context_.device, buffer_, moves, output.memory()));
     return stop;
@@ -250,7 +218,7 @@ Result<std::size_t> Group::decode_again(std::size_t first) {
 Status Group::settle(std::uint64_t expected) {
     ZLANE_TRY(decoded_.get());
     // After a cancellation the results mean nothing, and the load is about to say so.
-    for (std::size_t next = 0, end = count(); !context_.cancelled;) {
+    for (std::size_t next = 0, end = count(); !context_.controls.cancelled;) {
         const auto stop = place_from(next, end, expected);
         ZLANE_TRY(stop);
         if (*stop == count()) break;

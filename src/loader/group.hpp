@@ -8,6 +8,7 @@
 #include <future>
 
 #include "loader/inputs.hpp"
+#include "loader/job.hpp"
 #include "loader/output.hpp"
 #include "loader/sizing.hpp"
 
@@ -17,12 +18,9 @@ namespace zlane::loading {
 struct Context {
     const Device& device;
     const Load& load;
-    const std::atomic<bool>& cancelled;
+    Controls& controls;
     Inputs inputs;
     Output output;
-
-    /// The room that an item gets at first, which is all that it needs if it states its size.
-    [[nodiscard]] std::uint64_t slot_for(const Input& input) const;
 };
 
 /// The sum of some items' surveys.
@@ -35,8 +33,19 @@ struct Totals {
     std::uint64_t sequences = 0;
     std::uint64_t literals = 0;
 
-    [[nodiscard]] Totals with(const Input& item, std::uint64_t slot) const;
-    [[nodiscard]] bool fits(PieceSize size) const;
+    [[nodiscard]] Totals with(const Input& item, std::uint64_t slot) const {
+        return {items + 1,
+                input + (item.failed ? 0 : item.size),
+                content + slot,
+                std::max(largest_content, slot),
+                blocks + item.blocks,
+                sequences + item.sequences,
+                literals + item.literals};
+    }
+    [[nodiscard]] bool fits(PieceSize size) const {
+        return content <= size.content && input <= size.input() && std::max(items, blocks) <= size.blocks() &&
+               dialect::RECORD_BYTES * sequences + literals <= size.pool();
+    }
     [[nodiscard]] Limits limits() const {
         return {items, input, content, blocks, sequences, literals, largest_content};
     }
@@ -46,6 +55,9 @@ struct GroupPlan {
     std::size_t first = 0;
     std::size_t end = 0;
     Totals totals{};
+    Outlook outlook{};
+    std::uint64_t largest_bound = 0;  ///< The most content that any one of its items could have.
+    ByteRange staged{UINT64_MAX, 0};  ///< The part of the window that it uses.
     bool direct = false;
     std::uint64_t output_start = 0;  ///< If direct, where the content before it is expected to end,
     std::uint64_t output_end = 0;    ///< and where its own is.
@@ -88,11 +100,11 @@ private:
     [[nodiscard]] Item* items() const { return static_cast<Item*>(tables_.data()); }
     [[nodiscard]] ItemResult* results() const { return reinterpret_cast<ItemResult*>(items() + count()); }
 
-    void find_staged_range();
     [[nodiscard]] Sizes measure_buffers() const;
     void describe_items();
     Status decode(std::size_t first, const Totals& totals, bool with_upload);
     std::uint64_t judge(std::size_t index, std::uint64_t end);
+    void fail(std::size_t item, const ItemResult& result, std::uint64_t room);
     [[nodiscard]] bool overflowed(std::size_t index) const;
     Result<std::size_t> place_from(std::size_t first, std::size_t end, std::uint64_t expected);
     Result<std::size_t> decode_again(std::size_t first);
@@ -100,8 +112,7 @@ private:
     Context& context_;
     const GroupPlan plan_;
     const std::shared_ptr<const Window> window_;
-    std::uint64_t staged_start_ = 0;  ///< The part of the window that it uses.
-    std::uint64_t staged_stop_ = 0;
+    const std::uint64_t staged_start_;
     Sizes sizes_{};
 
     Buffer uploaded_;

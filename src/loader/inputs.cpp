@@ -12,17 +12,23 @@ namespace zlane::loading {
 
 using namespace dialect;
 
+/// One lane walks an item's headers, at about a microsecond each.
+constexpr uint longest_walk = 32768;
+
 Inputs::Inputs(const Device& device, const Load& load)
     : device_(device),
       load_(load),
       copiers_(detail::Access::state(device).copiers),
       host_addresses_(detail::Access::backend(device).traits.host_addresses),
-      items_(load.ranges ? load.ranges->size() : load.sources.size()) {}
+      count_(load.ranges ? load.ranges->size() : load.sources.size()),
+      // Where the items are few, generous slots cost less than a second submission would.
+      allowance_(4096 + (8 << 20) / (count_ + 1)),
+      items_(std::make_unique_for_overwrite<Input[]>(count_)) {}
 
 void Inputs::fail(std::size_t item, LoadFailure failure) {
     failure.item = item;
     if (const auto& file = source_of(item).file_) failure.file = file->path;
-    const std::lock_guard lock(failures_mutex_);
+    const std::lock_guard lock(mutex_);
     if (!std::exchange(items_[item].failed, true)) failures_.push_back(std::move(failure));
 }
 
@@ -45,18 +51,17 @@ void Inputs::locate(std::size_t item, std::uint64_t source_bytes) {
     Input& input = items_[item];
     input.start = source.span_.address;
     input.size = source_bytes;
-    const bool on_gpu = source.on_device_ && device_.info().kind != DeviceKind::cpu;
-    input.place = source.file_ ? Place::file : on_gpu ? Place::device : Place::host;
 
     for (const ByteRange* range :
          {source.file_ ? &source.file_->range : nullptr, load_.ranges ? &(*load_.ranges)[item] : nullptr}) {
         if (!range) continue;
         const u64 stop = range->stop == UINT64_MAX ? max(input.size, range->start) : range->stop;
         if (range->start > stop || stop > input.size) {
+            const u64 size = std::exchange(input.size, 0);
             return fail(item, {.cause = {Code::truncated, "truncated: bytes " + std::to_string(range->start) +
                                                               " to " + std::to_string(stop) +
                                                               " are not among the source's " +
-                                                              std::to_string(input.size)}});
+                                                              std::to_string(size)}});
         }
         input.start += range->start;
         input.size = stop - range->start;
@@ -65,7 +70,6 @@ void Inputs::locate(std::size_t item, std::uint64_t source_bytes) {
 
 /// What the headers alone rule out. This also keeps the memory and the time in step with the cap.
 void Inputs::judge(std::size_t item, const Survey& survey) {
-    items_[item].survey = survey;
     if (survey.status != STATUS_OK) {
         fail(item, {.cause = to_status({Code(survey.status), 0, 0, survey.position})});
     } else if (survey.longest_history > load_.max_window_bytes) {
@@ -74,10 +78,54 @@ void Inputs::judge(std::size_t item, const Survey& survey) {
                                   " bytes, and the cap is " + std::to_string(load_.max_window_bytes)}});
     } else if (survey.least_output > load_.max_output_bytes) {
         fail(item, too_large(survey.least_output, 0));
+    } else {
+        const auto saturated = [](u64 count) { return uint(min(count, u64(UINT32_MAX))); };
+        Input& input = items_[item];
+        input.most_output = survey.most_output;
+        input.exact = survey.exact != 0;
+        const u64 expected = max(expected_ratio * input.size, survey.least_output) + allowance_;
+        input.slot =
+            std::min({survey.most_output, load_.max_output_bytes, input.exact ? UINT64_MAX : expected});
+        input.longest_checksum = saturated(survey.longest_checksum);
+        input.blocks = saturated(survey.blocks);
+        input.sequences = saturated(survey.sequences);
+        input.literals = saturated(survey.literals);
+        input.long_walk = survey.steps > longest_walk;
     }
 }
 
-Status Inputs::inspect(std::uint64_t most_steps, std::uint64_t most_bytes) {
+void Inputs::inspect_on_host(std::size_t first, std::size_t end, const Verdict& shared_failure,
+                             std::uint64_t shared_bytes) {
+    const bool is_cpu = device_.info().kind == DeviceKind::cpu;
+    Outlook outlook;
+    bool stages = false;
+    bool on_device = false;
+    for (std::size_t item = first; item < end; ++item) {
+        const Source& source = source_of(item);
+        Input& input = items_[item] = {};
+        input.place = source.file_ ? Place::file : source.on_device_ && !is_cpu ? Place::device : Place::host;
+        if (load_.ranges ? !shared_failure : !source.file_) {
+            locate(item, load_.ranges ? shared_bytes : source.span_.size);
+        } else if (u64 bytes = 0; Verdict failure = load_.ranges ? shared_failure
+                                                                 : File::measure(source.file_->path, bytes)) {
+            fail(item, *std::move(failure));
+        } else {
+            locate(item, bytes);
+        }
+        if (!input.failed && input.place == Place::host)
+            judge(item, survey_item(input.start, input.size, UINT64_MAX));
+        if (input.place != Place::device) outlook.add(input);
+        stages = stages || needs_staging(input);
+        on_device = on_device || input.place == Place::device;
+    }
+    const std::lock_guard lock(mutex_);
+    outlook_ = {outlook_.input + outlook.input, outlook_.unknown_input + outlook.unknown_input,
+                outlook_.stated_content + outlook.stated_content};
+    any_needs_staging_ = any_needs_staging_ || stages;
+    any_on_device_ = any_on_device_ || on_device;
+}
+
+Status Inputs::inspect(std::uint64_t most_bytes) {
     Verdict shared_failure;
     u64 shared_bytes = load_.ranges ? load_.sources[0].span_.size : 0;
     if (load_.ranges && load_.sources[0].file_) {
@@ -86,54 +134,38 @@ Status Inputs::inspect(std::uint64_t most_steps, std::uint64_t most_bytes) {
         if (!shared_failure) shared_failure = shared_file_.open(path);
     }
 
-    // Each item is a system call, or a chain of cache misses, so even a few dozen repay a thread.
-    const u64 per_task = std::clamp<u64>(count() / 64, 32, 1024);
-    copiers_.for_each(detail::divide_up(count(), per_task), [&](u64 task) {
-        for (std::size_t item = task * per_task; item < min(u64(count()), (task + 1) * per_task); ++item) {
-            const Source& source = source_of(item);
-            u64 bytes = load_.ranges ? shared_bytes : source.span_.size;
-            const bool own_file = source.file_ && !load_.ranges;
-            if (Verdict failure = own_file ? File::measure(source.file_->path, bytes) : shared_failure) {
-                fail(item, *std::move(failure));
-                continue;
-            }
-            locate(item, bytes);
-            const Input& input = items_[item];
-            if (!input.failed && input.place == Place::host)
-                judge(item, survey_item(input.start, input.size, UINT64_MAX));
-        }
-    });
-
+    // An item on the host is a system call or a chain of cache misses, so even a few dozen repay a thread.
     constexpr std::size_t per_submission = 1 << 16;
-    std::vector<std::size_t> on_device;
-    for (std::size_t item = 0; item < count(); ++item) {
-        Input& input = items_[item];
-        if (input.failed || input.place != Place::device) continue;
-        if (input.size > most_bytes) {
-            input.survey.steps = most_steps + 1;
-        } else {
-            on_device.push_back(item);
-        }
-        if (on_device.size() == per_submission)
-            ZLANE_TRY(survey_on_device(std::exchange(on_device, {}), most_steps));
-    }
-    return on_device.empty() ? Status() : survey_on_device(on_device, most_steps);
+    const bool on_gpu = count_ != 0 && load_.sources[0].on_device_ && !host_addresses_;
+    const std::size_t per_task = on_gpu ? per_submission : std::clamp<std::size_t>(count_ / 64, 32, 1024);
+    copiers_.for_each(detail::divide_up(count_, per_task), [&](u64 task) {
+        inspect_on_host(task * per_task, std::min<u64>(count_, (task + 1) * per_task), shared_failure,
+                        shared_bytes);
+    });
+    for (std::size_t first = 0; any_on_device_ && first < count_; first += per_submission)
+        ZLANE_TRY(survey_on_device(first, std::min(count_, first + per_submission), most_bytes));
+    return {};
 }
 
-/// The kernel reads its ranges from pinned memory, and writes its surveys there.
-Status Inputs::survey_on_device(std::span<const std::size_t> items, std::uint64_t most_steps) {
+/// The kernel reads its ranges from pinned memory, and writes its surveys there. An item that is not to be
+/// surveyed has an empty range.
+Status Inputs::survey_on_device(std::size_t first, std::size_t end, std::uint64_t most_bytes) {
+    const std::span items(&items_[first], end - first);
     const u64 range_bytes = items.size() * sizeof(DeviceRange);
     const auto table = device_.allocate_pooled(range_bytes + items.size() * sizeof(Survey), Memory::host);
     ZLANE_TRY(table);
     auto* ranges = static_cast<DeviceRange*>(table->data());
+    const auto is_surveyed = [&](const Input& input) {
+        return input.place == Place::device && !input.failed && input.size <= most_bytes;
+    };
     for (std::size_t i = 0; i < items.size(); ++i)
-        ranges[i] = {items_[items[i]].start, items_[items[i]].size};
+        ranges[i] = {items[i].start, is_surveyed(items[i]) ? items[i].size : 0};
 
     auto commands = detail::one_time_commands(device_);
     ZLANE_TRY(commands);
     detail::Recording& recording = detail::Access::recording(*commands);
     const SurveyArgs args{DeviceRanges(table->address()), Surveys(table->address() + range_bytes),
-                          uint(items.size()), uint(most_steps)};
+                          uint(items.size()), longest_walk};
     ZLANE_TRY(recording.record("survey", [&] {
         recording.dispatch(kernels::survey_items,
                            recording.looping_groups(items.size(), LOADER_THREADS, LOADER_THREADS), args);
@@ -141,7 +173,12 @@ Status Inputs::survey_on_device(std::span<const std::size_t> items, std::uint64_
     ZLANE_TRY(commands->run());
 
     const auto* surveys = reinterpret_cast<const Survey*>(ranges + items.size());
-    for (std::size_t i = 0; i < items.size(); ++i) judge(items[i], surveys[i]);
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        if (items[i].place != Place::device) continue;
+        items[i].long_walk = items[i].size > most_bytes;
+        if (is_surveyed(items[i])) judge(first + i, surveys[i]);
+        outlook_.add(items[i]);
+    }
     return {};
 }
 

@@ -6,18 +6,43 @@
 
 #include "loader/file.hpp"
 #include "loader/layout.hpp"
+#include "loader/sizing.hpp"
 
 namespace zlane::loading {
 
 enum class Place : std::uint8_t { host, device, file };
 
+/// The planner passes over all the items several times, so this is kept small. Its counts saturate, and of a
+/// file they are 0 until it has been staged.
 struct Input {
-    dialect::Survey survey{};  ///< Of a file, all zero until it has been staged.
-    std::uint64_t start = 0;   ///< An address, or an offset in the file.
-    std::uint64_t size = 0;
-    std::uint64_t staged_at = 0;  ///< In its window.
-    Place place = Place::host;
-    bool failed = false;
+    std::uint64_t start;  ///< An address, or an offset in the file.
+    std::uint64_t size;
+    std::uint64_t most_output;
+    std::uint64_t slot;       ///< The room that it gets at first: all that it needs, if it is `exact`.
+    std::uint32_t staged_at;  ///< In its window.
+    std::uint32_t longest_checksum;
+    std::uint32_t blocks;
+    std::uint32_t sequences;
+    std::uint32_t literals;
+    Place place;
+    bool failed;
+    bool exact;      ///< It has `most_output` bytes of content, unless it is damaged.
+    bool long_walk;  ///< Its headers are too many for one lane.
+
+    /// Whether its size was known when the load started.
+    [[nodiscard]] bool stated() const { return exact && place != Place::file; }
+};
+
+/// Sums over items, which say how much content to expect of them.
+struct Outlook {
+    std::uint64_t input = 0;
+    std::uint64_t unknown_input = 0;  ///< Of those whose size is not stated.
+    std::uint64_t stated_content = 0;
+
+    void add(const Input& item) {
+        input += item.size;
+        (item.stated() ? stated_content : unknown_input) += item.stated() ? item.most_output : item.size;
+    }
 };
 
 /// A run of items whose bytes lie together in pinned memory, but for those that the device can reach already.
@@ -31,12 +56,16 @@ class Inputs {
 public:
     Inputs(const Device& device, const Load& load);
 
-    /// Sizes the files, and surveys what is in memory. An item with more steps than `most_steps` may be left
-    /// with a survey that says only that, and so may one on a GPU with more bytes than `most_bytes`.
-    Status inspect(std::uint64_t most_steps, std::uint64_t most_bytes);
+    /// Sizes the files, and surveys what is in memory. An item on a GPU with more than `most_bytes` is too
+    /// long for a group whatever it holds, and is only marked as such.
+    Status inspect(std::uint64_t most_bytes);
 
-    [[nodiscard]] std::size_t count() const { return items_.size(); }
+    [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] const Input& operator[](std::size_t item) const { return items_[item]; }
+
+    /// These two are about all the items, as `inspect` found them.
+    [[nodiscard]] const Outlook& outlook() const { return outlook_; }
+    [[nodiscard]] bool any_needs_staging() const { return any_needs_staging_; }
 
     /// Whether an item has to be in a window to be decoded.
     [[nodiscard]] bool needs_staging(const Input& input) const {
@@ -76,7 +105,9 @@ private:
     }
     void locate(std::size_t item, std::uint64_t source_bytes);
     void judge(std::size_t item, const dialect::Survey& survey);
-    Status survey_on_device(std::span<const std::size_t> items, std::uint64_t most_steps);
+    void inspect_on_host(std::size_t first, std::size_t end, const Verdict& shared_failure,
+                         std::uint64_t shared_bytes);
+    Status survey_on_device(std::size_t first, std::size_t end, std::uint64_t most_bytes);
     std::optional<Span> find_pinned(std::size_t first, std::size_t end);
     void stage_part(std::size_t item, const File* file, Address window, std::uint64_t offset,
                     std::uint64_t size);
@@ -86,9 +117,14 @@ private:
     const Load& load_;
     detail::Workers& copiers_;
     const bool host_addresses_;
-    std::vector<Input> items_;
+    const std::size_t count_;
+    const std::uint64_t allowance_;         ///< What a slot has beyond the expected content.
+    const std::unique_ptr<Input[]> items_;  ///< Each is first written by the thread that inspects it.
+    Outlook outlook_;
+    bool any_needs_staging_ = false;
+    bool any_on_device_ = false;
     File shared_file_;  ///< The source of all the ranges, if that is a file.
-    std::mutex failures_mutex_;
+    std::mutex mutex_;  ///< For the failures, and for the sums while threads add to them.
     std::vector<LoadFailure> failures_;
 };
 

@@ -22,16 +22,13 @@ namespace {
 using namespace dialect;
 using detail::Access;
 
-/// One lane walks an item's headers, at about a microsecond each.
-constexpr u64 longest_walk = 32768;
-
 /// A submission below this size is not made smaller for want of memory.
 constexpr u64 least_worth_shrinking = 1 << 20;
 
 class Job {
 public:
-    Job(const Device& device, const Budget& budget, const Load& load, const std::atomic<bool>& cancelled)
-        : context_{device, load, cancelled, Inputs(device, load),
+    Job(const Device& device, const Budget& budget, const Load& load, Controls& controls)
+        : context_{device, load, controls, Inputs(device, load),
                    Output(device, load, load.ranges ? load.ranges->size() : load.sources.size())},
           inputs_(context_.inputs),
           output_(context_.output),
@@ -43,18 +40,18 @@ public:
         const Load& load = context_.load;
         ZLANE_TRY(output_.check());
         if (load.wait_for) ZLANE_TRY(load.wait_for());
-        ZLANE_TRY(inputs_.inspect(longest_walk, largest_.input()));
+        ZLANE_TRY(inputs_.inspect(largest_.input()));
         ZLANE_TRY(output_.make_room(min(load.expected_bytes, u64(1) << 62), 0, 0));
         forecast_.emplace(inputs_, load);
         choose_size();
 
         std::shared_ptr<const Window> window;
-        while (next_ < inputs_.count() && !context_.cancelled) {
+        while (next_ < inputs_.count() && !context_.controls.cancelled) {
             if (window && next_ == window->end) window.reset();
             ZLANE_TRY(window ? decode_next(window) : open_window(window));
         }
-        while (!running_.empty() && !context_.cancelled) ZLANE_TRY(settle_oldest());
-        if (context_.cancelled) return cancellation();
+        while (!running_.empty() && !context_.controls.cancelled) ZLANE_TRY(settle_oldest());
+        if (context_.controls.cancelled) return cancellation();
         return output_.finish(inputs_.take_failures());
     }
 
@@ -62,15 +59,10 @@ private:
     /// What is staged first and what is decoded last overlap with nothing, so a load is cut into several
     /// groups. But a GPU takes a fixed time for a group besides, so they are not small.
     void choose_size() {
-        bool stages = false;
-        for (std::size_t item = 0; item < inputs_.count(); ++item) {
-            if (!inputs_[item].failed) total_input_ += inputs_[item].size;
-            stages = stages || inputs_.needs_staging(inputs_[item]);
-        }
-        constexpr u64 groups = 8;
+        constexpr u64 groups = 4;
         constexpr u64 least = 32 << 20;
-        const u64 share = std::bit_floor(max(4 * total_input_ / groups, least));
-        size_ = {stages && !on_cpu_ ? min(share, largest_.content) : largest_.content};
+        const u64 share = std::bit_floor(max(4 * inputs_.outlook().input / groups, least));
+        size_ = {inputs_.any_needs_staging() && !on_cpu_ ? min(share, largest_.content) : largest_.content};
     }
 
     /// A GPU hashes all of a group's frames side by side, and slowly. The host is ten times as fast, but
@@ -78,18 +70,19 @@ private:
     /// are taken to be like this one.
     [[nodiscard]] bool hashes_sooner_on_host(u64 checksummed, u64 input) const {
         constexpr u64 longest_on_device = 64 << 20;  // For the watchdog's sake.
-        if (on_cpu_ || !context_.load.verify_checksums || checksummed == 0) return false;
+        constexpr u64 negligible = 512 << 10;
+        if (checksummed <= negligible || on_cpu_ || !context_.load.verify_checksums) return false;
         constexpr double submission = 2.5e-3;
         const double on_device = submission + double(checksummed) / 1.3e9;
         const double on_host = 1.25 * submission + double(checksummed) / 12e9;
-        return checksummed > longest_on_device || on_host * double(total_input_) / double(input) < on_device;
+        return checksummed > longest_on_device ||
+               on_host * double(inputs_.outlook().input) / double(input) < on_device;
     }
 
     [[nodiscard]] bool is_long(const Input& input) const {
         if (input.failed) return false;
-        const Survey& survey = input.survey;
-        return !Totals().with(input, survey.most_output).fits(largest_) || survey.steps > longest_walk ||
-               hashes_sooner_on_host(survey.longest_checksum, input.size);
+        return input.long_walk || !Totals().with(input, input.most_output).fits(largest_) ||
+               hashes_sooner_on_host(input.longest_checksum, input.size);
     }
 
     /// Of a file only the size is known by now. `zstd` gives it one checksum, over about three times that.
@@ -99,25 +92,39 @@ private:
                (input.place == Place::file && hashes_sooner_on_host(3 * input.size, input.size));
     }
 
-    Status open_window(std::shared_ptr<const Window>& window) {
+    /// Where the next window ends. Its items should make one group.
+    [[nodiscard]] std::size_t plan_window() const {
+        if (!inputs_.any_needs_staging()) return inputs_.count();
+        // The last group's upload overlaps nothing, so the windows shrink towards the end.
+        const u64 input_left = forecast_->input_ahead();
+        const u64 most_input = on_cpu_
+                                   ? size_.content / 2
+                                   : std::clamp(input_left * 5 / 8, size_.content / 12, size_.content / 2);
+        // The content of files is not known yet, and is better overestimated.
+        const u64 most_file_input = size_.content * 1024 / max(forecast_->content_of(1024), u64(1));
         std::size_t end = next_;
-        for (u64 bytes = 0; end < inputs_.count() && !is_too_long_to_stage(inputs_[end]); ++end) {
-            if (!inputs_.needs_staging(inputs_[end])) continue;
-            // The content of files is not known yet, and a window that is a little too large makes two
-            // groups.
+        u64 bytes = 0;
+        for (u64 content = 0; end < inputs_.count() && !is_too_long_to_stage(inputs_[end]); ++end) {
             const Input& input = inputs_[end];
-            const u64 content =
-                input.place == Place::file ? forecast_->content_of(input.size) : context_.slot_for(input);
-            const u64 weight = max(input.size, content / 2);
-            if (bytes != 0 && (bytes + weight > size_.content / 2 || end - next_ >= size_.blocks())) break;
-            bytes += weight;
+            if (!inputs_.needs_staging(input)) continue;
+            content += input.slot;
+            const u64 most = input.place == Place::file ? min(most_input, most_file_input) : most_input;
+            if (bytes != 0 &&
+                (bytes + input.size > most || content > size_.content || end - next_ >= size_.blocks()))
+                break;
+            bytes += input.size;
         }
+        return end;
+    }
+
+    Status open_window(std::shared_ptr<const Window>& window) {
+        const std::size_t end = plan_window();
         if (end == next_) return stream_next(nullptr);
 
         const bool is_only = next_ == 0 && end == inputs_.count();
         ZLANE_TRY(make_way(is_only ? 0 : size_.input()));
         auto staged = inputs_.stage(next_, end, is_only ? 0 : size_.input());
-        if (!staged) return relieve(staged.status(), is_only ? total_input_ : size_.content);
+        if (!staged) return relieve(staged.status(), is_only ? inputs_.outlook().input : size_.content);
         window = std::move(*staged);
         return {};
     }
@@ -127,18 +134,25 @@ private:
         GroupPlan plan{.first = next_, .end = next_};
         // Behind a group that is not direct, no place can be foreseen.
         const GroupPlan* last = running_.empty() ? nullptr : &running_.back()->plan();
-        plan.direct = output_.memory() == Memory::device && (!last || last->direct);
+        plan.direct =
+            output_.keeps_content() && output_.memory() == Memory::device && (!last || last->direct);
         plan.output_start = plan.output_end = last ? last->output_end : output_.end();
 
         for (; plan.end < window.end; ++plan.end) {
             const Input& input = inputs_[plan.end];
-            const u64 slot = context_.slot_for(input);
+            const u64 slot = input.slot;
             const bool direct = plan.direct && (input.failed || lands(input, plan.end, plan.output_end));
             const Totals totals = plan.totals.with(input, slot);
             // `cpu` has no watchdog, and needs no memory for what it decodes in place.
             const bool unbounded = on_cpu_ && direct && max(totals.blocks, totals.items << 8) <= MAX_BLOCKS;
             if (!unbounded && (is_long(input) || (plan.end != plan.first && !totals.fits(size_)))) break;
             plan.totals = totals;
+            plan.outlook.add(input);
+            plan.largest_bound = max(plan.largest_bound, input.most_output);
+            if (inputs_.needs_staging(input)) {
+                plan.staged = {min(plan.staged.start, u64(input.staged_at)),
+                               max(plan.staged.stop, input.staged_at + input.size)};
+            }
             plan.direct = direct;
             plan.output_end = output_.end_after(plan.output_end, slot);
         }
@@ -148,10 +162,10 @@ private:
 
     /// Whether an item can be decoded straight to its place, after content that ends at `end`.
     [[nodiscard]] bool lands(const Input& input, std::size_t item, u64 end) const {
-        const u64 size = input.survey.most_output;
+        const u64 size = input.most_output;
         // A header can lie. That costs nothing until the room is touched.
         const bool believed = !output_.fills_its_room() || size <= expected_ratio * input.size + (1 << 20);
-        return input.survey.exact != 0 && believed &&
+        return input.exact && believed &&
                size <= min(output_.room(item, end), context_.load.max_output_bytes);
     }
 
@@ -167,7 +181,7 @@ private:
             group.reset();
             return relieve(allocated, plan.standard ? size_.content : plan.totals.content);
         }
-        forecast_->pass_items(plan.end);
+        forecast_->pass(plan.end - plan.first, plan.outlook);
         if (plan.direct) {
             forecast_->observe(plan.totals.input, plan.output_end - plan.output_start);
             ZLANE_TRY(output_.make_room(plan.output_end, output_.end(), forecast_->ahead()));
@@ -186,8 +200,10 @@ private:
         if (input.place == Place::host) in_memory = {&object_at<const char>(input.start), input.size};
         if (input.place == Place::file && window)
             in_memory = {static_cast<const char*>(window->staging.data()) + input.staged_at, input.size};
-        forecast_->pass_items(++next_);
-        return load_long_item(context_, *forecast_, next_ - 1, in_memory, largest_);
+        Outlook outlook;
+        outlook.add(input);
+        forecast_->pass(1, outlook);
+        return load_long_item(context_, *forecast_, next_++, in_memory, largest_);
     }
 
     /// Settles the groups that are decoded, and as many more as it takes to have this much of the budget
@@ -208,6 +224,7 @@ private:
         const u64 running_input = input_running() - plan.totals.input;
         ZLANE_TRY(group.settle(forecast_->ahead() + forecast_->content_of(running_input)));
         if (!plan.direct) forecast_->observe(plan.totals.input, output_.end() - before);
+        context_.controls.input_bytes += plan.outlook.input;
         held_ -= group.memory();
         running_.pop_front();
         return {};
@@ -244,7 +261,6 @@ private:
     u64 budget_;
     PieceSize largest_;  ///< An item that exceeds this is long.
     PieceSize size_;     ///< Of a group, unless it is one item.
-    u64 total_input_ = 0;
     std::optional<Forecast> forecast_;
 
     std::size_t next_ = 0;                        ///< The first item that is in no group yet.
@@ -267,15 +283,14 @@ Result<Budget> Budget::of(const Device& device, const LoaderOptions& options) {
     return Budget{bytes, *largest};
 }
 
-Result<Loaded> run_job(const Device& device, const Budget& budget, const Load& load,
-                       const std::atomic<bool>& cancelled) {
+Result<Loaded> run_job(const Device& device, const Budget& budget, const Load& load, Controls& controls) {
     return detail::within_memory([&]() -> Result<Loaded> {
         if (load.ranges && load.sources.size() != 1) {
             return Status(Code::invalid_argument,
                           "ranges need one source, and there are " + std::to_string(load.sources.size()));
         }
         ZLANE_TRY(zstd::DictionarySet::presets_on(Access::backend(device), load.dictionaries));
-        return Job(device, budget, load, cancelled).run();
+        return Job(device, budget, load, controls).run();
     });
 }
 

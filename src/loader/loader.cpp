@@ -28,13 +28,13 @@ struct Submitted {
     }
 
     void cancel() {
-        cancelled = true;
+        controls.cancelled = true;
         if (claim()) end(cancellation());
     }
 
     Load load;
     std::atomic<bool> claimed{false};
-    std::atomic<bool> cancelled{false};
+    Controls controls;
     std::mutex mutex;
     std::condition_variable ended;
     std::optional<Result<Loaded>> outcome;
@@ -70,7 +70,7 @@ private:
         for (; !loads_.empty(); loads_.pop_front()) {
             Submitted& next = *loads_.front();
             lock.unlock();
-            if (next.claim()) next.end(run_job(device, budget, next.load, next.cancelled));
+            if (next.claim()) next.end(run_job(device, budget, next.load, next.controls));
             lock.lock();
         }
         emptied_.notify_all();
@@ -127,6 +127,10 @@ void Ticket::wait() const {
     submitted_->ended.wait(lock, [&] { return submitted_->outcome.has_value(); });
 }
 
+LoadProgress Ticket::progress() const {
+    return {submitted_->controls.input_bytes, submitted_->controls.content_bytes};
+}
+
 void Ticket::cancel() { submitted_->cancel(); }
 
 Result<Loaded> Ticket::take() {
@@ -156,8 +160,8 @@ Ticket Loader::submit(Load load) {
 }
 
 Result<Loaded> Loader::run(const Load& load) const {
-    const std::atomic<bool> never{false};
-    return loading::run_job(queue_->device, queue_->budget, load, never);
+    loading::Controls unwatched;
+    return loading::run_job(queue_->device, queue_->budget, load, unwatched);
 }
 
 }  // namespace zlane

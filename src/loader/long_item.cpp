@@ -25,8 +25,7 @@ StreamSizes sizes_for(const Device& device, const Input& input, PieceSize larges
 
 /// How much more content the item is likely to have.
 u64 content_ahead(const Input& input, const Stream::Progress& progress, const Forecast& forecast) {
-    if (input.survey.exact != 0)
-        return input.survey.most_output - min(input.survey.most_output, progress.content);
+    if (input.exact) return input.most_output - min(input.most_output, progress.content);
     const u64 input_ahead = input.size - progress.input;
     if (input_ahead <= CHECKSUM_BYTES) return 0;
     // A frame's header is believed if what is left of the input could well be the rest of that frame.
@@ -53,7 +52,8 @@ Status load_long_item(Context& context, Forecast& forecast, std::size_t item, st
                   sizes);
     Feeder feeder(context.device, context.inputs, item, in_memory, sizes.first.content / 2);
 
-    while (!stream.done() && !context.cancelled) {
+    u64 counted = 0;  // Of the input, in the load's progress.
+    while (!stream.done() && !context.controls.cancelled) {
         ZLANE_TRY(feeder.feed(stream));
         if (input.failed) break;
         const Stream::Progress before = stream.progress();
@@ -68,6 +68,9 @@ Status load_long_item(Context& context, Forecast& forecast, std::size_t item, st
         if (chunk->size() == 0) continue;
 
         const Stream::Progress& now = stream.progress();
+        context.controls.input_bytes += now.input - std::exchange(counted, now.input);
+        context.controls.content_bytes += chunk->size();
+        if (!output.keeps_content()) continue;
         forecast.observe(now.input - before.input, chunk->size());
         ZLANE_TRY(output.make_room(output.end_after(output.end(), now.content),
                                    output.end_after(output.end(), before.content),
@@ -76,6 +79,7 @@ Status load_long_item(Context& context, Forecast& forecast, std::size_t item, st
                                 chunk->size()};
         ZLANE_TRY(deliver(context.device, chunk->span, {&move, 1}, output.memory()));
     }
+    context.controls.input_bytes += input.size - counted;
     output.place(input.failed ? 0 : stream.progress().content);
     return {};
 }

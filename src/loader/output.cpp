@@ -50,21 +50,13 @@ Status Output::check() const {
     return {Code::invalid_argument, "the items' own destinations must be all `host` or all `device`"};
 }
 
-std::uint64_t Output::room(std::size_t item, std::uint64_t end) const {
-    return separate_ ? load_.destinations[item].span_.size : limit_ - start_after(end);
-}
-
-Address Output::address(std::size_t item, std::uint64_t end) const {
-    return separate_ ? load_.destinations[item].span_.address : base_ + start_after(end);
-}
-
 std::uint64_t Output::capacity() const {
     return kind_ == Destination::Kind::vector ? load_.destination.vector_->capacity()
                                               : loaded_.content.size();
 }
 
 bool Output::must_move_for(std::uint64_t end) const {
-    return kind_ != Destination::Kind::fixed && end > capacity();
+    return kind_ != Destination::Kind::fixed && keeps_content() && end > capacity();
 }
 
 Status Output::make_room(std::uint64_t end, std::uint64_t kept, std::uint64_t expected) {
@@ -104,12 +96,6 @@ Status Output::move_to(std::uint64_t capacity, std::uint64_t kept) {
     loaded_.content = std::move(*moved);
     base_ = memory_ == Memory::host ? address_of(loaded_.content.data()) : loaded_.content.address();
     return {};
-}
-
-void Output::place(std::uint64_t size) {
-    loaded_.offsets.push_back(separate_ ? 0 : start_after(end_));
-    loaded_.sizes.push_back(size);
-    end_ = end_after(end_, size);
 }
 
 Result<Loaded> Output::finish(std::vector<LoadFailure> failures) {

@@ -19,6 +19,8 @@ public:
     /// How its addresses are reached: `device` if the decoder can write to them.
     [[nodiscard]] Memory memory() const { return memory_; }
 
+    [[nodiscard]] bool keeps_content() const { return kind_ != Destination::Kind::nowhere; }
+
     /// Whether room costs memory as soon as it is made, and not only when content is written to it.
     [[nodiscard]] bool fills_its_room() const { return kind_ == Destination::Kind::vector; }
 
@@ -26,8 +28,12 @@ public:
     [[nodiscard]] std::uint64_t end() const { return end_; }
 
     /// These three are about an item that comes after content which ends at `end`.
-    [[nodiscard]] std::uint64_t room(std::size_t item, std::uint64_t end) const;
-    [[nodiscard]] Address address(std::size_t item, std::uint64_t end) const;
+    [[nodiscard]] std::uint64_t room(std::size_t item, std::uint64_t end) const {
+        return separate_ ? load_.destinations[item].span_.size : limit_ - start_after(end);
+    }
+    [[nodiscard]] Address address(std::size_t item, std::uint64_t end) const {
+        return separate_ ? load_.destinations[item].span_.address : base_ + start_after(end);
+    }
     [[nodiscard]] std::uint64_t end_after(std::uint64_t end, std::uint64_t size) const {
         return separate_ ? 0 : start_after(end) + size;
     }
@@ -40,7 +46,11 @@ public:
     Status make_room(std::uint64_t end, std::uint64_t kept, std::uint64_t expected);
 
     /// Places the next item. One that failed has no content.
-    void place(std::uint64_t size);
+    void place(std::uint64_t size) {
+        loaded_.offsets.push_back(separate_ ? 0 : start_after(end_));
+        loaded_.sizes.push_back(size);
+        end_ = end_after(end_, size);
+    }
 
     /// The result, once every item has been placed.
     Result<Loaded> finish(std::vector<LoadFailure> failures);

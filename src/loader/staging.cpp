@@ -1,6 +1,5 @@
 // Bringing the items' bytes to where the device can fetch them, on many threads.
 #include <algorithm>
-#include <cstring>
 #include <deque>
 
 #include "loader/inputs.hpp"
@@ -30,7 +29,7 @@ std::optional<Span> Inputs::find_pinned(std::size_t first, std::size_t end) {
     const auto pinned =
         detail::Access::backend(device_).find_pinned({&object_at<const char>(low), high - low});
     if (!pinned) return std::nullopt;
-    for (Input& input : items) input.staged_at = input.start - low;
+    for (Input& input : items) input.staged_at = uint(input.start - low);
     return pinned;
 }
 
@@ -40,7 +39,7 @@ void Inputs::stage_part(std::size_t item, const File* file, Address window, std:
     const Input& input = items_[item];
     void* to = &object_at<char>(window + input.staged_at + offset);
     if (input.place == Place::host) {
-        std::memcpy(to, &object_at<const char>(input.start + offset), size);
+        detail::copy_for_the_bus({to, size}, &object_at<const char>(input.start + offset));
         return;
     }
     File own;
@@ -106,9 +105,10 @@ Result<std::shared_ptr<const Window>> Inputs::stage(std::size_t first, std::size
                                                     std::uint64_t least_bytes) {
     auto window = std::make_shared<Window>();
     window->end = end;
+    if (!any_needs_staging_) return std::shared_ptr<const Window>(window);
     u64 bytes = 0;
     for (Input& input : std::span(&items_[first], end - first)) {
-        input.staged_at = bytes;
+        input.staged_at = uint(bytes);
         if (needs_staging(input)) bytes += input.size;
     }
     if (bytes == 0) return std::shared_ptr<const Window>(window);

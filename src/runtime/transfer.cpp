@@ -10,6 +10,10 @@
 #include "runtime/arithmetic.hpp"
 #include "runtime/try.hpp"
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 namespace zlane::detail {
 namespace {
 
@@ -73,9 +77,10 @@ Status copy_and_wait(const Device& device, Span to, Span from) {
     return copy->wait();
 }
 
-void copy_run(const Device& device, Address to, Address from, std::uint64_t size) {
+void copy_run(const Device& device, Address to, Address from, std::uint64_t size,
+              Reader reader = Reader::host) {
     const Move move{to, from, size};
-    copy_on_host(Access::state(device).copiers, {&move, 1});
+    copy_on_host(Access::state(device).copiers, {&move, 1}, reader);
 }
 
 }  // namespace
@@ -90,7 +95,30 @@ void append_move(std::vector<Move>& moves, const Move& move) {
     }
 }
 
-void copy_on_host(Workers& workers, std::span<const Move> moves) {
+void copy_for_the_bus(WritableBytes to, const void* from) {
+    auto* target = static_cast<char*>(to.data);
+    const auto* source = static_cast<const char*>(from);
+    std::size_t done = 0;
+#if defined(__SSE2__)
+    constexpr std::size_t line = 64;
+    constexpr std::size_t prefetch_distance = 1024;  // The hardware's own prefetch stops at each page.
+    if (to.size >= 4 * prefetch_distance) {
+        done = (0 - address_of(target)) % line;
+        std::memcpy(target, source, done);
+        for (; done + line <= to.size; done += line) {
+            _mm_prefetch(source + std::min(done + prefetch_distance, to.size - 1), _MM_HINT_T0);
+            for (std::size_t at = done; at < done + line; at += sizeof(__m128i)) {
+                _mm_stream_si128(reinterpret_cast<__m128i*>(target + at),
+                                 _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + at)));
+            }
+        }
+        _mm_sfence();
+    }
+#endif
+    std::memcpy(target + done, source + done, to.size - done);
+}
+
+void copy_on_host(Workers& workers, std::span<const Move> moves, Reader reader) {
     // The moves are laid end to end, and that line is cut into slices.
     std::vector<std::uint64_t> ends;
     ends.reserve(moves.size());
@@ -104,8 +132,13 @@ void copy_on_host(Workers& workers, std::span<const Move> moves) {
             const std::uint64_t skip = moves[i].size - (ends[i] - at);
             const std::uint64_t size = std::min(ends[i], stop) - at;
             if (size == 0) continue;
-            std::memcpy(&object_at<char>(moves[i].to + skip), &object_at<const char>(moves[i].from + skip),
-                        size);
+            void* to = &object_at<char>(moves[i].to + skip);
+            const void* from = &object_at<const char>(moves[i].from + skip);
+            if (reader == Reader::bus) {
+                copy_for_the_bus({to, size}, from);
+            } else {
+                std::memcpy(to, from, size);
+            }
             at += size;
         }
     });
@@ -159,7 +192,8 @@ Status upload(const Device& device, Span to, Bytes from) {
         const auto half = staging.next();
         ZLANE_TRY(half);
         const Span chunk = (*half)->pinned.span().subspan(0, staging.chunk_at(done));
-        copy_run(device, address_of((*half)->pinned.data()), address_of(from.data) + done, chunk.size);
+        copy_run(device, address_of((*half)->pinned.data()), address_of(from.data) + done, chunk.size,
+                 Reader::bus);
         ZLANE_TRY(staging.start(**half, to.subspan(done), chunk));
     }
     return staging.finish();

@@ -23,8 +23,15 @@ struct Move {
 /// Appends a move, or lengthens the last one if this one continues it.
 void append_move(std::vector<Move>& moves, const Move& move);
 
+/// Who will read a copy next.
+enum class Reader { host, bus };
+
 /// Between host addresses. No target overlaps another, or any source.
-void copy_on_host(Workers& workers, std::span<const Move> moves);
+void copy_on_host(Workers& workers, std::span<const Move> moves, Reader reader = Reader::host);
+
+/// A memcpy whose target a device is about to fetch. It bypasses the cache, which saves reading the target
+/// first.
+void copy_for_the_bus(WritableBytes to, const void* from);
 
 /// Commands for one submission. They start sooner than those that can be submitted again.
 Result<Commands> one_time_commands(const Device& device);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 
 #include "backends/cuda/driver.hpp"
 #include "backends/kernel_cache.hpp"
@@ -49,6 +50,8 @@ public:
     const Driver driver;
     CUcontext context;
     Spares<Lanes> spare_lanes;
+    std::atomic<unsigned> wide_lists{
+        0};  ///< One-time lists that are running, and have dispatches to overlap.
 
 private:
     Result<Function> load(const Kernel& kernel) const;

@@ -101,7 +101,7 @@ void Piece::add(const BlockReader& reader, std::uint32_t preset) {
 }
 
 void Piece::gather(detail::Workers& workers) {
-    detail::copy_on_host(workers, ungathered_);
+    detail::copy_on_host(workers, ungathered_, input.has_twin() ? detail::Reader::bus : detail::Reader::host);
     ungathered_.clear();
 }
 
