@@ -30,30 +30,37 @@ private:
     bool valid_;
 };
 
+/// A list's objects lie all over the heap, so fetching their headers is most of the cost of a pass over them.
+constexpr int prefetched_objects = 16;
+
+void prefetch_object([[maybe_unused]] const PyObject* object) {
+#if defined(__GNUC__)
+    __builtin_prefetch(object, 1);
+#endif
+}
+
 /// A `Load`, with the Python objects whose memory it names.
 class LoadBuilder {
 public:
-    /// Takes the common kinds of buffer itself, at a few nanoseconds each, and lists the other items for
-    /// Python.
-    LoadBuilder(const nb::tuple& items, nb::handle ndarray) : owners_{items} {
+    /// Takes the common kinds of buffer itself, and lists the other items for Python.
+    LoadBuilder(const nb::list& items, nb::handle ndarray) {
+        const auto count = static_cast<Py_ssize_t>(items.size());
         load.sources.reserve(items.size());
-        for (const nb::handle item : items) {
-            const bool is_ndarray = item.type().is(ndarray);
-            Span span;
-            if (PyBytes_CheckExact(item.ptr())) {
-                const auto bytes = nb::borrow<nb::bytes>(item);
-                span = {reinterpret_cast<Address>(bytes.data()), bytes.size()};
-            } else if ((is_ndarray || PyByteArray_CheckExact(item.ptr()) || PyMemoryView_Check(item.ptr())) &&
-                       views_.emplace_back(item, PyBUF_C_CONTIGUOUS).holds_bytes()) {
-                span = views_.back().span();
-                if (is_ndarray && !first_ndarray) first_ndarray = load.sources.size();
-            } else {
-                others.push_back(load.sources.size());
-            }
-            load.sources.push_back(Source::host(bytes_of(span)));
-            on_host_.push_back(span);
+        owners_.reserve(items.size());
+        on_host_.reserve(items.size());
+        for (Py_ssize_t i = 0; i < count; ++i) {
+            prefetch_object(PyList_GetItem(items.ptr(), std::min(i + prefetched_objects, count - 1)));
+            add(owners_.emplace_back(nb::borrow(PyList_GetItem(items.ptr(), i))), ndarray);
         }
     }
+
+    ~LoadBuilder() {
+        for (std::size_t i = 0; i < owners_.size(); ++i) {
+            prefetch_object(owners_[std::min(i + prefetched_objects, owners_.size() - 1)].ptr());
+            owners_[i].reset();
+        }
+    }
+
     LoadBuilder(const LoadBuilder&) = delete;
     LoadBuilder& operator=(const LoadBuilder&) = delete;
 
@@ -120,12 +127,31 @@ public:
         load.wait_for = must(cuda::mark(*device, stream_of(stream)));
     }
 
+    [[nodiscard]] nb::object item(std::size_t index) const { return owners_.at(index); }
+
     Load load;
     std::vector<std::size_t> others;
     std::optional<std::size_t> first_ndarray;
 
 private:
-    std::vector<nb::object> owners_;
+    void add(nb::handle item, nb::handle ndarray) {
+        const bool is_ndarray = item.type().is(ndarray);
+        Span span;
+        if (PyBytes_CheckExact(item.ptr())) {
+            const auto bytes = nb::borrow<nb::bytes>(item);
+            span = {reinterpret_cast<Address>(bytes.data()), bytes.size()};
+        } else if ((is_ndarray || PyByteArray_CheckExact(item.ptr()) || PyMemoryView_Check(item.ptr())) &&
+                   views_.emplace_back(item, PyBUF_C_CONTIGUOUS).holds_bytes()) {
+            span = views_.back().span();
+            if (is_ndarray && !first_ndarray) first_ndarray = load.sources.size();
+        } else {
+            others.push_back(load.sources.size());
+        }
+        load.sources.push_back(Source::host(bytes_of(span)));
+        on_host_.push_back(span);
+    }
+
+    std::vector<nb::object> owners_;  ///< The items first.
     std::deque<View> views_;
     std::vector<Span> on_host_;  ///< The sources' memory.
     std::vector<Span> on_gpu_;
@@ -169,7 +195,8 @@ nb::tuple take_result(const Owned<Ticket>& ticket) {
 
 void bind_loading(nb::module_& module) {
     nb::class_<LoadBuilder>(module, "Load")
-        .def(nb::init<const nb::tuple&, nb::handle>())
+        .def(nb::init<const nb::list&, nb::handle>())
+        .def("item", &LoadBuilder::item)
         .def_ro("others", &LoadBuilder::others)
         .def_ro("first_ndarray", &LoadBuilder::first_ndarray)
         .def("set_memory", &LoadBuilder::set_memory)

@@ -78,12 +78,14 @@ def test_memory_is_not_reused_under_a_consumer_that_has_let_go(torch):
     zlane.decompress(zeros, device="cuda")
     tensor = torch.from_dlpack(zlane.decompress(FRAME, device="cuda"))
     address, copy = tensor.data_ptr(), torch.empty_like(tensor)
-    with torch.cuda.stream(torch.cuda.Stream()):
+    with torch.cuda.stream(consumer := torch.cuda.Stream()):
         keep_torch_busy(torch)
         copy.copy_(tensor)
     del tensor
     later = [torch.from_dlpack(zlane.decompress(zeros, device="cuda")) for _ in range(4)]
+    assert not consumer.query(), "a call waited for the consumer"
     torch.cuda.synchronize()
+    later += [torch.from_dlpack(zlane.decompress(zeros, device="cuda")) for _ in range(4)]
     assert address in [tensor.data_ptr() for tensor in later]
     assert copy.cpu().numpy().tobytes() == CONTENT
 

@@ -1,6 +1,8 @@
+import concurrent.futures
 import io
 import itertools
 import os
+import socket
 import tarfile
 
 import pytest
@@ -138,3 +140,45 @@ def test_options(device):
 def test_bad_arguments(source, options, error, message):
     with pytest.raises(error, match=message):
         zlane.open(source, device="cpu", **options).read()
+
+
+@pytest.mark.parametrize("buffering", [0, -1])
+@pytest.mark.parametrize("kind", ["pipe", "socket"])
+def test_what_a_live_source_has_flushed_is_passed_on(device, kind, buffering):
+    ends = os.pipe() if kind == "pipe" else [end.detach() for end in socket.socketpair()]
+    compressor = zstandard.ZstdCompressor().compressobj()
+    with (
+        concurrent.futures.ThreadPoolExecutor(1) as thread,
+        open(ends[0], "rb", buffering) as source,
+        open(ends[1], "wb", 0) as writer,
+    ):
+        lines = zlane.open(source, "rt", device=device)
+        for line in "first\n", "second\n":
+            writer.write(
+                compressor.compress(line.encode()) + compressor.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)
+            )
+            assert thread.submit(lines.readline).result(timeout=60) == line
+        writer.write(compressor.flush())
+        writer.close()
+        assert lines.read() == ""
+
+
+@pytest.mark.parametrize("error", [TimeoutError, KeyboardInterrupt])
+def test_reading_on_after_an_exception_gives_the_rest_or_an_error(error):
+    class Failing(Trickle):
+        reads = 0
+
+        def read(self, size):
+            self.reads += 1
+            if self.reads == 3:
+                raise error
+            return super().read(size)
+
+    file = zlane.open(Failing(FRAME), device="cpu")
+    with pytest.raises(error):
+        file.read(10)
+    if error is TimeoutError:
+        assert file.read() == CONTENT
+    else:
+        with pytest.raises(OSError, match="interrupted"):
+            file.read()

@@ -31,17 +31,17 @@ class Load:
         device: DeviceLike,
         stream: StreamLike,
     ) -> None:
-        items = tuple(data) if is_list else (data,)
+        items = (data if isinstance(data, list) else list(data)) if is_list else [data]
         self._native = _native.Load(items, np.ndarray)
         self._count = len(items)
         self._is_split = False
         self._paths: dict[int, str | bytes] = {}
         arrays: dict[int, tuple[str, ArrayLike]] = {}
         for index in self._native.others:
-            if isinstance(items[index], os.PathLike):
-                self._paths[index] = os.fspath(items[index])
+            if isinstance(item := self._native.item(index), os.PathLike):
+                self._paths[index] = os.fspath(item)
             else:
-                arrays[index] = (f"data[{index}]" if is_list else "data"), items[index]
+                arrays[index] = (f"data[{index}]" if is_list else "data"), item
 
         self._separate = isinstance(out, list | tuple)
         outs = [(f"out[{i}]", array) for i, array in enumerate(out)] if self._separate else []
@@ -51,7 +51,7 @@ class Load:
             device = location(*outs[0]) or CPU
         named = [*outs, *arrays.values(), *(c for c in columns.items() if location(*c) not in (None, CPU))]
         if self._native.first_ndarray is not None:
-            named.append(("data", items[self._native.first_ndarray]))
+            named.append(("data", self._native.item(self._native.first_ndarray)))
         self._call = Call(device, stream, named)
 
         self._data = data

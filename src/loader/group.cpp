@@ -84,8 +84,8 @@ void Group::describe_items() {
     }
 }
 
-/// Decodes `totals.items` items, from the one at this index in the group.
-Status Group::decode(std::size_t first, const Totals& totals, bool with_upload) {
+/// Submits `totals.items` items, from the one at this index in the group.
+Status Group::submit(std::size_t first, const Totals& totals, bool with_upload) {
     const Device& device = context_.device;
     const bool copies = !Access::backend(device).traits.host_addresses;
     const auto items_in = [&](Span tables) {
@@ -99,10 +99,12 @@ Status Group::decode(std::size_t first, const Totals& totals, bool with_upload) 
     Span scratch = scratch_.span().subspan(copies ? sizes_.tables : 0);
 
     // A second round can hold more content than the first, and then needs more.
-    const u64 needed = *decode_scratch_bytes(device, totals.limits());
-    const auto larger = needed > scratch.size ? device.allocate_pooled(needed) : Buffer();
-    ZLANE_TRY(larger);
-    if (larger->size() != 0) scratch = *larger;
+    if (const u64 needed = *decode_scratch_bytes(device, totals.limits()); needed > scratch.size) {
+        larger_scratch_ = Buffer();
+        auto larger = device.allocate_pooled(needed);
+        ZLANE_TRY(larger);
+        scratch = larger_scratch_ = std::move(*larger);
+    }
 
     auto commands = detail::one_time_commands(device);
     ZLANE_TRY(commands);
@@ -119,21 +121,23 @@ Status Group::decode(std::size_t first, const Totals& totals, bool with_upload) 
         .cancelled = &context_.controls.cancelled};
     ZLANE_TRY(zstd::record(Access::recording(*commands), request));
     if (copies) ZLANE_TRY(commands->copy(results_in(tables_), results_in(tables)));
-    return commands->run();
+    return commands_.emplace(std::move(*commands)).submit();
 }
 
-void Group::start(bool overlaps) {
-    const auto task = std::make_shared<std::packaged_task<Status()>>([this] {
+void Group::start(bool better_to_do) {
+    const auto submit_all = [this] {
         describe_items();
-        return decode(0, plan_.totals, true);
-    });
-    std::future<Status> decoded = task->get_future();
-    if (overlaps) {
-        Access::state(context_.device).drivers.post([task] { (*task)(); });
-    } else {
-        (*task)();
+        return submit(0, plan_.totals, true);
+    };
+    const auto wait = [this](const Status& submitted) { return submitted ? commands_->wait() : submitted; };
+    if (!better_to_do) {
+        decoded_ = std::async(std::launch::deferred, wait, submit_all());
+        return;
     }
-    decoded_ = std::move(decoded);
+    const auto task = std::make_shared<std::packaged_task<Status()>>([=] { return wait(submit_all()); });
+    const std::function<void()> run = [task] { (*task)(); };
+    decoded_ = task->get_future();
+    Access::state(context_.device).drivers.post(run);
 }
 
 bool Group::is_decoded() const {
@@ -211,7 +215,8 @@ Result<std::size_t> Group::decode_again(std::size_t first) {
         items()[end].output_capacity = slot;
         totals = totals.with(input(end), slot);
     }
-    ZLANE_TRY(decode(first, totals, false));
+    ZLANE_TRY(submit(first, totals, false));
+    ZLANE_TRY(commands_->wait());
     return end;
 }
 

@@ -80,10 +80,11 @@ public:
 
     Status allocate();
 
-    /// Uploads and decodes it: on one of the device's threads, or if there is nothing to overlap with on this
-    /// one.
-    void start(bool overlaps);
+    /// Starts to upload and decode it. Submitting takes a while, and on `cpu` is all of the work, so one of
+    /// the device's threads does that if this one has something `better_to_do`.
+    void start(bool better_to_do);
 
+    /// False if it has not been, or if that cannot be told without waiting.
     [[nodiscard]] bool is_decoded() const;
 
     /// Waits for that, and then places the items, which must be next in the output. `expected` is how much
@@ -102,7 +103,7 @@ private:
 
     [[nodiscard]] Sizes measure_buffers() const;
     void describe_items();
-    Status decode(std::size_t first, const Totals& totals, bool with_upload);
+    Status submit(std::size_t first, const Totals& totals, bool with_upload);
     std::uint64_t judge(std::size_t index, std::uint64_t end);
     void fail(std::size_t item, const ItemResult& result, std::uint64_t room);
     [[nodiscard]] bool overflowed(std::size_t index) const;
@@ -119,6 +120,8 @@ private:
     Buffer tables_;   ///< An Item for each item, and then an ItemResult for each, on the host.
     Buffer scratch_;  ///< On a GPU it starts with a copy of the tables.
     Buffer buffer_;
+    Buffer larger_scratch_;
+    std::optional<Commands> commands_;
     std::future<Status> decoded_;
 };
 

@@ -189,7 +189,7 @@ private:
         next_ = plan.end;
         held_ += group->memory();
         running_.push_back(std::move(group));
-        running_.back()->start(next_ != inputs_.count());
+        running_.back()->start(next_ != inputs_.count() && (on_cpu_ || window->staging.size() != 0));
         return {};
     }
 

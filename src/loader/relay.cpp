@@ -4,6 +4,10 @@
 
 #include "runtime/parallel.hpp"
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 namespace zlane::loading {
 namespace {
 
@@ -14,9 +18,12 @@ constexpr std::uint64_t leg_bytes = leg_stripes * dialect::STRIPE_BYTES;
 /// A leg is over before a sleeping thread could be woken. If the wait is longer than a few legs, the runner
 /// ahead has lost its core, and may have this one.
 void await_leg(const std::atomic<std::uint64_t>& current, std::uint64_t leg) {
-    constexpr unsigned patient_spins = 50'000;
+    constexpr unsigned patient_spins = 2000;
     for (unsigned spins = 0; current.load(std::memory_order_acquire) != leg; ++spins) {
         if (spins > patient_spins) std::this_thread::yield();
+#if defined(__SSE2__)
+        _mm_pause();  // The runner ahead may be this core's other hardware thread.
+#endif
     }
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 
 #include "backends/cuda/driver.hpp"
 #include "backends/kernel_cache.hpp"
@@ -20,7 +19,8 @@ struct Function {
 
 /// The streams of a one-time list, and the event that orders them. They are kept for the next list.
 struct Lanes {
-    std::array<CUstream, 3> streams{};  ///< As many as the decoder has dispatches in one stage.
+    /// Streams share the GPU's few hardware queues. With more, eight lists would no longer run side by side.
+    std::array<CUstream, 2> streams{};
     CUevent event = nullptr;
 };
 
@@ -50,8 +50,6 @@ public:
     const Driver driver;
     CUcontext context;
     Spares<Lanes> spare_lanes;
-    std::atomic<unsigned> wide_lists{
-        0};  ///< One-time lists that are running, and have dispatches to overlap.
 
 private:
     Result<Function> load(const Kernel& kernel) const;

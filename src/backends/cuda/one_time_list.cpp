@@ -15,10 +15,7 @@ public:
     OneTimeList(CudaBackend& backend, std::list<Lanes> lanes)
         : backend_(backend), driver_(backend.driver), lanes_(std::move(lanes)) {}
 
-    ~OneTimeList() override {
-        if (counted_) --backend_.wide_lists;
-        backend_.spare_lanes.give_back(lanes_);
-    }
+    ~OneTimeList() override { backend_.spare_lanes.give_back(lanes_); }
 
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
         const auto function = backend_.function(kernel);
@@ -54,9 +51,7 @@ public:
 
     Status wait() override {
         const ContextScope scope(driver_, backend_.context);
-        const CUresult result = driver_.cuStreamSynchronize(lanes_.front().streams[0]);
-        if (std::exchange(counted_, false)) --backend_.wide_lists;
-        return driver_.check(result, "running on the GPU");
+        return driver_.check(driver_.cuStreamSynchronize(lanes_.front().streams[0]), "running on the GPU");
     }
 
 private:
@@ -73,13 +68,7 @@ private:
     /// The side streams branch off the first one, and have joined it again when the stage ends.
     Status launch_stage(std::span<Command> stage) {
         const auto& [streams, event] = lanes_.front();
-        // Streams share a few hardware queues, in which one list's side stream can be stuck behind another's
-        // long kernel. With several lists running the GPU is full anyway, so the later ones keep to one
-        // stream.
-        constexpr unsigned most_wide_lists = 2;
-        if (stage.size() > 1 && !std::exchange(counted_, true))
-            wide_ = ++backend_.wide_lists <= most_wide_lists;
-        const std::size_t width = wide_ ? std::min(stage.size(), streams.size()) : 1;
+        const std::size_t width = std::min(stage.size(), streams.size());
         if (width > 1) ZLANE_TRY(check(driver_.cuEventRecord(event, streams[0])));
         for (std::size_t i = 1; i < width; ++i)
             ZLANE_TRY(check(driver_.cuStreamWaitEvent(streams[i], event, 0)));
@@ -106,8 +95,6 @@ private:
     const Driver& driver_;
     std::list<Lanes> lanes_;
     std::vector<Command> commands_;
-    bool counted_ = false;  ///< In `CudaBackend::wide_lists`.
-    bool wide_ = false;
 };
 
 }  // namespace
