@@ -30,11 +30,12 @@ public:
     bool decode_all() {
         start_progress();
         std::span<const Input> rest = inputs_;
-        for (auto next = start_batch(rest, SmallFiles::most_files); !rest.empty();) {
+        for (auto next = choose_batch(rest, SmallFiles::most_files); !rest.empty();) {
             const std::unique_ptr<SmallFiles> batch = std::move(next);
             const auto own = rest.first(batch->wait());
             rest = rest.subspan(own.size());
-            next = start_batch(rest, 2 * own.size());  // It is decoded while this one's files are written.
+            next = choose_batch(rest, 2 * own.size());
+            next->start();  // It is decoded while this one's files are written.
             for (std::size_t i = 0; i < own.size(); ++i) {
                 attempt(own[i], batch->content(i));
                 if (common_ && common_->is_broken()) return false;
@@ -66,7 +67,7 @@ private:
         console_.start_progress(std::ranges::any_of(inputs_, endless) ? 0 : total);
     }
 
-    std::unique_ptr<SmallFiles> start_batch(std::span<const Input> rest, std::size_t files) {
+    std::unique_ptr<SmallFiles> choose_batch(std::span<const Input> rest, std::size_t files) {
         return std::make_unique<SmallFiles>(rest.first(std::min(files, rest.size())), engines_.usual(),
                                             decoding_);
     }

@@ -13,10 +13,10 @@ constexpr std::uint64_t batch_content = 80 << 20;
 }  // namespace
 
 SmallFiles::SmallFiles(std::span<const Input> inputs, const Engine& engine, const StreamOptions& options) {
-    Load load{.verify_checksums = options.verify_checksums,
-              .max_output_bytes = largest_content,
-              .max_window_bytes = options.max_window_bytes,
-              .dictionaries = engine.dictionaries};
+    load_ = {.verify_checksums = options.verify_checksums,
+             .max_output_bytes = largest_content,
+             .max_window_bytes = options.max_window_bytes,
+             .dictionaries = engine.dictionaries};
     for (std::uint64_t bytes = 0;
          item_of_.size() < std::min(inputs.size(), most_files) && bytes < batch_input;) {
         const Input& input = inputs[item_of_.size()];
@@ -25,22 +25,27 @@ SmallFiles::SmallFiles(std::span<const Input> inputs, const Engine& engine, cons
             continue;
         item_of_.back() = input_of_.size();
         input_of_.push_back(item_of_.size() - 1);
-        load.sources.push_back(Source::file(input.path));
+        load_.sources.push_back(Source::file(input.path));
         bytes += input.size();
     }
-    if (load.sources.empty()) return;
+    if (load_.sources.empty()) return;
 
     // A stream needs less memory, and reports for each file whatever else keeps a load from running.
-    const std::uint64_t room = std::min(batch_content, largest_content * load.sources.size());
+    const std::uint64_t room = std::min(batch_content, largest_content * load_.sources.size());
     room_.reset(new (std::nothrow) char[room]);  // Not zeroed, so little content touches little.
     auto loader = Loader::create(engine.device);
     if (!room_ || !loader) return;
-    load.destination = Destination::host({room_.get(), room});
-    ticket_ = loader_.emplace(std::move(*loader)).submit(std::move(load));
+    load_.destination = Destination::host({room_.get(), room});
+    loader_ = std::move(*loader);
+}
+
+void SmallFiles::start() {
+    if (loader_) ticket_ = loader_->submit(std::move(load_));
 }
 
 std::size_t SmallFiles::wait() {
-    if (auto loaded = ticket_ ? ticket_->take() : Loaded(); loaded) loaded_ = std::move(*loaded);
+    if (auto loaded = ticket_ ? ticket_->take() : loader_ ? loader_->run(load_) : Loaded(); loaded)
+        loaded_ = std::move(*loaded);
     for (const LoadFailure& failure : loaded_.failures) {
         // The room is full, so the next batch starts with this file. The first file always has room.
         if (failure.cause.code() == Code::output_too_small && failure.least_content <= largest_content)

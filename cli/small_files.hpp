@@ -15,8 +15,11 @@ class SmallFiles {
 public:
     static constexpr std::size_t most_files = 1024;
 
-    /// Starts on the first of the inputs, and returns at once.
+    /// Chooses from the first of the inputs.
     SmallFiles(std::span<const Input> inputs, const Engine& engine, const StreamOptions& options);
+
+    /// Has them decoded meanwhile, and not only in `wait`.
+    void start();
 
     /// Returns how many of the inputs it has dealt with: as many as fit, and one at least.
     std::size_t wait();
@@ -27,6 +30,7 @@ private:
     std::vector<std::optional<std::size_t>> item_of_;  ///< For each input, unless it is left to be streamed.
     std::vector<std::size_t> input_of_;
     std::unique_ptr<char[]> room_;
+    Load load_;
     Loaded loaded_;
     std::optional<Loader> loader_;  ///< These two come last, as their work writes to the room.
     std::optional<Ticket> ticket_;

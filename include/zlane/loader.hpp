@@ -206,7 +206,8 @@ public:
     Ticket submit(Load load);
 
     /// Runs a load now, planned by this thread. It does not queue, and has the whole budget to itself.
-    [[nodiscard]] Result<Loaded> run(const Load& load) const;
+    /// This thread calls `should_stop` about twenty times a second, and the load is cancelled if it says so.
+    Result<Loaded> run(const Load& load, std::function<bool()> should_stop = {}) const;
 
 private:
     Loader();

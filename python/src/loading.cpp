@@ -164,23 +164,7 @@ void stop_load(const Owned<Ticket>& ticket) {
     running.wait();
 }
 
-/// Python runs a signal's handler only when it is asked to. If that raises, as for Ctrl-C, the load is
-/// stopped.
-void wait_interruptibly(const Owned<Ticket>& ticket) {
-    const auto ends_soon = [&running = *ticket] {
-        const nb::gil_scoped_release released;
-        return running.wait_for(std::chrono::milliseconds(50));
-    };
-    while (!ends_soon()) {
-        if (PyErr_CheckSignals() == 0) continue;
-        stop_load(ticket);
-        throw nb::python_error();
-    }
-}
-
-nb::tuple take_result(const Owned<Ticket>& ticket) {
-    wait_interruptibly(ticket);
-    Loaded loaded = must(ticket->take());
+nb::tuple to_python(Loaded loaded) {
     nb::list failures;
     for (const LoadFailure& failure : loaded.failures) {
         failures.append(nb::make_tuple(failure.item, static_cast<std::uint32_t>(failure.cause.code()),
@@ -189,6 +173,31 @@ nb::tuple take_result(const Owned<Ticket>& ticket) {
     const auto column = [](Bytes numbers) { return nb::bytearray(numbers.data, numbers.size); };
     return nb::make_tuple(Owned(std::move(loaded.content)), column(loaded.offsets), column(loaded.sizes),
                           failures);
+}
+
+/// Python runs a signal's handler only when its main thread asks. If that raises, as for Ctrl-C, the load
+/// stops.
+nb::tuple run_load(const Owned<Device>& device, const LoadBuilder& built, bool on_main_thread) {
+    std::optional<nb::python_error> raised;
+    const std::function<bool()> handle_signals = [&] {
+        const nb::gil_scoped_acquire held;
+        if (PyErr_CheckSignals() != 0) raised.emplace();
+        return raised.has_value();
+    };
+    const Loader loader = must(Loader::create(*device));
+    Result<Loaded> loaded = [&] {
+        const nb::gil_scoped_release released;
+        return loader.run(built.load, on_main_thread ? handle_signals : nullptr);
+    }();
+    if (raised) throw *std::move(raised);
+    return to_python(must(std::move(loaded)));
+}
+
+nb::tuple take_result(const Owned<Ticket>& ticket) {
+    return to_python(must([&running = *ticket] {
+        const nb::gil_scoped_release released;
+        return running.take();
+    }()));
 }
 
 }  // namespace
@@ -206,6 +215,8 @@ void bind_loading(nb::module_& module) {
         .def("set_options", &LoadBuilder::set_options, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none())
         .def("follow_stream", &LoadBuilder::follow_stream);
+
+    module.def("run_load", run_load);
 
     // A ticket keeps its loader, and the memory of its load, until it has stopped.
     nb::class_<Owned<Loader>>(module, "Loader")

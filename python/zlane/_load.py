@@ -1,6 +1,7 @@
 """One call's arguments as a load for the C++ loader, and its result as a `Batch`."""
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
@@ -116,8 +117,9 @@ class Load:
         device = self._call.device
         if self._follows_stream:
             self._native.follow_stream(device.native, self._call.stream)
-        if wait:  # With a loader of its own, so that calls from several threads run side by side.
-            return conclude(self._batch_from(_native.Loader.create(device.native).submit(self._native)))
+        if wait:
+            on_main_thread = threading.current_thread() is threading.main_thread()
+            return conclude(self._batch_from(*_native.run_load(device.native, self._native, on_main_thread)))
 
         loader, executor = device.background
         future: Future[T] = Future()
@@ -125,7 +127,7 @@ class Load:
 
         def hand_out() -> None:
             try:
-                result = conclude(self._batch_from(pending[0]))
+                result = conclude(self._batch_from(*pending[0].take()))
             except Exception as error:
                 if future.set_running_or_notify_cancel():
                     future.set_exception(error)
@@ -143,8 +145,13 @@ class Load:
         future.add_done_callback(stop)  # So that `cancel` returns once the load has let go of `out`.
         return future
 
-    def _batch_from(self, ticket: _native.Ticket) -> Batch:
-        buffer, offset_bytes, size_bytes, failed = ticket.take()
+    def _batch_from(
+        self,
+        buffer: _native.Buffer,
+        offset_bytes: bytearray,
+        size_bytes: bytearray,
+        failed: list[tuple[int, int, str, int, int]],
+    ) -> Batch:
         offsets, sizes = np.frombuffer(offset_bytes, np.int64), np.frombuffer(size_bytes, np.int64)
         failures = {fields[0]: self._failure(*fields) for fields in failed}
         if self._separate:

@@ -221,9 +221,10 @@ Result<std::size_t> Group::decode_again(std::size_t first) {
 }
 
 Status Group::settle(std::uint64_t expected) {
+    while (decoded_.wait_for(asking_interval) == std::future_status::timeout) context_.controls.stops();
     ZLANE_TRY(decoded_.get());
     // After a cancellation the results mean nothing, and the load is about to say so.
-    for (std::size_t next = 0, end = count(); !context_.controls.cancelled;) {
+    for (std::size_t next = 0, end = count(); !context_.controls.stops();) {
         const auto stop = place_from(next, end, expected);
         ZLANE_TRY(stop);
         if (*stop == count()) break;

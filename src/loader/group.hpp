@@ -1,6 +1,6 @@
 // A run of whole items that is decoded in one submission.
 //
-// If every item states its size, the group is *direct*: it is decoded straight into the destination, at the
+// If every item's size is known, the group is *direct*: it is decoded straight into the destination, at the
 // places that the items have if none fails. Otherwise each item gets a slot in a buffer, and is moved from
 // there once its size and its verdict are known.
 #pragma once

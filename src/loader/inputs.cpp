@@ -82,10 +82,14 @@ void Inputs::judge(std::size_t item, const Survey& survey) {
         const auto saturated = [](u64 count) { return uint(min(count, u64(UINT32_MAX))); };
         Input& input = items_[item];
         input.most_output = survey.most_output;
-        input.exact = survey.exact != 0;
+        // Most blocks are full, so a bound that is in step with the input is close. On `cpu`, closing a small
+        // gap afterwards costs less than copying all the content does.
+        const bool is_close =
+            survey.most_output <= max(expected_ratio / 2 * input.size, 2 * survey.least_output);
+        input.sized = survey.exact != 0 || (is_close && device_.info().kind == DeviceKind::cpu);
         const u64 expected = max(expected_ratio * input.size, survey.least_output) + allowance_;
         input.slot =
-            std::min({survey.most_output, load_.max_output_bytes, input.exact ? UINT64_MAX : expected});
+            std::min({survey.most_output, load_.max_output_bytes, input.sized ? UINT64_MAX : expected});
         input.longest_checksum = saturated(survey.longest_checksum);
         input.blocks = saturated(survey.blocks);
         input.sequences = saturated(survey.sequences);

@@ -18,7 +18,7 @@ struct Input {
     std::uint64_t start;  ///< An address, or an offset in the file.
     std::uint64_t size;
     std::uint64_t most_output;
-    std::uint64_t slot;       ///< The room that it gets at first: all that it needs, if it is `exact`.
+    std::uint64_t slot;       ///< The room that it gets at first: all that it needs, if it is `sized`.
     std::uint32_t staged_at;  ///< In its window.
     std::uint32_t longest_checksum;
     std::uint32_t blocks;
@@ -26,11 +26,11 @@ struct Input {
     std::uint32_t literals;
     Place place;
     bool failed;
-    bool exact;      ///< It has `most_output` bytes of content, unless it is damaged.
+    bool sized;      ///< It has `most_output` bytes of content, or near enough to be placed by that.
     bool long_walk;  ///< Its headers are too many for one lane.
 
     /// Whether its size was known when the load started.
-    [[nodiscard]] bool stated() const { return exact && place != Place::file; }
+    [[nodiscard]] bool stated() const { return sized && place != Place::file; }
 };
 
 /// Sums over items, which say how much content to expect of them.

@@ -46,11 +46,11 @@ public:
         choose_size();
 
         std::shared_ptr<const Window> window;
-        while (next_ < inputs_.count() && !context_.controls.cancelled) {
+        while (next_ < inputs_.count() && !context_.controls.stops()) {
             if (window && next_ == window->end) window.reset();
             ZLANE_TRY(window ? decode_next(window) : open_window(window));
         }
-        while (!running_.empty() && !context_.controls.cancelled) ZLANE_TRY(settle_oldest());
+        while (!running_.empty() && !context_.controls.stops()) ZLANE_TRY(settle_oldest());
         if (context_.controls.cancelled) return cancellation();
         return output_.finish(inputs_.take_failures());
     }
@@ -165,7 +165,7 @@ private:
         const u64 size = input.most_output;
         // A header can lie. That costs nothing until the room is touched.
         const bool believed = !output_.fills_its_room() || size <= expected_ratio * input.size + (1 << 20);
-        return input.exact && believed &&
+        return input.sized && believed &&
                size <= min(output_.room(item, end), context_.load.max_output_bytes);
     }
 
@@ -189,8 +189,16 @@ private:
         next_ = plan.end;
         held_ += group->memory();
         running_.push_back(std::move(group));
-        running_.back()->start(next_ != inputs_.count() && (on_cpu_ || window->staging.size() != 0));
+        running_.back()->start(has_better_to_do(plan, *window));
         return {};
+    }
+
+    /// Whether this thread should leave a group to another: to stage the next, or to keep asking whether to
+    /// stop.
+    [[nodiscard]] bool has_better_to_do(const GroupPlan& plan, const Window& window) const {
+        constexpr u64 decoded_in_a_moment = 32 << 20;
+        if (plan.end != inputs_.count()) return on_cpu_ || window.staging.size() != 0;
+        return on_cpu_ && context_.controls.should_stop && plan.totals.content > decoded_in_a_moment;
     }
 
     Status stream_next(const Window* window) {
@@ -269,6 +277,14 @@ private:
 };
 
 }  // namespace
+
+bool Controls::stops() {
+    if (should_stop && !cancelled && std::chrono::steady_clock::now() >= last_asked + asking_interval) {
+        cancelled = should_stop();
+        last_asked = std::chrono::steady_clock::now();
+    }
+    return cancelled;
+}
 
 Result<Budget> Budget::of(const Device& device, const LoaderOptions& options) {
     const detail::Backend& backend = Access::backend(device);

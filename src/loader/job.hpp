@@ -15,12 +15,19 @@ struct Budget {
     static Result<Budget> of(const Device& device, const LoaderOptions& options);
 };
 
-/// How other threads watch a load, and stop it.
+/// How a load is watched, and stopped.
 struct Controls {
+    /// Only the planner's thread calls this. Now and then it asks `should_stop`.
+    bool stops();
+
+    std::function<bool()> should_stop{};
+    std::chrono::steady_clock::time_point last_asked = std::chrono::steady_clock::now();
     std::atomic<bool> cancelled{false};
     std::atomic<std::uint64_t> input_bytes{0};
     std::atomic<std::uint64_t> content_bytes{0};
 };
+
+constexpr std::chrono::milliseconds asking_interval{50};
 
 /// Plans on this thread. When it returns, no work of the load's is left on any other, or on the device.
 Result<Loaded> run_job(const Device& device, const Budget& budget, const Load& load, Controls& controls);

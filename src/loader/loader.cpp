@@ -159,9 +159,9 @@ Ticket Loader::submit(Load load) {
     return ticket;
 }
 
-Result<Loaded> Loader::run(const Load& load) const {
-    loading::Controls unwatched;
-    return loading::run_job(queue_->device, queue_->budget, load, unwatched);
+Result<Loaded> Loader::run(const Load& load, std::function<bool()> should_stop) const {
+    loading::Controls controls{std::move(should_stop)};
+    return loading::run_job(queue_->device, queue_->budget, load, controls);
 }
 
 }  // namespace zlane

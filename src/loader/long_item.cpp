@@ -25,9 +25,12 @@ StreamSizes sizes_for(const Device& device, const Input& input, PieceSize larges
 
 /// How much more content the item is likely to have.
 u64 content_ahead(const Input& input, const Stream::Progress& progress, const Forecast& forecast) {
-    if (input.exact) return input.most_output - min(input.most_output, progress.content);
+    if (input.sized) return input.most_output - min(input.most_output, progress.content);
     const u64 input_ahead = input.size - progress.input;
     if (input_ahead <= CHECKSUM_BYTES) return 0;
+    // The blocks that a survey has counted are taken to be as full as those so far, if that is nearly full.
+    if (input.most_output > progress.bound && progress.content >= progress.bound - progress.bound / 4)
+        return input.most_output - progress.bound;
     // A frame's header is believed if what is left of the input could well be the rest of that frame.
     const u64 guess = forecast.content_of(input_ahead);
     const bool believed = progress.stated_ahead >= guess / 3 &&
@@ -53,7 +56,7 @@ Status load_long_item(Context& context, Forecast& forecast, std::size_t item, st
     Feeder feeder(context.device, context.inputs, item, in_memory, sizes.first.content / 2);
 
     u64 counted = 0;  // Of the input, in the load's progress.
-    while (!stream.done() && !context.controls.cancelled) {
+    while (!stream.done() && !context.controls.stops()) {
         ZLANE_TRY(feeder.feed(stream));
         if (input.failed) break;
         const Stream::Progress before = stream.progress();

@@ -5,6 +5,7 @@
 
 #include "loader/deliver.hpp"
 #include "runtime/access.hpp"
+#include "runtime/huge_pages.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::loading {
@@ -83,6 +84,7 @@ Status Output::move_to(std::uint64_t capacity, std::uint64_t kept) {
             return {Code::out_of_memory,
                     "cannot allocate " + std::to_string(capacity) + " bytes of host memory"};
         }
+        detail::prefer_huge_pages(load_.destination.vector_->data(), capacity);
         base_ = address_of(load_.destination.vector_->data());
         return {};
     }

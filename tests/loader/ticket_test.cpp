@@ -55,6 +55,28 @@ TEST_P(Tickets, ACancelledLoadEndsAndTheNextIsUnharmed) {
     EXPECT_EQ(must(last.take()).content.size(), content.size());
 }
 
+TEST_P(Tickets, ALoadOnThisThreadAsksWhetherToStop) {
+    const auto dawdle = [] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(60));
+        return Status();
+    };
+    const Loader loader = must(Loader::create(device()));
+    const Load load{.sources = {Source::host(frame)}, .wait_for = dawdle};
+    EXPECT_EQ(loader.run(load, [] { return true; }).status().code(), Code::cancelled);
+    EXPECT_TRUE(loader.run(load, [] { return false; }));
+}
+
+TEST_P(Tickets, ProgressCountsWhatHasBeenLoadedEvenIfNothingIsKept) {
+    Loader loader = must(Loader::create(device()));
+    Ticket ticket = loader.submit(
+        {.sources = {Source::host(frame), Source::host(frame)}, .destination = Destination::nowhere()});
+    const Loaded loaded = must(ticket.take());
+    EXPECT_EQ(loaded.sizes, std::vector<std::uint64_t>(2, content.size()));
+    EXPECT_EQ(loaded.content.size(), 0U);
+    EXPECT_EQ(ticket.progress().input_bytes, 2 * frame.size());
+    EXPECT_EQ(ticket.progress().content_bytes, 2 * content.size());
+}
+
 TEST_P(Tickets, AFailureToWaitIsTheLoads) {
     Loader loader = must(Loader::create(device()));
     const auto refuse = [] { return Status(Code::device_lost, "gone"); };

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "dialect/host.hpp"
+#include "runtime/huge_pages.hpp"
 
 namespace zlane::detail {
 namespace {
@@ -20,6 +21,7 @@ Result<std::unique_ptr<Allocation>> allocate_on_host(std::uint64_t bytes) {
     std::unique_ptr<Allocation> allocation = std::make_unique<HostAllocation>();
     allocation->host = ::operator new(bytes, cache_line, std::nothrow);
     if (!allocation->host) return Status(Code::out_of_memory, "out of host memory");
+    prefer_huge_pages(allocation->host, bytes);
     allocation->span = {dialect::address_of(allocation->host), bytes};
     return allocation;
 }

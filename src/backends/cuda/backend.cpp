@@ -4,9 +4,9 @@
 #include <array>
 
 #include "backends/backends.hpp"
-#include "backends/huge_pages.hpp"
 #include "dialect/cuda_limits.hpp"
 #include "runtime/access.hpp"
+#include "runtime/huge_pages.hpp"
 #include "runtime/try.hpp"
 #include "zlane/cuda.hpp"
 

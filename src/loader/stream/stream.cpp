@@ -222,6 +222,7 @@ void Stream::take_oldest() {
         piece.content_bytes = options_.max_output_bytes - progress_.content;
     }
     progress_.content += piece.content_bytes;
+    progress_.bound += piece.bound();
     if (!piece.status) return fail(piece.status);
 
     const Part& last = piece.parts.back();

@@ -40,6 +40,7 @@ public:
     struct Progress {
         std::uint64_t input = 0;
         std::uint64_t content = 0;
+        std::uint64_t bound = 0;         ///< The most that their blocks could have held.
         std::uint64_t stated_ahead = 0;  ///< What the last frame's header says is still to come.
     };
     [[nodiscard]] const Progress& progress() const { return progress_; }

@@ -1,4 +1,4 @@
-// Host memory in huge pages, where the system offers them. A driver pins those much sooner than small ones.
+// Host memory in huge pages, where the system offers them. They are much quicker to fault in and to pin.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,15 @@
 namespace zlane::detail {
 
 constexpr std::uint64_t huge_page_bytes = 2 << 20;
+
+/// For memory that is allocated but not yet touched. Small allocations are left alone, as they may be used
+/// thinly.
+inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#if defined(__linux__)
+    if (bytes >= 16 * huge_page_bytes && std::align(huge_page_bytes, huge_page_bytes, start, bytes))
+        madvise(start, bytes / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+#endif
+}
 
 /// Whole pages, mapped until the last copy of the pointer goes. Null if there are none.
 inline std::shared_ptr<void> map_huge_pages([[maybe_unused]] std::uint64_t bytes) {
