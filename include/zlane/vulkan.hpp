@@ -37,8 +37,8 @@ struct AdoptOptions {
     /// Name each operation and its stages in a capture. The instance must have VK_EXT_debug_utils enabled.
     bool debug_labels = false;
     /// A queue with compute, for all that submits: `Commands::create`, `upload`, `download`, dictionaries,
-    /// streams and the one-call functions. Without one those fail. Nothing else may use it during such a
-    /// call, or while a `StreamDecoder` exists.
+    /// loads, streams and the one-call functions. Without one those fail. Nothing else may use it during such
+    /// a call, or while a `StreamDecoder` exists.
     VkQueue queue = VK_NULL_HANDLE;
     std::uint32_t queue_family = 0;  ///< The family of `queue`.
 };
