@@ -3,7 +3,6 @@ project(zlane VERSION 0.1.0 DESCRIPTION "Zstandard decoding on any GPU" LANGUAGE
 
 set(ZLANE_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO, ON or OFF")
 set(ZLANE_VULKAN AUTO CACHE STRING "Build the Vulkan backend: AUTO, ON or OFF")
-set(ZLANE_CUDA_ARCHITECTURES "75;80;90" CACHE STRING "Machine code to embed, oldest first; the last also as PTX")
 option(ZLANE_BUILD_CLI "Build the zlane command" ${PROJECT_IS_TOP_LEVEL})
 option(ZLANE_BUILD_BENCH "Build zlane-bench" OFF)
 option(ZLANE_BUILD_EXAMPLES "Build the examples" OFF)

@@ -18,6 +18,12 @@ if(ZLANE_CUDA)
 endif()
 zlane_choose_backend(CUDA "${CUDAToolkit_FOUND}" "the CUDA toolkit, 12 or later")
 
+set(architectures 75 80 87 90)
+if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND architectures 100 120)  # Blackwell, which older toolkits do not know.
+endif()
+set(ZLANE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "Machine code to embed, oldest first; the last also as PTX")
+
 set(vulkan_found FALSE)
 if(ZLANE_VULKAN)
   find_program(ZLANE_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# clang-format, clang-tidy and shellcheck over everything. Needs build/dev, which scripts/test.sh makes.
+# clang-format, clang-tidy and shellcheck over everything. Needs build/dev, which scripts/test.sh --all makes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/setup.sh

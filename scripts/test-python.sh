@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The Python package: pytest on a module built in build/dev, ruff, mypy, and each way to install it.
-# scripts/test.sh runs this after it has made build/dev and found a Vulkan device.
+# scripts/test.sh --all runs this after it has made build/dev and found a Vulkan device.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/setup.sh

@@ -1,14 +1,25 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs the tests on every device there is, then again under sanitizers.
+# Installs what is missing, builds, and tests the library and the command on every device there is.
+# --all adds the simulator, sanitizers, other wave sizes, the examples, packaging and the Python package.
 # ZLANE_TEST_DATA may name a folder of other people's files (docs/testing.md). CI=true forbids skipping Vulkan.
 set -euo pipefail
+if [[ -n $* && $* != --all ]]; then
+  echo "usage: scripts/test.sh [--all]" >&2
+  exit 1
+fi
 [[ -z ${ZLANE_TEST_DATA:-} ]] || ZLANE_TEST_DATA=$(realpath -e -- "$ZLANE_TEST_DATA")
 cd "$(dirname "$0")/.."
 . scripts/setup.sh
 
 install_packages "${build_packages[@]}" "${test_packages[@]}"
-build dev -DZLANE_WERROR="${CI:-false}"
-zlane=build/dev/bin/zlane
+if [[ $* == --all ]]; then
+  build dev -DZLANE_WERROR="${CI:-false}"
+  zlane=build/dev/bin/zlane
+else
+  # Compiling the CUDA kernels takes minutes, which is wasted where they cannot run.
+  build quick -DZLANE_CUDA="$(command -v nvidia-smi >/dev/null && echo AUTO || echo OFF)"
+  zlane=build/quick/bin/zlane
+fi
 
 if find_vulkan $zlane; then
   export ZLANE_TEST_REQUIRE=vulkan,${ZLANE_TEST_REQUIRE:-}
@@ -25,6 +36,11 @@ fi
 say Devices
 $zlane --list-devices
 [[ -n ${ZLANE_TEST_DATA:-} ]] || say "The manifest tests are skipped: ZLANE_TEST_DATA is not set"
+
+if [[ $* != --all ]]; then
+  ctest --preset quick -j "$(nproc)" -E '^(vulkan-|install|subproject)'
+  exit
+fi
 
 # The sanitized build covers the simulator.
 ctest --preset dev -j "$(nproc)" -E '^simulator'

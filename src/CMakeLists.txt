@@ -69,10 +69,8 @@ if(ZLANE_WITH_CUDA)
     backends/cuda/one_time_list.cpp
     backends/cuda/stream_list.cpp)
   target_include_directories(zlane-objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  list(GET ZLANE_CUDA_ARCHITECTURES 0 oldest)
-  list(GET ZLANE_CUDA_ARCHITECTURES -1 newest)
-  target_compile_definitions(zlane-objects PRIVATE
-    ZLANE_OLDEST_CUDA_ARCHITECTURE=${oldest} ZLANE_NEWEST_CUDA_ARCHITECTURE=${newest})
+  list(JOIN ZLANE_CUDA_ARCHITECTURES , architectures)
+  target_compile_definitions(zlane-objects PRIVATE ZLANE_CUDA_ARCHITECTURES=${architectures})
 else()
   target_sources(zlane-objects PRIVATE backends/cuda/not_built.cpp)
 endif()

@@ -50,7 +50,7 @@ struct Limits {
     std::optional<std::uint64_t> largest_output{};
 };
 
-/// Limits that admit the items of both. No item of the sum is larger than the larger of the two.
+/// Limits that admit the items of both.
 ZLANE_API Limits operator+(const Limits& a, const Limits& b);
 
 /// Limits for one item whose bytes the host has, from its headers alone. `output_bytes` is exact if every

@@ -18,7 +18,7 @@ struct DeviceState;
 
 enum class DeviceKind { cpu, cuda, vulkan };
 
-struct DeviceInfo {
+struct ZLANE_ABI DeviceInfo {
     DeviceKind kind = DeviceKind::cpu;
     std::string id;                      ///< What `Device::open` takes: "cpu", "cuda:0", "vulkan:1".
     std::string name;                    ///< What the driver calls it.
@@ -30,7 +30,7 @@ struct DeviceInfo {
 };
 
 /// Every device, `cpu` last. An API that has no device at all gets one entry, whose `problem` says why.
-/// This starts the GPU drivers, which can take half a second.
+/// This starts the GPU drivers, which can take half a second. Empty if the host is out of memory.
 ZLANE_API std::vector<DeviceInfo> list_devices();
 
 struct DeviceOptions {

@@ -39,7 +39,7 @@ public:
     static Result<Dictionaries> create_one(const Device& device, Bytes bytes,
                                            DictionaryFormat format = DictionaryFormat::automatic);
 
-    /// Their IDs, in ascending order; 0 for one that has none.
+    /// Their IDs, in ascending order; 0 for one that has none. Empty if the host is out of memory.
     [[nodiscard]] std::vector<std::uint32_t> ids() const;
 
 private:

@@ -29,7 +29,7 @@ struct FrameInfo {
     std::vector<BlockInfo> blocks{};
 };
 
-struct FrameList {
+struct ZLANE_ABI FrameList {
     std::vector<FrameInfo> frames;  ///< The whole frames before any damage.
     Status status;                  ///< The verdict on the frame and block headers.
 };

@@ -51,7 +51,8 @@ struct Span {
     /// The part that starts `skip` bytes in and is at most `bytes` long. It never leaves this range.
     [[nodiscard]] Span subspan(std::uint64_t skip, std::uint64_t bytes = UINT64_MAX) const {
         skip = (std::min)(skip, size);
-        return {address + skip, (std::min)(bytes, size - skip), buffer, offset + skip};
+        return {address == 0 && buffer != 0 ? 0 : address + skip, (std::min)(bytes, size - skip), buffer,
+                offset + skip};
     }
 };
 

@@ -35,7 +35,7 @@ enum class Code : std::uint32_t {
 ZLANE_API const char* name_of(Code code);
 
 /// Success, or what went wrong. Converts to true on success.
-class [[nodiscard]] Status {
+class [[nodiscard]] ZLANE_ABI Status {
 public:
     Status() = default;
     Status(Code code, std::string message) : code_(code), message_(std::move(message)) {}
@@ -51,7 +51,7 @@ private:
 
 /// A value, or the failure that prevented it. Converts to true if there is a value; only then dereference it.
 template <class T>
-class [[nodiscard]] Result {
+class [[nodiscard]] ZLANE_ABI Result {
 public:
     Result(T value) : value_(std::move(value)) {}
     Result(Status failure) : status_(std::move(failure)) {}

@@ -18,6 +18,8 @@ inline Status not_built() {
 // A list has one entry for each index, or is the reason why the API has no device.
 Result<std::vector<DeviceInfo>> list_cuda();
 Result<std::shared_ptr<Backend>> open_cuda(unsigned index);
+/// Whether the build has no machine code for this GPU, so that only opening it shows if it works.
+bool cuda_needs_a_trial(unsigned index);
 
 Result<std::vector<DeviceInfo>> list_vulkan();
 Result<std::shared_ptr<Backend>> open_vulkan(unsigned index);

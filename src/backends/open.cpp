@@ -16,6 +16,7 @@ struct Api {
     DeviceKind kind;
     Result<std::vector<DeviceInfo>> (*list)();
     Result<std::shared_ptr<detail::Backend>> (*open)(unsigned);
+    bool (*needs_a_trial)(unsigned) = nullptr;
 };
 
 [[maybe_unused]] Result<std::vector<DeviceInfo>> list_nothing() { return detail::not_built(); }
@@ -23,7 +24,7 @@ struct Api {
 /// In order of preference.
 constexpr std::array<Api, 2> apis{{
 #if ZLANE_WITH_CUDA
-    {"cuda", DeviceKind::cuda, detail::list_cuda, detail::open_cuda},
+    {"cuda", DeviceKind::cuda, detail::list_cuda, detail::open_cuda, detail::cuda_needs_a_trial},
 #else
     {"cuda", DeviceKind::cuda, list_nothing, nullptr},
 #endif
@@ -83,7 +84,7 @@ Result<Device> open_gpu(std::string_view id) {
 
 }  // namespace
 
-std::vector<DeviceInfo> list_devices() {
+std::vector<DeviceInfo> list_devices() try {
     std::vector<DeviceInfo> all;
     for (const Api& api : apis) {
         auto devices = api.list();
@@ -97,14 +98,17 @@ std::vector<DeviceInfo> list_devices() {
         for (unsigned index = 0; index < devices->size(); ++index) {
             DeviceInfo& info = all.emplace_back((*devices)[index]);
             // Only running a kernel shows whether a software driver is sound.
-            if (info.software) info.problem = open_index(api, *devices, index).status().message();
+            if (info.software || (api.needs_a_trial && api.needs_a_trial(index)))
+                info.problem = open_index(api, *devices, index).status().message();
         }
     }
     all.push_back(detail::describe_cpu({}));
     return all;
+} catch (const std::bad_alloc&) {
+    return {};
 }
 
-Result<Device> Device::open(std::string_view id, const DeviceOptions& options) {
+Result<Device> Device::open(std::string_view id, const DeviceOptions& options) try {
     if (id == "auto") {
         for (const Api& api : apis) {
             if (auto device = open_best(api, false)) return device;
@@ -116,5 +120,6 @@ Result<Device> Device::open(std::string_view id, const DeviceOptions& options) {
     return Status(device.status().code(),
                   "cannot open device '" + std::string(id) + "': " + device.status().message());
 }
+ZLANE_CATCH
 
 }  // namespace zlane

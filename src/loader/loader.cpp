@@ -83,7 +83,7 @@ private:
 
 }  // namespace loading
 
-Status Loaded::status() const {
+Status Loaded::status() const try {
     if (failures.empty()) return {};
     const LoadFailure& first = failures.front();
     const std::u8string path = first.file.u8string();
@@ -94,7 +94,9 @@ Status Loaded::status() const {
     return {first.cause.code(), "item " + std::to_string(first.item) +
                                     (name.empty() ? "" : " (" + name + ")") + ": " + first.cause.message()};
 }
+ZLANE_CATCH
 
+// A ticket with nothing behind it is one that there was no memory for. It has ended, and says so.
 Ticket::Ticket(std::shared_ptr<loading::Submitted> submitted) : submitted_(std::move(submitted)) {}
 Ticket::Ticket(Ticket&&) noexcept = default;
 
@@ -104,17 +106,18 @@ Ticket& Ticket::operator=(Ticket&& other) noexcept {
 }
 
 Ticket::~Ticket() {
-    if (!submitted_) return;
     cancel();
     wait();
 }
 
 bool Ticket::done() const {
+    if (!submitted_) return true;
     const std::lock_guard lock(submitted_->mutex);
     return submitted_->outcome.has_value();
 }
 
 bool Ticket::wait_for(std::chrono::milliseconds time) const {
+    if (!submitted_) return true;
     constexpr std::chrono::milliseconds longest =
         std::chrono::hours(24 * 365);  // More could overflow the clock.
     std::unique_lock lock(submitted_->mutex);
@@ -123,40 +126,48 @@ bool Ticket::wait_for(std::chrono::milliseconds time) const {
 }
 
 void Ticket::wait() const {
+    if (!submitted_) return;
     std::unique_lock lock(submitted_->mutex);
     submitted_->ended.wait(lock, [&] { return submitted_->outcome.has_value(); });
 }
 
 LoadProgress Ticket::progress() const {
+    if (!submitted_) return {};
     return {submitted_->controls.input_bytes, submitted_->controls.content_bytes};
 }
 
-void Ticket::cancel() { submitted_->cancel(); }
+void Ticket::cancel() {
+    if (submitted_) submitted_->cancel();
+}
 
-Result<Loaded> Ticket::take() {
+Result<Loaded> Ticket::take() try {
+    if (!submitted_) return detail::out_of_host_memory();
     wait();
     const std::lock_guard lock(submitted_->mutex);
-    return std::exchange(*submitted_->outcome,
-                         Status(Code::invalid_argument, "this ticket's result was taken"));
+    return std::exchange(*submitted_->outcome, Status(Code::invalid_argument, "already taken"));
 }
+ZLANE_CATCH
 
 Loader::Loader() = default;
 Loader::Loader(Loader&&) noexcept = default;
 Loader& Loader::operator=(Loader&&) noexcept = default;
 Loader::~Loader() = default;
 
-Result<Loader> Loader::create(const Device& device, const LoaderOptions& options) {
+Result<Loader> Loader::create(const Device& device, const LoaderOptions& options) try {
     const auto budget = loading::Budget::of(device, options);
     ZLANE_TRY(budget);
     Loader loader;
     loader.queue_ = std::make_unique<loading::Queue>(device, *budget);
     return loader;
 }
+ZLANE_CATCH
 
-Ticket Loader::submit(Load load) {
+Ticket Loader::submit(Load load) try {
     Ticket ticket(std::make_shared<loading::Submitted>(std::move(load)));
     queue_->push(ticket.submitted_);
     return ticket;
+} catch (const std::bad_alloc&) {
+    return Ticket(nullptr);
 }
 
 Result<Loaded> Loader::run(const Load& load, std::function<bool()> should_stop) const {

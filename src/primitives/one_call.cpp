@@ -8,7 +8,7 @@ namespace {
 
 template <class Operation>
 Status run_now(const Device& device, const Operation& operation,
-               Status (*record)(Commands&, const Operation&, Span)) {
+               Status (*record)(Commands&, const Operation&, Span)) try {
     const auto bytes = scratch_bytes(device, operation);
     ZLANE_TRY(bytes);
     const auto scratch = device.allocate(*bytes);
@@ -18,6 +18,7 @@ Status run_now(const Device& device, const Operation& operation,
     ZLANE_TRY(record(*commands, operation, *scratch));
     return commands->run();
 }
+ZLANE_CATCH
 
 /// Uploads exactly `count` elements.
 Result<Buffer> upload_array(const Device& device, const char* name, Bytes array, std::uint64_t count,
@@ -37,16 +38,17 @@ Status compact(const Device& device, const Compact& compact) {
 }
 Status fill(const Device& device, const Fill& fill) { return run_now(device, fill, zlane::fill); }
 
-Status scan(const Device& device, Type type, WritableBytes values, const ScanOptions& options) {
+Status scan(const Device& device, Type type, WritableBytes values, const ScanOptions& options) try {
     const std::uint64_t count = values.size / size_of(type);
     const auto buffer = upload_array(device, "values", {values.data, values.size}, count, size_of(type));
     ZLANE_TRY(buffer);
     ZLANE_TRY(scan(device, Scan{type, buffer->address(), buffer->address(), count, 0, options}));
     return device.download(values, *buffer);
 }
+ZLANE_CATCH
 
 Status sort(const Device& device, Type key_type, WritableBytes keys, std::uint32_t value_bytes,
-            WritableBytes values, const SortOptions& options) {
+            WritableBytes values, const SortOptions& options) try {
     const std::uint64_t count = keys.size / size_of(key_type);
     const auto key_buffer = upload_array(device, "keys", {keys.data, keys.size}, count, size_of(key_type));
     ZLANE_TRY(key_buffer);
@@ -59,9 +61,10 @@ Status sort(const Device& device, Type key_type, WritableBytes keys, std::uint32
     ZLANE_TRY(device.download(keys, *key_buffer));
     return device.download(values, *value_buffer);
 }
+ZLANE_CATCH
 
 Result<std::size_t> compact(const Device& device, std::uint32_t item_bytes, WritableBytes items,
-                            std::uint32_t flag_bytes, Bytes flags) {
+                            std::uint32_t flag_bytes, Bytes flags) try {
     ZLANE_TRY(detail::check_choice("the size of an item", item_bytes, {4, 8}));
     const std::uint64_t count = items.size / item_bytes;
     const auto item_buffer = upload_array(device, "items", {items.data, items.size}, count, item_bytes);
@@ -78,5 +81,6 @@ Result<std::size_t> compact(const Device& device, std::uint32_t item_bytes, Writ
     ZLANE_TRY(device.download({items.data, found * item_bytes}, *output));
     return found;
 }
+ZLANE_CATCH
 
 }  // namespace zlane

@@ -11,13 +11,14 @@ Commands::Commands(Commands&&) noexcept = default;
 Commands& Commands::operator=(Commands&&) noexcept = default;
 Commands::~Commands() = default;
 
-Result<Commands> Commands::create(const Device& device, Timing timing) {
+Result<Commands> Commands::create(const Device& device, Timing timing) try {
     auto list = detail::Access::backend(device).create_list();
     ZLANE_TRY(list);
     return detail::Access::own(device, std::move(*list), timing);
 }
+ZLANE_CATCH
 
-Status Commands::copy(Span to, Span from) {
+Status Commands::copy(Span to, Span from) try {
     if (to.size < from.size) {
         return {Code::invalid_argument,
                 "cannot copy " + std::to_string(from.size) + " bytes into " + std::to_string(to.size)};
@@ -29,16 +30,24 @@ Status Commands::copy(Span to, Span from) {
     }
     return recording_->record("copy", [&] { recording_->copy(to, from); });
 }
+ZLANE_CATCH
 
-Status Commands::submit() { return recording_->submit(); }
-Status Commands::wait() { return recording_->wait(); }
+Status Commands::submit() try { return recording_->submit(); }
+ZLANE_CATCH
 
-Status Commands::run() {
+Status Commands::wait() try { return recording_->wait(); }
+ZLANE_CATCH
+
+Status Commands::run() try {
     ZLANE_TRY(submit());
     return wait();
 }
+ZLANE_CATCH
 
-Result<double> Commands::seconds() { return recording_->seconds(); }
-Result<std::vector<StageTime>> Commands::stage_times() { return recording_->stage_times(); }
+Result<double> Commands::seconds() try { return recording_->seconds(); }
+ZLANE_CATCH
+
+Result<std::vector<StageTime>> Commands::stage_times() try { return recording_->stage_times(); }
+ZLANE_CATCH
 
 }  // namespace zlane

@@ -57,31 +57,36 @@ void Buffer::mark_shared() {
 
 const DeviceInfo& Device::info() const { return state_->backend->info; }
 
-Result<Buffer> Device::allocate(std::uint64_t bytes, Memory memory) const {
+Result<Buffer> Device::allocate(std::uint64_t bytes, Memory memory) const try {
     return state_->pool->allocate(bytes, memory);
 }
+ZLANE_CATCH
 
-Result<Buffer> Device::allocate_pooled(std::uint64_t bytes, Memory memory) const {
+Result<Buffer> Device::allocate_pooled(std::uint64_t bytes, Memory memory) const try {
     return state_->pool->take(bytes, memory);
 }
+ZLANE_CATCH
 
 std::uint64_t Device::trim_pool() const { return state_->pool->trim(); }
 
-Result<Buffer> Device::upload(Bytes from) const {
+Result<Buffer> Device::upload(Bytes from) const try {
     auto buffer = allocate(from.size);
     ZLANE_TRY(buffer);
     ZLANE_TRY(upload(*buffer, from));
     return buffer;
 }
+ZLANE_CATCH
 
-Status Device::upload(Span to, Bytes from) const {
+Status Device::upload(Span to, Bytes from) const try {
     ZLANE_TRY(check_fits(from.size, to));
     return from.size == 0 ? Status() : detail::upload(*this, to, from);
 }
+ZLANE_CATCH
 
-Status Device::download(WritableBytes to, Span from) const {
+Status Device::download(WritableBytes to, Span from) const try {
     ZLANE_TRY(check_fits(to.size, from));
     return to.size == 0 ? Status() : detail::download(*this, to, from);
 }
+ZLANE_CATCH
 
 }  // namespace zlane

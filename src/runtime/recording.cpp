@@ -34,7 +34,7 @@ Recording::Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandLi
 }
 
 Recording::~Recording() {
-    if (running_) static_cast<void>(wait());
+    static_cast<void>(within_memory([&] { return running_ ? wait() : Status(); }));
 }
 
 template <class Command>
@@ -85,8 +85,12 @@ void Recording::start_stage(const char* name) {
 }
 
 void Recording::timestamp(const char* name) {
-    if (status_) status_ = list_->timestamp();
-    stages_.push_back(name);
+    if (status_) {
+        status_ = within_memory([&] {
+            stages_.push_back(name);
+            return list_->timestamp();
+        });
+    }
     unordered_work_ = barrier_due_ = false;
 }
 
@@ -139,18 +143,17 @@ void Recording::call(const std::function<void()>& task) {
 
 Status Recording::submit() {
     if (held_) return list_->submit();
-    if (!submitted_ && timing_ != Timing::none) timestamp("");
-    submitted_ = true;
+    if (!std::exchange(submitted_, true) && timing_ != Timing::none) timestamp("");
     ZLANE_TRY(status_);
     ZLANE_TRY(wait());
-    status_ = list_->submit();
+    status_ = within_memory([&] { return list_->submit(); });
     running_ = static_cast<bool>(status_);
     return status_;
 }
 
 Status Recording::wait() {
     if (held_) return list_->wait();
-    if (running_) status_ = list_->wait();
+    if (running_) status_ = within_memory([&] { return list_->wait(); });
     running_ = false;
     return status_;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/backend.hpp"
+#include "runtime/try.hpp"
 #include "zlane/commands.hpp"
 
 namespace zlane::detail {
@@ -40,9 +41,13 @@ public:
     /// Appends an operation, which `body` records.
     template <class Body>
     Status record(const Operation& operation, const Body& body) {
-        if (Status open = begin(operation); !open) return open;
-        body();
-        return end(operation);
+        try {
+            if (Status open = begin(operation); !open) return open;
+            body();
+            return end(operation);
+        } catch (const std::bad_alloc&) {
+            return status_ = out_of_host_memory();  // Half of the operation may be in the list.
+        }
     }
 
     /// Names the work that follows. `name` is a literal.

@@ -14,13 +14,16 @@ const Status& status_of(const Result<T>& result) {
     return result.status();
 }
 
+/// Its message is short enough to need no memory.
+inline Status out_of_host_memory() { return {Code::out_of_memory, "out of memory"}; }
+
 /// What `work` returns, or `out_of_memory` if it throws for lack of that.
 template <class Work>
 auto within_memory(const Work& work) -> decltype(work()) {
     try {
         return work();
     } catch (const std::bad_alloc&) {
-        return Status(Code::out_of_memory, "out of memory");  // Short enough to need none.
+        return out_of_host_memory();
     }
 }
 
@@ -31,3 +34,9 @@ auto within_memory(const Work& work) -> decltype(work()) {
         if (const auto& zlane_tried = (outcome); !zlane_tried) \
             return ::zlane::detail::status_of(zlane_tried);    \
     } while (false)
+
+/// The handler of a public function, whose whole body is a `try` block. No exception leaves the library.
+#define ZLANE_CATCH                                   \
+    catch (const std::bad_alloc&) {                   \
+        return ::zlane::detail::out_of_host_memory(); \
+    }

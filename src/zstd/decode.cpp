@@ -13,21 +13,23 @@ namespace zlane {
 
 using detail::Access;
 
-Status prepare_decode(const Device& device, const DecodeOptions& options) {
+Status prepare_decode(const Device& device, const DecodeOptions& options) try {
     return zstd::prepare_pipeline(Access::backend(device),
                                   zstd::DictionarySet::of(options.dictionaries) != nullptr);
 }
+ZLANE_CATCH
 
-Result<std::uint64_t> decode_scratch_bytes(const Device& device, const Limits& limits) {
+Result<std::uint64_t> decode_scratch_bytes(const Device& device, const Limits& limits) try {
     const auto capacity = zstd::capacity_of(limits);
     ZLANE_TRY(capacity);
     const detail::Backend& backend = Access::backend(device);
     if (backend.info.kind == DeviceKind::cpu) return zstd::cpu_scratch_bytes(backend, *capacity);
     return zstd::pipeline_scratch_bytes(backend, *capacity, zstd::tuning_for(backend));
 }
+ZLANE_CATCH
 
 Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span scratch,
-              const DecodeOptions& options) {
+              const DecodeOptions& options) try {
     const auto capacity = zstd::capacity_of(limits);
     ZLANE_TRY(capacity);
     if (batch.count.maximum > limits.items) {
@@ -44,6 +46,7 @@ Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span
     ZLANE_TRY(presets);
     return zstd::record(recording, {batch, *capacity, scratch, options.verify_checksums, *presets});
 }
+ZLANE_CATCH
 
 Status zstd::record(detail::Recording& recording, const Request& request) {
     const detail::Backend& backend = recording.backend();

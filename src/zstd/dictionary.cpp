@@ -92,7 +92,7 @@ Result<std::vector<Parsed>> parse_all(const std::vector<DictionarySource>& sourc
 }  // namespace
 
 Result<Dictionaries> Dictionaries::create(const Device& device,
-                                          const std::vector<DictionarySource>& sources) {
+                                          const std::vector<DictionarySource>& sources) try {
     if (sources.empty()) return Dictionaries();
     auto all = parse_all(sources);
     ZLANE_TRY(all);
@@ -125,13 +125,18 @@ Result<Dictionaries> Dictionaries::create(const Device& device,
     dictionaries.set_ = std::make_shared<zstd::DictionarySet>(std::move(set));
     return dictionaries;
 }
+ZLANE_CATCH
 
-Result<Dictionaries> Dictionaries::create_one(const Device& device, Bytes bytes, DictionaryFormat format) {
+Result<Dictionaries> Dictionaries::create_one(const Device& device, Bytes bytes,
+                                              DictionaryFormat format) try {
     return create(device, {{bytes, format}});
 }
+ZLANE_CATCH
 
-std::vector<std::uint32_t> Dictionaries::ids() const {
+std::vector<std::uint32_t> Dictionaries::ids() const try {
     return set_ ? set_->ids : std::vector<std::uint32_t>();
+} catch (const std::bad_alloc&) {
+    return {};
 }
 
 Result<Presets> zstd::DictionarySet::presets_on(const detail::Backend& backend,

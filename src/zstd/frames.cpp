@@ -1,5 +1,6 @@
 #include "zlane/frames.hpp"
 
+#include "runtime/try.hpp"
 #include "zstd/layout.hpp"
 
 namespace zlane {
@@ -8,7 +9,7 @@ using namespace dialect;
 
 static_assert(BlockType(BLOCK_RLE) == BlockType::rle && BlockType(BLOCK_COMPRESSED) == BlockType::compressed);
 
-FrameList list_frames(Bytes item) {
+FrameList list_frames(Bytes item) try {
     const u64 origin = address_of(item.data);
     FrameList list;
     FrameInfo frame;
@@ -35,6 +36,8 @@ FrameList list_frames(Bytes item) {
         if (walk.frame.has_checksum) frame.checksum = stored_checksum(walk);
         list.frames.push_back(std::exchange(frame, {}));
     }
+} catch (const std::bad_alloc&) {
+    return {{}, detail::out_of_host_memory()};
 }
 
 }  // namespace zlane

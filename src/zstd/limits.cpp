@@ -40,13 +40,20 @@ Limits operator+(const Limits& a, const Limits& b) {
     Limits sum{
         a.items + b.items,           a.input_bytes + b.input_bytes,     a.output_bytes + b.output_bytes,
         blocks_of(a) + blocks_of(b), sequences_of(a) + sequences_of(b), literals_of(a) + literals_of(b)};
-    sum.largest_output = std::max(largest_output_of(a), largest_output_of(b));
+    if (a.largest_output || b.largest_output)
+        sum.largest_output = std::max(largest_output_of(a), largest_output_of(b));
     return sum;
 }
 
 Limits measure(Bytes item) {
     const Survey survey = survey_item(address_of(item.data), item.size, UINT64_MAX);
-    return {1, item.size, survey.most_output, survey.blocks, survey.sequences, survey.literals};
+    return {1,
+            item.size,
+            survey.most_output,
+            survey.blocks,
+            survey.sequences,
+            survey.literals,
+            survey.most_output};
 }
 
 Limits enlarge(const Limits& limits, const ItemResult& refused) {

@@ -1,13 +1,15 @@
 // An item's result in words.
+#include <new>
+
 #include "zlane/decode.hpp"
 
 namespace zlane {
 
-Status to_status(const ItemResult& result) {
+Status to_status(const ItemResult& result) try {
+    if (result.status == Code::ok) return {};
     const auto because = [&](const std::string& cause) { return Status(result.status, cause); };
     const std::string at = " at byte " + std::to_string(result.position);
     switch (result.status) {
-        case Code::ok: return {};
         case Code::not_zstandard: return because("not Zstandard data: no frame starts" + at);
         case Code::truncated: return because("truncated: the input ends inside the header or block" + at);
         case Code::corrupt: return because("corrupt: damage in the header or block" + at);
@@ -25,6 +27,8 @@ Status to_status(const ItemResult& result) {
                            std::to_string(result.size) + " bytes of literals and sequences");
         default: return because(name_of(result.status));
     }
+} catch (const std::bad_alloc&) {
+    return {result.status, {}};
 }
 
 }  // namespace zlane

@@ -17,6 +17,17 @@ function(zlane_embedding_test name filter)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests..\\[  SKIPPED")
 endfunction()
 
+# It replaces operator new, so it is a program of its own.
+add_executable(zlane-allocation-test embedding/allocation_test.cpp)
+zlane_configure(zlane-allocation-test)
+target_compile_options(zlane-allocation-test PRIVATE -O1)
+target_link_libraries(zlane-allocation-test PRIVATE zlane::zlane GTest::gmock_main)
+add_test(NAME allocations COMMAND zlane-allocation-test --gtest_brief=1)
+
+if(ZLANE_WITH_CUDA AND TARGET zlane-cli)
+  add_test(NAME cuda-mock COMMAND ${programs}/cuda_mock_test.sh $<TARGET_FILE:zlane-cli>)
+endif()
+
 if(ZLANE_WITH_CUDA OR ZLANE_WITH_VULKAN)
   zlane_embedding_program(zlane-embedding-tests)
   target_link_libraries(zlane-embedding-tests PRIVATE zlane-objects GTest::gmock_main)

@@ -16,6 +16,15 @@ serves "$work/prefix"
 printf '#include <%s>\n' prefix/include/zlane/* | sed 's|prefix/include/||' >headers.cpp
 check c++ -std=c++20 -fno-exceptions -fno-rtti -fsyntax-only -Wall -Wextra -Wpedantic -Werror -Iprefix/include headers.cpp
 
+# A program whose strings or vectors are laid out differently must not link, whichever function it calls.
+for call in 'Device::open()' 'list_devices()' 'list_frames({})' 'to_status({})'; do
+  echo "#include <zlane/zlane.hpp>
+int main() { static_cast<void>(zlane::$call); }" >other.cpp
+  for setting in GLIBCXX_DEBUG GLIBCXX_USE_CXX11_ABI=0; do
+    refuses "needs_zlane_built_with_${setting/=/_}" c++ -std=c++20 "-D_$setting" -Iprefix/include other.cpp -Lprefix/lib -lzlane
+  done
+done
+
 if command -v dpkg-shlibdeps >/dev/null && command -v file >/dev/null; then
   check quietly cpack --config "$build/CPackConfig.cmake" -G DEB
   check dpkg-deb -x zlane_*.deb deb

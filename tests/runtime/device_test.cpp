@@ -121,6 +121,21 @@ TEST_P(Runtime, ABufferKeepsItsDeviceOpen) {
     EXPECT_EQ(*static_cast<int*>(buffer.data()), 7);
 }
 
+TEST_P(Runtime, AVulkanCopyNeedsOnlyBuffers) {
+    if (GetParam() != "vulkan") GTEST_SKIP() << "only Vulkan has spans without an address";
+    const Data content(3 << 20, 7);
+    const Buffer from = must(device().upload(content));
+    const Buffer to = must(device().allocate(content.size()));
+    Span unaddressed = from;
+    unaddressed.address = 0;
+    Commands commands = must(Commands::create(device()));
+    must(commands.copy(to, unaddressed));
+    must(commands.run());
+    Data found(content.size());
+    must(device().download(found, to));
+    EXPECT_TRUE(found == content);
+}
+
 ZLANE_ON_EVERY_DEVICE(Runtime);
 
 }  // namespace

@@ -71,6 +71,10 @@ TEST_P(Recorded, TheLargestOutputCannotChangeAResult) {
     }
 }
 
+TEST(Limits, ASumOfMeasuresKnowsItsLargestItem) {
+    EXPECT_EQ((Limits() + measure(compress(Data(700))) + measure(compress(Data(300)))).largest_output, 700U);
+}
+
 TEST(Limits, ASumHasTheLargerLargestOutput) {
     const Limits stated{.items = 10, .output_bytes = 1000, .largest_output = 200};
     const Limits unstated{.items = 2, .output_bytes = 500};

@@ -5,6 +5,7 @@
 
 #include "backends/backends.hpp"
 #include "dialect/cuda_limits.hpp"
+#include "kernel_list.hpp"
 #include "runtime/access.hpp"
 #include "runtime/huge_pages.hpp"
 #include "runtime/try.hpp"
@@ -13,6 +14,8 @@
 namespace zlane::detail {
 namespace cuda {
 namespace {
+
+constexpr std::array embedded_architectures{ZLANE_CUDA_ARCHITECTURES};  ///< The oldest first.
 
 class CudaAllocation final : public Allocation {
 public:
@@ -70,9 +73,9 @@ Result<DeviceInfo> describe(const Driver& driver, unsigned index, CUdevice& devi
     info.wave_size = 32;
     info.memory_bytes = info.max_buffer_bytes = memory;
     const int architecture = architecture_of(driver, device);
-    if (architecture < ZLANE_OLDEST_CUDA_ARCHITECTURE) {
+    if (architecture < embedded_architectures.front()) {
         info.problem = "it is sm_" + std::to_string(architecture) + ", and this build needs sm_" +
-                       std::to_string(ZLANE_OLDEST_CUDA_ARCHITECTURE) + " or later";
+                       std::to_string(embedded_architectures.front()) + " or later";
     }
     return info;
 }
@@ -88,7 +91,7 @@ CudaBackend::CudaBackend(const Driver& loaded, const DeviceInfo& described, CUde
         attribute(driver, device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
     traits.max_groups = INT32_MAX;
     // The code that this GPU is given is no newer than it, or than the build's newest.
-    const int architecture = std::min(architecture_of(driver, device), ZLANE_NEWEST_CUDA_ARCHITECTURE);
+    const int architecture = std::min(architecture_of(driver, device), embedded_architectures.back());
     traits.shared_bytes = dialect::cuda_limits(architecture).shared_bytes;
     traits.forward_progress = true;
 }
@@ -195,13 +198,34 @@ Result<std::shared_ptr<Backend>> open_cuda(unsigned index) {
     ZLANE_TRY(info);
     CUcontext context = nullptr;
     ZLANE_TRY(driver->check(driver->cuDevicePrimaryCtxRetain(&context, device), "creating a context"));
-    return std::shared_ptr<Backend>(
-        std::make_shared<cuda::CudaBackend>(*driver, *info, device, context, true));
+    auto backend = std::make_shared<cuda::CudaBackend>(*driver, *info, device, context, true);
+    // Only the driver knows whether it can run this build's machine code, or compile its PTX.
+    if (const Status loaded = backend->prepare(kernels::plan_fill); !loaded) {
+        if (loaded.code() == Code::out_of_memory) return loaded;
+        return Status(Code::device_unavailable, "the driver cannot load this build's kernels for sm_" +
+                                                    std::to_string(cuda::architecture_of(*driver, device)) +
+                                                    " (" + loaded.message() +
+                                                    "): update it, or add that to ZLANE_CUDA_ARCHITECTURES");
+    }
+    return std::shared_ptr<Backend>(std::move(backend));
+}
+
+bool cuda_needs_a_trial(unsigned index) {
+    const auto driver = cuda::Driver::load();
+    CUdevice device = 0;
+    if (!driver || driver->cuDeviceGet(&device, static_cast<int>(index)) != CUDA_SUCCESS) return true;
+    // Machine code serves the later GPUs of its generation too, but not the integrated ones.
+    const int architecture = cuda::architecture_of(*driver, device);
+    const bool integrated = cuda::attribute(*driver, device, CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0;
+    return std::ranges::none_of(cuda::embedded_architectures, [&](int embedded) {
+        return embedded == architecture ||
+               (!integrated && embedded / 10 == architecture / 10 && embedded < architecture);
+    });
 }
 
 }  // namespace zlane::detail
 
-zlane::Result<zlane::Device> zlane::cuda::adopt(CUcontext context) {
+zlane::Result<zlane::Device> zlane::cuda::adopt(CUcontext context) try {
     using namespace detail::cuda;
     const auto driver = Driver::load();
     ZLANE_TRY(driver);
@@ -221,3 +245,4 @@ zlane::Result<zlane::Device> zlane::cuda::adopt(CUcontext context) {
     }
     return detail::Access::make_device(std::make_shared<CudaBackend>(*driver, *info, device, context, false));
 }
+ZLANE_CATCH

@@ -56,7 +56,7 @@ Result<std::shared_ptr<Fence>> CudaBackend::fence_all_work() {
 
 }  // namespace zlane::detail::cuda
 
-zlane::Result<std::function<zlane::Status()>> zlane::cuda::mark(const Device& device, CUstream stream) {
+zlane::Result<std::function<zlane::Status()>> zlane::cuda::mark(const Device& device, CUstream stream) try {
     using namespace detail::cuda;
     const auto backend = CudaBackend::of(device);
     ZLANE_TRY(backend);
@@ -65,3 +65,4 @@ zlane::Result<std::function<zlane::Status()>> zlane::cuda::mark(const Device& de
     ZLANE_TRY(event);
     return std::function<Status()>([recorded = *event] { return recorded->wait(); });
 }
+ZLANE_CATCH

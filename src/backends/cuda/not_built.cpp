@@ -1,13 +1,21 @@
 // zlane/cuda.hpp in a build without CUDA, so that a program which uses it links everywhere.
 #include "backends/backends.hpp"
+#include "runtime/try.hpp"
 #include "zlane/cuda.hpp"
 
 namespace zlane::cuda {
 
-Result<Device> adopt(CUctx_st* /*context*/) { return detail::not_built(); }
-Result<Commands> commands(const Device& /*device*/, CUstream_st* /*stream*/) { return detail::not_built(); }
-Result<std::function<Status()>> mark(const Device& /*device*/, CUstream_st* /*stream*/) {
+Result<Device> adopt(CUctx_st* /*context*/) try { return detail::not_built(); }
+ZLANE_CATCH
+
+Result<Commands> commands(const Device& /*device*/, CUstream_st* /*stream*/) try {
     return detail::not_built();
 }
+ZLANE_CATCH
+
+Result<std::function<Status()>> mark(const Device& /*device*/, CUstream_st* /*stream*/) try {
+    return detail::not_built();
+}
+ZLANE_CATCH
 
 }  // namespace zlane::cuda

@@ -42,9 +42,10 @@ private:
 }  // namespace
 }  // namespace zlane::detail::cuda
 
-zlane::Result<zlane::Commands> zlane::cuda::commands(const Device& device, CUstream stream) {
+zlane::Result<zlane::Commands> zlane::cuda::commands(const Device& device, CUstream stream) try {
     using namespace detail;
     const auto backend = detail::cuda::CudaBackend::of(device);
     ZLANE_TRY(backend);
     return Access::borrow(device, std::make_unique<detail::cuda::StreamList>(**backend, stream));
 }
+ZLANE_CATCH

@@ -42,18 +42,20 @@ Result<VulkanBackend*> backend_of(const Device& device) {
 
 }  // namespace
 
-Result<Requirements> requirements(const Gpu& gpu) {
+Result<Requirements> requirements(const Gpu& gpu) try {
     const auto usable = check_gpu(gpu);
     ZLANE_TRY(usable);
     return Requirements{required_features(), usable->capabilities.extensions};
 }
+ZLANE_CATCH
 
-Status enable(const Requirements& requirements, VkPhysicalDeviceFeatures2& features) {
+Status enable(const Requirements& requirements, VkPhysicalDeviceFeatures2& features) try {
     return enable_features(requirements.features, features);
 }
+ZLANE_CATCH
 
 Result<Device> adopt(const Gpu& gpu, VkDevice device, const VkPhysicalDeviceFeatures2& enabled,
-                     const AdoptOptions& options) {
+                     const AdoptOptions& options) try {
     const auto usable = check_gpu(gpu);
     ZLANE_TRY(usable);
     ZLANE_TRY(check_given(device, "the VkDevice"));
@@ -70,8 +72,9 @@ Result<Device> adopt(const Gpu& gpu, VkDevice device, const VkPhysicalDeviceFeat
     if (!backend) return unusable(usable->capabilities, backend.status());
     return Access::make_device(std::move(*backend));
 }
+ZLANE_CATCH
 
-Result<Span> span(const Device& device, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size) {
+Result<Span> span(const Device& device, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size) try {
     const auto backend = backend_of(device);
     ZLANE_TRY(backend);
     ZLANE_TRY(check_given(buffer, "the VkBuffer"));
@@ -80,12 +83,14 @@ Result<Span> span(const Device& device, VkBuffer buffer, VkDeviceSize offset, Vk
     }
     return (*backend)->span_of(buffer, offset, size);
 }
+ZLANE_CATCH
 
-Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer) {
+Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer) try {
     const auto backend = backend_of(device);
     ZLANE_TRY(backend);
     ZLANE_TRY(check_given(command_buffer, "the VkCommandBuffer"));
     return Access::borrow(device, std::make_unique<Encoder>(**backend, command_buffer));
 }
+ZLANE_CATCH
 
 }  // namespace zlane::vulkan

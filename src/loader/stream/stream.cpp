@@ -17,7 +17,8 @@ Stream::Stream(Device device, StreamOptions options, StreamSizes sizes)
       conveyor_(device_, options_) {}
 
 /// A step of taking input. If it fails, the stream ends there.
-void Stream::attempt(const std::function<Status()>& step) {
+template <class Step>
+void Stream::attempt(const Step& step) {
     Status status = detail::within_memory(step);
     if (status) return;
     if (status.code() >= Code::invalid_argument) filling_.reset();  // It may be half written.
@@ -192,7 +193,7 @@ bool Stream::done() const {
     return ended_ && ending_ && conveyor_.size() == 0 && !(held_ && held_->has_rest());
 }
 
-Result<Chunk> Stream::read() {
+Result<Chunk> Stream::read() try {
     for (release_held(); conveyor_.size() != 0 && !failed_; release_held()) {
         if (flushed_ == 0 && has_room() && !conveyor_.oldest_is_ready()) return Chunk();
         take_oldest();
@@ -201,6 +202,9 @@ Result<Chunk> Stream::read() {
     }
     ZLANE_TRY(ending_);
     return Chunk();
+} catch (const std::bad_alloc&) {
+    fail(detail::out_of_host_memory());  // A piece may have been taken, and its content lost.
+    return detail::out_of_host_memory();
 }
 
 void Stream::release_held() {

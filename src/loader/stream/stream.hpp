@@ -52,7 +52,8 @@ private:
     [[nodiscard]] std::size_t pieces_out() const { return conveyor_.size() + (held_ ? 1 : 0); }
     [[nodiscard]] bool has_room() const { return filling_ || pieces_out() < most_pieces_; }
 
-    void attempt(const std::function<Status()>& step);
+    template <class Step>
+    void attempt(const Step& step);
     Status allocate_piece();
     Status start_piece();
     Result<std::uint32_t> admit_frame();

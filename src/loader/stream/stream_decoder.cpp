@@ -11,7 +11,7 @@ StreamDecoder::StreamDecoder(StreamDecoder&&) noexcept = default;
 StreamDecoder& StreamDecoder::operator=(StreamDecoder&&) noexcept = default;
 StreamDecoder::~StreamDecoder() = default;
 
-Result<StreamDecoder> StreamDecoder::create(const Device& device, const StreamOptions& options) {
+Result<StreamDecoder> StreamDecoder::create(const Device& device, const StreamOptions& options) try {
     using loading::PieceSize;
     using loading::Stream;
     const detail::Backend& backend = detail::Access::backend(device);
@@ -23,12 +23,11 @@ Result<StreamDecoder> StreamDecoder::create(const Device& device, const StreamOp
     PieceSize first = *largest;
     while (first.content / PieceSize::growth > PieceSize::smallest) first.content /= PieceSize::growth;
 
-    return detail::within_memory([&]() -> Result<StreamDecoder> {
-        StreamDecoder decoder;
-        decoder.stream_ = std::make_unique<Stream>(device, options, loading::StreamSizes{first, *largest});
-        return decoder;
-    });
+    StreamDecoder decoder;
+    decoder.stream_ = std::make_unique<Stream>(device, options, loading::StreamSizes{first, *largest});
+    return decoder;
 }
+ZLANE_CATCH
 
 void StreamDecoder::write(Bytes& input) { stream_->write(input); }
 void StreamDecoder::flush() { stream_->flush(); }

@@ -72,21 +72,23 @@ struct Layout {
 
 }  // namespace
 
-Status prepare(const Device& device, const Compact& compact) {
+Status prepare(const Device& device, const Compact& compact) try {
     ZLANE_TRY(check_shape(Access::backend(device), compact));
     return prepare_kernels(Access::backend(device), {&kernels::plan_dispatches, &kernel_for(compact, true),
                                                      &kernel_for(compact, false)});
 }
+ZLANE_CATCH
 
-Result<std::uint64_t> scratch_bytes(const Device& device, const Compact& compact) {
+Result<std::uint64_t> scratch_bytes(const Device& device, const Compact& compact) try {
     const Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, compact));
     ScratchCarver sizer;
     const Layout layout(backend, compact, false, sizer);
     return backend.info.kind == DeviceKind::cpu ? 0 : sizer.used();
 }
+ZLANE_CATCH
 
-Status compact(Commands& commands, const Compact& compact, Span scratch) {
+Status compact(Commands& commands, const Compact& compact, Span scratch) try {
     Recording& recording = Access::recording(commands);
     const Backend& backend = recording.backend();
     ZLANE_TRY(check_shape(backend, compact));
@@ -112,5 +114,6 @@ Status compact(Commands& commands, const Compact& compact, Span scratch) {
         layout.plan.dispatch(recording, kernel_for(compact, short_input), 0, args);
     });
 }
+ZLANE_CATCH
 
 }  // namespace zlane

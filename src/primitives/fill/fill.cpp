@@ -81,19 +81,21 @@ Span carve(ScratchCarver& scratch, const Backend& backend, const Fill& fill) {
 
 }  // namespace
 
-Status prepare(const Device& device, const Fill& fill) {
+Status prepare(const Device& device, const Fill& fill) try {
     ZLANE_TRY(check_shape(fill));
     return prepare_kernels(Access::backend(device), {&kernels::plan_fill, &kernels::fill_range});
 }
+ZLANE_CATCH
 
-Result<std::uint64_t> scratch_bytes(const Device& device, const Fill& fill) {
+Result<std::uint64_t> scratch_bytes(const Device& device, const Fill& fill) try {
     ZLANE_TRY(check_shape(fill));
     ScratchCarver sizer;
     carve(sizer, Access::backend(device), fill);
     return sizer.used();
 }
+ZLANE_CATCH
 
-Status fill(Commands& commands, const Fill& fill, Span scratch) {
+Status fill(Commands& commands, const Fill& fill, Span scratch) try {
     Recording& recording = Access::recording(commands);
     const Backend& backend = recording.backend();
     ZLANE_TRY(check_shape(fill));
@@ -109,5 +111,6 @@ Status fill(Commands& commands, const Fill& fill, Span scratch) {
                            FillArgs{range, 0, repeated_pattern(fill)});
     });
 }
+ZLANE_CATCH
 
 }  // namespace zlane

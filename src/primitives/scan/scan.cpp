@@ -45,18 +45,20 @@ void scan_on_cpu(const Scan& scan) {
 
 }  // namespace
 
-Status prepare(const Device& device, const Scan& scan) {
+Status prepare(const Device& device, const Scan& scan) try {
     ZLANE_TRY(check_shape(Access::backend(device), scan));
     return prepare_scan(Access::backend(device), scan.type);
 }
+ZLANE_CATCH
 
-Result<std::uint64_t> scratch_bytes(const Device& device, const Scan& scan) {
+Result<std::uint64_t> scratch_bytes(const Device& device, const Scan& scan) try {
     const Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, scan));
     return backend.info.kind == DeviceKind::cpu ? 0 : scan_scratch_bytes(backend, scan);
 }
+ZLANE_CATCH
 
-Status scan(Commands& commands, const Scan& scan, Span scratch) {
+Status scan(Commands& commands, const Scan& scan, Span scratch) try {
     Recording& recording = Access::recording(commands);
     const Backend& backend = recording.backend();
     ZLANE_TRY(check_shape(backend, scan));
@@ -72,5 +74,6 @@ Status scan(Commands& commands, const Scan& scan, Span scratch) {
     ZLANE_TRY(check_scratch(backend, carver, scan.count));
     return recording.record({"scan", "prepare(device, scan)"}, [&] { recorder.record(recording); });
 }
+ZLANE_CATCH
 
 }  // namespace zlane

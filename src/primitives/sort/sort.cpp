@@ -50,12 +50,13 @@ Status check_addresses(const Sort& sort) {
 
 }  // namespace
 
-Status prepare(const Device& device, const Sort& sort) {
+Status prepare(const Device& device, const Sort& sort) try {
     ZLANE_TRY(check_shape(Access::backend(device), sort));
     return prepare_sort(Access::backend(device), sort);
 }
+ZLANE_CATCH
 
-Result<std::uint64_t> scratch_bytes(const Device& device, const Sort& sort) {
+Result<std::uint64_t> scratch_bytes(const Device& device, const Sort& sort) try {
     const Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, sort));
     ScratchCarver sizer;
@@ -66,8 +67,9 @@ Result<std::uint64_t> scratch_bytes(const Device& device, const Sort& sort) {
     }
     return sizer.used();
 }
+ZLANE_CATCH
 
-Status sort(Commands& commands, const Sort& sort, Span scratch) {
+Status sort(Commands& commands, const Sort& sort, Span scratch) try {
     Recording& recording = Access::recording(commands);
     const Backend& backend = recording.backend();
     ZLANE_TRY(check_shape(backend, sort));
@@ -83,5 +85,6 @@ Status sort(Commands& commands, const Sort& sort, Span scratch) {
     ZLANE_TRY(check_scratch(backend, carver, sort.count));
     return recording.record({"sort", "prepare(device, sort)"}, [&] { recorder.record(recording); });
 }
+ZLANE_CATCH
 
 }  // namespace zlane
