@@ -15,6 +15,9 @@ using namespace dialect;
 /// One lane walks an item's headers, at about a microsecond each.
 constexpr uint longest_walk = 32768;
 
+/// An item on the device costs the host a few nanoseconds a pass, so it takes many to repay a thread.
+constexpr std::size_t device_items_per_run = 16384;
+
 Inputs::Inputs(const Device& device, const Load& load)
     : device_(device),
       load_(load),
@@ -98,6 +101,19 @@ void Inputs::judge(std::size_t item, const Survey& survey) {
     }
 }
 
+void Inputs::add_to_outlook(const Outlook& more) {
+    const std::lock_guard lock(mutex_);
+    outlook_ = {outlook_.input + more.input, outlook_.unknown_input + more.unknown_input,
+                outlook_.stated_content + more.stated_content};
+}
+
+/// Calls `body(first, end)` for runs of so many items, on several threads if there is more than one run.
+void Inputs::in_runs(std::size_t count, std::size_t per_run,
+                     const std::function<void(std::size_t, std::size_t)>& body) {
+    copiers_.for_each(detail::divide_up(count, per_run),
+                      [&](u64 run) { body(run * per_run, std::min<u64>(count, (run + 1) * per_run)); });
+}
+
 void Inputs::inspect_on_host(std::size_t first, std::size_t end, const Verdict& shared_failure,
                              std::uint64_t shared_bytes) {
     const bool is_cpu = device_.info().kind == DeviceKind::cpu;
@@ -122,9 +138,8 @@ void Inputs::inspect_on_host(std::size_t first, std::size_t end, const Verdict& 
         stages = stages || needs_staging(input);
         on_device = on_device || input.place == Place::device;
     }
+    add_to_outlook(outlook);
     const std::lock_guard lock(mutex_);
-    outlook_ = {outlook_.input + outlook.input, outlook_.unknown_input + outlook.unknown_input,
-                outlook_.stated_content + outlook.stated_content};
     any_needs_staging_ = any_needs_staging_ || stages;
     any_on_device_ = any_on_device_ || on_device;
 }
@@ -139,13 +154,12 @@ Status Inputs::inspect(std::uint64_t most_bytes) {
     }
 
     // An item on the host is a system call or a chain of cache misses, so even a few dozen repay a thread.
-    constexpr std::size_t per_submission = 1 << 16;
     const bool on_gpu = count_ != 0 && load_.sources[0].on_device_ && !host_addresses_;
-    const std::size_t per_task = on_gpu ? per_submission : std::clamp<std::size_t>(count_ / 64, 32, 1024);
-    copiers_.for_each(detail::divide_up(count_, per_task), [&](u64 task) {
-        inspect_on_host(task * per_task, std::min<u64>(count_, (task + 1) * per_task), shared_failure,
-                        shared_bytes);
-    });
+    in_runs(count_, on_gpu ? device_items_per_run : std::clamp<std::size_t>(count_ / 64, 32, 1024),
+            [&](std::size_t first, std::size_t end) {
+                inspect_on_host(first, end, shared_failure, shared_bytes);
+            });
+    constexpr std::size_t per_submission = 1 << 18;
     for (std::size_t first = 0; any_on_device_ && first < count_; first += per_submission)
         ZLANE_TRY(survey_on_device(first, std::min(count_, first + per_submission), most_bytes));
     return {};
@@ -162,8 +176,10 @@ Status Inputs::survey_on_device(std::size_t first, std::size_t end, std::uint64_
     const auto is_surveyed = [&](const Input& input) {
         return input.place == Place::device && !input.failed && input.size <= most_bytes;
     };
-    for (std::size_t i = 0; i < items.size(); ++i)
-        ranges[i] = {items[i].start, is_surveyed(items[i]) ? items[i].size : 0};
+    in_runs(items.size(), device_items_per_run, [&](std::size_t start, std::size_t stop) {
+        for (std::size_t i = start; i < stop; ++i)
+            ranges[i] = {items[i].start, is_surveyed(items[i]) ? items[i].size : 0};
+    });
 
     auto commands = detail::one_time_commands(device_);
     ZLANE_TRY(commands);
@@ -177,12 +193,16 @@ Status Inputs::survey_on_device(std::size_t first, std::size_t end, std::uint64_
     ZLANE_TRY(commands->run());
 
     const auto* surveys = reinterpret_cast<const Survey*>(ranges + items.size());
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        if (items[i].place != Place::device) continue;
-        items[i].long_walk = items[i].size > most_bytes;
-        if (is_surveyed(items[i])) judge(first + i, surveys[i]);
-        outlook_.add(items[i]);
-    }
+    in_runs(items.size(), device_items_per_run, [&](std::size_t start, std::size_t stop) {
+        Outlook outlook;
+        for (std::size_t i = start; i < stop; ++i) {
+            if (items[i].place != Place::device) continue;
+            items[i].long_walk = items[i].size > most_bytes;
+            if (is_surveyed(items[i])) judge(first + i, surveys[i]);
+            outlook.add(items[i]);
+        }
+        add_to_outlook(outlook);
+    });
     return {};
 }
 

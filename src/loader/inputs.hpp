@@ -103,6 +103,9 @@ private:
     [[nodiscard]] const Source& source_of(std::size_t item) const {
         return load_.sources[load_.ranges ? 0 : item];
     }
+    void in_runs(std::size_t count, std::size_t per_run,
+                 const std::function<void(std::size_t, std::size_t)>& body);
+    void add_to_outlook(const Outlook& more);
     void locate(std::size_t item, std::uint64_t source_bytes);
     void judge(std::size_t item, const dialect::Survey& survey);
     void inspect_on_host(std::size_t first, std::size_t end, const Verdict& shared_failure,

@@ -193,11 +193,13 @@ private:
         return {};
     }
 
-    /// Whether this thread should leave a group to another: to stage the next, or to keep asking whether to
-    /// stop.
+    /// Whether this thread should leave a group to another: to get on with the next, or to keep asking
+    /// whether to stop.
     [[nodiscard]] bool has_better_to_do(const GroupPlan& plan, const Window& window) const {
         constexpr u64 decoded_in_a_moment = 32 << 20;
-        if (plan.end != inputs_.count()) return on_cpu_ || window.staging.size() != 0;
+        constexpr u64 described_in_a_moment = 16384;  // Items.
+        if (plan.end != inputs_.count())
+            return on_cpu_ || window.staging.size() != 0 || plan.totals.items > described_in_a_moment;
         return on_cpu_ && context_.controls.should_stop && plan.totals.content > decoded_in_a_moment;
     }
 
