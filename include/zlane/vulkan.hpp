@@ -38,7 +38,7 @@ struct AdoptOptions {
     bool debug_labels = false;
     /// A queue with compute, for all that submits: `Commands::create`, `upload`, `download`, dictionaries,
     /// loads, streams and the one-call functions. Without one those fail. Nothing else may use it during such
-    /// a call, or while a `StreamDecoder` exists.
+    /// a call, until a submitted load has ended, or while a `StreamDecoder` exists.
     VkQueue queue = VK_NULL_HANDLE;
     std::uint32_t queue_family = 0;  ///< The family of `queue`.
 };

@@ -1,4 +1,4 @@
-"""Runs each Python block of the README and the manual, among the names and files that it takes for granted."""
+"""Runs each Python block of the README and the manual, with the names and files that it assumes."""
 
 import re
 from pathlib import Path

@@ -1,12 +1,28 @@
 #include "runtime/workers.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
 
 #include "runtime/parallel.hpp"
 
+#if !defined(_WIN32)
+#include <unistd.h>
+#endif
+
 namespace zlane::detail {
 namespace {
+
+long this_process() {
+#if defined(_WIN32)
+    return 0;  // It has no fork.
+#else
+    return getpid();
+#endif
+}
 
 /// One call of for_each. A helper that wakes after the call has returned finds no number left, and so never
 /// touches `body`.
@@ -49,7 +65,34 @@ private:
 
 }  // namespace
 
+class Workers::Team {
+public:
+    ~Team();
+    bool enqueue(const std::function<void()>& task, std::uint64_t copies, unsigned most_threads) noexcept;
+
+private:
+    void serve();
+
+    std::mutex mutex_;
+    std::condition_variable has_work_;
+    std::deque<std::function<void()>> tasks_;
+    std::vector<std::thread> threads_;
+    std::size_t busy_ = 0;
+    bool stopping_ = false;
+};
+
+Workers::Workers(unsigned most) : most_(most), process_(this_process()), team_(std::make_unique<Team>()) {}
+
 Workers::~Workers() {
+    // A child would wait for ever for threads that it does not have.
+    [[maybe_unused]] const Team* leaked = process_ == this_process() ? nullptr : team_.release();
+}
+
+bool Workers::enqueue(const std::function<void()>& task, std::uint64_t copies) noexcept {
+    return process_ == this_process() && team_->enqueue(task, copies, most_);
+}
+
+Workers::Team::~Team() {
     {
         const std::lock_guard lock(mutex_);
         stopping_ = true;
@@ -74,11 +117,12 @@ void Workers::for_each(std::uint64_t count, const std::function<void(std::uint64
     loop->wait();
 }
 
-bool Workers::enqueue(const std::function<void()>& task, std::uint64_t copies) noexcept {
+bool Workers::Team::enqueue(const std::function<void()>& task, std::uint64_t copies,
+                            unsigned most_threads) noexcept {
     std::uint64_t queued = 0;
     std::unique_lock lock(mutex_);
     try {
-        while (threads_.size() < std::min<std::uint64_t>(most_, busy_ + tasks_.size() + copies))
+        while (threads_.size() < std::min<std::uint64_t>(most_threads, busy_ + tasks_.size() + copies))
             threads_.emplace_back([this] { serve(); });
     } catch (const std::exception&) {  // The threads that did start do the work.
     }
@@ -96,7 +140,7 @@ bool Workers::enqueue(const std::function<void()>& task, std::uint64_t copies) n
     return queued != 0;
 }
 
-void Workers::serve() {
+void Workers::Team::serve() {
     for (std::unique_lock lock(mutex_);;) {
         has_work_.wait(lock, [&] { return stopping_ || !tasks_.empty(); });
         if (tasks_.empty()) return;

@@ -2,20 +2,17 @@
 // destroyed.
 #pragma once
 
-#include <condition_variable>
 #include <cstdint>
-#include <deque>
 #include <functional>
-#include <mutex>
-#include <thread>
-#include <vector>
+#include <memory>
 
 namespace zlane::detail {
 
 /// Where the system refuses a thread, the set makes do with those that it has, or with the caller's.
+/// The child of a fork has none of the threads, and does all the work on its callers'.
 class Workers {
 public:
-    explicit Workers(unsigned most) : most_(most) {}
+    explicit Workers(unsigned most);
     Workers(const Workers&) = delete;
     Workers& operator=(const Workers&) = delete;
     ~Workers();
@@ -34,15 +31,11 @@ public:
 private:
     /// False if nothing was queued.
     bool enqueue(const std::function<void()>& task, std::uint64_t copies) noexcept;
-    void serve();
 
+    class Team;
     const unsigned most_;
-    std::mutex mutex_;
-    std::condition_variable has_work_;
-    std::deque<std::function<void()>> tasks_;
-    std::vector<std::thread> threads_;
-    std::size_t busy_ = 0;
-    bool stopping_ = false;
+    const long process_;  ///< The one that the team's threads are in.
+    std::unique_ptr<Team> team_;
 };
 
 }  // namespace zlane::detail

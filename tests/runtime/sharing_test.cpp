@@ -2,6 +2,12 @@
 #include "loader/relay.hpp"
 #include "runtime/access.hpp"
 #include "support/samples.hpp"
+#include "support/streams.hpp"
+
+#if !defined(_WIN32)
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 namespace zlane::test {
 namespace {
@@ -19,6 +25,27 @@ TEST(Workers, CallEachNumberOnceAndPassOnAnException) {
                      std::bad_alloc);
     }
 }
+
+#if !defined(_WIN32)
+TEST(Workers, TheChildOfAForkCanUseItsParentsCpuDevice) {
+    Random random(2);
+    const Data content = sample_content(random, 300'000);
+    const Data frame = compress(content);
+    std::optional<Device> device = must(Device::open("cpu"));
+    const auto streams = [&] { return run_stream(*device, frame).content == content; };
+    ASSERT_TRUE(streams());
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        const bool right = streams();
+        device.reset();
+        _exit(right ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+}
+#endif
 
 TEST(Relay, GivesTheChecksumOfOneThread) {
     Random random(3);
