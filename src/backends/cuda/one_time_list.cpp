@@ -67,7 +67,7 @@ private:
 
     /// The side streams branch off the first one, and have joined it again when the stage ends.
     Status launch_stage(std::span<Command> stage) {
-        const auto& [streams, event] = lanes_.front();
+        auto& [streams, event] = lanes_.front();
         const std::size_t width = std::min(stage.size(), streams.size());
         if (width > 1) ZLANE_TRY(check(driver_.cuEventRecord(event, streams[0])));
         for (std::size_t i = 1; i < width; ++i)
