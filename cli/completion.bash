@@ -12,12 +12,13 @@ _zlane() {
     --device) kinds=(-W 'auto cpu cuda vulkan') ;;
     --output-dir-flat | --output-dir-mirror) kinds=(-d) ;;
     -o | -D | --patch-from | --filelist) kinds=(-f) ;;
-    --memory | --threads | --long) return ;;
+    --memory | --threads | --long | --zstd) return ;;
     *)
       if [[ $word == -* ]]; then
         kinds=(-W '--decompress --test --list --stdout --force --keep --rm --recursive --quiet --verbose --patch-from
           --filelist --output-dir-flat --output-dir-mirror --device --list-devices --memory --long --threads --check
-          --no-check --sparse --no-sparse --pass-through --no-pass-through --progress --no-progress --help --version')
+          --no-check --sparse --no-sparse --pass-through --no-pass-through --progress --no-progress --zstd --max
+          --help --version')
       else
         kinds=(-f -X '!*zst*' -o plusdirs)
       fi

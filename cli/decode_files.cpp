@@ -15,6 +15,21 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+bool acts_as_terminal(int descriptor, const Options& options) {
+    return options.fake_terminal[static_cast<std::size_t>(descriptor)] || is_terminal(descriptor);
+}
+
+/// Removes an input only if it is still the file that was decoded, with nothing added or altered.
+void remove_unchanged(const std::string& path, const FileStatus& before_reading) {
+    const std::optional<FileStatus> now = status_of(path);
+    if (!now && errno == ENOENT) return;
+    if (!now) fail_with_errno("cannot remove it");
+    if (*now != before_reading)
+        throw Failure("it changed while it was decoded, so it is kept; its output may lack the change");
+    if (std::error_code error; !std::filesystem::remove(path, error) && error)
+        throw Failure("cannot remove it: " + error.message());
+}
+
 class Run {
 public:
     Run(const Options& options, const std::vector<Input>& inputs, Console& console)
@@ -55,9 +70,9 @@ private:
     }
 
     void start_progress() {
-        const bool suits = is_terminal(2) &&
+        const bool suits = acts_as_terminal(2, options_) &&
                            options_.verbosity >= (writes_only_stdout() ? details : summaries) &&
-                           !(writes_only_stdout() && is_terminal(1));
+                           !(writes_only_stdout() && acts_as_terminal(1, options_));
         if (!options_.progress.value_or(suits)) return;
         std::uint64_t total = 0;
         for (const Input& input : inputs_) total += input.size();
@@ -77,6 +92,8 @@ private:
             decode_one(input, decoded);
         } catch (const Failure& failure) {
             console_.complain(input.name(), failure.what());
+        } catch (const std::bad_alloc&) {
+            console_.complain(input.name(), "out of host memory");
         }
     }
 
@@ -91,7 +108,11 @@ private:
     void decode_one(const Input& input, std::optional<Bytes> decoded) {
         if (input.status && input.status->kind == FileKind::directory)
             throw Failure("it is a directory; -r goes into those");
+        // A batch was read some time ago. If the file is to be removed and has changed since, it is read
+        // again.
+        if (decoded && options_.remove_sources && status_of(input.path) != input.status) decoded.reset();
         std::optional<File> file = decoded ? std::nullopt : std::optional(File::input(input.path));
+        const std::optional<FileStatus> before_reading = file ? status_of(file->descriptor()) : input.status;
         const std::unique_ptr<Output> own = common_ ? nullptr : destinations_.open_for(input);
         Output& output = common_ ? *common_ : *own;
 
@@ -104,12 +125,10 @@ private:
         if (!known && options_.action == Action::test) known = test_file(input, engine, decoding_, console_);
         const std::uint64_t size = known ? *known : stream(input, *std::move(file), output, engine);
 
-        const bool remove =
-            own && own->is_draft() && options_.remove_sources && input.is_regular() && !input.is_standard();
+        const bool remove = own && own->is_draft() && options_.remove_sources && !input.is_standard() &&
+                            before_reading && before_reading->kind == FileKind::regular;
         if (own) destinations_.publish(*own, remove);
-        if (std::error_code error; remove && !std::filesystem::remove(input.path, error) && error) {
-            throw Failure("cannot remove it: " + error.message());
-        }
+        if (remove) remove_unchanged(input.path, *before_reading);
         ++decoded_files_;
         decoded_bytes_ += size;
         devices_.insert(engine.device.info().id + " (" + engine.device.info().name + ")");
@@ -154,7 +173,7 @@ private:
 bool decode_files(const Options& options, const std::vector<Input>& inputs, Console& console) {
     if (!options.patch_from.empty() && inputs.size() > 1) throw Failure("--patch-from takes one patch");
     if (std::ranges::any_of(inputs, &Input::is_standard)) {
-        if (is_terminal(0) && !options.force)
+        if (acts_as_terminal(0, options) && !options.force)
             throw Failure("standard input is a terminal; name a file, or give -f");
         console.forbid_questions();
     }

@@ -43,6 +43,12 @@ Destinations::Destinations(const Options& options, const std::vector<Input>& inp
     for (const Input& input : inputs) {
         if (input.is_regular()) inputs_.insert(input.status->identity);
     }
+    // The old file of a patch is not among these, since replacing it is how a file is patched in place.
+    std::vector<std::string> others = options.file_lists;
+    if (!options.dictionary.empty()) others.push_back(options.dictionary);
+    for (const std::string& path : others) {
+        if (const auto status = status_of(path)) inputs_.insert(status->identity);
+    }
 }
 
 std::string Destinations::path_for(const Input& input) const {

@@ -15,9 +15,17 @@ struct Failure : std::runtime_error {
     using runtime_error::runtime_error;
 };
 
+/// A failure of a system call, for the few callers that have a way round some of them.
+struct SystemFailure : Failure {
+    SystemFailure(const std::string& doing, int error)
+        : Failure(doing + ": " + std::generic_category().message(error)), cause(error) {}
+
+    int cause;  ///< The errno.
+};
+
 [[noreturn]] inline void fail_with_errno(const std::string& doing) {
     const int cause = errno;
-    throw Failure(doing + ": " + std::generic_category().message(cause));
+    throw SystemFailure(doing, cause);
 }
 
 inline void require(const Status& status) {

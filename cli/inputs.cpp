@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "failure.hpp"
+#include "wildcards.hpp"
 
 namespace zlane::cli {
 namespace {
@@ -14,6 +15,11 @@ namespace fs = std::filesystem;
 
 /// A name that is "-" in a list is a file's.
 std::string as_file(const std::string& name) { return name == standard_stream ? "./-" : name; }
+
+/// A name may be all spaces, so such a line is blank only if there is no file of that name.
+bool is_blank(const std::string& line) {
+    return line.find_first_not_of(" \t\f\v") == std::string::npos && !status_of(line);
+}
 
 std::vector<std::string> read_file_list(const std::string& path) {
     std::string text = File(path, Opening::read, "the list " + path).read_all();
@@ -25,7 +31,7 @@ std::vector<std::string> read_file_list(const std::string& path) {
     std::vector<std::string> names;
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
-        if (!line.empty()) names.push_back(as_file(line));
+        if (!is_blank(line)) names.push_back(as_file(line));
     }
     if (names.empty()) throw Failure("the list " + path + " names no file");
     return names;
@@ -79,7 +85,11 @@ private:
 }  // namespace
 
 Inputs gather_inputs(const Options& options, Console& console) {
-    std::vector<std::string> names = options.files;
+    std::vector<std::string> names;
+    for (const std::string& word : options.files) {
+        const auto meant = shell_expands_wildcards ? std::vector{word} : expand_wildcards(word);
+        names.insert(names.end(), meant.begin(), meant.end());
+    }
     for (const std::string& list : options.file_lists) {
         const std::vector<std::string> listed = read_file_list(list);
         names.insert(names.end(), listed.begin(), listed.end());

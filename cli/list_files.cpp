@@ -1,48 +1,43 @@
 #include "list_files.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "failure.hpp"
-#include "formats.hpp"
+#include "frame_reader.hpp"
 #include "text.hpp"
-#include "zlane/frames.hpp"
 
 namespace zlane::cli {
 namespace {
 
-using Frames = std::vector<FrameInfo>;
-
 void print(const std::string& line) { std::printf("%s\n", printable(line).c_str()); }
 
-Frames read_frames(const Input& input) {
+File open_to_list(const Input& input) {
     if (input.is_standard()) throw Failure("-l needs a file, not standard input");
     if (input.status && !input.is_regular()) throw Failure("-l needs a regular file");
-    const File file = File::input(input.path);
-    if (input.size() == 0) throw Failure("truncated: it is empty");
-    const void* data = map_file(file.descriptor(), input.size());
-    if (!data) fail_with_errno("cannot read it");
-    FrameList list = list_frames({data, input.size()});
-    const auto format = other_format(
-        {static_cast<const char*>(data), std::min<std::uint64_t>(input.size(), longest_signature)});
-    unmap_file(data, input.size());
-    if (format) throw Failure("it is " + *format);
-    require(list.status);
-    return std::move(list.frames);
+    return File::input(input.path);
 }
 
 struct Totals {
-    void add(const Frames& list) {
-        for (const FrameInfo& frame : list) {
-            compressed += frame.size;
-            ++(frame.skippable ? skippable : frames);
-            if (frame.skippable) continue;
-            content += frame.content_size.value_or(0);
-            content_known = content_known && frame.content_size;
-            if (frame.checksum) ++checked;
-            window = std::max(window, frame.window_bytes);
-            if (frame.dictionary_id != 0) dictionaries.insert(frame.dictionary_id);
-        }
+    void add(const FrameInfo& frame) {
+        compressed += frame.size;
+        ++(frame.skippable ? skippable : frames);
+        if (frame.skippable) return;
+        content += frame.content_size.value_or(0);
+        content_known = content_known && frame.content_size;
+        if (frame.checksum) checksum = frame.checksum;
+        window = std::max(window, frame.window_bytes);
+        if (frame.dictionary_id == 0) return;
+        dictionary =
+            dictionary.value_or(frame.dictionary_id) == frame.dictionary_id ? frame.dictionary_id : 0;
+    }
+
+    /// Adds what a row shows of a file.
+    void add(const Totals& file) {
+        frames += file.frames;
+        skippable += file.skippable;
+        compressed += file.compressed;
+        content += file.content;
+        content_known = content_known && file.content_known;
     }
 
     [[nodiscard]] double ratio() const {
@@ -60,13 +55,22 @@ struct Totals {
 
     std::size_t frames = 0;
     std::size_t skippable = 0;
-    std::size_t checked = 0;
+    std::optional<std::uint32_t> checksum;  ///< The last one.
     std::uint64_t compressed = 0;
     std::uint64_t content = 0;
     bool content_known = true;
     std::uint64_t window = 0;
-    std::set<std::uint32_t> dictionaries;
+    std::optional<std::uint32_t> dictionary;  ///< 0 once two frames have named different ones.
 };
+
+Totals add_up(const File& file) {
+    const std::uint64_t size = status_of(file.descriptor()).value_or(FileStatus{}).size;
+    if (size == 0) throw Failure("truncated: it is empty");
+    Totals totals;
+    FrameReader reader(file, size);
+    while (const auto frame = reader.next()) totals.add(*frame);
+    return totals;
+}
 
 std::string both_ways(std::uint64_t bytes) {
     return human_size(bytes) + " (" + std::to_string(bytes) + " B)";
@@ -82,24 +86,24 @@ std::string describe_frame(const FrameInfo& frame) {
     return frame.checksum ? line + format(", XXH64 %08x", *frame.checksum) : line;
 }
 
-void print_details(const std::string& name, const Frames& frames, const Totals& totals) {
+void print_details(const std::string& name, const File& file, const Totals& totals) {
     print(name + " ");
     print("# Zstandard Frames: " + std::to_string(totals.frames));
     if (totals.skippable != 0) print("# Skippable Frames: " + std::to_string(totals.skippable));
-    print("DictID: " + std::to_string(totals.dictionaries.size() == 1 ? *totals.dictionaries.begin() : 0));
+    print("DictID: " + std::to_string(totals.dictionary.value_or(0)));
     print("Window Size: " + both_ways(totals.window));
     print("Compressed Size: " + both_ways(totals.compressed));
     if (totals.content_known) {
         print("Decompressed Size: " + both_ways(totals.content));
         print(format("Ratio: %.4f", totals.ratio()));
     }
-    std::string check = totals.checked != 0 ? "XXH64" : "None";
-    for (const FrameInfo& frame : frames) {
-        if (frame.checksum && totals.frames == 1) check += format(" %08x", *frame.checksum);
-    }
+    std::string check = totals.checksum ? "XXH64" : "None";
+    if (totals.checksum && totals.frames == 1) check += format(" %08x", *totals.checksum);
     print("Check: " + check);
-    for (const FrameInfo& frame : frames) {
-        if (frames.size() > 1) print(describe_frame(frame));
+    if (totals.frames + totals.skippable > 1) {
+        // The totals come first, and keeping the frames until now would take memory, so they are read again.
+        FrameReader reader(file, totals.compressed);
+        while (const auto frame = reader.next()) print(describe_frame(*frame));
     }
     print("");
 }
@@ -114,14 +118,13 @@ bool list_files(const Options& options, const std::vector<Input>& inputs, Consol
     std::size_t checked = 0;
     for (const Input& input : inputs) {
         try {
-            const Frames frames = read_frames(input);
-            Totals own;
-            own.add(frames);
-            all.add(frames);
+            const File file = open_to_list(input);
+            const Totals own = add_up(file);
+            if (brief) own.print_row(own.checksum ? "XXH64" : "None", input.path);
+            if (!brief) print_details(input.path, file, own);
+            all.add(own);
             ++listed;
-            checked += own.checked != 0 ? 1 : 0;
-            if (brief) own.print_row(own.checked != 0 ? "XXH64" : "None", input.path);
-            if (!brief) print_details(input.path, frames, own);
+            checked += own.checksum ? 1U : 0U;
         } catch (const Failure& failure) {
             console.complain(input.name(), failure.what());
         }

@@ -30,6 +30,7 @@ int main(int argc, char** argv) {
         if (options) console = Console(options->verbosity);
         const bool succeeded = !options || run(*options, console);
         if (std::fflush(stdout) != 0) fail_with_errno("cannot write standard output");
+        if (std::ferror(stdout) != 0) throw Failure("cannot write standard output");
         return succeeded ? 0 : 1;
     } catch (const std::bad_alloc&) {
         console.say(errors, "zlane: out of host memory");

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <set>
+#include <sstream>
 
 #include "failure.hpp"
 #include "short_flags.hpp"
@@ -35,6 +37,21 @@ With no FILE, or -, it reads standard input. `man zlane` has the rest.
 )";
 
 constexpr std::uint64_t smallest_window = 1024;
+constexpr std::uint64_t largest_window_log = 31;
+constexpr std::uint64_t most_threads = 1024;
+
+/// Decimal digits, which a unit such as K or MiB may follow. To zstd, no digits at all are 0.
+std::uint64_t to_number(const std::string& flag, std::string text) {
+    // CLI11 would read a leading zero as octal.
+    while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);
+    if (text.empty()) return 0;
+    try {
+        std::string bytes = text;
+        if (text[0] != '-' && CLI::AsSizeValue(false)(bytes).empty()) return std::stoull(bytes);
+    } catch (const CLI::ValidationError&) {  // The message below names the flag, which CLI11's does not.
+    }
+    throw Failure(flag + " takes a number, and not " + text);
+}
 
 class Parser {
 public:
@@ -70,23 +87,57 @@ public:
         if (wants_version_) std::printf("%s%s\n", options_.verbosity < summaries ? "" : "zlane ", version());
         if (wants_help_ || wants_version_) return std::nullopt;
 
+        if (benchmarks_) throw Failure("zlane has no -b; -tv shows its speed");
         if (options_.action == Action::compress) {
             throw Failure(
                 "zlane does not compress; use zstd for that. To decode, give -d (see zlane --help)");
         }
-        if (memory_ != 0 && memory_ < smallest_window)
-            throw Failure("--memory is in bytes, and must be 1K at least");
-        if (app_.count("--long") == 0) window_log_ = 31;
-        if (window_log_ < 10 || window_log_ > 31) throw Failure("--long takes a number from 10 to 31");
-        options_.max_window_bytes = memory_ != 0 ? memory_ : std::uint64_t{1} << window_log_;
+        if (options_.action == Action::decompress && app_.count("--show-default-cparams") != 0)
+            throw Failure("--show-default-cparams is for compressing, and does not go with -d");
+        options_.max_window_bytes = max_window_bytes();
         return options_;
     }
 
 private:
+    [[nodiscard]] std::uint64_t max_window_bytes() const {
+        if (memory_ != 0 && memory_ < smallest_window)
+            throw Failure("--memory is in bytes, and must be 1K at least");
+        if (memory_ != 0) return memory_;
+        if (window_log_ == 0) return options_.max_window_bytes;
+        if (window_log_ < 10 || window_log_ > largest_window_log)
+            throw Failure("--long takes a number from 10 to 31, as does --zstd=wlog");
+        return std::uint64_t{1} << window_log_;
+    }
+
+    /// Of the parameters in "--zstd=wlog=23,clog=24", only the window has an effect on decoding.
+    void read_parameters(const std::string& list) {
+        const std::set<std::string> others{
+            "chainLog",         "clog",  "hashLog",        "hlog",  "searchLog",   "slog",
+            "minMatch",         "mml",   "targetLength",   "tlen",  "strategy",    "strat",
+            "overlapLog",       "ovlog", "ldmHashLog",     "lhlog", "ldmMinMatch", "lmml",
+            "ldmBucketSizeLog", "lblog", "ldmHashRateLog", "lhrlog"};
+        std::istringstream parameters(list);
+        for (std::string parameter; std::getline(parameters, parameter, ',');) {
+            const std::size_t equals = parameter.find('=');
+            const std::string name = parameter.substr(0, equals);
+            const bool is_window = name == "wlog" || name == "windowLog";
+            if (equals == std::string::npos || (!is_window && !others.contains(name)))
+                throw Failure("--zstd takes parameters such as wlog=23, and not " + parameter);
+            const std::uint64_t value = to_number("--zstd=" + name, parameter.substr(equals + 1));
+            if (is_window) window_log_ = value;
+        }
+    }
+
     /// Acts at once, so that of two flags that disagree the last wins.
     template <class Act>
     void flag(const char* names, Act act) {
         app_.add_flag_function(names, [act](std::int64_t count) { act(count > 0); })->trigger_on_parse();
+    }
+
+    /// The same for an option with a value.
+    template <class Act>
+    void on_value(const char* names, Act act) {
+        app_.add_option(names)->take_last()->each(act)->trigger_on_parse();
     }
 
     template <class Value>
@@ -100,17 +151,33 @@ private:
         });
     }
 
+    void action(const char* names, Action chosen) {
+        flag(names, [this, chosen](bool) {
+            options_.action = chosen;
+            benchmarks_ = false;
+        });
+    }
+
     void add_actions() {
-        flag("-d,--decompress,--uncompress", [&](bool) { options_.action = Action::decompress; });
-        flag("-t,--test", [&](bool) { options_.action = Action::test; });
-        flag("-l,--list", [&](bool) { options_.action = Action::list; });
-        flag("--list-devices", [&](bool) { options_.action = Action::list_devices; });
-        flag("-z,--compress,--train,-b", [&](bool) { options_.action = Action::compress; });
+        // After -b, zstd takes -d to mean a benchmark of decoding, which writes and removes nothing.
+        flag("-d", [&](bool) { options_.action = Action::decompress; });
+        flag("-b", [&](bool) { benchmarks_ = true; });
+        action("--decompress,--uncompress", Action::decompress);
+        action("-t,--test", Action::test);
+        action("-l,--list", Action::list);
+        action("--list-devices", Action::list_devices);
+        action("-z,--compress", Action::compress);
+        app_.add_flag("--train,--train-cover,--train-fastcover,--train-legacy")
+            ->each([&](const std::string&) { options_.action = Action::compress; })
+            ->trigger_on_parse();
         flag("-h,-H,--help", [&](bool) { wants_help_ = true; });
         flag("-V,--version", [&](bool) { wants_version_ = true; });
         flag("-q,--quiet", [&](bool) { --options_.verbosity; });
         flag("-v,--verbose", [&](bool) { ++options_.verbosity; });
         flag("--progress,!--no-progress", [&](bool on) { options_.progress = on; });
+        flag("--fake-stdin-is-console", [&](bool) { options_.fake_terminal[0] = true; });
+        flag("--fake-stdout-is-console", [&](bool) { options_.fake_terminal[1] = true; });
+        flag("--fake-stderr-is-console", [&](bool) { options_.fake_terminal[2] = true; });
     }
 
     void add_files() {
@@ -131,27 +198,49 @@ private:
 
     void add_decoding() {
         name_option("--patch-from", options_.patch_from)->excludes(name_option("-D", options_.dictionary));
-        option("-M,--memory,--memlimit,--memlimit-decompress", memory_)->transform(CLI::AsSizeValue(false));
-        app_.add_flag("--long{31}", window_log_)->take_last();
+        on_value("-M,--memory,--memlimit,--memlimit-decompress",
+                 [&](const std::string& text) { memory_ = to_number("--memory", text); });
+        // As in zstd, --long yields to a window that is already set, and --zstd and --max do not.
+        app_.add_flag("--long{31}")
+            ->each([&](const std::string& text) {
+                const std::uint64_t log = to_number("--long", text);
+                if (window_log_ == 0) window_log_ = log;
+            })
+            ->trigger_on_parse();
+        on_value("--zstd", [&](const std::string& text) { read_parameters(text); });
+        flag("--max", [&](bool) { window_log_ = largest_window_log; });
         flag("-C,--check,!--no-check", [&](bool on) { options_.verify_checksums = on; });
         option("--device", options_.device);
-        option("-T,--threads", options_.threads)->check(CLI::Range(0, 1024));
+        on_value("-T,--threads", [&](const std::string& text) {
+            options_.threads = static_cast<unsigned>(std::min(to_number("--threads", text), most_threads));
+        });
     }
 
-    /// `tar -I` passes the same flags in both directions.
+    /// The rest of zstd's options do not change what is decoded. Scripts and `tar -I` pass the same ones in
+    /// both directions.
     void add_ignored() {
         app_.add_flag(
-            "--ultra,--fast,--adapt,--rsyncable,--single-thread,--auto-threads,--no-dictID,--asyncio,"
-            "--no-asyncio,--mmap-dict,--no-mmap-dict,--content-size,--no-content-size,--zstd");
-        app_.add_option("-B")->take_last();
+            "-n,-p,-S,--ultra,--fast,--adapt,--rsyncable,--single-thread,--no-dictID,--asyncio,--no-asyncio,"
+            "--mmap-dict,--no-mmap-dict,--content-size,--no-content-size,--exclude-compressed,"
+            "--compress-literals,--no-compress-literals,--row-match-finder,--no-row-match-finder,"
+            "--trace-file-stat");
+        app_.add_flag("--show-default-cparams");
+        for (const char* name : {"-B", "-e", "-i", "-s", "-P", "--block-size", "--maxdict", "--dictID",
+                                 "--stream-size", "--size-hint", "--target-compressed-block-size"}) {
+            on_value(name, [name](const std::string& text) { to_number(name, text); });
+        }
+        app_.add_option("--auto-threads,--trace")->take_last();
+        app_.add_option("--format")->take_last()->check(CLI::IsMember({"zstd", "gzip", "xz", "lzma", "lz4"}));
+        app_.add_option("--priority")->take_last()->check(CLI::IsMember({"rt"}));
     }
 
     CLI::App app_;
     Options options_;
     bool wants_help_ = false;
     bool wants_version_ = false;
+    bool benchmarks_ = false;
     std::uint64_t memory_ = 0;
-    int window_log_ = 0;
+    std::uint64_t window_log_ = 0;  ///< 0 if none was given.
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The command line.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,6 +38,7 @@ struct Options {
 
     int verbosity = summaries;
     std::optional<bool> progress;
+    std::array<bool, 3> fake_terminal{};  ///< For each standard stream, whether to treat it as a terminal.
 };
 
 /// Nothing if the help or the version was asked for, and has been printed. Throws a Failure for bad usage.

@@ -14,7 +14,8 @@ public:
     Output(File file, bool sparse) : file_(std::move(file)), sparse_(sparse) {}
 
     /// A draft beside `path`, which is removed unless it is published. It will get the attributes of `model`,
-    /// if that names a file.
+    /// if that names a file. Where the directory takes no new files, the draft is a temporary file, and is
+    /// copied over the file that it is to replace.
     Output(const std::string& path, std::string model, bool replace, bool sparse);
 
     Output(const Output&) = delete;
@@ -37,6 +38,7 @@ public:
 
 private:
     void write_after_zeros(Bytes content);
+    void copy_over_target(bool durable);
 
     std::optional<File> file_;
     bool sparse_ = false;
@@ -47,6 +49,7 @@ private:
     std::string draft_;
     std::string model_;
     bool replace_ = false;
+    std::optional<File> target_;  ///< The file at `path_`, if it can be written but not replaced.
 };
 
 }  // namespace zlane::cli

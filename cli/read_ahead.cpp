@@ -3,12 +3,19 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <utility>
 
-#include "failure.hpp"
-
 namespace zlane::cli {
+namespace {
+
+std::chrono::milliseconds time_until(std::chrono::steady_clock::time_point deadline) {
+    const auto now = std::chrono::steady_clock::now();
+    return std::chrono::ceil<std::chrono::milliseconds>(std::max(deadline, now) - now);
+}
+
+}  // namespace
 
 struct ReadAhead::Ring {
     /// Enough to keep reading while the caller writes a chunk.
@@ -22,24 +29,28 @@ struct ReadAhead::Ring {
         return std::min<std::uint64_t>({available, capacity - position % capacity, largest_run});
     }
 
+    /// Reads once, into the room that is free. The lock is let go meanwhile.
+    void read_more(std::unique_lock<std::mutex>& lock) {
+        const WritableBytes room{&bytes[filled % capacity], run_at(filled, capacity - (filled - taken))};
+        lock.unlock();
+        std::size_t count = 0;
+        std::exception_ptr thrown;
+        try {
+            count = file.read(room);
+        } catch (...) {
+            thrown = std::current_exception();
+        }
+        lock.lock();
+        filled += count;
+        error = std::move(thrown);
+        ended = ended || count == 0;
+        changed.notify_all();
+    }
+
     void fill() {
         for (std::unique_lock lock(mutex); !ended;) {
             changed.wait(lock, [&] { return ended || filled - taken < capacity; });
-            if (ended) break;
-            const WritableBytes room{&bytes[filled % capacity], run_at(filled, capacity - (filled - taken))};
-            lock.unlock();
-            std::size_t count = 0;
-            std::string failure;
-            try {
-                count = file.read(room);
-            } catch (const Failure& cause) {
-                failure = cause.what();
-            }
-            lock.lock();
-            filled += count;
-            error = failure;
-            ended = ended || count == 0;
-            changed.notify_all();
+            if (!ended) read_more(lock);
         }
     }
 
@@ -50,11 +61,15 @@ struct ReadAhead::Ring {
     std::uint64_t filled = 0;
     std::uint64_t taken = 0;
     bool ended = false;
-    std::string error;
+    std::exception_ptr error;
 };
 
 ReadAhead::ReadAhead(File file) : ring_(std::make_shared<Ring>(std::move(file))) {
-    std::thread([ring = ring_] { ring->fill(); }).detach();
+    try {
+        std::thread([ring = ring_] { ring->fill(); }).detach();
+    } catch (const std::system_error&) {
+        has_thread_ = false;
+    }
 }
 
 ReadAhead::~ReadAhead() {
@@ -69,13 +84,16 @@ std::optional<Bytes> ReadAhead::next(Deadline deadline) {
     ring.taken += std::exchange(lent_, 0);
     ring.changed.notify_all();
     const auto has_news = [&] { return ring.ended || ring.filled != ring.taken; };
-    if (!deadline) {
+    if (!has_thread_ && !has_news()) {
+        if (deadline && !wait_for_input(ring.file.descriptor(), time_until(*deadline))) return std::nullopt;
+        ring.read_more(lock);
+    } else if (!deadline) {
         ring.changed.wait(lock, has_news);
     } else if (!ring.changed.wait_until(lock, *deadline, has_news)) {
         return std::nullopt;
     }
     lent_ = Ring::run_at(ring.taken, ring.filled - ring.taken);
-    if (lent_ == 0 && !ring.error.empty()) throw Failure(ring.error);
+    if (lent_ == 0 && ring.error) std::rethrow_exception(ring.error);
     return Bytes{&ring.bytes[ring.taken % Ring::capacity], lent_};
 }
 

@@ -25,6 +25,7 @@ private:
     struct Ring;
     std::shared_ptr<Ring> ring_;
     std::size_t lent_ = 0;
+    bool has_thread_ = true;  ///< If the system refuses one, `next` does the reading.
 };
 
 }  // namespace zlane::cli

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,8 +16,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <future>
 
+#include "failure.hpp"
 #include "system.hpp"
 
 namespace zlane::cli {
@@ -24,11 +27,75 @@ namespace {
 
 std::array<char, PATH_MAX> doomed_path;
 std::atomic<bool> has_doomed_path{false};
+std::atomic<bool> signals_wait{false};
+std::atomic<int> waiting_signal{0};
+
+/// The thread that caused one of these cannot go on, so it cannot be put off.
+bool is_fault(int number) {
+    return number == SIGABRT || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+           number == SIGSEGV || number == SIGSYS || number == SIGTRAP;
+}
 
 void on_signal(int number) {
+    waiting_signal = number;  // This comes first, so that work which ends just now cannot miss it.
+    if (signals_wait && !is_fault(number)) return;
     if (has_doomed_path) unlink(doomed_path.data());
     std::signal(number, SIG_DFL);
     std::raise(number);
+}
+
+/// Every signal that can be caught, and that ends the process if it is not.
+std::vector<int> fatal_signals() {
+    std::vector<int> numbers{SIGABRT, SIGALRM, SIGBUS,  SIGFPE,  SIGHUP,    SIGILL,
+                             SIGINT,  SIGPIPE, SIGPROF, SIGQUIT, SIGSEGV,   SIGSYS,
+                             SIGTERM, SIGTRAP, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU};
+#if defined(__linux__)
+    numbers.insert(numbers.end(), {SIGIO, SIGPWR});
+#endif
+#if defined(SIGSTKFLT)
+    numbers.push_back(SIGSTKFLT);
+#endif
+#if defined(SIGEMT)
+    numbers.push_back(SIGEMT);
+#endif
+#if defined(SIGRTMIN)
+    for (int number = SIGRTMIN; number <= SIGRTMAX; ++number) numbers.push_back(number);
+#endif
+    return numbers;
+}
+
+/// A signal that is ignored, as under nohup, or that a profiler already handles, is left as it is.
+void catch_fatal_signals() {
+    for (const int number : fatal_signals()) {
+        struct sigaction action {};
+        if (sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL)
+            std::signal(number, on_signal);
+    }
+}
+
+/// A file that is opened gets the lowest free descriptor. If that were 2, messages would be written into it.
+/// So each closed one is filled with something that still fails when it is used: a file that cannot be read
+/// for the input, and a directory for the outputs, which cannot be written even through /dev/stdout.
+void fill_closed_descriptors() {
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (fcntl(descriptor, F_GETFD) >= 0) continue;
+        const bool is_input = descriptor == STDIN_FILENO;
+        if (!is_input && open("/", O_RDONLY) >= 0) continue;
+        if (open("/dev/null", is_input ? O_WRONLY : O_RDONLY) < 0)
+            fail_with_errno("a standard stream is closed, and /dev/null cannot take its place");
+    }
+}
+
+std::array<timespec, 2> change_times(const struct stat& found) {
+#if defined(__APPLE__)
+    return {found.st_mtimespec, found.st_ctimespec};
+#else
+    return {found.st_mtim, found.st_ctim};
+#endif
+}
+
+std::uint64_t nanoseconds(const timespec& time) {
+    return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<std::uint64_t>(time.tv_nsec);
 }
 
 FileStatus describe(const struct stat& found) {
@@ -36,9 +103,11 @@ FileStatus describe(const struct stat& found) {
                           : S_ISDIR(found.st_mode)  ? FileKind::directory
                           : S_ISFIFO(found.st_mode) ? FileKind::fifo
                                                     : FileKind::other;
+    const auto [content, attributes] = change_times(found);
     return {kind,
             kind == FileKind::regular ? static_cast<std::uint64_t>(found.st_size) : 0,
-            {found.st_dev, found.st_ino}};
+            {found.st_dev, found.st_ino},
+            {nanoseconds(content), nanoseconds(attributes)}};
 }
 
 template <class Call>
@@ -47,6 +116,15 @@ auto uninterrupted(const Call& call) {
         const auto result = call();
         if (result >= 0 || errno != EINTR) return result;
     }
+}
+
+/// Returns what the call does, with its errno.
+int close_after(int (*call)(int), int descriptor) {
+    const int result = call(descriptor);
+    const int cause = errno;
+    close(descriptor);
+    errno = cause;
+    return result;
 }
 
 }  // namespace
@@ -73,19 +151,40 @@ std::int64_t read_some(int descriptor, WritableBytes room) {
     return uninterrupted([&] { return read(descriptor, room.data, room.size); });
 }
 
+std::int64_t read_some_at(int descriptor, WritableBytes room, std::uint64_t position) {
+    return uninterrupted(
+        [&] { return pread(descriptor, room.data, room.size, static_cast<off_t>(position)); });
+}
+
 std::int64_t write_some(int descriptor, Bytes bytes) {
     return uninterrupted([&] { return write(descriptor, bytes.data, bytes.size); });
 }
 
 int close_file(int descriptor) { return close(descriptor); }
-int sync_file(int descriptor) { return fsync(descriptor); }
 
-int sync_directory(const std::string& path) {
-    const int descriptor = open_file(path, Opening::read);
-    if (descriptor < 0) return -1;
-    const bool synced = fsync(descriptor) == 0 || errno == EINVAL;  // Some file systems have nothing to do.
-    close(descriptor);
-    return synced ? 0 : -1;
+// Some file systems have nothing to sync, and say so with EINVAL.
+int sync_file(int descriptor) { return fsync(descriptor) == 0 || errno == EINVAL ? 0 : -1; }
+
+int sync_name(const std::string& path) {
+    const int directory = open_file(std::filesystem::path(path).replace_filename("."), Opening::read);
+    if (directory >= 0) return close_after(sync_file, directory);
+    if (errno != EACCES) return -1;
+
+        // A drop box may be written but not opened, so all of its file system is synced instead.
+#if defined(__linux__)
+    if (const int file = open_file(path, Opening::read); file >= 0) return close_after(syncfs, file);
+#endif
+    sync();
+    return 0;
+}
+
+bool wait_for_input(int descriptor, std::chrono::milliseconds patience) {
+    pollfd wanted{descriptor, POLLIN, 0};
+    return uninterrupted([&] { return poll(&wanted, 1, static_cast<int>(patience.count())); }) != 0;
+}
+
+int resize_file(int descriptor, std::uint64_t size) {
+    return ftruncate(descriptor, static_cast<off_t>(size));
 }
 
 int rename_file(const std::string& from, const std::string& to, bool replace) {
@@ -123,7 +222,8 @@ bool append_in_parallel([[maybe_unused]] int descriptor, [[maybe_unused]] Bytes 
     for (std::size_t i = 0; i < threads; ++i) {
         const std::size_t begin = bytes.size * i / threads;
         const std::size_t size = bytes.size * (i + 1) / threads - begin;
-        copies[i] = std::async([=] {
+        // With both policies, a share whose thread cannot start is copied by this one, in get().
+        copies[i] = std::async(std::launch::async | std::launch::deferred, [=] {
             std::memcpy(static_cast<char*>(mapped) + lead + begin,
                         static_cast<const char*>(bytes.data) + begin, size);
         });
@@ -133,6 +233,15 @@ bool append_in_parallel([[maybe_unused]] int descriptor, [[maybe_unused]] Bytes 
     return skip_forward(descriptor, bytes.size);
 #else
     return false;
+#endif
+}
+
+bool reserve_space([[maybe_unused]] int descriptor, [[maybe_unused]] std::uint64_t size) {
+#if defined(__linux__)
+    return fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size)) == 0 ||
+           (errno != ENOSPC && errno != EDQUOT);
+#else
+    return true;
 #endif
 }
 
@@ -148,27 +257,15 @@ void copy_attributes(const std::string& from, int to_descriptor) {
     [[maybe_unused]] const bool owned = fchown(to_descriptor, found.st_uid, found.st_gid) == 0 ||
                                         fchown(to_descriptor, same_owner, found.st_gid) == 0;
     fchmod(to_descriptor, found.st_mode & 0777);
-#if defined(__APPLE__)
-    const std::array<timespec, 2> times{{{0, UTIME_NOW}, found.st_mtimespec}};
-#else
-    const std::array<timespec, 2> times{{{0, UTIME_NOW}, found.st_mtim}};
-#endif
+    const std::array<timespec, 2> times{{{0, UTIME_NOW}, change_times(found)[0]}};
     futimens(to_descriptor, times.data());
 }
 
 bool is_terminal(int descriptor) { return isatty(descriptor) != 0; }
 
-const void* map_file(int descriptor, std::uint64_t size) {
-    const void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    return data == MAP_FAILED ? nullptr : data;
-}
-
-void unmap_file(const void* data, std::uint64_t size) { munmap(const_cast<void*>(data), size); }
-
 std::vector<std::string> start_process(int argc, char** argv) {
-    for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU}) {
-        if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);
-    }
+    fill_closed_descriptors();
+    catch_fatal_signals();
     std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, like one to a full disk.
     return {argv, argv + argc};
 }
@@ -178,6 +275,17 @@ void remove_on_signal(const std::string& path) {
     if (path.empty() || path.size() >= doomed_path.size()) return;
     doomed_path[path.copy(doomed_path.data(), path.size())] = '\0';
     has_doomed_path = true;
+}
+
+void put_off_signals(const std::function<void()>& work) {
+    struct Wait {
+        Wait() { signals_wait = true; }
+        ~Wait() {
+            signals_wait = false;
+            if (waiting_signal != 0) std::raise(waiting_signal);
+        }
+    } const wait;
+    work();
 }
 
 }  // namespace zlane::cli

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <filesystem>
 #include <mutex>
 
@@ -20,7 +21,7 @@ namespace {
 constexpr std::size_t largest_transfer = 1 << 30;
 constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
-std::mutex doomed_mutex;
+std::recursive_mutex doomed_mutex;  ///< A thread may crash while it holds this.
 std::wstring doomed_path;
 
 std::wstring wide(const std::string& path) {
@@ -49,16 +50,29 @@ std::optional<FileStatus> describe(HANDLE handle) {
         return FileStatus{GetFileType(handle) == FILE_TYPE_PIPE ? FileKind::fifo : FileKind::other};
     }
     const auto join = [](DWORD high, DWORD low) { return std::uint64_t{high} << 32 | low; };
+    FILE_BASIC_INFO basic{};
+    GetFileInformationByHandleEx(handle, FileBasicInfo, &basic, sizeof basic);
     return FileStatus{
         found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? FileKind::directory : FileKind::regular,
         join(found.nFileSizeHigh, found.nFileSizeLow),
-        {found.dwVolumeSerialNumber, join(found.nFileIndexHigh, found.nFileIndexLow)}};
+        {found.dwVolumeSerialNumber, join(found.nFileIndexHigh, found.nFileIndexLow)},
+        {join(found.ftLastWriteTime.dwHighDateTime, found.ftLastWriteTime.dwLowDateTime),
+         static_cast<std::uint64_t>(basic.ChangeTime.QuadPart)}};
+}
+
+void remove_doomed() {
+    const std::lock_guard lock(doomed_mutex);
+    DeleteFileW(doomed_path.c_str());
 }
 
 BOOL WINAPI on_signal(DWORD /*kind*/) {
-    const std::lock_guard lock(doomed_mutex);
-    DeleteFileW(doomed_path.c_str());
+    remove_doomed();
     return FALSE;
+}
+
+LONG WINAPI on_crash(EXCEPTION_POINTERS* /*cause*/) {
+    remove_doomed();
+    return EXCEPTION_CONTINUE_SEARCH;
 }
 
 }  // namespace
@@ -85,20 +99,40 @@ std::int64_t read_some(int descriptor, WritableBytes room) {
     return _read(descriptor, room.data, static_cast<unsigned>(std::min(room.size, largest_transfer)));
 }
 
+std::int64_t read_some_at(int descriptor, WritableBytes room, std::uint64_t position) {
+    if (_lseeki64(descriptor, static_cast<std::int64_t>(position), SEEK_SET) < 0) return -1;
+    return read_some(descriptor, room);
+}
+
 std::int64_t write_some(int descriptor, Bytes bytes) {
     return _write(descriptor, bytes.data, static_cast<unsigned>(std::min(bytes.size, largest_transfer)));
 }
 
 int close_file(int descriptor) { return _close(descriptor); }
 int sync_file(int descriptor) { return _commit(descriptor); }
-int sync_directory(const std::string& /*path*/) { return 0; }  // rename_file() writes through.
+int sync_name(const std::string& /*path*/) { return 0; }  // rename_file() writes through.
+
+int resize_file(int descriptor, std::uint64_t size) {
+    return _chsize_s(descriptor, static_cast<std::int64_t>(size)) == 0 ? 0 : -1;
+}
 
 int rename_file(const std::string& from, const std::string& to, bool replace) {
     const DWORD flags = MOVEFILE_WRITE_THROUGH | (replace ? MOVEFILE_REPLACE_EXISTING : 0);
     return MoveFileExW(wide(from).c_str(), wide(to).c_str(), flags) ? 0 : failure();
 }
 
+// An anonymous pipe cannot be waited on, only asked. Anything else fails the question, and is simply read.
+bool wait_for_input(int descriptor, std::chrono::milliseconds patience) {
+    for (const auto deadline = std::chrono::steady_clock::now() + patience;; Sleep(1)) {
+        DWORD ready = 0;
+        if (!PeekNamedPipe(handle_of(descriptor), nullptr, 0, nullptr, &ready, nullptr) || ready != 0)
+            return true;
+        if (std::chrono::steady_clock::now() >= deadline) return false;
+    }
+}
+
 bool append_in_parallel(int /*descriptor*/, Bytes /*bytes*/) { return false; }
+bool reserve_space(int /*descriptor*/, std::uint64_t /*size*/) { return true; }
 bool skip_forward(int /*descriptor*/, std::uint64_t /*bytes*/) { return false; }
 
 void copy_attributes(const std::string& from, int to_descriptor) {
@@ -115,20 +149,12 @@ bool is_terminal(int descriptor) {
     return GetConsoleMode(handle_of(descriptor), &mode) != 0;
 }
 
-const void* map_file(int descriptor, std::uint64_t size) {
-    HANDLE mapping = CreateFileMappingW(handle_of(descriptor), nullptr, PAGE_READONLY, 0, 0, nullptr);
-    const void* data = mapping ? MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, size) : nullptr;
-    if (!data) failure();
-    if (mapping) CloseHandle(mapping);
-    return data;
-}
-
-void unmap_file(const void* data, std::uint64_t /*size*/) { UnmapViewOfFile(data); }
-
 std::vector<std::string> start_process(int /*argc*/, char** /*argv*/) {
     _setmode(0, _O_BINARY);
     _setmode(1, _O_BINARY);
     SetConsoleCtrlHandler(on_signal, TRUE);
+    SetUnhandledExceptionFilter(on_crash);
+    std::signal(SIGABRT, [](int) { remove_doomed(); });
     int count = 0;
     wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
     std::vector<std::string> arguments;
@@ -143,6 +169,11 @@ std::vector<std::string> start_process(int /*argc*/, char** /*argv*/) {
 void remove_on_signal(const std::string& path) {
     const std::lock_guard lock(doomed_mutex);
     doomed_path = wide(path);
+}
+
+void put_off_signals(const std::function<void()>& work) {
+    const std::lock_guard lock(doomed_mutex);  // The handler runs on a thread of its own, and waits for this.
+    work();
 }
 
 }  // namespace zlane::cli

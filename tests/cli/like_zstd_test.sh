@@ -148,6 +148,40 @@ $z -d -M100KB a.zst
 $z -d -M1M a.zst
 $z -d --memory=255MiB wide.zst
 $z -d --memory 256MB wide.zst
+$z -d --memory= a.zst
+$z -d -M0300000 a.zst
+$z -d -M1MiBk --memlimit=1Mi a.zst
+$z -d --long=28 --long=20 wide.zst
+$z -d --long=20 --long=28 wide.zst
+$z -d --long=0 --long= --long=028 wide.zst
+$z -d --long=5 -M1M a.zst
+$z -d --zstd=wlog=20 wide.zst
+$z -d --long=20 --zstd=clog=20,windowLog=28 wide.zst
+$z -d --zstd=wlog=20 --long=28 wide.zst
+$z -d --zstd=wlog=20 -M256M wide.zst
+! $z -d --zstd=wlog=5 b.zst
+$z -d --zstd=frobnicate=1 b.zst
+$z -d --long=20 --max wide.zst
+
+# The rest of zstd's options
+$z -dn -e3 -i3 -S -p3 -P50 -s5 -B4K -T5000 -T08 -C -23 b.zst
+$z -dB4Kc b.zst
+$z -d --format=zstd --exclude-compressed --priority=rt --threads= b.zst
+$z -d --format=frobnicate b.zst
+$z -d --size-hint=1000 --stream-size 1K --target-compressed-block-size=2KB --block-size 1M b.zst
+$z -d --size-hint=many b.zst
+$z -d --auto-threads logical --auto-threads=physical --maxdict=9 --dictID 9 b.zst
+$z -d --compress-literals --no-compress-literals --row-match-finder --no-row-match-finder b.zst
+$z -d --fast=3 --adapt=min=1,max=4 --rsyncable --single-thread --no-dictID --no-content-size b.zst
+$z -d --no-asyncio --asyncio --mmap-dict --no-mmap-dict --trace /dev/null --trace-file-stat b.zst
+$z --train-cover=k=50,d=8 --train-fastcover --train-legacy=s=9 -dc b.zst
+$z -d --show-default-cparams b.zst
+$z -t --show-default-cparams b.zst
+$z -d --fake-stdin-is-console <b.zst
+$z -df --fake-stdin-is-console --fake-stdout-is-console --fake-stderr-is-console <b.zst
+$z -bd --rm unsized.zst >/dev/null
+$z -b --decompress b.zst
+$z -d --output-dir-flat= flat b.zst
 
 # Directories and lists
 $z -dr tree

@@ -33,6 +33,11 @@ refuses 'damaged: dictionary 4242 is corrupt' "$zlane" -t -D damaged needs.zst
 refuses 'cannot open absent' "$zlane" -t -D absent needs.zst
 cat needs.zst a.zst >two.zst
 check grep -q 'At byte 0: .* window 282 KiB, dictionary 4242, XXH64 ' <("$zlane" -lv two.zst)
+refuses 'cut.zst: truncated: the input ends inside the header or block at byte 9' "$zlane" -l cut.zst
+cat a.zst original >trailing.zst
+refuses "no frame starts at byte $size" "$zlane" -l trailing.zst
+{ cat a.zst && printf '\x50\x2A\x4D\x18\x09\0\0\0abc'; } >trailing.zst
+refuses "ends inside the header or block at byte $size" "$zlane" -l trailing.zst
 
 # Names never reach the terminal raw
 nasty=$'e\e[2J\n\x9b\xc2\x9bż.zst'
@@ -48,6 +53,8 @@ refuses 'does not compress; use zstd' "$zlane" original
 refuses 'does not compress' "$zlane" -d -z original
 refuses 'no option --frobnicate' "$zlane" -d --frobnicate a.zst
 refuses '--long takes' "$zlane" -t --long=32 a.zst
+refuses 'takes a number, and not many' "$zlane" -t --threads=many a.zst
+refuses 'has no -b' "$zlane" -bd a.zst
 refuses 'the name is empty' "$zlane" -d -o '' a.zst
 refuses 'would join several inputs' "$zlane" -dq -o both a.zst two.zst
 check test "$("$zlane" --help | wc -l)" -le 24
@@ -69,6 +76,12 @@ check test "$(completions -d cu)" = cut.zst
 # Lists as editors save them
 printf '\xEF\xBB\xBFa.zst\r\n\r\na.zst\r\n' >list
 check cmp <(cat original original) <("$zlane" -dc --filelist list)
+printf ' \na.zst\n\t \r\n' >list
+check cmp original <("$zlane" -dc --filelist list)
+cp a.zst ' '
+check cmp <(cat original original) <("$zlane" -dc --filelist list)
+refuses 'a.zst : cannot open it: No such file or directory; its name starts or ends with white space' \
+  "$zlane" -t --filelist <(echo 'a.zst ')
 refuses 'must be UTF-8 text' "$zlane" -t --filelist <(printf 'a\0.\0')
 
 # Memory-backed storage is written in another way
