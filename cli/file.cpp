@@ -15,16 +15,7 @@ File::File(int standard_descriptor, std::string name)
     : descriptor_(standard_descriptor), owned_(false), name_(std::move(name)) {}
 
 File File::input(const std::string& path) {
-    if (path == standard_stream) return standard_input();
-    try {
-        return {path, Opening::read, "it"};
-    } catch (const SystemFailure& failure) {
-        // Stray spaces in a file list cannot be seen in the message. Dropping them could name another file.
-        const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
-        if (failure.cause != ENOENT || path.empty() || !(is_space(path.front()) || is_space(path.back())))
-            throw;
-        throw Failure(std::string(failure.what()) + "; its name starts or ends with white space");
-    }
+    return path == standard_stream ? standard_input() : File(path, Opening::read, "it");
 }
 
 File::File(File&& other) noexcept

@@ -16,9 +16,15 @@ namespace fs = std::filesystem;
 /// A name that is "-" in a list is a file's.
 std::string as_file(const std::string& name) { return name == standard_stream ? "./-" : name; }
 
-/// A name may be all spaces, so such a line is blank only if there is no file of that name.
-bool is_blank(const std::string& line) {
-    return line.find_first_not_of(" \t\f\v") == std::string::npos && !status_of(line);
+/// Editors leave white space around names and on blank lines. But a name may have some, so a line that names
+/// a file just as it stands is left alone.
+std::string name_on(const std::string& line) {
+    constexpr const char* white_space = " \t\f\v";
+    const std::size_t first = line.find_first_not_of(white_space);
+    const std::string trimmed =
+        first == std::string::npos ? "" : line.substr(first, line.find_last_not_of(white_space) + 1 - first);
+    std::error_code absent;
+    return trimmed != line && fs::exists(fs::symlink_status(line, absent)) ? line : trimmed;
 }
 
 std::vector<std::string> read_file_list(const std::string& path) {
@@ -31,7 +37,7 @@ std::vector<std::string> read_file_list(const std::string& path) {
     std::vector<std::string> names;
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
-        if (!is_blank(line)) names.push_back(as_file(line));
+        if (const std::string name = name_on(line); !name.empty()) names.push_back(as_file(name));
     }
     if (names.empty()) throw Failure("the list " + path + " names no file");
     return names;

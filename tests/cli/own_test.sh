@@ -76,12 +76,10 @@ check test "$(completions -d cu)" = cut.zst
 # Lists as editors save them
 printf '\xEF\xBB\xBFa.zst\r\n\r\na.zst\r\n' >list
 check cmp <(cat original original) <("$zlane" -dc --filelist list)
-printf ' \na.zst\n\t \r\n' >list
-check cmp original <("$zlane" -dc --filelist list)
-cp a.zst ' '
+printf ' \n a.zst\t\n\t \r\na.zst \n' >list
 check cmp <(cat original original) <("$zlane" -dc --filelist list)
-refuses 'a.zst : cannot open it: No such file or directory; its name starts or ends with white space' \
-  "$zlane" -t --filelist <(echo 'a.zst ')
+echo exact | zstd >'a.zst '
+check cmp <(cat original && echo exact) <("$zlane" -dc --filelist list)
 refuses 'must be UTF-8 text' "$zlane" -t --filelist <(printf 'a\0.\0')
 
 # Memory-backed storage is written in another way
