@@ -47,7 +47,7 @@ TEST_F(Wildcards, MatchWholeNamesInEitherCase) {
 
 TEST_F(Wildcards, MatchDirectories) {
     EXPECT_EQ(expand("*/x.zst"), "one/x.zst two/x.zst");
-    EXPECT_EQ(expand("./t??/p*"), "./two/plain");
+    EXPECT_EQ(expand("./?w?/p*"), "./two/plain");
 }
 
 TEST_F(Wildcards, LeaveWhatMatchesNothing) {
