@@ -18,14 +18,12 @@ std::chrono::milliseconds time_until(std::chrono::steady_clock::time_point deadl
 }  // namespace
 
 struct ReadAhead::Ring {
-    /// Enough to keep reading while the caller writes a chunk.
-    static constexpr std::size_t capacity = 32 << 20;
     /// Of one read, and of one loan.
     static constexpr std::size_t largest_run = 1 << 20;
 
     explicit Ring(File opened) : file(std::move(opened)) {}
 
-    static std::size_t run_at(std::uint64_t position, std::uint64_t available) {
+    [[nodiscard]] std::size_t run_at(std::uint64_t position, std::uint64_t available) const {
         return std::min<std::uint64_t>({available, capacity - position % capacity, largest_run});
     }
 
@@ -55,6 +53,8 @@ struct ReadAhead::Ring {
     }
 
     const File file;
+    /// The larger size is enough to keep reading while the caller writes a chunk.
+    const std::size_t capacity = address_space_is_scarce() ? 2 * largest_run : 32 * largest_run;
     const std::unique_ptr<char[]> bytes{new char[capacity]};  ///< Not zeroed, so a short file touches little.
     std::mutex mutex;
     std::condition_variable changed;
@@ -92,9 +92,9 @@ std::optional<Bytes> ReadAhead::next(Deadline deadline) {
     } else if (!ring.changed.wait_until(lock, *deadline, has_news)) {
         return std::nullopt;
     }
-    lent_ = Ring::run_at(ring.taken, ring.filled - ring.taken);
+    lent_ = ring.run_at(ring.taken, ring.filled - ring.taken);
     if (lent_ == 0 && ring.error) std::rethrow_exception(ring.error);
-    return Bytes{&ring.bytes[ring.taken % Ring::capacity], lent_};
+    return Bytes{&ring.bytes[ring.taken % ring.capacity], lent_};
 }
 
 }  // namespace zlane::cli

@@ -72,6 +72,9 @@ void copy_attributes(const std::string& from, int to_descriptor);
 
 bool is_terminal(int descriptor);
 
+/// Whether a limit such as `ulimit -v` leaves so little that memory should not be spent on speed.
+bool address_space_is_scarce();
+
 /// Sets the process up, and returns its arguments.
 std::vector<std::string> start_process(int argc, char** argv);
 

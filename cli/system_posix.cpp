@@ -1,10 +1,12 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #if defined(__linux__)
 #include <linux/magic.h>
+#include <malloc.h>
 #include <sys/vfs.h>
 #endif
 
@@ -263,7 +265,17 @@ void copy_attributes(const std::string& from, int to_descriptor) {
 
 bool is_terminal(int descriptor) { return isatty(descriptor) != 0; }
 
+bool address_space_is_scarce() {
+    rlimit limit{};
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < rlim_t{1} << 30;
+}
+
 std::vector<std::string> start_process(int argc, char** argv) {
+#if defined(M_ARENA_MAX)
+    // glibc reserves 64 MiB for each thread's heap if it can, so a higher limit could leave less for
+    // decoding.
+    if (address_space_is_scarce()) mallopt(M_ARENA_MAX, 1);
+#endif
     fill_closed_descriptors();
     catch_fatal_signals();
     std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, like one to a full disk.

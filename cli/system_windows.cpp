@@ -149,6 +149,8 @@ bool is_terminal(int descriptor) {
     return GetConsoleMode(handle_of(descriptor), &mode) != 0;
 }
 
+bool address_space_is_scarce() { return false; }
+
 std::vector<std::string> start_process(int /*argc*/, char** /*argv*/) {
     _setmode(0, _O_BINARY);
     _setmode(1, _O_BINARY);

@@ -89,6 +89,9 @@ if memory=$(mktemp -d -p /dev/shm); then
   rm -r "$memory"
 fi
 
+# More memory never makes it fail
+for kib in $(seq 60000 4000 140000); do check limited "-v $kib" -tq large.zst; done
+
 # -l takes no memory for each frame or block
 printf '\x50\x2A\x4D\x18\0\0\0\0%.0s' {1..1000} >frames
 printf '\x08\0\0x%.0s' {1..4000} >blocks
