@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "failure.hpp"
+#include "wildcards.hpp"
 
 namespace zlane::cli {
 namespace {
@@ -14,6 +15,17 @@ namespace fs = std::filesystem;
 
 /// A name that is "-" in a list is a file's.
 std::string as_file(const std::string& name) { return name == standard_stream ? "./-" : name; }
+
+/// Editors leave white space around names and on blank lines. But a name may have some, so a line that names
+/// a file just as it stands is left alone.
+std::string name_on(const std::string& line) {
+    constexpr const char* white_space = " \t\f\v";
+    const std::size_t first = line.find_first_not_of(white_space);
+    const std::string trimmed =
+        first == std::string::npos ? "" : line.substr(first, line.find_last_not_of(white_space) + 1 - first);
+    std::error_code absent;
+    return trimmed != line && fs::exists(fs::symlink_status(line, absent)) ? line : trimmed;
+}
 
 std::vector<std::string> read_file_list(const std::string& path) {
     std::string text = File(path, Opening::read, "the list " + path).read_all();
@@ -25,7 +37,7 @@ std::vector<std::string> read_file_list(const std::string& path) {
     std::vector<std::string> names;
     std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
-        if (!line.empty()) names.push_back(as_file(line));
+        if (const std::string name = name_on(line); !name.empty()) names.push_back(as_file(name));
     }
     if (names.empty()) throw Failure("the list " + path + " names no file");
     return names;
@@ -79,7 +91,11 @@ private:
 }  // namespace
 
 Inputs gather_inputs(const Options& options, Console& console) {
-    std::vector<std::string> names = options.files;
+    std::vector<std::string> names;
+    for (const std::string& word : options.files) {
+        const auto meant = shell_expands_wildcards ? std::vector{word} : expand_wildcards(word);
+        names.insert(names.end(), meant.begin(), meant.end());
+    }
     for (const std::string& list : options.file_lists) {
         const std::vector<std::string> listed = read_file_list(list);
         names.insert(names.end(), listed.begin(), listed.end());
