@@ -1,32 +1,99 @@
 // DLPack capsules, in and out.
 #include <nanobind/ndarray.h>
 
+#include <string>
+
 #include "bindings.hpp"
 
 namespace zlane::python {
 namespace {
 
-/// Keeps the producer's memory alive.
-struct Tensor {
-    nb::ndarray<nb::ro> array;
-    bool writable = false;
+// These are the contents of a capsule, as dlpack.h lays them out. nanobind keeps its own copies private, and
+// neither checks the version nor tells of the flags.
+struct LegacyManaged {
+    nb::dlpack::dltensor tensor;
+    void* context;
+    void (*deleter)(LegacyManaged*);
 };
 
-Tensor take_capsule(nb::handle capsule) {
-    if (nb::ndarray<> writable; nb::try_cast(capsule, writable, false)) {
-        return {nb::ndarray<nb::ro>(writable), true};
-    }
-    if (nb::ndarray<nb::ro> read_only; nb::try_cast(capsule, read_only, false)) return {read_only, false};
-    throw nb::type_error("__dlpack__ did not return an unused DLPack capsule");
+struct VersionedManaged {
+    std::uint32_t major;
+    std::uint32_t minor;
+    void* context;
+    void (*deleter)(VersionedManaged*);
+    std::uint64_t flags;
+    nb::dlpack::dltensor tensor;
+};
+
+constexpr std::uint32_t known_major = 1;
+constexpr std::uint64_t flag_read_only = 1;
+constexpr std::uint64_t flag_is_copied = 2;
+
+/// Null unless the object is a capsule of that name. A consumer renames the capsule that it has used.
+template <class Managed>
+Managed* content_of(nb::handle capsule, const char* name) {
+    if (PyCapsule_IsValid(capsule.ptr(), name) == 0) return nullptr;
+    return static_cast<Managed*>(PyCapsule_GetPointer(capsule.ptr(), name));
 }
 
-bool is_contiguous(const nb::ndarray<nb::ro>& array) {
-    if (array.size() == 0) return true;
-    std::size_t expected = 1;
-    for (std::size_t axis = array.ndim(); axis-- > 0; expected *= array.shape(axis)) {
-        if (array.shape(axis) != 1 && static_cast<std::size_t>(array.stride(axis)) != expected) return false;
+/// Consumes a capsule, and keeps the producer's memory alive.
+class Tensor {
+public:
+    explicit Tensor(nb::handle capsule)
+        : versioned_(content_of<VersionedManaged>(capsule, "dltensor_versioned")),
+          legacy_(content_of<LegacyManaged>(capsule, "dltensor")) {
+        if (!versioned_ && !legacy_)
+            throw nb::type_error("__dlpack__ did not return an unused DLPack capsule");
+        // Another major version has another layout. The capsule stays unused, so it calls the deleter itself.
+        if (versioned_ && versioned_->major != known_major) {
+            const std::string message =
+                "__dlpack__ returned a capsule of DLPack " + std::to_string(versioned_->major) + "." +
+                std::to_string(versioned_->minor) + ", and zlane knows only version 1";
+            throw nb::buffer_error(message.c_str());
+        }
+        PyCapsule_SetName(capsule.ptr(), versioned_ ? "used_dltensor_versioned" : "used_dltensor");
+        PyCapsule_SetDestructor(capsule.ptr(), nullptr);
+    }
+
+    Tensor(const Tensor&) = delete;
+    Tensor& operator=(const Tensor&) = delete;
+
+    ~Tensor() {
+        enter_python([this] {
+            if (versioned_ && versioned_->deleter) versioned_->deleter(versioned_);
+            if (legacy_ && legacy_->deleter) legacy_->deleter(legacy_);
+        });
+    }
+
+    [[nodiscard]] const nb::dlpack::dltensor& fields() const {
+        return versioned_ ? versioned_->tensor : legacy_->tensor;
+    }
+
+    [[nodiscard]] bool has(std::uint64_t flag) const { return versioned_ && (versioned_->flags & flag) != 0; }
+
+private:
+    VersionedManaged* versioned_;
+    LegacyManaged* legacy_;
+};
+
+std::uint64_t element_count(const nb::dlpack::dltensor& tensor) {
+    std::uint64_t count = 1;
+    for (int axis = 0; axis < tensor.ndim; ++axis) count *= static_cast<std::uint64_t>(tensor.shape[axis]);
+    return count;
+}
+
+bool is_contiguous(const nb::dlpack::dltensor& tensor) {
+    if (!tensor.strides || element_count(tensor) == 0) return true;
+    std::int64_t expected = 1;
+    for (int axis = tensor.ndim; axis-- > 0; expected *= tensor.shape[axis]) {
+        if (tensor.shape[axis] != 1 && tensor.strides[axis] != expected) return false;
     }
     return true;
+}
+
+Span span_of(const nb::dlpack::dltensor& tensor) {
+    return {reinterpret_cast<Address>(tensor.data) + tensor.byte_offset,
+            element_count(tensor) * (tensor.dtype.bits / 8U)};
 }
 
 auto make_exporter(nb::handle owner, Address address, std::size_t count, std::uint8_t code, std::uint8_t bits,
@@ -35,23 +102,30 @@ auto make_exporter(nb::handle owner, Address address, std::size_t count, std::ui
                                       device_type, device_id);
 }
 
+/// A capsule from before DLPack 1.0 has no flags, and stays as it is.
+void mark_copied(nb::handle capsule) {
+    if (auto* managed = content_of<VersionedManaged>(capsule, "dltensor_versioned")) {
+        managed->flags |= flag_is_copied;
+    }
+}
+
 }  // namespace
 
 void bind_arrays(nb::module_& module) {
     nb::class_<Tensor>(module, "Tensor")
-        .def_static("take", take_capsule)
-        .def_ro("writable", &Tensor::writable)
-        .def_prop_ro("contiguous", [](const Tensor& self) { return is_contiguous(self.array); })
-        .def_prop_ro("ndim", [](const Tensor& self) { return self.array.ndim(); })
+        .def(nb::init<nb::handle>(), nb::arg().none())
+        .def_prop_ro("writable", [](const Tensor& self) { return !self.has(flag_read_only); })
+        .def_prop_ro("copied", [](const Tensor& self) { return self.has(flag_is_copied); })
+        .def_prop_ro("contiguous", [](const Tensor& self) { return is_contiguous(self.fields()); })
+        .def_prop_ro("ndim", [](const Tensor& self) { return self.fields().ndim; })
         .def_prop_ro("dtype",
                      [](const Tensor& self) {
-                         const nb::dlpack::dtype type = self.array.dtype();
+                         const nb::dlpack::dtype type = self.fields().dtype;
                          return std::tuple(type.code, type.bits, type.lanes);
                      })
-        .def_prop_ro("span", [](const Tensor& self) {
-            return Span{reinterpret_cast<Address>(self.array.data()), self.array.nbytes()};
-        });
+        .def_prop_ro("span", [](const Tensor& self) { return span_of(self.fields()); });
     module.def("exporter", make_exporter, nb::rv_policy::reference);
+    module.def("mark_copied", mark_copied);
 }
 
 }  // namespace zlane::python

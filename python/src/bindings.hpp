@@ -11,13 +11,13 @@
 #include <memory>
 #include <stdexcept>
 
+#include "gil.hpp"
 #include "zlane/cuda.hpp"
 #include "zlane/zlane.hpp"
 
 namespace zlane::python {
 
 namespace nb = nanobind;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 /// Carries a status out to Python, where zlane._errors chooses the exception.
 struct Failure {
@@ -34,6 +34,15 @@ T must(Result<T> result) {
     return *std::move(result);
 }
 
+/// Calls a Python function. The arguments are Python objects.
+template <class... Arguments>
+nb::object call_python(nb::handle function, const Arguments&... arguments) {
+    PyObject* result = nullptr;
+    enter_python([&] { result = PyObject_CallFunctionObjArgs(function.ptr(), arguments.ptr()..., nullptr); });
+    if (!result) throw nb::python_error();
+    return nb::steal(result);
+}
+
 /// Host memory is passed as a span too.
 inline Bytes bytes_of(Span host) { return {reinterpret_cast<const void*>(host.address), host.size}; }
 inline WritableBytes writable_bytes_of(Span host) {
@@ -47,6 +56,7 @@ inline unsigned fork_depth = 0;
 
 /// An object that belongs to the process that made it. The child of a fork has neither the driver's state nor
 /// the threads behind it, so there it cannot be used and is never destroyed.
+/// Whoever destroys one that has not been moved from must hold the GIL.
 template <class T>
 class Owned {
 public:
@@ -57,8 +67,7 @@ public:
         if (depth_ != fork_depth) {
             [[maybe_unused]] const T* leaked = value_.release();
         } else if (value_ && nb::is_alive()) {
-            const nb::gil_scoped_acquire held;
-            const nb::gil_scoped_release released;  // Freeing can wait for the device.
+            const GilReleased released;  // Freeing can wait for the device.
             value_.reset();
         }
     }

@@ -17,7 +17,7 @@ public:
     View(const View&) = delete;
     View& operator=(const View&) = delete;
     ~View() {
-        if (valid_) PyBuffer_Release(&view_);
+        if (valid_) enter_python([this] { PyBuffer_Release(&view_); });
     }
 
     [[nodiscard]] bool holds_bytes() const { return valid_ && view_.itemsize == 1; }
@@ -54,15 +54,23 @@ public:
         }
     }
 
-    ~LoadBuilder() {
-        for (std::size_t i = 0; i < owners_.size(); ++i) {
-            prefetch_object(owners_[std::min(i + prefetched_objects, owners_.size() - 1)].ptr());
-            owners_[i].reset();
-        }
-    }
+    ~LoadBuilder() { release(); }
 
     LoadBuilder(const LoadBuilder&) = delete;
     LoadBuilder& operator=(const LoadBuilder&) = delete;
+
+    /// Lets go of the caller's objects. The load must have ended, or never have started.
+    void release() {
+        views_.clear();
+        enter_python([this] {
+            for (std::size_t i = 0; i < owners_.size(); ++i) {
+                prefetch_object(owners_[std::min(i + prefetched_objects, owners_.size() - 1)].ptr());
+                PyObject* owner = owners_[i].release().ptr();
+                Py_XDECREF(owner);
+            }
+        });
+        owners_.clear();
+    }
 
     void set_memory(std::size_t item, Span span, bool on_gpu, nb::object owner) {
         load.sources.at(item) = on_gpu ? Source::device(span) : Source::host(bytes_of(span));
@@ -159,7 +167,7 @@ private:
 
 void stop_load(const Owned<Ticket>& ticket) {
     Ticket& running = *ticket;
-    const nb::gil_scoped_release released;
+    const GilReleased released;
     running.cancel();
     running.wait();
 }
@@ -176,7 +184,7 @@ nb::tuple to_python(Loaded loaded) {
 }
 
 /// Python runs a signal's handler only when its main thread asks. If that raises, as for Ctrl-C, the load
-/// stops.
+/// stops. The load of any other thread stops once the interpreter has exited without it.
 nb::tuple run_load(const Owned<Device>& device, const LoadBuilder& built, bool on_main_thread) {
     std::optional<nb::python_error> raised;
     const std::function<bool()> handle_signals = [&] {
@@ -186,8 +194,8 @@ nb::tuple run_load(const Owned<Device>& device, const LoadBuilder& built, bool o
     };
     const Loader loader = must(Loader::create(*device));
     Result<Loaded> loaded = [&] {
-        const nb::gil_scoped_release released;
-        return loader.run(built.load, on_main_thread ? handle_signals : nullptr);
+        const GilReleased released;
+        return loader.run(built.load, on_main_thread ? handle_signals : interpreter_has_exited);
     }();
     if (raised) throw *std::move(raised);
     return to_python(must(std::move(loaded)));
@@ -195,7 +203,7 @@ nb::tuple run_load(const Owned<Device>& device, const LoadBuilder& built, bool o
 
 nb::tuple take_result(const Owned<Ticket>& ticket) {
     return to_python(must([&running = *ticket] {
-        const nb::gil_scoped_release released;
+        const GilReleased released;
         return running.take();
     }()));
 }
@@ -208,6 +216,7 @@ void bind_loading(nb::module_& module) {
         .def("item", &LoadBuilder::item)
         .def_ro("others", &LoadBuilder::others)
         .def_ro("first_ndarray", &LoadBuilder::first_ndarray)
+        .def("release", &LoadBuilder::release)
         .def("set_memory", &LoadBuilder::set_memory)
         .def("set_file", &LoadBuilder::set_file)
         .def("set_ranges", &LoadBuilder::set_ranges)

@@ -4,13 +4,13 @@
 namespace zlane::python {
 namespace {
 
-void raise_failure(const std::exception_ptr& thrown, void* /*payload*/) {
+void raise_failure(const std::exception_ptr& thrown, void* error_for) {
     try {
         std::rethrow_exception(thrown);
     } catch (const Failure& failure) {
-        const nb::object error = nb::module_::import_("zlane._errors")
-                                     .attr("error_for")(static_cast<std::uint32_t>(failure.status.code()),
-                                                        failure.status.message());
+        const nb::object error = call_python(static_cast<PyObject*>(error_for),
+                                             nb::int_(static_cast<std::uint32_t>(failure.status.code())),
+                                             nb::cast(failure.status.message()));
         PyErr_SetObject(error.type().ptr(), error.ptr());
     }
 }
@@ -93,10 +93,16 @@ void bind_commands(nb::module_& module) {
 NB_MODULE(_native, module) {
     using namespace zlane::python;
     nb::set_leak_warnings(false);  // Other libraries may hold an array until after the interpreter has gone.
-    nb::register_exception_translator(raise_failure);
+    // The function is looked up once and kept for good, as an import can wait for the GIL.
+    nb::object error_for = nb::module_::import_("zlane._errors").attr("error_for");
+    nb::register_exception_translator(raise_failure, error_for.release().ptr());
+    wait_for_calls_at_exit();
     module.def("version", zlane::version);
     module.def("list_devices", list_fields, WithoutGil());
-    module.def("note_fork", [] { ++fork_depth; });
+    module.def("note_fork", [] {
+        ++fork_depth;
+        forget_running_calls();
+    });
     bind_memory(module);
     bind_device(module);
     bind_commands(module);

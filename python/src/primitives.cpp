@@ -10,12 +10,12 @@ void append_primitive(Recorder& recorder, const nb::callable& take_scratch, cons
                       Status (*record)(Commands&, const Operation&, Span)) {
     std::uint64_t bytes = 0;
     {
-        const nb::gil_scoped_release released;
+        const GilReleased released;
         must(prepare(recorder.device, operation));
         bytes = must(scratch_bytes(recorder.device, operation));
     }
-    const auto scratch = nb::cast<Span>(take_scratch(bytes));
-    const nb::gil_scoped_release released;
+    const auto scratch = nb::cast<Span>(call_python(take_scratch, nb::int_(bytes)));
+    const GilReleased released;
     must(record(recorder.commands, operation, scratch));
 }
 

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _native
 from ._device import CPU, Device, open_device
+from ._tracebacks import raises_without_frames
 
 BYTE: np.dtype[Any] = np.dtype(np.uint8)
 
@@ -66,6 +67,7 @@ class Array:
     def __repr__(self) -> str:
         return f"<zlane.Array of {len(self)} {self.dtype} on {self.device}>"
 
+    @raises_without_frames
     def __getitem__(self, part: slice) -> "Array":
         """A view of a range of the elements."""
         if not isinstance(part, slice) or part.step not in (None, 1):
@@ -75,6 +77,7 @@ class Array:
         span = self._span.subspan(start * size, max(stop - start, 0) * size)
         return wrap(self._owner, span, self.dtype, self.device)
 
+    @raises_without_frames
     def view(self, dtype: DTypeLike) -> "Array":
         """The same bytes as elements of another type."""
         new = np.dtype(dtype)
@@ -82,7 +85,9 @@ class Array:
             raise TypeError(f"cannot view bytes as {new}")
         if self.nbytes % new.itemsize:
             raise ValueError(f"{self.nbytes} bytes are not a whole number of {new}")
-        if self._span.address % new.alignment:
+        # NumPy aligns a complex number as one of its halves, but a CUDA kernel loads it whole.
+        whole = new.kind == "c" and self.device.startswith("cuda")
+        if self._span.address % (new.itemsize if whole else new.alignment):
             raise ValueError(f"the array's address is not aligned for {new}")
         return wrap(self._owner, self._span, new, self.device)
 
@@ -100,6 +105,7 @@ class Array:
 
     __bytes__ = tobytes
 
+    @raises_without_frames
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False and (self.device != CPU or (dtype is not None and dtype != self.dtype)):
             raise ValueError(f"NumPy cannot have {self!r} in that form without a copy")
@@ -115,6 +121,7 @@ class Array:
         kind, _, index = self.device.partition(":")
         return DLPACK_DEVICES[kind], int(index or 0)
 
+    @raises_without_frames
     def __dlpack__(
         self,
         *,
@@ -127,15 +134,12 @@ class Array:
         here = self.__dlpack_device__()
         target = here if dl_device is None else tuple(dl_device)
         if target == (DLPACK_DEVICES[CPU], 0) and (copy or (target != here and copy is None)):
-            return wrap_numpy(self.__array__(copy=True)).__dlpack__(max_version=max_version)
+            return wrap_numpy(self.__array__(copy=True))._capsule(max_version, copied=True)
         if target != here:
             raise BufferError(f"cannot export {self!r} to the DLPack device {target}")
         if here[0] == DLPACK_DEVICES["vulkan"]:
             raise BufferError(f"DLPack cannot share memory on {self.device}: use .numpy(), or another device")
-        if self.dtype not in _DLPACK_CODES:
-            raise BufferError(f"DLPack has no type for {self.dtype}")
-        source = self._copy_on_device() if copy else self
-        return source._exporter(self.dtype).__dlpack__(max_version=max_version)
+        return (self._copy_on_device() if copy else self)._capsule(max_version, copied=bool(copy))
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
@@ -153,6 +157,14 @@ class Array:
         count = self.nbytes // dtype.itemsize
         address = self._export_address()
         return _native.exporter(self._owner, address, count, *_DLPACK_CODES[dtype], *self.__dlpack_device__())
+
+    def _capsule(self, max_version: tuple[int, int] | None, copied: bool) -> Any:
+        if self.dtype not in _DLPACK_CODES:
+            raise BufferError(f"DLPack has no type for {self.dtype}")
+        capsule = self._exporter(self.dtype).__dlpack__(max_version=max_version)
+        if copied:
+            _native.mark_copied(capsule)
+        return capsule
 
     def _copy_on_device(self) -> "Array":
         device = open_device(self.device)

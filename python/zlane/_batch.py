@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ._array import Array, byte_range
 from ._columns import Column
 from ._errors import DecodeError, Status
+from ._tracebacks import raises_without_frames
 
 ItemError: TypeAlias = DecodeError | OSError
 
@@ -59,6 +60,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.statuses)
 
+    @raises_without_frames
     def __getitem__(self, index: int) -> Array:
         index = self._position(index)
         start = self.offsets.item(index)
@@ -70,6 +72,7 @@ class Batch:
             return f"<zlane.Batch of {len(self)} items, {self.sizes.sum()} bytes in arrays of their own>"
         return f"<zlane.Batch of {len(self)} items, {self.data.nbytes} bytes on {self.data.device}>"
 
+    @raises_without_frames
     def error(self, index: int) -> ItemError | None:
         """Why an item failed, or None if it did not. A file that cannot be read gives an `OSError`."""
         failure = self._failures.get(self._position(index))

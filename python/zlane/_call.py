@@ -69,7 +69,11 @@ def borrow(
             capsule = value.__dlpack__(max_version=(1, 0), **arguments)
         except TypeError:  # A producer from before DLPack 1.0.
             capsule = value.__dlpack__(**arguments)
-        tensor = _native.Tensor.take(capsule)
+        tensor = _native.Tensor(capsule)
+        if write and tensor.copied:
+            raise ValueError(
+                f"{name} gave a copy of itself through DLPack, so the content would never reach it"
+            )
         _check_layout(name, tensor.contiguous, tensor.writable, write, tensor.ndim, flat)
         code, bits, lanes = tensor.dtype
         if lanes != 1 or bits % 8:

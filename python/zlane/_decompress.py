@@ -8,6 +8,7 @@ from ._batch import Batch
 from ._call import ArrayLike, DeviceLike, StreamLike
 from ._dictionary import Dictionary
 from ._load import Load
+from ._tracebacks import raises_without_frames
 
 
 class _Options(TypedDict, total=False):
@@ -30,6 +31,7 @@ class _BatchOptions(_Options, total=False):
 def decompress(data: ArrayLike, *, wait: Literal[True] = True, **options: Unpack[_Options]) -> Array: ...
 @overload
 def decompress(data: ArrayLike, *, wait: Literal[False], **options: Unpack[_Options]) -> Future[Array]: ...
+@raises_without_frames
 def decompress(
     data: ArrayLike,
     *,
@@ -71,6 +73,7 @@ def decompress_batch(
 def decompress_batch(
     data: ArrayLike, offsets: ArrayLike = None, *, wait: Literal[False], **options: Unpack[_BatchOptions]
 ) -> Future[Batch]: ...
+@raises_without_frames
 def decompress_batch(
     data: ArrayLike,
     offsets: ArrayLike = None,

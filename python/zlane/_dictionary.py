@@ -6,6 +6,7 @@ from typing import Any
 from . import _native
 from ._call import ArrayLike, Call, borrow, location
 from ._device import CPU, Device
+from ._tracebacks import raises_without_frames
 
 
 class Dictionary:
@@ -15,6 +16,7 @@ class Dictionary:
     like the old file of `zstd --patch-from`.
     """
 
+    @raises_without_frames
     def __init__(self, *contents: ArrayLike, raw: bool = False) -> None:
         self._contents = [_copy_to_host(content) for content in contents]
         self._raw = bool(raw)

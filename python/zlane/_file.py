@@ -15,6 +15,7 @@ from ._device import CPU, open_device
 from ._dictionary import Dictionary, prepare
 from ._errors import DecodeError, DeviceError, byte_count
 from ._feed import READ_BYTES, Feed
+from ._tracebacks import raises_without_frames
 
 Source: TypeAlias = str | bytes | os.PathLike[Any] | IO[bytes]
 
@@ -59,9 +60,13 @@ class _RawReader(io.RawIOBase):
             super().close()
             self.closed = True
             self._decoder = None
+            self._input = borrow(
+                "the file", b""
+            )  # What the file's read() returned can be a view of its memory.
             if self._owns_source:
                 self._source.close()
 
+    @raises_without_frames
     def readinto(self, buffer: Any) -> int:
         target = borrow("the buffer", buffer, write=True)._span
         with self._lock:
@@ -76,6 +81,7 @@ class _RawReader(io.RawIOBase):
     def readall(self) -> bytes:
         return b"".join(iter(functools.partial(self.read, READ_BYTES), b""))
 
+    @raises_without_frames
     def read_chunk(self) -> Array:
         """A copy, as the decoder will reuse its memory. Empty at the end."""
         with self._lock:
@@ -177,6 +183,7 @@ def open(
     newline: str | None = None,
     **options: Unpack[_Options],
 ) -> io.TextIOWrapper: ...
+@raises_without_frames
 def open(
     path_or_file: Source,
     mode: str = "rb",

@@ -16,6 +16,7 @@ from ._columns import read_offsets, read_ranges, total_hint
 from ._device import CPU
 from ._dictionary import Dictionary, prepare
 from ._errors import UNLIMITED, Status, byte_count
+from ._tracebacks import drop_frames
 
 T = TypeVar("T")
 
@@ -102,11 +103,10 @@ class Load:
     ) -> None:
         self._cap = byte_count("max_output_size", max_output_size)
         hint = 0 if size_hint is None else total_hint(self._call, size_hint, self._count)
-        expected = min(hint, self._cap * self._count) if self._on_gpu else 0
+        alignment = byte_count("align", align, 1)
+        expected = min(hint, (self._cap + max(alignment - 1, 0)) * self._count) if self._on_gpu else 0
         dictionaries = prepare(dictionary, self._call.device)
-        self._native.set_options(
-            byte_count("align", align, 1), bool(verify), self._cap, expected, dictionaries
-        )
+        self._native.set_options(alignment, bool(verify), self._cap, expected, dictionaries)
         if self._separate and len(self._outs) != self._count:
             raise ValueError(f"out has {len(self._outs)} arrays, and there are {self._count} items")
         if self._outs:
@@ -121,29 +121,44 @@ class Load:
             on_main_thread = threading.current_thread() is threading.main_thread()
             return conclude(self._batch_from(*_native.run_load(device.native, self._native, on_main_thread)))
 
-        loader, executor = device.background
+        return self._submit(conclude)
+
+    def _submit(self, conclude: Callable[[Batch], T]) -> Future[T]:
+        """By the time that the future is done, in whatever way, only its result holds the caller's memory."""
+        loader, executor = self._call.device.background
         future: Future[T] = Future()
-        pending = [loader.submit(self._native)]  # Emptied at the end, as the future outlives the input.
+        ticket = loader.submit(self._native)
+        unfinished = [(self, ticket)]  # Emptied at the end, as a future keeps its callbacks.
 
         def hand_out() -> None:
+            running = False
             try:
-                result = conclude(self._batch_from(*pending[0].take()))
+                loaded = ticket.take()
+                if not (running := future.set_running_or_notify_cancel()):
+                    return
+                result = conclude(self._batch_from(*loaded))
             except Exception as error:
-                if future.set_running_or_notify_cancel():
+                drop_frames(error)
+                if running or future.set_running_or_notify_cancel():
+                    self._release()
                     future.set_exception(error)
             else:
-                if future.set_running_or_notify_cancel():
-                    future.set_result(result)
-            finally:
-                pending.clear()
+                self._release()
+                future.set_result(result)
 
-        def stop(_: Future[T]) -> None:
-            for ticket in pending.copy():
-                ticket.stop()
+        def stop(done: Future[T]) -> None:
+            load, its_ticket = unfinished.pop()
+            if done.cancelled():  # `cancel` runs this, and so returns once the load has let go of `out`.
+                its_ticket.stop()
+                load._release()
 
+        future.add_done_callback(stop)
         executor.submit(hand_out)
-        future.add_done_callback(stop)  # So that `cancel` returns once the load has let go of `out`.
         return future
+
+    def _release(self) -> None:
+        self._native.release()
+        self._data, self._outs = None, []
 
     def _batch_from(
         self,

@@ -7,6 +7,7 @@ import numpy as np
 from . import _native
 from ._array import Array, allocate
 from ._call import ArrayLike, Call, DeviceLike, StreamLike
+from ._tracebacks import raises_without_frames
 
 _SCAN_TYPES = {
     np.dtype(np.uint32): _native.Type.u32,
@@ -35,6 +36,7 @@ def _borrow_items(call: Call, name: str, value: ArrayLike) -> Array:
     return items
 
 
+@raises_without_frames
 def scan(
     x: ArrayLike, exclusive: bool = False, *, device: DeviceLike = None, stream: StreamLike = None
 ) -> Array:
@@ -71,6 +73,7 @@ def sort(
     device: DeviceLike = None,
     stream: StreamLike = None,
 ) -> tuple[Array, Array]: ...
+@raises_without_frames
 def sort(
     keys: ArrayLike,
     values: ArrayLike = None,
@@ -99,6 +102,7 @@ def sort(
     return sorted_keys if values is None else (sorted_keys, sorted_values)
 
 
+@raises_without_frames
 def compact(x: ArrayLike, mask: ArrayLike, *, device: DeviceLike = None, stream: StreamLike = None) -> Array:
     """The elements of `x` whose entry in `mask` is not zero, in order."""
     call = Call(device, stream, [("x", x), ("mask", mask)])
