@@ -1,43 +1,59 @@
-"""Zarr v3's `zstd` codec, decoding many chunks at once. It needs the extra `zlane[zarr]`."""
+"""Zarr v3's `zstd` codec, decoding many chunks at once. It needs the extra `zlane[zarr]`.
+
+Any version of Zarr 3 imports this module through its entry points, whether zlane is selected or not, and a
+failure here would break every array. So importing it uses only names that all of them make public.
+"""
+
+from __future__ import annotations
 
 import asyncio
 import dataclasses
-import math
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import zarr
-import zarr.buffer.gpu
 import zarr.codecs
 import zarr.registry
-from zarr.abc.buffer import Buffer
-from zarr.core.array_spec import ArraySpec
 
 from ._decompress import decompress_batch
 from ._device import CPU
+from ._errors import DecodeError, Status
+from ._zarr_sizes import Limit, chunk_bytes, configured_limit, decoded_limit
 
-__all__ = ["ZstdCodec", "enable"]
+if TYPE_CHECKING:
+    from zarr.abc.buffer import Buffer
+    from zarr.abc.codec import Codec, CodecPipeline
+    from zarr.core.array_spec import ArraySpec
+
+__all__ = ["Pipeline", "ZstdCodec", "enable"]
+
+_BATCH_SIZE = 256
+_ZARRS_PIPELINE = "zarr.core.codec_pipeline.BatchedCodecPipeline"
+
+# Zarr views each chunk as elements where it lies, and on a GPU a misaligned load ends the CUDA context. The
+# widest element that a kernel loads whole is a complex128.
+_ALIGNMENT = 16
 
 
-def enable(*, batch_size: int = 256, device: str = CPU) -> Any:
+def enable(*, batch_size: int = _BATCH_SIZE, device: str = CPU) -> Any:
     """Has Zarr use this codec in arrays opened from now on: for good, or inside a `with` block.
 
-    `batch_size` is how many chunks Zarr fetches before it decodes. `device` decodes for NumPy arrays;
-    CuPy arrays are decoded on their own GPU.
+    `batch_size` is the most chunks that Zarr fetches before it decodes; large chunks come fewer at a time.
+    `device` decodes for NumPy arrays; CuPy arrays are decoded on their own GPU.
     """
-    return zarr.config.set(
-        {
-            "codecs.zstd": "zlane.zarr.ZstdCodec",
-            "codec_pipeline.batch_size": batch_size,
-            "zlane.device": device,
-        }
-    )
+    if batch_size < 1:
+        raise ValueError(f"batch_size is {batch_size}, and must be at least 1")
+    settings = {"codecs.zstd": "zlane.zarr.ZstdCodec", "zlane.batch_size": batch_size, "zlane.device": device}
+    if zarr.config.get("codec_pipeline.path") == _ZARRS_PIPELINE:  # One that the program has chosen stays.
+        settings["codec_pipeline.path"] = "zlane.zarr.Pipeline"
+    return zarr.config.set(settings)
 
 
 @dataclasses.dataclass
 class _Request:
     chunk: Buffer
     size_hint: int
+    limit: Limit | None
     result: asyncio.Future[Buffer]
 
 
@@ -48,6 +64,8 @@ class _Route:
     loop: asyncio.AbstractEventLoop
     buffer: type[Buffer]
     device: str
+    limit_bits: int | None
+    """A batch has one cap, its highest limit. Sharing the limits' bit length keeps that below twice each."""
 
 
 # Zarr decodes its batches, and the shards of an array, side by side. Their chunks gather here while the
@@ -56,18 +74,35 @@ _waiting: dict[_Route, list[_Request]] = {}
 _tasks: set[asyncio.Task[None]] = set()  # The loop holds a task only weakly.
 
 
+def _is_on_gpu(buffer: type[Buffer]) -> bool:
+    from zarr.core.buffer import gpu
+
+    return issubclass(buffer, gpu.Buffer)
+
+
 def _decode_together(route: _Route, requests: list[_Request]) -> list[Buffer | Exception]:
-    on_gpu = issubclass(route.buffer, zarr.buffer.gpu.Buffer)
+    on_gpu = _is_on_gpu(route.buffer)
     batch = decompress_batch(
         [request.chunk.as_array_like() for request in requests],
-        size_hint=[request.size_hint for request in requests],
+        size_hint=[request.size_hint + -request.size_hint % _ALIGNMENT for request in requests],
+        max_output_size=max((request.limit.nbytes for request in requests if request.limit), default=None),
+        align=_ALIGNMENT,
         errors="status",
         device="cuda" if on_gpu else route.device,
     )
     content: Any = batch.data if on_gpu else batch.data.numpy()
     whole = route.buffer.from_array_like(content)
-    offsets = batch.offsets.tolist()
-    return [batch.error(i) or whole[offsets[i] : offsets[i + 1]] for i in range(len(batch))]
+    results: list[Buffer | Exception] = []
+    places = zip(
+        requests, batch.offsets.tolist(), batch.sizes.tolist(), batch.statuses.tolist(), strict=False
+    )
+    for index, (request, start, size, status) in enumerate(places):
+        if (limit := request.limit) and (status == Status.OUTPUT_TOO_SMALL or size > limit.nbytes):
+            message = f"a chunk decodes to more than the {limit.nbytes} bytes that {limit.source} allows"
+            results.append(DecodeError(message, Status.OUTPUT_TOO_SMALL, index))
+        else:
+            results.append((status and batch.error(index)) or whole[start : start + size])
+    return results
 
 
 async def _serve(route: _Route) -> None:
@@ -91,16 +126,15 @@ async def _serve(route: _Route) -> None:
         del _waiting[route]
 
 
-def _submit(chunk: Buffer, spec: ArraySpec, device: str) -> asyncio.Future[Buffer]:
+def _submit(chunk: Buffer, spec: ArraySpec, device: str, limit: Limit | None) -> asyncio.Future[Buffer]:
     loop = asyncio.get_running_loop()
-    route = _Route(loop, spec.prototype.buffer, device)
+    route = _Route(loop, spec.prototype.buffer, device, limit.nbytes.bit_length() if limit else None)
     if route not in _waiting:
         _waiting[route] = []
         task = loop.create_task(_serve(route))
         _tasks.add(task)
         task.add_done_callback(_tasks.discard)
-    size = math.prod(spec.shape) * getattr(spec.dtype, "item_size", 0)
-    request = _Request(chunk, size, loop.create_future())
+    request = _Request(chunk, chunk_bytes(spec), limit, loop.create_future())
     _waiting[route].append(request)
     return request.result
 
@@ -109,6 +143,8 @@ class ZstdCodec(zarr.codecs.ZstdCodec):
     """Reads with zlane. Its metadata and its writing are those of Zarr's own codec."""
 
     _device: str
+    # What encodes a chunk before this codec does, from the serializer on. Only a pipeline can know it.
+    _earlier_codecs: tuple[Codec, ...] = ()
 
     def __init__(self, *, level: int = 0, checksum: bool = False) -> None:
         super().__init__(level=level, checksum=checksum)
@@ -118,11 +154,33 @@ class ZstdCodec(zarr.codecs.ZstdCodec):
     async def decode(
         self, chunks_and_specs: Iterable[tuple[Buffer | None, ArraySpec]]
     ) -> Iterable[Buffer | None]:
+        configured = configured_limit()
         pending = [
-            None if chunk is None else _submit(chunk, spec, self._device) for chunk, spec in chunks_and_specs
+            None
+            if chunk is None
+            else _submit(chunk, spec, self._device, decoded_limit(self._earlier_codecs, spec, configured))
+            for chunk, spec in chunks_and_specs
         ]
         decoded = iter(await asyncio.gather(*filter(None, pending)))
         return [next(decoded) if future else None for future in pending]
 
+    def _uses_gpu(self, spec: ArraySpec) -> bool:
+        return self._device != CPU or _is_on_gpu(spec.prototype.buffer)
+
+
+class Pipeline:
+    """For `codec_pipeline.path`: bounds the memory of arrays with this codec, and leaves the rest to Zarr."""
+
+    @classmethod
+    def from_codecs(cls, codecs: Iterable[Codec], **options: Any) -> CodecPipeline:
+        from ._zarr_pipeline import pipeline_for  # It builds on a private part of Zarr.
+
+        return pipeline_for(codecs, **options)
+
+    @classmethod
+    def from_array_metadata_and_store(cls, array_metadata: object, store: object) -> NoReturn:
+        raise NotImplementedError  # This is how a pipeline has Zarr call `from_codecs` instead.
+
 
 zarr.registry.register_codec("zstd", ZstdCodec)
+zarr.registry.register_pipeline(Pipeline)  # type: ignore[arg-type]  # Zarr calls only the two methods above.
