@@ -60,7 +60,7 @@ CALLS = {
     "sort": lambda m: zlane.sort(m, device="cpu"),
     "compact": lambda m: zlane.compact(m, m, device="cpu"),
     "open": lambda m: zlane.open(5, dictionary=part(m), device="cpu"),
-    "readinto": lambda m: zlane.open(io.BytesIO(CUT), device="cpu").raw.readinto(m),
+    "readinto": lambda m: zlane.open(io.BytesIO(CUT), device="cpu").raw.readinto(part(m)),
     "a file's views": read_views,
 }
 

@@ -144,6 +144,18 @@ def test_a_read_holds_a_bounded_number_of_bytes(batches, monkeypatch, shards):
     assert max(batch.data.nbytes for batch in batches) == 40 << 10
 
 
+def test_on_a_gpu_a_read_holds_as_much_as_it_returns(batches, monkeypatch):
+    monkeypatch.setattr("zlane._zarr_pipeline._LEAST_BUDGET", 10 << 10)
+    monkeypatch.setattr("zlane._zarr_pipeline._MOST_BUDGET", 60 << 10)
+    monkeypatch.setattr(zlane.zarr.ZstdCodec, "_uses_gpu", lambda *_: True)
+    store = in_memory(np.ones((80, 1024), "u1"), chunks=(1, 1024))
+    for columns, chunks_at_once in (1, 10), (512, 40), (1024, 60):
+        batches.clear()
+        with zlane.zarr.enable():
+            assert zarr.open_array(store)[:, :columns].all()
+        assert max(map(len, batches)) == chunks_at_once
+
+
 def test_batch_size_bounds_the_number_of_chunks(batches):
     store = in_memory(np.ones(40, "u1"), chunks=(1,))
     with zlane.zarr.enable(batch_size=3), zarr.config.set({"async.concurrency": 2}):

@@ -68,7 +68,10 @@ class _RawReader(io.RawIOBase):
 
     @raises_without_frames
     def readinto(self, buffer: Any) -> int:
-        target = borrow("the buffer", buffer, write=True)._span
+        borrowed = borrow(
+            "the buffer", buffer, write=True
+        )  # While this lives, no thread can move the memory.
+        target = borrowed._span
         with self._lock:
             size = min(self._fill(to_host=True), target.size)
             if self._chunk_on_host:
