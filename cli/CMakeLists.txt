@@ -28,11 +28,9 @@ add_executable(zlane-cli
   wildcards.cpp)
 zlane_configure(zlane-cli)
 target_link_libraries(zlane-cli PRIVATE zlane::zlane CLI11::CLI11 Threads::Threads)
-# -l walks a file with the format's own header-only parser, so that there is no second one.
-set_source_files_properties(frame_reader.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 # The standard headers take most of the time to compile and lint each file.
 set_target_properties(zlane-cli PROPERTIES OUTPUT_NAME zlane UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(frame_reader.cpp options.cpp ${system_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(options.cpp ${system_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 install(FILES zlane.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME zlane)

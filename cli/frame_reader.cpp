@@ -4,20 +4,15 @@
 
 #include "failure.hpp"
 #include "formats.hpp"
-#include "zstd/layout.hpp"
 
 namespace zlane::cli {
 namespace {
-
-using namespace dialect;
 
 constexpr const char* shrank = "truncated: it shrank while it was being read";
 
 }  // namespace
 
-const char* FrameReader::bytes_at(std::uint64_t position) {
-    const std::uint64_t needed =
-        std::min<std::uint64_t>(MAX_FRAME_HEADER_BYTES + BLOCK_HEADER_BYTES, size_ - position);
+const char* FrameReader::bytes_at(std::uint64_t position, std::size_t needed) {
     if (position < page_start_ || position + needed > page_start_ + page_size_) {
         page_start_ = position;
         for (page_size_ = 0; page_size_ < needed;) {
@@ -31,29 +26,6 @@ const char* FrameReader::bytes_at(std::uint64_t position) {
     return page_.data() + (position - page_start_);
 }
 
-// The library's parser takes addresses, but reads only the headers that it stands on. So before each step it
-// is told where the file would start and end, if all of it lay in memory around the page.
-FrameInfo FrameReader::read_frame() {
-    FrameInfo frame{.position = position_};
-    Walk walk = start_walk(0, 0);
-    do {
-        walk.at = address_of(bytes_at(position_));
-        const u64 origin = walk.at - position_;
-        walk.end = origin + size_;
-        if (!next_block(walk))
-            throw Failure(to_status(to_item_result(framing_result(walk, origin))).message());
-        position_ = walk.at - origin;
-    } while (!walk.block.last);
-
-    frame.size = position_ - frame.position;
-    if (walk.frame.has_content_size) frame.content_size = walk.frame.content_size;
-    frame.window_bytes = walk.frame.window;
-    frame.dictionary_id = walk.frame.dictionary_id;
-    if (walk.frame.has_checksum)
-        frame.checksum = read_le(address_of(bytes_at(position_ - CHECKSUM_BYTES)), CHECKSUM_BYTES);
-    return frame;
-}
-
 std::optional<FrameInfo> FrameReader::next() {
     const std::uint64_t left = size_ - position_;
     if (left == 0) {
@@ -61,17 +33,23 @@ std::optional<FrameInfo> FrameReader::next() {
         if (status_of(file_.descriptor()).value_or(FileStatus{}).size < size_) throw Failure(shrank);
         return std::nullopt;
     }
-    const char* first = bytes_at(position_);
     if (position_ == 0) {
-        if (const auto format = other_format({first, std::min<std::uint64_t>(left, longest_signature)}))
+        const std::size_t signature = std::min<std::uint64_t>(left, longest_signature);
+        if (const auto format = other_format({bytes_at(0, signature), signature}))
             throw Failure("it is " + *format);
     }
-    // The parser would step over a skippable frame and off the page, so it only gets one that is cut short.
-    const u64 address = address_of(first);
-    if (!is_skippable(address, left) || skippable_bytes(address) > left) return read_frame();
-    const FrameInfo frame{position_, skippable_bytes(address), true};
-    position_ += frame.size;
-    return frame;
+    std::string unreadable;
+    auto frame = read_frame(position_, size_, [&](std::uint64_t position, std::size_t bytes) -> const void* {
+        try {
+            return bytes_at(position, bytes);
+        } catch (const Failure& failure) {
+            unreadable = failure.what();
+            return nullptr;
+        }
+    });
+    if (!frame) throw Failure(unreadable.empty() ? frame.status().message() : unreadable);
+    position_ += frame->size;
+    return *std::move(frame);
 }
 
 }  // namespace zlane::cli

@@ -17,11 +17,8 @@ public:
     std::optional<FrameInfo> next();
 
 private:
-    /// The bytes at `position`: enough for a frame's header and its first block's, or all that are left. They
-    /// last until the next call.
-    const char* bytes_at(std::uint64_t position);
-
-    FrameInfo read_frame();
+    /// These last until the next call.
+    const char* bytes_at(std::uint64_t position, std::size_t needed);
 
     const File& file_;
     std::uint64_t size_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -37,5 +38,15 @@ struct ZLANE_ABI FrameList {
 /// Reads the frame and block headers, and no other byte. For the sizes of frames that state none, `decode`
 /// them with no room for output.
 ZLANE_API FrameList list_frames(Bytes item);
+
+/// Gives the address of so many bytes at a position of an item, or null if they cannot be had. They are at
+/// most 21, and must last until the next call.
+using FetchBytes = std::function<const void*(std::uint64_t position, std::size_t bytes)>;
+
+/// The frame at `position` of an item that need not be in memory, without its list of blocks. It takes
+/// constant memory, and fetches only headers and the checksum. If `fetch` fails, so does this, with
+/// `unreadable`.
+ZLANE_API Result<FrameInfo> read_frame(std::uint64_t position, std::uint64_t item_bytes,
+                                       const FetchBytes& fetch);
 
 }  // namespace zlane

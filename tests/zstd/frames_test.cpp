@@ -46,5 +46,33 @@ TEST(ListFrames, KeepsTheFramesBeforeDamage) {
     EXPECT_TRUE(list_frames({}).status);
 }
 
+TEST(ReadFrame, AgreesWithTheListOnEveryTruncationAndFetchesNoContent) {
+    Random random(4);
+    const Data content = sample_content(random, 400);
+    const Data whole = compress(content, {.flush_every = 150}) + skippable_frame(Data(30)) +
+                       compress(content, {.checksum = false, .content_size = false});
+    for (std::size_t size = 1; size <= whole.size(); ++size) {
+        const FrameList list = list_frames({whole.data(), size});
+        Data fetched;
+        const FetchBytes fetch = [&](std::uint64_t position, std::size_t bytes) {
+            EXPECT_LE(position + bytes, size);
+            fetched = Data(whole.data() + position, whole.data() + position + bytes);
+            fetched.reserve(1);  // So that even no bytes have an address.
+            return fetched.data();
+        };
+        std::uint64_t position = 0;
+        for (const FrameInfo& expected : list.frames) {
+            const FrameInfo found = must(read_frame(position, size, fetch));
+            EXPECT_EQ(std::tie(found.size, found.skippable, found.content_size, found.checksum),
+                      std::tie(expected.size, expected.skippable, expected.content_size, expected.checksum));
+            position += found.size;
+        }
+        if (position == size) continue;
+        EXPECT_EQ(read_frame(position, size, fetch).status().message(), list.status.message());
+    }
+    EXPECT_EQ(read_frame(0, 9, [](std::uint64_t, std::size_t) { return nullptr; }).status().code(),
+              Code::unreadable);
+}
+
 }  // namespace
 }  // namespace zlane::test
