@@ -191,7 +191,7 @@ def run_installed(folder, program, **environment):
     with (info / "entry_points.txt").open("w") as file:
         for group, points in project["entry-points"].items():
             print(f"[{group}]", *(f"{name} = {value}" for name, value in points.items()), sep="\n", file=file)
-    environment["PYTHONPATH"] = os.pathsep.join([str(folder), str(Path(zlane.__file__).parents[1])])
+    environment["PYTHONPATH"] = os.pathsep.join([str(folder), *sys.path])
     subprocess.run([sys.executable, "-W", "error", "-c", program], env=os.environ | environment, check=True)
 
 
