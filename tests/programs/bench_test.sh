@@ -25,6 +25,14 @@ check test "$(grep -c '^[0-9]* KiB .*[0-9])' table)" = 6
 check "${bench[@]}" --primitives --sizes 3,12 >table
 check test "$(grep -c '2^.*[0-9])' table)" = 20
 
+loading=("${1}-loading" --device cpu --runs 1)
+zstd -q corpus/general/numbers -o sized.zst
+cat sized.zst sized.zst >frames.zst
+for job in 'sized.zst frames.zst' '--in-memory frames.zst'; do
+  # shellcheck disable=SC2086
+  check grep -q '"floor":.*"libzstd":.*"zlane":' <("${loading[@]}" $job)
+done
+
 refuses 'holds no data' "${bench[@]}" empty
 refuses 'there is no workload fast' "${bench[@]}" --corpus corpus --only fast
 head -c 100 own/packed.zst >own/cut.zst
