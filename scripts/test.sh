@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and tests the library and the command on every device there is.
-# --all adds the simulator, sanitizers, other wave sizes, the examples, packaging and the Python package.
+# --all adds the whole suite on the simulator, sanitizers, other wave sizes, the examples, packaging and the Python package.
 # ZLANE_TEST_DATA may name a folder of other people's files (docs/testing.md). CI=true forbids skipping Vulkan.
 set -euo pipefail
 if [[ -n $* && $* != --all ]]; then
@@ -38,7 +38,7 @@ $zlane --list-devices
 [[ -n ${ZLANE_TEST_DATA:-} ]] || say "The manifest tests are skipped: ZLANE_TEST_DATA is not set"
 
 if [[ $* != --all ]]; then
-  ctest --preset quick -j "$(nproc)" -E '^(vulkan-|install|subproject)'
+  ctest --preset quick -j "$(nproc)" -E '^(simulator-|vulkan-|install|subproject)'
   exit
 fi
 
