@@ -97,7 +97,8 @@ std::vector<DeviceInfo> list_devices() try {
         }
         for (unsigned index = 0; index < devices->size(); ++index) {
             DeviceInfo& info = all.emplace_back((*devices)[index]);
-            // Only running a kernel shows whether a software driver is sound.
+            // Only running a kernel shows whether a software driver is sound, and only loading one whether a
+            // GPU can use this build.
             if (info.software || (api.needs_a_trial && api.needs_a_trial(index)))
                 info.problem = open_index(api, *devices, index).status().message();
         }

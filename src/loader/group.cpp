@@ -16,7 +16,7 @@ using detail::Access;
 
 constexpr u64 table_bytes_per_item = sizeof(Item) + sizeof(ItemResult);
 
-// Vulkan's fast copy needs whole vectors, so the upload starts at one.
+// Vulkan's fast copy needs addresses that are multiples of 16, so the upload starts at one.
 Group::Group(Context& context, const GroupPlan& plan, std::shared_ptr<const Window> window)
     : context_(context),
       plan_(plan),

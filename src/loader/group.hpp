@@ -84,11 +84,12 @@ public:
     /// the device's threads does that if this one has something `better_to_do`.
     void start(bool better_to_do);
 
-    /// False if it has not been, or if that cannot be told without waiting.
+    /// Whether the decoding has ended. For a group that this thread submitted it stays false, as only waiting
+    /// would tell.
     [[nodiscard]] bool is_decoded() const;
 
-    /// Waits for that, and then places the items, which must be next in the output. `expected` is how much
-    /// content is likely to follow them.
+    /// Waits for the decoding, and then places the items, which must be next in the output. `expected` is how
+    /// much content is likely to follow them.
     Status settle(std::uint64_t expected);
 
 private:

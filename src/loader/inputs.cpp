@@ -23,7 +23,7 @@ Inputs::Inputs(const Device& device, const Load& load)
       load_(load),
       copiers_(detail::Access::state(device).copiers),
       host_addresses_(detail::Access::backend(device).traits.host_addresses),
-      count_(load.ranges ? load.ranges->size() : load.sources.size()),
+      count_(item_count(load)),
       // Where the items are few, generous slots cost less than a second submission would.
       allowance_(4096 + (8 << 20) / (count_ + 1)),
       items_(std::make_unique_for_overwrite<Input[]>(count_)) {}
@@ -124,13 +124,13 @@ void Inputs::inspect_on_host(std::size_t first, std::size_t end, const Verdict& 
         const Source& source = source_of(item);
         Input& input = items_[item] = {};
         input.place = source.file_ ? Place::file : source.on_device_ && !is_cpu ? Place::device : Place::host;
-        if (load_.ranges ? !shared_failure : !source.file_) {
-            locate(item, load_.ranges ? shared_bytes : source.span_.size);
-        } else if (u64 bytes = 0; Verdict failure = load_.ranges ? shared_failure
-                                                                 : File::measure(source.file_->path, bytes)) {
+        u64 source_bytes = load_.ranges ? shared_bytes : source.span_.size;
+        const bool has_own_file = source.file_ && !load_.ranges;
+        if (Verdict failure =
+                has_own_file ? File::measure(source.file_->path, source_bytes) : shared_failure) {
             fail(item, *std::move(failure));
         } else {
-            locate(item, bytes);
+            locate(item, source_bytes);
         }
         if (!input.failed && input.place == Place::host)
             judge(item, survey_item(input.start, input.size, UINT64_MAX));

@@ -10,6 +10,10 @@
 
 namespace zlane::loading {
 
+inline std::size_t item_count(const Load& load) {
+    return load.ranges ? load.ranges->size() : load.sources.size();
+}
+
 enum class Place : std::uint8_t { host, device, file };
 
 /// The planner passes over all the items several times, so this is kept small. Its counts saturate, and of a
@@ -41,7 +45,11 @@ struct Outlook {
 
     void add(const Input& item) {
         input += item.size;
-        (item.stated() ? stated_content : unknown_input) += item.stated() ? item.most_output : item.size;
+        if (item.stated()) {
+            stated_content += item.most_output;
+        } else {
+            unknown_input += item.size;
+        }
     }
 };
 

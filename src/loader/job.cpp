@@ -25,11 +25,13 @@ using detail::Access;
 /// A submission below this size is not made smaller for want of memory.
 constexpr u64 least_worth_shrinking = 1 << 20;
 
+/// Bounds the tables of a group that `cpu` decodes in place, which has no other limit on its items.
+constexpr u64 most_items_on_cpu = 65536;
+
 class Job {
 public:
     Job(const Device& device, const Budget& budget, const Load& load, Controls& controls)
-        : context_{device, load, controls, Inputs(device, load),
-                   Output(device, load, load.ranges ? load.ranges->size() : load.sources.size())},
+        : context_{device, load, controls, Inputs(device, load), Output(device, load, item_count(load))},
           inputs_(context_.inputs),
           output_(context_.output),
           on_cpu_(device.info().kind == DeviceKind::cpu),
@@ -41,7 +43,7 @@ public:
         ZLANE_TRY(output_.check());
         if (load.wait_for) ZLANE_TRY(load.wait_for());
         ZLANE_TRY(inputs_.inspect(largest_.input()));
-        ZLANE_TRY(output_.make_room(min(load.expected_bytes, u64(1) << 62), 0, 0));
+        ZLANE_TRY(output_.make_room(min(load.expected_bytes, no_limit), 0, 0));
         forecast_.emplace(inputs_, load);
         choose_size();
 
@@ -61,7 +63,8 @@ private:
     void choose_size() {
         constexpr u64 groups = 4;
         constexpr u64 least = 32 << 20;
-        const u64 share = std::bit_floor(max(4 * inputs_.outlook().input / groups, least));
+        constexpr u64 generous_ratio = 4;  // Of content to input, since files have not been read yet.
+        const u64 share = std::bit_floor(max(generous_ratio * inputs_.outlook().input / groups, least));
         size_ = {inputs_.any_needs_staging() && !on_cpu_ ? min(share, largest_.content) : largest_.content};
     }
 
@@ -95,12 +98,14 @@ private:
     /// Where the next window ends. Its items should make one group.
     [[nodiscard]] std::size_t plan_window() const {
         if (!inputs_.any_needs_staging()) return inputs_.count();
-        // The last group's upload overlaps nothing, so the windows shrink towards the end.
+        // The last group's upload overlaps nothing, so the windows shrink towards the end: each takes five
+        // eighths of the input that is left, but no less than a sixth of a full window.
         const u64 input_left = forecast_->input_ahead();
         const u64 most_input = on_cpu_
                                    ? size_.content / 2
                                    : std::clamp(input_left * 5 / 8, size_.content / 12, size_.content / 2);
-        // The content of files is not known yet, and is better overestimated.
+        // The content of files is not known yet, and is better overestimated. This is the input that is
+        // forecast to fill a group.
         const u64 most_file_input = size_.content * 1024 / max(forecast_->content_of(1024), u64(1));
         std::size_t end = next_;
         u64 bytes = 0;
@@ -144,7 +149,8 @@ private:
             const bool direct = plan.direct && (input.failed || lands(input, plan.end, plan.output_end));
             const Totals totals = plan.totals.with(input, slot);
             // `cpu` has no watchdog, and needs no memory for what it decodes in place.
-            const bool unbounded = on_cpu_ && direct && max(totals.blocks, totals.items << 8) <= MAX_BLOCKS;
+            const bool unbounded =
+                on_cpu_ && direct && totals.blocks <= MAX_BLOCKS && totals.items <= most_items_on_cpu;
             if (!unbounded && (is_long(input) || (plan.end != plan.first && !totals.fits(size_)))) break;
             plan.totals = totals;
             plan.outlook.add(input);

@@ -12,9 +12,6 @@ namespace zlane::loading {
 
 using namespace dialect;
 
-/// Beyond any memory, and far enough below 2^64 that sums of sizes cannot wrap.
-constexpr u64 no_limit = u64(1) << 62;
-
 Output::Output(const Device& device, const Load& load, std::size_t items)
     : device_(device),
       load_(load),

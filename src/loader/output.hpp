@@ -9,6 +9,9 @@
 
 namespace zlane::loading {
 
+/// Beyond any memory, and far enough below 2^64 that sums of sizes cannot wrap.
+constexpr std::uint64_t no_limit = std::uint64_t{1} << 62;
+
 class Output {
 public:
     Output(const Device& device, const Load& load, std::size_t items);

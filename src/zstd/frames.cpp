@@ -24,13 +24,13 @@ void describe_header(FrameInfo& frame, const FrameHeader& header) {
 // the item would start and end, if all of it lay in memory around the bytes that were fetched.
 Result<FrameInfo> read_frame(std::uint64_t position, std::uint64_t item_bytes, const FetchBytes& fetch) try {
     if (position >= item_bytes) return to_status({Code::truncated, 0, 0, position});
-    const Status unreadable(Code::unreadable, "cannot read a header");
+    const auto unreadable = [] { return Status(Code::unreadable, "cannot read a header"); };
     FrameInfo frame{.position = position};
     Walk walk = start_walk(0, 0);
     do {
         const u64 left = item_bytes - position;
         walk.at = address_of(fetch(position, min(left, u64(MAX_FRAME_HEADER_BYTES + BLOCK_HEADER_BYTES))));
-        if (walk.at == 0) return unreadable;
+        if (walk.at == 0) return unreadable();
         // The walk would step over a skippable frame, and off those bytes.
         if (walk.block.last && is_skippable(walk.at, left) && skippable_bytes(walk.at) <= left)
             return FrameInfo{position, skippable_bytes(walk.at), true};
@@ -44,7 +44,7 @@ Result<FrameInfo> read_frame(std::uint64_t position, std::uint64_t item_bytes, c
     describe_header(frame, walk.frame);
     if (!walk.frame.has_checksum) return frame;
     const void* checksum = fetch(position - CHECKSUM_BYTES, CHECKSUM_BYTES);
-    if (!checksum) return unreadable;
+    if (!checksum) return unreadable();
     frame.checksum = read_le(address_of(checksum), CHECKSUM_BYTES);
     return frame;
 }

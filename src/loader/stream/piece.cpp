@@ -193,7 +193,7 @@ Status Piece::start_transfer(const Device& device, Span to, Span from) {
 
 Status Piece::start_upload(const Device& device) {
     if (!input.has_twin() || parts.empty()) return {};
-    const u64 start = parts.front().header() / 16 * 16;  // Vulkan's fast copy needs whole vectors.
+    const u64 start = parts.front().header() / 16 * 16;  // Vulkan's fast copy needs aligned addresses.
     return start_transfer(device, input.on_device().subspan(start),
                           input.on_host().subspan(start, input_bytes() - start));
 }
