@@ -30,6 +30,7 @@ zlane_kernel(primitives/fill/fill_range.h)
 
 include(zstd/sources.cmake)
 include(loader/sources.cmake)
+include(arrays/sources.cmake)
 
 # Objects first, so that the tests can link what a shared library hides.
 add_library(zlane-objects OBJECT
@@ -54,7 +55,8 @@ add_library(zlane-objects OBJECT
   runtime/transfer.cpp
   runtime/workers.cpp
   ${zstd_sources}
-  ${loader_sources})
+  ${loader_sources}
+  ${arrays_sources})
 zlane_link_kernels(zlane-objects)
 zlane_configure(zlane-objects)
 # An engine may have turned exceptions off for all that it builds, and zlane catches the standard library's.

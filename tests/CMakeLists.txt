@@ -5,6 +5,7 @@ if(NOT TARGET zlane-libzstd)
   message(FATAL_ERROR "The tests need libzstd")
 endif()
 
+include(arrays/sources.cmake)
 include(zstd/sources.cmake)
 add_executable(zlane-tests
   loader/load_test.cpp
@@ -25,6 +26,7 @@ add_executable(zlane-tests
   support/guarded.cpp
   support/loads.cpp
   support/samples.cpp
+  ${arrays_tests}
   ${zstd_tests})
 # Compiling and linting GoogleTest's headers for each file would take longer than running the tests.
 target_compile_options(zlane-tests PRIVATE -O1)

@@ -1,0 +1,1 @@
+set(arrays_tests)
