@@ -1,33 +1,7 @@
 zlane_kernel(backends/vulkan/copy_vectors.h)
 zlane_kernel(backends/vulkan/probe_loops.h)
 
-zlane_kernel(primitives/common/plan_dispatches.h)
-
-foreach(kernel scan_serially scan_looking_back reduce_tiles scan_tiles scan_level)
-  zlane_kernel(primitives/scan/${kernel}.h u32 SUM_WORDS=1 SUM_IS_FLOAT=0)
-  zlane_kernel(primitives/scan/${kernel}.h u64 SUM_WORDS=2 SUM_IS_FLOAT=0)
-  zlane_kernel(primitives/scan/${kernel}.h f32 SUM_WORDS=1 SUM_IS_FLOAT=1)
-endforeach()
-zlane_kernel(primitives/scan/scan_short.h u32 SUM_WORDS=1 SUM_IS_FLOAT=0)
-zlane_kernel(primitives/scan/scan_short.h u64 SUM_WORDS=2 SUM_IS_FLOAT=0)
-
-zlane_kernel(primitives/sort/sort_one_tile.h)
-foreach(key 1 2)
-  zlane_kernel(primitives/sort/count_all_digits.h k${key} KEY_WORDS=${key})
-  zlane_kernel(primitives/sort/count_tile_digits.h k${key} KEY_WORDS=${key})
-  foreach(value 0 1 2)
-    zlane_kernel(primitives/sort/scatter_tiles.h k${key}v${value} KEY_WORDS=${key} VALUE_WORDS=${value})
-  endforeach()
-endforeach()
-
-foreach(kernel compact_tiles compact_short)
-  zlane_kernel(primitives/compact/${kernel}.h u32 ITEM_BYTES=4)
-  zlane_kernel(primitives/compact/${kernel}.h u64 ITEM_BYTES=8)
-endforeach()
-
-zlane_kernel(primitives/fill/plan_fill.h)
-zlane_kernel(primitives/fill/fill_range.h)
-
+include(primitives/sources.cmake)
 include(zstd/sources.cmake)
 include(loader/sources.cmake)
 include(arrays/sources.cmake)
@@ -37,16 +11,6 @@ add_library(zlane-objects OBJECT
   backends/open.cpp
   backends/cpu/backend.cpp
   backends/cpu/host_list.cpp
-  primitives/common/arguments.cpp
-  primitives/common/plan.cpp
-  primitives/compact/compact.cpp
-  primitives/fill/fill.cpp
-  primitives/one_call.cpp
-  primitives/scan/recorder.cpp
-  primitives/scan/scan.cpp
-  primitives/sort/cpu.cpp
-  primitives/sort/recorder.cpp
-  primitives/sort/sort.cpp
   runtime/commands.cpp
   runtime/device.cpp
   runtime/pool.cpp
@@ -54,6 +18,7 @@ add_library(zlane-objects OBJECT
   runtime/status.cpp
   runtime/transfer.cpp
   runtime/workers.cpp
+  ${primitives_sources}
   ${zstd_sources}
   ${loader_sources}
   ${arrays_sources})
@@ -87,7 +52,8 @@ if(ZLANE_WITH_VULKAN)
     backends/vulkan/loader.cpp
     backends/vulkan/memory.cpp
     backends/vulkan/pipeline.cpp
-    backends/vulkan/queues.cpp)
+    backends/vulkan/queues.cpp
+    backends/vulkan/tuning.cpp)
   target_include_directories(zlane-objects SYSTEM PRIVATE ${ZLANE_VULKAN_INCLUDE})
 endif()
 

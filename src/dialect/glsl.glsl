@@ -17,12 +17,10 @@ layout(constant_id = 0) const uint WAVE_SIZE = 32;
 layout(constant_id = 1) const uint SHARED_BYTES = 32768;
 layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multiple of the wave.
 layout(constant_id = 3) const bool SOFTWARE = false;
-layout(constant_id = 4) const bool NVIDIA = false;
+
+#include "dialect/tuning.glsl"
 
 const uint LEAST_WAVE_SIZE = WAVE_SIZE;
-
-// In a loop whose trip count comes from memory, NVIDIA's driver keeps track of which lanes are present.
-const bool COSTLY_VOTES = !SOFTWARE;
 
 #define i16 int16_t
 #define u16 uint16_t
@@ -41,8 +39,7 @@ const bool COSTLY_VOTES = !SOFTWARE;
 #define REPEAT_4(i, first, count, body) REPEAT_2(i, first, count, body) REPEAT_2(i, first + 2, count, body)
 #define REPEAT_8(i, first, count, body) REPEAT_4(i, first, count, body) REPEAT_4(i, first + 4, count, body)
 #define REPEAT_16(i, first, count, body) REPEAT_8(i, first, count, body) REPEAT_8(i, first + 8, count, body)
-// Lavapipe is slow to compile that, and keeps the loop.
-#define REPEAT_OR_LOOP(i, count, body, rounds) if (SOFTWARE) { for (uint i = 0; i < count; ++i) body } else { rounds }
+#define REPEAT_OR_LOOP(i, count, body, rounds) if (!WRITTEN_OUT_REPEATS) { for (uint i = 0; i < count; ++i) body } else { rounds }
 #define REPEAT(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_8(i, 0u, count, body))
 #define REPEAT_48(i, count, body) REPEAT_16(i, 0u, count, body) REPEAT_16(i, 16u, count, body) REPEAT_16(i, 32u, count, body)
 #define REPEAT_MANY(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_48(i, count, body))
@@ -66,14 +63,14 @@ uint opaque(uint value) { return value; }
 float float_of(uint bits) { return uintBitsToFloat(bits); }
 uint bits_of(float value) { return floatBitsToUint(value); }
 
-// GPUs make one instruction of the 64-bit form. Lavapipe's compiler crashes on it at a wave size of 16.
+// GPUs make one instruction of the 64-bit form.
 uint shift_in(uint high, uint low, uint shift) {
-    if (SOFTWARE) return high << shift | low >> 1 >> (31 - shift);
+    if (!WIDE_SHIFTS) return high << shift | low >> 1 >> (31 - shift);
     return uint((packUint2x32(uvec2(low, high)) << shift) >> 32);
 }
 uint funnel_left(uint high, uint low, uint shift) { return shift_in(high, low, shift & 31); }
 uint funnel_right(uint high, uint low, uint shift) {
-    if (SOFTWARE) return high << 1 << (~shift & 31) | low >> (shift & 31);
+    if (!WIDE_SHIFTS) return high << 1 << (~shift & 31) | low >> (shift & 31);
     return uint(packUint2x32(uvec2(low, high)) >> (shift & 31));
 }
 
@@ -116,6 +113,7 @@ void prefetch(u64 address) {}
 #define load_shared_relaxed(word) atomicLoad(word, gl_ScopeWorkgroup, 0, 0)
 #define store_shared_relaxed(word, value) atomicStore(word, value, gl_ScopeWorkgroup, 0, 0)
 
+#define atomic_load(word) atomicLoad(word, gl_ScopeQueueFamily, 0, 0)
 #define atomic_add atomicAdd
 #define atomic_min atomicMin
 
@@ -156,11 +154,11 @@ void wave_sync_shared() {
 bool wave_any(bool flag) { return subgroupAny(flag); }
 uint wave_count(bool flag) {
     uvec4 flagged = subgroupBallot(flag);
-    return per_lane(WAVE_SIZE == 32 ? uint(bitCount(flagged.x)) : subgroupBallotBitCount(flagged));
+    return per_lane(ONE_WORD_BALLOTS ? uint(bitCount(flagged.x)) : subgroupBallotBitCount(flagged));
 }
 uint wave_last_flagged(bool flag) {
     uvec4 flagged = subgroupBallot(flag) & gl_SubgroupLeMask;
-    return WAVE_SIZE <= 32 ? uint(findMSB(flagged.x)) : subgroupBallotFindMSB(flagged);
+    return ONE_WORD_BALLOTS ? uint(findMSB(flagged.x)) : subgroupBallotFindMSB(flagged);
 }
 uint wave_read(uint value, uint lane) { return per_lane(subgroupShuffle(value, lane)); }
 // NVIDIA's driver knows that all lanes agree on a reduction, and not that they do on a broadcast.
@@ -178,7 +176,7 @@ uint wave_inclusive_add(uint value) {
 }
 uint wave_exclusive_count(bool flag) {
     uvec4 flagged = subgroupBallot(flag);
-    return WAVE_SIZE == 32 ? uint(bitCount(flagged.x & gl_SubgroupLtMask.x)) : subgroupBallotExclusiveBitCount(flagged);
+    return ONE_WORD_BALLOTS ? uint(bitCount(flagged.x & gl_SubgroupLtMask.x)) : subgroupBallotExclusiveBitCount(flagged);
 }
 uint wave_rank(uint digit, inout bool last) {
     uvec4 same = NVIDIA ? uvec4(~0u) : subgroupBallot(true);
@@ -189,6 +187,6 @@ uint wave_rank(uint digit, inout bool last) {
         if (!is_set) votes = NVIDIA ? votes * minus_one + minus_one : ~votes;
         same &= votes;
     });
-    last = WAVE_SIZE <= 32 ? (same.x & gl_SubgroupGtMask.x) == 0 : (same & gl_SubgroupGtMask) == uvec4(0);
-    return WAVE_SIZE <= 32 ? bitCount(same.x & gl_SubgroupLtMask.x) : subgroupBallotExclusiveBitCount(same);
+    last = ONE_WORD_BALLOTS ? (same.x & gl_SubgroupGtMask.x) == 0 : (same & gl_SubgroupGtMask) == uvec4(0);
+    return ONE_WORD_BALLOTS ? bitCount(same.x & gl_SubgroupLtMask.x) : subgroupBallotExclusiveBitCount(same);
 }

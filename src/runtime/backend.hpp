@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "dialect/tuning.hpp"
 #include "runtime/kernel.hpp"
 #include "zlane/device.hpp"
 
@@ -93,6 +94,7 @@ struct Traits {
     bool indirect = false;             ///< A dispatch can take its size from device memory.
     bool forward_progress = false;     ///< A group that has started keeps running while others wait for it.
     std::string wave_problem;          ///< Why kernels cannot use wave operations; empty if they can.
+    VendorTuning tuning;               ///< The row that its kernels were built with.
 };
 
 /// Safe to call from any thread.

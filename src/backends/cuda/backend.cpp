@@ -94,6 +94,7 @@ CudaBackend::CudaBackend(const Driver& loaded, const DeviceInfo& described, CUde
     const int architecture = std::min(architecture_of(driver, device), embedded_architectures.back());
     traits.shared_bytes = dialect::cuda_limits(architecture).shared_bytes;
     traits.forward_progress = true;
+    traits.tuning = nvidia_tuning;
 }
 
 CudaBackend::~CudaBackend() {

@@ -5,11 +5,10 @@
 #include <thread>
 
 #include "backends/vulkan/features.hpp"
+#include "backends/vulkan/tuning.hpp"
 
 namespace zlane::detail::vulkan {
 namespace {
-
-constexpr std::uint32_t nvidia_vendor = 0x10DE;
 
 constexpr VkSubgroupFeatureFlags wave_operations =
     VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
@@ -65,6 +64,12 @@ std::uint32_t resident_threads(const Instance& instance, VkPhysicalDevice device
     return size.shaderSMCount * size.shaderWarpsPerSM * 32;
 }
 
+/// Vulkan promises none. NVIDIA's GPUs give it, and so does lavapipe, which runs groups on threads.
+bool gives_forward_progress(const VkPhysicalDeviceProperties& device) {
+    return device.vendorID == nvidia_tuning.vendor_id ||
+           (device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && device.vendorID == VK_VENDOR_ID_MESA);
+}
+
 }  // namespace
 
 Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::string id) {
@@ -73,7 +78,6 @@ Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::str
 
     Capabilities found;
     found.physical_device = device;
-    found.nvidia = basic.vendorID == nvidia_vendor;
     DeviceInfo& info = found.info;
     info.kind = DeviceKind::vulkan;
     info.id = std::move(id);
@@ -83,6 +87,12 @@ Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::str
         info.problem = "its driver is older than Vulkan 1.3";
         return found;
     }
+    const Result<VendorTuning> tuning = choose_tuning(basic.vendorID);
+    if (!tuning) {
+        info.problem = tuning.status().message();
+        return found;
+    }
+    found.traits.tuning = *tuning;
 
     auto v13 =
         blank<VkPhysicalDeviceVulkan13Properties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES);
@@ -94,7 +104,7 @@ Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::str
     if (has_extension(instance, device, portability_subset)) found.extensions.push_back(portability_subset);
 
     found.pin_wave_size = v13.minSubgroupSize != v13.maxSubgroupSize;
-    info.wave_size = std::clamp(32U, v13.minSubgroupSize, v13.maxSubgroupSize);  // The size most tuned for.
+    info.wave_size = std::clamp(tuning->wave_size, v13.minSubgroupSize, v13.maxSubgroupSize);
     info.max_buffer_bytes = std::min(v11.maxMemoryAllocationSize, v13.maxBufferSize);
     for (std::uint32_t heap = 0; heap < found.memory.memoryHeapCount; ++heap) {
         if (!(found.memory.memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)) continue;
@@ -102,8 +112,7 @@ Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::str
     }
     found.traits.shared_bytes = basic.limits.maxComputeSharedMemorySize;
     found.traits.indirect = true;
-    // Vulkan promises none. NVIDIA's GPUs give it, and so does lavapipe, which runs groups on threads.
-    found.traits.forward_progress = found.nvidia || (info.software && basic.vendorID == VK_VENDOR_ID_MESA);
+    found.traits.forward_progress = tuning->uses_forward_progress && gives_forward_progress(basic);
     found.seconds_per_tick = static_cast<double>(basic.limits.timestampPeriod) / 1e9;
     found.traits.max_groups = basic.limits.maxComputeWorkGroupCount[0];
     found.traits.resident_threads = resident_threads(instance, device, info.software);

@@ -16,7 +16,6 @@ struct Capabilities {
     std::uint32_t best_family = 0;
     double seconds_per_tick = 0;
     bool pin_wave_size = false;  ///< The device has several, so pipelines must name one.
-    bool nvidia = false;
 };
 
 /// If the device will not do, `info.problem` says why.

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "backends/vulkan/backend.hpp"
+#include "backends/vulkan/tuning.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail::vulkan {
@@ -43,11 +44,10 @@ Result<VkPipeline> VulkanBackend::build_pipeline(const Kernel& kernel) const {
     // The constants of dialect/glsl.glsl, by constant_id.
     const Shape shape = shape_of(spirv);
     const bool whole_waves = shape.uses_waves && shape.threads % info.wave_size == 0;
-    const std::array<std::uint32_t, 5> values{info.wave_size, traits.shared_bytes, whole_waves, info.software,
-                                              capabilities.nvidia};
-    const std::array<VkSpecializationMapEntry, 5> entries{
-        {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}, {3, 12, 4}, {4, 16, 4}}};
-    const VkSpecializationInfo constants{entries.size(), entries.data(), sizeof values, values.data()};
+    const std::array<std::uint32_t, 4> values{info.wave_size, traits.shared_bytes, whole_waves,
+                                              info.software};
+    const Specialisation specialisation(values, *this);
+    const VkSpecializationInfo constants = specialisation.info();
 
     auto wave = blank<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
