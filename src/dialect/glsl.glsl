@@ -1,7 +1,6 @@
 // The dialect for Vulkan. docs/kernels.md says what each name means.
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_control_flow_attributes : require
-#extension GL_EXT_scalar_block_layout : require
 #extension GL_EXT_shader_8bit_storage : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int16 : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
@@ -45,12 +44,24 @@ const uint LEAST_WAVE_SIZE = WAVE_SIZE;
 #define REPEAT_MANY(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_48(i, count, body))
 #define SHARED(Type, name, count) shared Type name[count]
 #define BULK_SHARED SHARED
-#define POINTER(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Name { Type at[]; }
-#define POINTER64(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Name { Type at[]; }
+
+// Only types in buffers may have a stated layout (VUID-StandaloneSpirv-None-10684). But glslang 12 to 15 give a
+// local or shared array the first type of its shape that they made, with a layout or not. They make the types in
+// function signatures first, in the order of the source, so this one puts the plain forms of a type's arrays ahead
+// of a buffer's. Taking a length counts as a call, which keeps the function, and yet compiles to a constant.
+#define PLAIN_TYPES_FIRST(name, Type)                \
+    Type[1] name() { Type unset[1]; return unset; } \
+    const int name##_length = name().length();
+#define ALIGNED_POINTER(Name, Type, bytes)  \
+    PLAIN_TYPES_FIRST(plain_##Name, Type) \
+    layout(buffer_reference, std430, buffer_reference_align = bytes) buffer Name { Type at[]; }
+#define POINTER(Name, Type) ALIGNED_POINTER(Name, Type, 4)
+#define POINTER64(Name, Type) ALIGNED_POINTER(Name, Type, 8)
 #define LEAN_KERNEL(name, Args, threads, groups) KERNEL(name, Args, threads)
-#define KERNEL(name, Args, threads)                       \
-    layout(local_size_x = threads) in;                    \
-    layout(push_constant, scalar) uniform Push { Args args; }; \
+#define KERNEL(name, Args, threads)                            \
+    PLAIN_TYPES_FIRST(plain_arguments, Args)                   \
+    layout(local_size_x = threads) in;                         \
+    layout(push_constant, std430) uniform Push { Args args; }; \
     void main()
 
 // Bits
@@ -76,14 +87,12 @@ uint funnel_right(uint high, uint low, uint shift) {
 
 // Memory
 
-layout(buffer_reference, scalar, buffer_reference_align = 1) buffer ByteAt { uint8_t value; };
-layout(buffer_reference, scalar, buffer_reference_align = 4) buffer WordAt { uint value; };
-layout(buffer_reference, scalar, buffer_reference_align = 8) buffer PairAt { u64 value; };
-layout(buffer_reference, scalar, buffer_reference_align = 16) buffer QuadAt { uvec4 value; };
-layout(buffer_reference, scalar, buffer_reference_align = 1) workgroupcoherent buffer GroupByteAt { int8_t value; };
-layout(buffer_reference, scalar, buffer_reference_align = 4) workgroupcoherent buffer GroupWordAt { uint value; };
-layout(buffer_reference, scalar, buffer_reference_align = 4) coherent volatile buffer CoherentWordAt { uint value; };
-layout(buffer_reference, scalar, buffer_reference_align = 8) coherent volatile buffer CoherentPairAt { u64 value; };
+layout(buffer_reference, std430, buffer_reference_align = 1) buffer ByteAt { uint8_t value; };
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer WordAt { uint value; };
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer PairAt { u64 value; };
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer QuadAt { uvec4 value; };
+layout(buffer_reference, std430, buffer_reference_align = 1) workgroupcoherent buffer GroupByteAt { int8_t value; };
+layout(buffer_reference, std430, buffer_reference_align = 4) workgroupcoherent buffer GroupWordAt { uint value; };
 
 u64 displace(u64 address, int bytes) { return address + u64(int64_t(bytes)); }
 
@@ -103,10 +112,24 @@ void store32_in_group(u64 address, uint value) { GroupWordAt(address).value = va
 int load8_in_group(u64 address) { return int(GroupByteAt(address).value); }
 void store8_in_group(u64 address, int value) { GroupByteAt(address).value = int8_t(value); }
 
-uint load32_relaxed(u64 address) { return CoherentWordAt(address).value; }
-void store32_relaxed(u64 address, uint value) { CoherentWordAt(address).value = value; }
-u64 load64_relaxed(u64 address) { return CoherentPairAt(address).value; }
-void store64_relaxed(u64 address, u64 value) { CoherentPairAt(address).value = value; }
+// Volatile, so that a loop which waits for another group loads anew each time. The queue family's scope covers
+// every group of a dispatch, and unlike the device's it needs no further feature.
+uint load32_relaxed(u64 address) {
+    return atomicLoad(WordAt(address).value, gl_ScopeQueueFamily, 0, gl_SemanticsVolatile);
+}
+void store32_relaxed(u64 address, uint value) {
+    atomicStore(WordAt(address).value, value, gl_ScopeQueueFamily, 0, gl_SemanticsVolatile);
+}
+// Word by word: 64-bit atomics are optional, and Metal cannot load one.
+u64 load64_relaxed(u64 address) {
+    uint low = load32_relaxed(address);
+    uint high = load32_relaxed(address + 4);
+    return u64(high) << 32 | low;
+}
+void store64_relaxed(u64 address, u64 value) {
+    store32_relaxed(address, uint(value));
+    store32_relaxed(address + 4, uint(value >> 32));
+}
 
 void prefetch(u64 address) {}
 
