@@ -59,6 +59,8 @@ void print_devices() {
             std::printf(", wave size %u, %.1f GiB%s", device.wave_size,
                         static_cast<double>(device.memory_bytes) / (1 << 30),
                         device.software ? ", software" : "");
+            if (!device.operations.decode)
+                std::printf(", decoding unavailable: %s", device.limitation.c_str());
         }
         std::printf("\n");
     }

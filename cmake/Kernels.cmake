@@ -1,6 +1,6 @@
 # zlane_kernel(FILE) compiles a kernel for each GPU backend and embeds it as zlane::kernels::<file name>.
 # zlane_kernel(FILE VARIANT MACRO=VALUE...) does so with those macros, as <file name>_<variant>.
-# zlane_link_kernels(TARGET) then adds them all to a target, with the header kernel_list.hpp.
+# zlane_link_kernels(TARGET) then adds them all to a target, with the header kernel_list.hpp, which also lists them.
 set(ZLANE_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels)
 
 function(zlane_compile_spirv name source output)
@@ -80,6 +80,7 @@ endfunction()
 function(zlane_link_kernels target)
   get_property(names GLOBAL PROPERTY ZLANE_KERNELS)
   set(declarations)
+  list(JOIN names ", &" addresses)
   foreach(name IN LISTS names)
     target_sources(${target} PRIVATE ${ZLANE_KERNEL_DIR}/${name}.embedded.cpp)
     string(APPEND declarations "extern const detail::Kernel ${name};\n")
@@ -88,6 +89,7 @@ function(zlane_link_kernels target)
 #pragma once
 #include "runtime/kernel.hpp"
 namespace zlane::kernels {
-${declarations}}
+${declarations}inline constexpr const detail::Kernel* all[] = {&${addresses}};
+}
 ]])
 endfunction()

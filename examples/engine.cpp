@@ -1,5 +1,8 @@
 #include "engine.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace example {
 namespace {
 
@@ -42,11 +45,18 @@ Engine::Engine() {
 void Engine::create_instance() {
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .apiVersion = VK_API_VERSION_1_3};
-    const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-    const VkInstanceCreateInfo description{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                           .pApplicationInfo = &application,
-                                           .enabledExtensionCount = 1,
-                                           .ppEnabledExtensionNames = &extension};
+    std::vector<const char*> extensions{VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
+    VkInstanceCreateInfo description{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                     .pApplicationInfo = &application};
+    // Without this the loader hides MoltenVK.
+    for (const auto& offered :
+         list_of<VkExtensionProperties>(vkEnumerateInstanceExtensionProperties, nullptr)) {
+        if (offered.extensionName != std::string(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) continue;
+        extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
+        description.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+    }
+    description.enabledExtensionCount = std::uint32_t(extensions.size());
+    description.ppEnabledExtensionNames = extensions.data();
     check(vkCreateInstance(&description, nullptr, &gpu.instance), "vkCreateInstance");
     cleanup_.emplace_back([this] { vkDestroyInstance(gpu.instance, nullptr); });
 }
@@ -59,9 +69,24 @@ void Engine::choose_gpu() {
     require(gpu.physical_device, "there is no Vulkan device");
 }
 
+void Engine::chain_features_of(std::string_view extension) {
+    const auto chain = [&](auto& structure) { structure.pNext = std::exchange(features.pNext, &structure); };
+    if (extension == VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME) chain(uniform_flow_);
+#ifdef VK_KHR_shader_maximal_reconvergence
+    if (extension == VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME) chain(reconvergence_);
+#endif
+}
+
 void Engine::create_device() {
     const zlane::vulkan::Requirements needed = must(zlane::vulkan::requirements(gpu));
+    const zlane::vulkan::Requirements advised = must(zlane::vulkan::recommendations(gpu));
+    std::vector<const char*> extensions = needed.extensions;
+    for (const char* extension : advised.extensions) {
+        chain_features_of(extension);
+        if (std::ranges::count(extensions, std::string_view(extension)) == 0) extensions.push_back(extension);
+    }
     must(zlane::vulkan::enable(needed, features));
+    must(zlane::vulkan::enable(advised, features));
 
     VkPhysicalDeviceFeatures offered;
     vkGetPhysicalDeviceFeatures(gpu.physical_device, &offered);
@@ -79,8 +104,8 @@ void Engine::create_device() {
                                          .pNext = &features,
                                          .queueCreateInfoCount = 1,
                                          .pQueueCreateInfos = &one_queue,
-                                         .enabledExtensionCount = std::uint32_t(needed.extensions.size()),
-                                         .ppEnabledExtensionNames = needed.extensions.data()};
+                                         .enabledExtensionCount = std::uint32_t(extensions.size()),
+                                         .ppEnabledExtensionNames = extensions.data()};
     check(vkCreateDevice(gpu.physical_device, &description, nullptr, &device), "vkCreateDevice");
     cleanup_.emplace_back([this] { vkDestroyDevice(device, nullptr); });
 }

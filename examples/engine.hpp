@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 #include <zlane/vulkan.hpp>
 
 #include "common.hpp"
@@ -62,9 +63,16 @@ private:
 
     void create_instance();
     void choose_gpu();
+    void chain_features_of(std::string_view extension);
     void create_device();
     VkDeviceMemory allocate(const VkMemoryRequirements& needs, zlane::Memory memory);
 
+    VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR uniform_flow_{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR};
+#ifdef VK_KHR_shader_maximal_reconvergence  // In Vulkan's headers since 2024.
+    VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence_{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR};
+#endif
     VkCommandPool pool_ = VK_NULL_HANDLE;
     Cleanup cleanup_;
 };

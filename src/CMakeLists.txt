@@ -1,5 +1,6 @@
 zlane_kernel(backends/vulkan/copy_vectors.h)
 zlane_kernel(backends/vulkan/probe_loops.h)
+zlane_kernel(backends/vulkan/probe_waves.h)
 
 include(primitives/sources.cmake)
 include(zstd/sources.cmake)
@@ -49,10 +50,14 @@ if(ZLANE_WITH_VULKAN)
     backends/vulkan/embedding.cpp
     backends/vulkan/encoder.cpp
     backends/vulkan/features.cpp
+    backends/vulkan/free_ranges.cpp
+    backends/vulkan/heaps.cpp
     backends/vulkan/loader.cpp
     backends/vulkan/memory.cpp
     backends/vulkan/pipeline.cpp
+    backends/vulkan/probes.cpp
     backends/vulkan/queues.cpp
+    backends/vulkan/spirv.cpp
     backends/vulkan/tuning.cpp)
   target_include_directories(zlane-objects SYSTEM PRIVATE ${ZLANE_VULKAN_INCLUDE})
 endif()

@@ -18,6 +18,15 @@ struct DeviceState;
 
 enum class DeviceKind { cpu, cuda, vulkan };
 
+/// A set of operations; all of them unless one is turned off. `decode` stands for loads and streams too.
+struct Operations {
+    bool decode = true;
+    bool scan = true;  ///< With `ScanAlgorithm::automatic`.
+    bool sort = true;
+    bool compact = true;
+    bool fill = true;
+};
+
 struct ZLANE_ABI DeviceInfo {
     DeviceKind kind = DeviceKind::cpu;
     std::string id;                      ///< What `Device::open` takes: "cpu", "cuda:0", "vulkan:1".
@@ -27,10 +36,14 @@ struct ZLANE_ABI DeviceInfo {
     std::uint64_t max_buffer_bytes = 0;  ///< The largest single allocation.
     bool software = false;               ///< A GPU API that runs on the CPU, such as lavapipe.
     std::string problem;                 ///< Why it cannot be opened; empty if it can.
+    Operations operations{};             ///< What it can run. None if it has a `problem`.
+    std::string limitation{};  ///< Why it opens and yet lacks some `operations`; empty if it has all.
+    std::string driver{};      ///< On Vulkan, the driver's name and version.
 };
 
 /// Every device, `cpu` last. An API that has no device at all gets one entry, whose `problem` says why.
-/// This starts the GPU drivers, which can take half a second. Empty if the host is out of memory.
+/// This starts the GPU drivers, which can take half a second, and tests those whose promises are not enough.
+/// Empty if the host is out of memory.
 ZLANE_API std::vector<DeviceInfo> list_devices();
 
 struct DeviceOptions {

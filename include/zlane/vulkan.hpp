@@ -13,22 +13,33 @@ namespace zlane::vulkan {
 /// One of the caller's physical devices. zlane reaches every Vulkan function through the first member.
 struct Gpu {
     PFN_vkGetInstanceProcAddr get_instance_proc_addr = nullptr;
-    VkInstance instance = VK_NULL_HANDLE;  ///< Created with an `apiVersion` of 1.3 or later.
+    VkInstance instance = VK_NULL_HANDLE;  ///< Created with an `apiVersion` of `api_version` or later.
     VkPhysicalDevice physical_device = VK_NULL_HANDLE;
+    std::uint32_t api_version = VK_API_VERSION_1_3;  ///< Set it if the instance is for Vulkan 1.2.
 };
 
 /// What a VkDevice must have enabled. The strings are static.
 struct Requirements {
     std::vector<const char*> features;    ///< As Vulkan names them, such as "shaderInt64".
     std::vector<const char*> extensions;  ///< For VkDeviceCreateInfo. Most GPUs need none.
+    bool optional = false;                ///< They are recommendations: zlane works without them.
 };
 
-/// For before the VkDevice exists. If the GPU will not do, the error names what it lacks.
+/// For before the VkDevice exists. If the GPU cannot run every operation, the error names what it lacks.
+/// A driver whose promises do not settle that is tested, on a short-lived VkDevice of zlane's own.
 ZLANE_API Result<Requirements> requirements(const Gpu& gpu);
 
-/// Turns the required features on in the caller's chain, and changes nothing else. The chain holds
+/// The same for a caller that needs only some operations.
+ZLANE_API Result<Requirements> requirements(const Gpu& gpu, const Operations& needed);
+
+/// Those of VK_KHR_shader_maximal_reconvergence and VK_KHR_shader_subgroup_uniform_control_flow that the GPU
+/// offers, with their features. With the first, the driver promises what zlane must otherwise test it for.
+ZLANE_API Result<Requirements> recommendations(const Gpu& gpu);
+
+/// Turns the features on in the caller's chain, and changes nothing else. The chain holds
 /// VkPhysicalDeviceVulkan12Features and VkPhysicalDeviceVulkan13Features, or the smaller structures that
-/// those stand for. If one is missing the error names it, and the chain is as it was.
+/// those stand for. If one is missing the error names it, and the chain is as it was. An optional feature
+/// whose structure is missing is passed over.
 ZLANE_API Status enable(const Requirements& requirements, VkPhysicalDeviceFeatures2& features);
 
 struct AdoptOptions {
@@ -43,9 +54,12 @@ struct AdoptOptions {
     std::uint32_t queue_family = 0;  ///< The family of `queue`.
 };
 
-/// A device on the caller's VkDevice, which was created with `enabled`. A feature that is missing there is
-/// named in the error. No pipeline is built yet. The VkDevice must outlive the result, and each `Buffer` and
-/// `Commands` made from it; the Device in turn must outlive the work that was recorded.
+/// A device on the caller's VkDevice, which was created with `enabled` and with the extensions that those
+/// features belong to. A required feature that is missing there is named in the error. The driver is tested
+/// as in `requirements`, and `Device::info` says what it can run. No pipeline is built on `device` yet.
+///
+/// The VkDevice must outlive the result, and each `Buffer` and `Commands` made from it; the Device in turn
+/// must outlive the work that was recorded.
 ZLANE_API Result<Device> adopt(const Gpu& gpu, VkDevice device, const VkPhysicalDeviceFeatures2& enabled,
                                const AdoptOptions& options = {});
 

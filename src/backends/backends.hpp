@@ -22,6 +22,8 @@ Result<std::shared_ptr<Backend>> open_cuda(unsigned index);
 bool cuda_needs_a_trial(unsigned index);
 
 Result<std::vector<DeviceInfo>> list_vulkan();
+/// The same, with the findings of the probes on those devices that need any.
+Result<std::vector<DeviceInfo>> list_probed_vulkan();
 Result<std::shared_ptr<Backend>> open_vulkan(unsigned index);
 
 }  // namespace zlane::detail

@@ -16,22 +16,36 @@ struct Api {
     DeviceKind kind;
     Result<std::vector<DeviceInfo>> (*list)();
     Result<std::shared_ptr<detail::Backend>> (*open)(unsigned);
-    bool (*needs_a_trial)(unsigned) = nullptr;
+    /// As `list`, after a trial of each device for which only that shows whether it works.
+    Result<std::vector<DeviceInfo>> (*list_tried)();
 };
 
 [[maybe_unused]] Result<std::vector<DeviceInfo>> list_nothing() { return detail::not_built(); }
 
+#if ZLANE_WITH_CUDA
+Result<std::vector<DeviceInfo>> list_tried_cuda() {
+    auto devices = detail::list_cuda();
+    ZLANE_TRY(devices);
+    for (unsigned index = 0; index < devices->size(); ++index) {
+        std::string& problem = (*devices)[index].problem;
+        if (problem.empty() && detail::cuda_needs_a_trial(index))
+            problem = detail::open_cuda(index).status().message();
+    }
+    return devices;
+}
+#endif
+
 /// In order of preference.
 constexpr std::array<Api, 2> apis{{
 #if ZLANE_WITH_CUDA
-    {"cuda", DeviceKind::cuda, detail::list_cuda, detail::open_cuda, detail::cuda_needs_a_trial},
+    {"cuda", DeviceKind::cuda, detail::list_cuda, detail::open_cuda, list_tried_cuda},
 #else
-    {"cuda", DeviceKind::cuda, list_nothing, nullptr},
+    {"cuda", DeviceKind::cuda, list_nothing, nullptr, list_nothing},
 #endif
 #if ZLANE_WITH_VULKAN
-    {"vulkan", DeviceKind::vulkan, detail::list_vulkan, detail::open_vulkan},
+    {"vulkan", DeviceKind::vulkan, detail::list_vulkan, detail::open_vulkan, detail::list_probed_vulkan},
 #else
-    {"vulkan", DeviceKind::vulkan, list_nothing, nullptr},
+    {"vulkan", DeviceKind::vulkan, list_nothing, nullptr, list_nothing},
 #endif
 }};
 
@@ -45,23 +59,27 @@ Result<Device> open_index(const Api& api, const std::vector<DeviceInfo>& devices
     return Access::make_device(std::move(*backend));
 }
 
-/// The first device that opens, trying real GPUs before software ones. Unless the caller `named` the API,
-/// only a real GPU that can run every operation will do.
+/// The first real GPU that can run every operation. If the caller `named` the API, then failing that a GPU
+/// that can run some, and then a software device.
 Result<Device> open_best(const Api& api, bool named) {
     const auto devices = api.list();
     ZLANE_TRY(devices);
     Status failure(Code::device_unavailable, "there is no such GPU");
     for (const bool software : {false, true}) {
-        if (software && !named) break;
+        std::optional<Device> limited;
         for (unsigned index = 0; index < devices->size(); ++index) {
             if ((*devices)[index].software != software) continue;
             auto device = open_index(api, *devices, index);
             if (!device) {
                 failure = device.status();
-            } else if (named || Access::backend(*device).traits.wave_problem.empty()) {
+            } else if (device->info().limitation.empty()) {
                 return device;
+            } else if (!limited) {
+                limited = *device;
             }
         }
+        if (!named) break;
+        if (limited) return *limited;
     }
     return failure;
 }
@@ -87,7 +105,7 @@ Result<Device> open_gpu(std::string_view id) {
 std::vector<DeviceInfo> list_devices() try {
     std::vector<DeviceInfo> all;
     for (const Api& api : apis) {
-        auto devices = api.list();
+        auto devices = api.list_tried();
         if (!devices) {
             DeviceInfo& missing = all.emplace_back();
             missing.kind = api.kind;
@@ -95,13 +113,10 @@ std::vector<DeviceInfo> list_devices() try {
             missing.problem = devices.status().message();
             continue;
         }
-        for (unsigned index = 0; index < devices->size(); ++index) {
-            DeviceInfo& info = all.emplace_back((*devices)[index]);
-            // Only running a kernel shows whether a software driver is sound, and only loading one whether a
-            // GPU can use this build.
-            if (info.software || (api.needs_a_trial && api.needs_a_trial(index)))
-                info.problem = open_index(api, *devices, index).status().message();
-        }
+        all.insert(all.end(), devices->begin(), devices->end());
+    }
+    for (DeviceInfo& info : all) {
+        if (!info.problem.empty()) info.operations = {false, false, false, false, false};
     }
     all.push_back(detail::describe_cpu({}));
     return all;

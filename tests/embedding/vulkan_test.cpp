@@ -1,6 +1,8 @@
 // zlane inside the examples' engine, with every call that it makes to Vulkan logged.
 #include <vulkan/vulkan_core.h>
 
+#include <cstring>
+
 #include "backends/vulkan/queues.hpp"
 #include "embedding/fixture.hpp"
 #include "embedding/vulkan_spy.hpp"
@@ -130,6 +132,25 @@ TEST_F(InEngine, TheOneCallLevelNeedsAQueue) {
     EXPECT_THAT(values, ElementsAre(1, 3, 6));
 }
 
+TEST_F(InEngine, ThousandsOfBuffersShareAFewAllocations) {
+    const Device device = must(adopt({.queue = engine->queue, .queue_family = engine->queue_family}));
+    std::vector<Buffer> buffers;
+    for (std::uint32_t i = 0; i < 5000; ++i) {
+        buffers.push_back(must(device.allocate(sizeof i, Memory::host)));
+        std::memcpy(buffers.back().data(), &i, sizeof i);
+    }
+    const auto calls_to = [](const char* name) { return std::ranges::count(spy::state.calls, name); };
+    EXPECT_THAT(calls_to("vkAllocateMemory"), testing::AllOf(testing::Gt(0), testing::Lt(50)));
+
+    // A buffer's address, its VkBuffer and its mapping all name the same bytes.
+    must(fill(device, {.target = buffers[4500].span(), .pattern = 7, .pattern_bytes = 4, .length = 4}));
+    Commands commands = must(Commands::create(device));
+    must(commands.copy(buffers[10].span(), buffers[4500].span()));
+    must(commands.run());
+    for (std::uint32_t i = 0; i < buffers.size(); ++i)
+        ASSERT_EQ(*reinterpret_cast<const std::uint32_t*>(buffers[i].data()), i == 10 || i == 4500 ? 7 : i);
+}
+
 TEST_F(InEngine, WhatIsMissingIsNamed) {
     const vulkan::Requirements needed = must(vulkan::requirements(gpu));
     ASSERT_GT(needed.features.size(), 1U);
@@ -144,7 +165,8 @@ TEST_F(InEngine, WhatIsMissingIsNamed) {
     }
     spy::state.hidden_function = "vkGetBufferDeviceAddress";
     EXPECT_THAT(adopt().status().message(), HasSubstr("vkGetBufferDeviceAddress is missing"));
-    spy::state.hide_int64 = true;
+    spy::disguise<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                             [](auto& offered) { offered.features.shaderInt64 = VK_FALSE; });
     EXPECT_THAT(vulkan::requirements(gpu).status().message(),
                 HasSubstr("lacks the Vulkan feature shaderInt64"));
 }
@@ -157,20 +179,17 @@ TEST_F(InEngine, FeaturesGoIntoTheSmallerStructuresToo) {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES};
     VkPhysicalDevice8BitStorageFeatures storage{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES,
                                                 &model};
-    VkPhysicalDeviceScalarBlockLayoutFeatures layout{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SCALAR_BLOCK_LAYOUT_FEATURES, &storage};
     VkPhysicalDeviceBufferDeviceAddressFeatures address{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, &layout};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES, &storage};
     VkPhysicalDeviceFeatures2 chain{engine->features.sType, &address};
 
     EXPECT_THAT(vulkan::enable(needed, chain).message(), HasSubstr("no VkPhysicalDeviceVulkan13Features"));
     EXPECT_FALSE(address.bufferDeviceAddress);
     model.pNext = &waves;
     must(vulkan::enable(needed, chain));
-    EXPECT_TRUE(address.bufferDeviceAddress && layout.scalarBlockLayout && storage.storageBuffer8BitAccess &&
-                model.vulkanMemoryModelDeviceScope && waves.computeFullSubgroups &&
-                chain.features.shaderInt16);
-    EXPECT_FALSE(address.bufferDeviceAddressCaptureReplay);
+    EXPECT_TRUE(address.bufferDeviceAddress && storage.storageBuffer8BitAccess && model.vulkanMemoryModel &&
+                waves.computeFullSubgroups && chain.features.shaderInt16);
+    EXPECT_FALSE(address.bufferDeviceAddressCaptureReplay || model.vulkanMemoryModelDeviceScope);
     must(vulkan::adopt(gpu, engine->device, chain));
 }
 
@@ -178,6 +197,9 @@ TEST_F(InEngine, BadArgumentsAreNamedAndRecordNothing) {
     const Device device = must(adopt());
     const Span memory = allocate(device, 16, vulkan::data_usage);
     EXPECT_THAT(vulkan::requirements({}).status().message(), HasSubstr("get_instance_proc_addr is null"));
+    vulkan::Gpu old = gpu;
+    old.api_version = VK_API_VERSION_1_1;
+    EXPECT_THAT(vulkan::requirements(old).status().message(), HasSubstr("api_version is older"));
     EXPECT_THAT(vulkan::adopt(gpu, nullptr, engine->features).status().message(),
                 HasSubstr("VkDevice is null"));
     EXPECT_THAT(vulkan::commands(device, nullptr).status().message(), HasSubstr("VkCommandBuffer is null"));

@@ -2,37 +2,14 @@
 #include "backends/vulkan/backend.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "backends/backends.hpp"
-#include "backends/vulkan/features.hpp"
-#include "kernel_list.hpp"
+#include "backends/vulkan/probes.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail {
 namespace vulkan {
 namespace {
-
-/// Older lavapipe ends every loop once an invocation has run 65,535 iterations, and gives wrong results.
-Status check_long_loops(Backend& backend) {
-    constexpr std::uint32_t iterations = 100000;
-    const auto memory = backend.allocate(sizeof iterations, Memory::host);
-    ZLANE_TRY(memory);
-    std::memcpy((*memory)->host, &iterations, sizeof iterations);
-    const Address address = (*memory)->span.address;
-
-    const auto list = backend.create_list();
-    ZLANE_TRY(list);
-    ZLANE_TRY((*list)->dispatch(kernels::probe_loops, 1, {&address, sizeof address}));
-    ZLANE_TRY((*list)->submit());
-    ZLANE_TRY((*list)->wait());
-
-    std::uint32_t left = 0;
-    std::memcpy(&left, (*memory)->host, sizeof left);
-    if (left == 0) return {};
-    return {Code::device_unavailable, "its driver ends loops after " + std::to_string(iterations - left) +
-                                          " iterations, which would give wrong results; use a newer Mesa"};
-}
 
 std::string id_of(std::size_t index) { return "vulkan:" + std::to_string(index); }
 
@@ -42,15 +19,27 @@ Result<std::shared_ptr<Backend>> VulkanBackend::create(const std::shared_ptr<con
                                                        const Capabilities& examined) {
     const auto backend = std::make_shared<VulkanBackend>(instance, examined);
     ZLANE_TRY(backend->create_device());
-    if (backend->info.software) ZLANE_TRY(check_long_loops(*backend));
+    ZLANE_TRY(backend->run_probes());
     return {backend};
+}
+
+Result<Capabilities> VulkanBackend::try_out(const std::shared_ptr<const Instance>& instance,
+                                            const Capabilities& examined) {
+    if (!examined.needs_probes()) return examined;
+    const auto backend = std::make_shared<VulkanBackend>(instance, examined);
+    if (const Status created = backend->create_device(); !created) {
+        // A graphics debugger may allow only one VkDevice, which is the engine's. If nothing is in doubt but
+        // reconvergence, that is no reason to turn the engine away.
+        if (!examined.info.software && examined.waves_promised) return examined;
+        return created;
+    }
+    ZLANE_TRY(backend->run_probes());
+    return backend->capabilities;
 }
 
 Result<std::shared_ptr<Backend>> VulkanBackend::adopt(const std::shared_ptr<const Instance>& instance,
                                                       const Capabilities& examined, VkDevice borrowed,
                                                       const AdoptOptions& options) {
-    // Testing a software driver takes a submission, which is made on a device of zlane's own.
-    if (examined.info.software) ZLANE_TRY(create(instance, examined));
     const auto backend = std::make_shared<VulkanBackend>(instance, examined);
     backend->device = borrowed;
     backend->pipeline_cache_ = options.pipeline_cache;
@@ -76,8 +65,9 @@ VulkanBackend::~VulkanBackend() {
 }
 
 Status VulkanBackend::create_device() {
-    FeatureChain features;
-    ZLANE_TRY(enable_features(required_features(), features.core));
+    const Requirements wanted = capabilities.to_enable();
+    FeatureChain features(wanted.features);
+    ZLANE_TRY(enable_features(wanted, features.core));
     queue_family = capabilities.best_family;
     const std::vector<float> priorities(
         std::min(Queues::wanted, capabilities.families[queue_family].queueCount), 1);
@@ -88,8 +78,8 @@ Status VulkanBackend::create_device() {
     auto description = blank<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features.core);
     description.queueCreateInfoCount = 1;
     description.pQueueCreateInfos = &request;
-    description.enabledExtensionCount = static_cast<std::uint32_t>(capabilities.extensions.size());
-    description.ppEnabledExtensionNames = capabilities.extensions.data();
+    description.enabledExtensionCount = static_cast<std::uint32_t>(wanted.extensions.size());
+    description.ppEnabledExtensionNames = wanted.extensions.data();
     ZLANE_TRY(check(instance_->vkCreateDevice(capabilities.physical_device, &description, nullptr, &device),
                     "vkCreateDevice"));
     owns_device_ = true;
@@ -111,18 +101,48 @@ Status VulkanBackend::start() {
     return check(api.vkCreatePipelineLayout(device, &shape, nullptr, &layout), "vkCreatePipelineLayout");
 }
 
+Status VulkanBackend::run_probes() {
+    if (info.software) ZLANE_TRY(check_long_loops(*this));
+    if (!capabilities.waves_need_a_probe()) return {};
+    const auto problem = find_wave_problem(*this);
+    ZLANE_TRY(problem);
+    if (problem->empty()) return {};
+    capabilities.rule_out_waves(*problem);
+    info = capabilities.info;
+    traits = capabilities.traits;
+    return {};
+}
+
+Result<std::vector<DeviceInfo>> describe_devices(const std::shared_ptr<const Instance>& instance,
+                                                 bool probe) {
+    const auto gpus = instance->physical_devices();
+    ZLANE_TRY(gpus);
+    std::vector<DeviceInfo> devices;
+    for (VkPhysicalDevice gpu : *gpus) {
+        const Capabilities examined = examine(*instance, gpu, id_of(devices.size()));
+        DeviceInfo& info = devices.emplace_back(examined.info);
+        if (!probe || !info.problem.empty() || !examined.needs_probes()) continue;
+        if (const auto opened = VulkanBackend::create(instance, examined)) {
+            info = (*opened)->info;
+        } else {
+            info.problem = opened.status().message();
+        }
+    }
+    return devices;
+}
+
 }  // namespace vulkan
 
 Result<std::vector<DeviceInfo>> list_vulkan() {
     const auto instance = vulkan::Instance::create();
     ZLANE_TRY(instance);
-    const auto gpus = (*instance)->physical_devices();
-    ZLANE_TRY(gpus);
-    std::vector<DeviceInfo> devices;
-    for (VkPhysicalDevice gpu : *gpus) {
-        devices.push_back(vulkan::examine(**instance, gpu, vulkan::id_of(devices.size())).info);
-    }
-    return devices;
+    return vulkan::describe_devices(*instance, false);
+}
+
+Result<std::vector<DeviceInfo>> list_probed_vulkan() {
+    const auto instance = vulkan::Instance::create();
+    ZLANE_TRY(instance);
+    return vulkan::describe_devices(*instance, true);
 }
 
 Result<std::shared_ptr<Backend>> open_vulkan(unsigned index) {

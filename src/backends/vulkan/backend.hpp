@@ -7,6 +7,7 @@
 #include "backends/kernel_cache.hpp"
 #include "backends/spares.hpp"
 #include "backends/vulkan/capabilities.hpp"
+#include "backends/vulkan/heaps.hpp"
 #include "backends/vulkan/queues.hpp"
 
 namespace zlane::detail::vulkan {
@@ -23,10 +24,13 @@ struct ListObjects {
 
 class VulkanBackend final : public Backend {
 public:
-    /// On a VkDevice of its own.
+    /// On a VkDevice of its own. It runs the probes that the driver needs.
     static Result<std::shared_ptr<Backend>> create(const std::shared_ptr<const Instance>& instance,
                                                    const Capabilities& examined);
-    /// On the caller's.
+    /// What is left of `examined` after those probes, which run on a short-lived VkDevice.
+    static Result<Capabilities> try_out(const std::shared_ptr<const Instance>& instance,
+                                        const Capabilities& examined);
+    /// On the caller's, of a GPU that has been tried out.
     static Result<std::shared_ptr<Backend>> adopt(const std::shared_ptr<const Instance>& instance,
                                                   const Capabilities& examined, VkDevice borrowed,
                                                   const AdoptOptions& options);
@@ -50,17 +54,19 @@ public:
 
     [[nodiscard]] Span span_of(VkBuffer buffer, std::uint64_t offset, std::uint64_t size) const;
 
-    const Capabilities capabilities;
+    Capabilities capabilities;  ///< Constant once the probes have run.
     DeviceFunctions api;
     VkDevice device = VK_NULL_HANDLE;
     VkPipelineLayout layout = VK_NULL_HANDLE;
     std::uint32_t queue_family = 0;
+    Heaps heaps{api, device, capabilities.memory};
     Queues queues;
     Spares<ListObjects> spare_objects;
 
 private:
     Status create_device();
     Status start();
+    Status run_probes();
     Status create_objects(ListObjects& objects) const;
     void destroy_objects(const ListObjects& objects) const;
     Result<VkPipeline> build_pipeline(const Kernel& kernel) const;
@@ -72,5 +78,8 @@ private:
     mutable std::mutex mappings_mutex_;
     std::map<std::uintptr_t, Span> mappings_;  ///< The `Memory::host` allocations, by their host address.
 };
+
+/// With `probe`, each device that needs probes is opened for a moment, and described as they find it.
+Result<std::vector<DeviceInfo>> describe_devices(const std::shared_ptr<const Instance>& instance, bool probe);
 
 }  // namespace zlane::detail::vulkan

@@ -1,31 +1,54 @@
 #include "backends/vulkan/loader.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "backends/shared_library.hpp"
+#include "backends/vulkan/loader_places.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail::vulkan {
 namespace {
 
-#if defined(_WIN32)
-constexpr const char* library_name = "vulkan-1.dll";
-#elif defined(__APPLE__)
-constexpr const char* library_name = "libvulkan.1.dylib";
-#else
-constexpr const char* library_name = "libvulkan.so.1";
-#endif
+// The first headers of Vulkan 1.3 lack these two.
+constexpr const char* portability_enumeration = "VK_KHR_portability_enumeration";
+constexpr VkInstanceCreateFlags enumerate_portability_bit = 1;
 
 template <class Function>
 Status set_function(Function& function, PFN_vkVoidFunction found, const char* name) {
     function = reinterpret_cast<Function>(found);
     if (found) return {};
     return {Code::device_unavailable,
-            std::string(name) + " is missing: zlane needs an instance and a driver of Vulkan 1.3"};
+            std::string(name) + " is missing: zlane needs an instance and a driver of Vulkan 1.2"};
 }
 
-Result<std::shared_ptr<const Instance>> wrap(PFN_vkGetInstanceProcAddr find, VkInstance handle, bool owned) {
+/// If none loads, the error is that of the first place, which is the usual one.
+Result<PFN_vkGetInstanceProcAddr> open_loader() {
+    std::string cause;
+    for (const std::string& place : loader_places(this_system, std::getenv("VULKAN_SDK"))) {
+        const auto library = SharedLibrary::open(place.c_str());
+        PFN_vkGetInstanceProcAddr find = nullptr;
+        if (library && library->find("vkGetInstanceProcAddr", find)) return find;
+        if (cause.empty())
+            cause = library ? place + " has no vkGetInstanceProcAddr" : library.status().message();
+    }
+    return Status(Code::device_unavailable, "no Vulkan loader (" + cause + ")");
+}
+
+/// The loader hides drivers that are layered over another API, such as MoltenVK, unless it is asked for them.
+/// It is an error to ask a loader that is too old to hide them.
+bool hides_portability_drivers(PFN_vkGetInstanceProcAddr find) {
+    const auto enumerate = reinterpret_cast<PFN_vkEnumerateInstanceExtensionProperties>(
+        find(nullptr, "vkEnumerateInstanceExtensionProperties"));
+    return enumerate && Extensions([&](std::uint32_t* count, VkExtensionProperties* listed) {
+                            return enumerate(nullptr, count, listed);
+                        }).has(portability_enumeration);
+}
+
+Result<std::shared_ptr<const Instance>> wrap(PFN_vkGetInstanceProcAddr find, VkInstance handle,
+                                             std::uint32_t api_version, bool owned) {
     auto instance = std::make_shared<Instance>();
+    instance->api_version = api_version;
     instance->find = find;
     instance->handle = handle;
     instance->owned = owned;
@@ -45,6 +68,8 @@ Status check(VkResult result, const char* doing) {
         case VK_SUCCESS: return {};
         case VK_ERROR_OUT_OF_HOST_MEMORY: return failure(Code::out_of_memory, "out of host memory");
         case VK_ERROR_OUT_OF_DEVICE_MEMORY: return failure(Code::out_of_memory, "out of device memory");
+        case VK_ERROR_TOO_MANY_OBJECTS:
+            return failure(Code::out_of_memory, "the driver allows no more of them");
         case VK_ERROR_DEVICE_LOST: return failure(Code::device_lost, "the device was lost");
         case VK_ERROR_INCOMPATIBLE_DRIVER: return failure(Code::device_unavailable, "no driver is installed");
         case VK_ERROR_INITIALIZATION_FAILED:
@@ -53,27 +78,38 @@ Status check(VkResult result, const char* doing) {
     }
 }
 
+bool Extensions::has(std::string_view name) const {
+    return std::any_of(listed_.begin(), listed_.end(), [&](const VkExtensionProperties& extension) {
+        return name == extension.extensionName;
+    });
+}
+
 Result<std::shared_ptr<const Instance>> Instance::create() {
-    const auto library = SharedLibrary::open(library_name);
-    PFN_vkGetInstanceProcAddr find = nullptr;
-    if (!library || !library->find("vkGetInstanceProcAddr", find)) {
-        return Status(Code::device_unavailable, "no Vulkan loader (" + library.status().message() + ")");
-    }
+    const auto loader = open_loader();
+    ZLANE_TRY(loader);
+    const PFN_vkGetInstanceProcAddr find = *loader;
 
     auto application = blank<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
     application.pEngineName = "zlane";
     application.apiVersion = VK_API_VERSION_1_3;
     auto description = blank<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
     description.pApplicationInfo = &application;
-    const auto create_instance = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
+    if (hides_portability_drivers(find)) {
+        description.flags = enumerate_portability_bit;
+        description.enabledExtensionCount = 1;
+        description.ppEnabledExtensionNames = &portability_enumeration;
+    }
+    PFN_vkCreateInstance create_instance = nullptr;
+    ZLANE_TRY(set_function(create_instance, find(nullptr, "vkCreateInstance"), "vkCreateInstance"));
     VkInstance handle = VK_NULL_HANDLE;
     ZLANE_TRY(check(create_instance(&description, nullptr, &handle), "starting Vulkan"));
 
-    return wrap(find, handle, true);
+    return wrap(find, handle, application.apiVersion, true);
 }
 
-Result<std::shared_ptr<const Instance>> Instance::borrow(PFN_vkGetInstanceProcAddr find, VkInstance handle) {
-    return wrap(find, handle, false);
+Result<std::shared_ptr<const Instance>> Instance::borrow(PFN_vkGetInstanceProcAddr find, VkInstance handle,
+                                                         std::uint32_t api_version) {
+    return wrap(find, handle, api_version, false);
 }
 
 Instance::~Instance() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #ifndef VK_NO_PROTOTYPES
@@ -75,12 +76,31 @@ Structure blank(VkStructureType type, void* next = nullptr) {
     return structure;
 }
 
+/// Those that an instance or a device offers.
+class Extensions {
+public:
+    /// `enumerate(&count, list)` is called for the count, and again for the list.
+    template <class Enumerate>
+    explicit Extensions(const Enumerate& enumerate) {
+        std::uint32_t count = 0;
+        if (enumerate(&count, nullptr) != VK_SUCCESS) return;
+        listed_.resize(count);
+        enumerate(&count, listed_.data());
+    }
+
+    [[nodiscard]] bool has(std::string_view name) const;
+
+private:
+    std::vector<VkExtensionProperties> listed_;
+};
+
 #define ZLANE_MEMBER(name) PFN_##name name = nullptr;
 
 struct Instance {
     /// Through the system's loader.
     static Result<std::shared_ptr<const Instance>> create();
-    static Result<std::shared_ptr<const Instance>> borrow(PFN_vkGetInstanceProcAddr find, VkInstance handle);
+    static Result<std::shared_ptr<const Instance>> borrow(PFN_vkGetInstanceProcAddr find, VkInstance handle,
+                                                          std::uint32_t api_version);
 
     Instance() = default;
     Instance(const Instance&) = delete;
@@ -92,6 +112,7 @@ struct Instance {
 
     PFN_vkGetInstanceProcAddr find = nullptr;
     VkInstance handle = VK_NULL_HANDLE;
+    std::uint32_t api_version = 0;  ///< As it was created. No device may be used beyond that.
     bool owned = false;
     ZLANE_VULKAN_INSTANCE_FUNCTIONS(ZLANE_MEMBER)
 };

@@ -1,4 +1,4 @@
-// One VkBuffer with its own memory for each allocation.
+// One VkBuffer for each allocation, bound to a part of the heaps.
 #include <optional>
 
 #include "backends/vulkan/backend.hpp"
@@ -14,31 +14,15 @@ public:
     ~VulkanAllocation() override {
         if (host) backend_->forget_mapping(host);
         backend_->api.vkDestroyBuffer(backend_->device, buffer, nullptr);
-        backend_->api.vkFreeMemory(backend_->device, memory, nullptr);
+        if (place) backend_->heaps.give_back(*place);
     }
 
     VkBuffer buffer = VK_NULL_HANDLE;
-    VkDeviceMemory memory = VK_NULL_HANDLE;
+    std::optional<Heaps::Place> place;
 
 private:
     std::shared_ptr<VulkanBackend> backend_;
 };
-
-std::optional<std::uint32_t> choose_type(const VkPhysicalDeviceMemoryProperties& offered,
-                                         std::uint32_t allowed, Memory memory) {
-    const VkMemoryPropertyFlags needed =
-        memory == Memory::host ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
-                               : 0;
-    const VkMemoryPropertyFlags liked =
-        memory == Memory::host ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-    for (const VkMemoryPropertyFlags flags : {needed | liked, needed}) {
-        for (std::uint32_t type = 0; type < offered.memoryTypeCount; ++type) {
-            if ((allowed >> type & 1) && (offered.memoryTypes[type].propertyFlags & flags) == flags)
-                return type;
-        }
-    }
-    return std::nullopt;
-}
 
 }  // namespace
 
@@ -52,21 +36,12 @@ Result<std::unique_ptr<Allocation>> VulkanBackend::allocate(std::uint64_t bytes,
 
     VkMemoryRequirements needs;
     api.vkGetBufferMemoryRequirements(device, allocation->buffer, &needs);
-    const auto type = choose_type(capabilities.memory, needs.memoryTypeBits, memory);
-    if (!type) return Status(Code::out_of_memory, "the device has no memory of that kind");
-    auto flags = blank<VkMemoryAllocateFlagsInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
-    flags.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
-    auto request = blank<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags);
-    request.allocationSize = needs.size;
-    request.memoryTypeIndex = *type;
-    ZLANE_TRY(
-        check(api.vkAllocateMemory(device, &request, nullptr, &allocation->memory), "vkAllocateMemory"));
-    ZLANE_TRY(check(api.vkBindBufferMemory(device, allocation->buffer, allocation->memory, 0),
+    const auto place = heaps.take(needs, memory);
+    ZLANE_TRY(place);
+    allocation->place = *place;
+    ZLANE_TRY(check(api.vkBindBufferMemory(device, allocation->buffer, place->memory, place->offset),
                     "vkBindBufferMemory"));
-    if (memory == Memory::host) {
-        ZLANE_TRY(check(api.vkMapMemory(device, allocation->memory, 0, VK_WHOLE_SIZE, 0, &allocation->host),
-                        "vkMapMemory"));
-    }
+    allocation->host = place->host;
     allocation->span = span_of(allocation->buffer, 0, bytes);
     if (allocation->host) {
         const std::lock_guard lock(mappings_mutex_);
