@@ -5,7 +5,7 @@ zlane_cache=${XDG_CACHE_HOME:-$HOME/.cache}/zlane
 
 build_packages=(g++ cmake ninja-build libcli11-dev glslang-tools libvulkan-dev libvulkan1 zstd)
 test_packages=(libgtest-dev libgmock-dev libboost-context-dev libzstd-dev libssl-dev nlohmann-json3-dev
-  vulkan-validationlayers pkg-config git dpkg-dev file strace)
+  pkg-config git dpkg-dev file strace)
 
 say() { printf '== %s\n' "$*"; }
 
@@ -56,6 +56,14 @@ find_vulkan() {
     install_packages mesa-vulkan-drivers
   fi
   vulkan_works
+}
+
+# A current validation layer and spirv-val. Debian 12's miss faults, and take later extensions for errors.
+zlane_validation=$zlane_cache/validation
+install_validation() {
+  install_from_conda_forge validation 'vulkan-validation-layers>=1.4.341' 'spirv-tools>=2026' && return
+  say "Vulkan's validation layer comes from conda-forge, which needs micromamba, mamba or conda on PATH"
+  return 1
 }
 
 # build PRESET [CMAKE OPTION...]

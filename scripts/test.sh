@@ -12,12 +12,18 @@ cd "$(dirname "$0")/.."
 . scripts/setup.sh
 
 install_packages "${build_packages[@]}" "${test_packages[@]}"
+validation=()
+if install_validation; then
+  validation=(-DZLANE_VALIDATION="$zlane_validation")
+else
+  [[ ${CI:-} != true ]] || exit 1
+fi
 if [[ $* == --all ]]; then
-  build dev -DZLANE_WERROR="${CI:-false}"
+  build dev "${validation[@]}" -DZLANE_WERROR="${CI:-false}"
   zlane=build/dev/bin/zlane
 else
   # Compiling the CUDA kernels takes minutes, which is wasted where they cannot run.
-  build quick -DZLANE_CUDA="$(command -v nvidia-smi >/dev/null && echo AUTO || echo OFF)"
+  build quick "${validation[@]}" -DZLANE_CUDA="$(command -v nvidia-smi >/dev/null && echo AUTO || echo OFF)"
   zlane=build/quick/bin/zlane
 fi
 

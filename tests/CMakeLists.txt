@@ -67,11 +67,24 @@ if(ZLANE_WITH_CUDA)
   zlane_gpu_test(cuda cuda)
 endif()
 
-# validated(TEST): runs it under Vulkan's validation layer, with synchronization validation, which must be silent.
-set(validation VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
-               VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+# The system's own validation layer is not used, as it may be too old. scripts/test.sh installs another.
+find_path(ZLANE_VALIDATION share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
+          PATHS $ENV{HOME}/.cache/zlane/validation $ENV{VULKAN_SDK} NO_DEFAULT_PATH
+          DOC "A prefix with a current Vulkan validation layer and spirv-val")
+if(ZLANE_WITH_VULKAN AND NOT ZLANE_VALIDATION)
+  message(STATUS "zlane: Vulkan validation in the tests: no (needs ZLANE_VALIDATION)")
+endif()
+
+# validated(TEST): runs it under that layer, with synchronization validation, which must be silent.
 function(validated name)
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${validation})
+  if(NOT ZLANE_VALIDATION)
+    return()
+  endif()
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+    VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true VK_LAYER_PATH=${ZLANE_VALIDATION}/share/vulkan/explicit_layer.d)
+  # The layer needs its own C++ runtime, which is newer than the system's.
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT_MODIFICATION
+    LD_LIBRARY_PATH=path_list_prepend:${ZLANE_VALIDATION}/lib)
   set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "VUID-|SYNC-|UNASSIGNED-")
 endfunction()
 

@@ -38,13 +38,32 @@ if(ZLANE_WITH_CUDA)
   zlane_embedding_test(embedding-cuda InCuda.*)
 endif()
 if(ZLANE_WITH_VULKAN)
-  target_sources(zlane-embedding-tests PRIVATE embedding/vulkan_spy.cpp embedding/vulkan_test.cpp)
+  target_sources(zlane-embedding-tests PRIVATE
+    embedding/vulkan_disguise_test.cpp
+    embedding/vulkan_memory_test.cpp
+    embedding/vulkan_spirv_test.cpp
+    embedding/vulkan_spy.cpp
+    embedding/vulkan_test.cpp)
   target_link_libraries(zlane-embedding-tests PRIVATE zlane-engine)
   zlane_embedding_test(embedding-vulkan InEngine.*)
   validated(embedding-vulkan)
-  zlane_embedding_test(vulkan-queues VulkanQueues.*)
+  zlane_embedding_test(vulkan-disguised Disguised.*)
+  validated(vulkan-disguised)
+  zlane_embedding_test(vulkan-parts VulkanQueues.*:VulkanHeaps.*:VulkanLoader.*:VulkanKernels.*)
+  zlane_embedding_test(spirv-val SpirvVal.*)
   zlane_embedding_test(validation-is-on *TwoWritesWithNoBarrier --gtest_also_run_disabled_tests)
-  set_tests_properties(validation-is-on PROPERTIES ENVIRONMENT "${validation}" PASS_REGULAR_EXPRESSION SYNC-HAZARD)
+  validated(validation-is-on)
+  set_property(TEST validation-is-on PROPERTY FAIL_REGULAR_EXPRESSION)
+  set_property(TEST validation-is-on PROPERTY PASS_REGULAR_EXPRESSION SYNC-HAZARD)
+  if(ZLANE_VALIDATION)
+    set_tests_properties(spirv-val PROPERTIES ENVIRONMENT ZLANE_TEST_SPIRV_VAL=${ZLANE_VALIDATION}/bin/spirv-val)
+  else()
+    set_tests_properties(validation-is-on PROPERTIES DISABLED ON)
+  endif()
+  if(TARGET zlane-cli)
+    add_test(NAME vulkan-portability COMMAND ${programs}/portability_test.sh $<TARGET_FILE:zlane-cli>)
+    set_tests_properties(vulkan-portability PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
 endif()
 
 # The library's host code once more, under ThreadSanitizer, with the kernels that are already built.
