@@ -19,6 +19,8 @@ add_executable(zlane-cli
   options.cpp
   output.cpp
   read_ahead.cpp
+  sample_frames.cpp
+  self_test.cpp
   short_flags.cpp
   small_files.cpp
   stream_file.cpp
@@ -27,6 +29,8 @@ add_executable(zlane-cli
   text.cpp
   wildcards.cpp)
 zlane_configure(zlane-cli)
+target_compile_definitions(zlane-cli PRIVATE
+  ZLANE_BUILT_FOR="${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_PROCESSOR}, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 target_link_libraries(zlane-cli PRIVATE zlane::zlane CLI11::CLI11 Threads::Threads)
 # The standard headers take most of the time to compile and lint each file.
 set_target_properties(zlane-cli PROPERTIES OUTPUT_NAME zlane UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -18,7 +18,7 @@ _zlane() {
         kinds=(-W '--decompress --test --list --stdout --force --keep --rm --recursive --quiet --verbose --patch-from
           --filelist --output-dir-flat --output-dir-mirror --device --list-devices --memory --long --threads --check
           --no-check --sparse --no-sparse --pass-through --no-pass-through --progress --no-progress --zstd --max
-          --help --version')
+          --self-test --help --version')
       else
         kinds=(-f -X '!*zst*' -o plusdirs)
       fi

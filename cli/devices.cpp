@@ -50,8 +50,8 @@ std::uint64_t Engines::max_window_bytes() const {
                                    options_.patch_from.empty() ? 0 : dictionary_.size());
 }
 
-void print_devices() {
-    for (const DeviceInfo& device : list_devices()) {
+void print_devices(const std::vector<DeviceInfo>& devices) {
+    for (const DeviceInfo& device : devices) {
         std::printf("%-9s %s", device.id.c_str(), device.name.c_str());
         if (!device.problem.empty()) {
             std::printf("%sunavailable: %s", device.name.empty() ? "" : ", ", device.problem.c_str());

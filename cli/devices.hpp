@@ -33,6 +33,6 @@ private:
     std::optional<Engine> best_;
 };
 
-void print_devices();
+void print_devices(const std::vector<DeviceInfo>& devices);
 
 }  // namespace zlane::cli

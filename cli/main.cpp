@@ -5,15 +5,17 @@
 #include "devices.hpp"
 #include "failure.hpp"
 #include "list_files.hpp"
+#include "self_test.hpp"
 
 namespace zlane::cli {
 namespace {
 
 bool run(const Options& options, Console& console) {
     if (options.action == Action::list_devices) {
-        print_devices();
+        print_devices(list_devices());
         return true;
     }
+    if (options.action == Action::self_test) return self_test(options);
     const Inputs inputs = gather_inputs(options, console);
     const auto act = options.action == Action::list ? list_files : decode_files;
     return act(options, inputs.files, console) && inputs.complete;

@@ -26,6 +26,7 @@ constexpr const char* help = R"(Usage: zlane -d [OPTION...] [FILE...]      Decod
   --filelist FILE         take inputs from FILE, one a line
   --output-dir-flat DIR   put outputs in DIR; --output-dir-mirror keeps their paths
   --device NAME           auto, cpu, cuda[:N] or vulkan[:N]; see --list-devices
+  --self-test             check each device, or that one, and print a report
   --[no-]check  --[no-]sparse  --[no-]pass-through  --[no-]progress  --long[=N]  -V
 
 Examples:
@@ -166,6 +167,7 @@ private:
         action("-t,--test", Action::test);
         action("-l,--list", Action::list);
         action("--list-devices", Action::list_devices);
+        action("--self-test", Action::self_test);
         action("-z,--compress", Action::compress);
         app_.add_flag("--train,--train-cover,--train-fastcover,--train-legacy")
             ->each([&](const std::string&) { options_.action = Action::compress; })

@@ -9,7 +9,7 @@
 
 namespace zlane::cli {
 
-enum class Action { compress, decompress, test, list, list_devices };
+enum class Action { compress, decompress, test, list, list_devices, self_test };
 
 /// How much is said, as zstd counts it.
 enum Verbosity { errors = 1, summaries = 2, details = 3 };
