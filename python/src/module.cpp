@@ -16,7 +16,8 @@ void raise_failure(const std::exception_ptr& thrown, void* error_for) {
 }
 
 auto fields_of(const DeviceInfo& info) {
-    return std::tuple(info.id, info.name, info.wave_size, info.memory_bytes, info.software, info.problem);
+    return std::tuple(info.id, info.name, info.wave_size, info.memory_bytes, info.software, info.problem,
+                      info.limitation);
 }
 
 auto list_fields() {

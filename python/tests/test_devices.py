@@ -26,12 +26,12 @@ def run_python(source):
 def test_the_list_names_every_api():
     listed = zlane.devices()
     assert {info.id.partition(":")[0] for info in listed} == {"cuda", "vulkan", "cpu"}
-    assert (listed[-1].id, listed[-1].problem) == ("cpu", "")
+    assert (listed[-1].id, listed[-1].problem, listed[-1].limitation) == ("cpu", "", "")
     assert zlane.decompress(FRAME, device=listed[-1]).device == "cpu"
 
 
 def test_the_default_is_the_device_of_the_input_or_else_the_best(device):
-    best = next(info.id for info in zlane.devices() if not info.problem and not info.software)
+    best = next(info.id for info in zlane.devices() if not (info.problem or info.limitation or info.software))
     assert zlane.decompress(FRAME).device == best
     assert zlane.decompress(np.frombuffer(FRAME, np.uint8)).device == "cpu"
     assert zlane.decompress(np.frombuffer(FRAME, np.uint8), device="auto").device == best

@@ -26,6 +26,8 @@ class DeviceInfo:
     """A GPU API that runs on the CPU, such as lavapipe."""
     problem: str
     """Why it cannot be used; empty if it can."""
+    limitation: str = ""
+    """Why it can only scan and fill; empty unless that is so."""
 
 
 class Device:

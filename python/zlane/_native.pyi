@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-_DeviceFields: TypeAlias = tuple[str, str, int, int, bool, str]
+_DeviceFields: TypeAlias = tuple[str, str, int, int, bool, str, str]
 _TakeScratch: TypeAlias = Callable[[int], Span]
 _Column: TypeAlias = NDArray[np.int64]
 _Failure: TypeAlias = tuple[int, int, str, int, int]
