@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# scripts/fuzz.sh SECONDS [TARGET...]: fuzzes cpu, dictionary, stream and kernels, each for that long.
+# scripts/fuzz.sh SECONDS [TARGET...]: fuzzes chunks, cpu, dictionary, stream and kernels, each for that long.
 # Corpora and findings stay in build/fuzz. ZLANE_TEST_DATA adds other people's small files to the seeds.
 set -euo pipefail
 seconds=${1:?how many seconds for each target?}
 shift
-(($#)) || set -- cpu dictionary stream kernels
+(($#)) || set -- chunks cpu dictionary stream kernels
 [[ -z ${ZLANE_TEST_DATA:-} ]] || ZLANE_TEST_DATA=$(realpath -e -- "$ZLANE_TEST_DATA")
 cd "$(dirname "$0")/.."
 . scripts/setup.sh
@@ -34,6 +34,7 @@ for page in docs/*.md; do
   done
 done
 [[ -z ${ZLANE_TEST_DATA:-} ]] || find "$ZLANE_TEST_DATA/zstd" -name '*.zst' -size -3000c -exec install -m 644 -t $seeds --backup=numbered {} +
+[[ -z ${ZLANE_TEST_DATA:-} ]] || install -m 644 -t $seeds "$ZLANE_TEST_DATA"/containers/blosc/*
 
 for target; do
   mkdir -p "build/fuzz/corpus/$target"

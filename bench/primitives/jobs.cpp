@@ -73,6 +73,30 @@ void prepare_compaction(Job& job) {
     view<u32>(job.expected_values)[0] = kept;
 }
 
+/// Shuffles the expected output into the input, by the definition.
+void prepare_unshuffle(Job& job, unsigned threads) {
+    const u64 item_bytes = shuffled_item_bytes(job);
+    const u64 width = job.recipe.element_bytes;
+    const bool by_bits = job.recipe.shuffle == Shuffle::bits;
+    const u64 elements = item_bytes / width / (by_bits ? 8 : 1) * (by_bits ? 8 : 1);
+    on_threads(threads, [&](u64 thread) {
+        for (u64 start = thread * item_bytes; start < job.input.size(); start += threads * item_bytes) {
+            std::uint8_t* shuffled = &job.input[start];
+            std::fill_n(shuffled, elements * width, 0);
+            for (u64 byte = 0; byte < width; ++byte) {
+                for (u64 element = 0; element < elements; ++element) {
+                    const unsigned value = job.expected[start + element * width + byte];
+                    if (!by_bits) shuffled[byte * elements + element] = std::uint8_t(value);
+                    for (u64 bit = 0; by_bits && bit < 8; ++bit) {
+                        shuffled[((byte * 8 + bit) * elements + element) / 8] |=
+                            std::uint8_t((value >> bit & 1) << element % 8);
+                    }
+                }
+            }
+        }
+    });
+}
+
 void compare(const Device& device, const Buffer& buffer, const Data& expected) {
     Data piece;
     for (u64 at = 0; at < expected.size(); at += piece.size()) {
@@ -97,6 +121,8 @@ Job::Job(const Recipe& what, u64 elements, unsigned threads)
         std::fill(expected.begin(), expected.end(), fill_byte);
     } else if (recipe.primitive == Primitive::compact) {
         prepare_compaction(*this);
+    } else if (recipe.primitive == Primitive::unshuffle) {
+        prepare_unshuffle(*this, threads);
     } else if (recipe.values) {
         prepare_pairs(*this, threads);
     } else if (recipe.type == Type::u64) {
@@ -118,6 +144,8 @@ void DeviceJob::poison() const {
     for (const Buffer* buffer : {&output, &extra_output})
         must(fill(device, {*buffer, 0xA7, 1, 0, buffer->size()}));
 }
+
+void DeviceJob::verify_copy() const { compare(device, output, job.input); }
 
 void DeviceJob::verify() const {
     compare(device, output, job.expected);

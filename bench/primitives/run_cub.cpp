@@ -11,6 +11,10 @@ cudaError_t enqueue(const Recipe& recipe, const CubCall& call) {
     if (recipe.primitive == Primitive::fill) {
         return cudaMemsetAsync(call.output, fill_byte, 4 * static_cast<std::size_t>(call.count), call.stream);
     }
+    if (recipe.primitive == Primitive::unshuffle) {
+        return cudaMemcpyAsync(call.output, call.input, 4 * static_cast<std::size_t>(call.count),
+                               cudaMemcpyDeviceToDevice, call.stream);
+    }
     return recipe.values              ? cub_sort_pairs(call)
            : recipe.type == Type::u64 ? cub_sort_64(call)
                                       : cub_sort_32(call);
@@ -46,7 +50,11 @@ Measurement run_cub(const DeviceJob& arrays, const Options& options) {
     const double on_stream = median_seconds(options, true, poison, [&] { return timer.time(work); });
     timer.capture(work);
     const double as_graph = median_seconds(options, true, poison, [&] { return timer.replay(); });
-    arrays.verify();
+    if (recipe.primitive == Primitive::unshuffle) {
+        arrays.verify_copy();
+    } else {
+        arrays.verify();
+    }
     return {"cub", std::min(on_stream, as_graph), bytes};
 }
 

@@ -15,6 +15,22 @@ Measurement measure(const DeviceJob& arrays, const Options& options, const Opera
     return measurement;
 }
 
+Measurement measure_unshuffle(const DeviceJob& arrays, const Options& options) {
+    const Job& job = arrays.job;
+    const std::uint64_t size = shuffled_item_bytes(job);
+    std::vector<ShuffledItem> items;
+    for (std::uint64_t at = 0; at < job.input.size(); at += size)
+        items.push_back({arrays.input.address() + at, arrays.output.address() + at, size});
+    const Buffer table = must(arrays.device.upload(items));
+    const Unshuffle operation{table.address(), items.size(), job.recipe.shuffle, job.recipe.element_bytes,
+                              size};
+    Measurement measurement = time_commands(
+        arrays.device, options, [&] { arrays.poison(); },
+        [&](Commands& commands) { must(unshuffle(commands, operation)); });
+    arrays.verify();
+    return measurement;
+}
+
 }  // namespace
 
 Measurement run_zlane(const DeviceJob& arrays, const Options& options) {
@@ -35,6 +51,7 @@ Measurement run_zlane(const DeviceJob& arrays, const Options& options) {
     if (recipe.primitive == Primitive::fill) {
         return measure(arrays, options, Fill{arrays.output, fill_byte, 1, 0, arrays.output.size()}, fill);
     }
+    if (recipe.primitive == Primitive::unshuffle) return measure_unshuffle(arrays, options);
     Sort operation{recipe.type, input, output, count};
     operation.options.algorithm = SortAlgorithm(recipe.algorithm);
     if (recipe.values) {

@@ -7,7 +7,12 @@
 namespace zlane::bench {
 namespace {
 
-constexpr std::array<Recipe, 10> recipes{{
+constexpr Recipe unshuffling(const char* name, Shuffle shuffle, std::uint32_t element_bytes) {
+    return {
+        .name = name, .primitive = Primitive::unshuffle, .shuffle = shuffle, .element_bytes = element_bytes};
+}
+
+constexpr std::array<Recipe, 16> recipes{{
     {"scan", Primitive::scan},
     {"scan-reduce", Primitive::scan, Type::u32, false, false, unsigned(ScanAlgorithm::reduce_then_scan)},
     {"scan-levels", Primitive::scan, Type::u32, false, false, unsigned(ScanAlgorithm::multi_level)},
@@ -18,6 +23,12 @@ constexpr std::array<Recipe, 10> recipes{{
     {"sort-u64", Primitive::sort, Type::u64},
     {"compact", Primitive::compact},
     {"fill", Primitive::fill},
+    unshuffling("unshuffle-bytes-2", Shuffle::bytes, 2),
+    unshuffling("unshuffle-bytes-4", Shuffle::bytes, 4),
+    unshuffling("unshuffle-bytes-8", Shuffle::bytes, 8),
+    unshuffling("unshuffle-bits-2", Shuffle::bits, 2),
+    unshuffling("unshuffle-bits-4", Shuffle::bits, 4),
+    unshuffling("unshuffle-bits-8", Shuffle::bits, 8),
 }};
 
 using Entry = Contender<DeviceJob>;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "zlane/dictionary.hpp"
+#include "zlane/unshuffle.hpp"
 
 namespace zlane {
 
@@ -123,6 +124,11 @@ struct Load {
     /// If given, the loader's thread calls this first. It returns once the sources are written and the
     /// destinations are free; its failure is the load's.
     std::function<Status()> wait_for{};
+
+    /// Undone on each item's content. An item is then held whole on the device, even if that exceeds the
+    /// budget.
+    Shuffle shuffle = Shuffle::none;
+    std::uint32_t element_bytes = 1;
 };
 
 struct LoadFailure {

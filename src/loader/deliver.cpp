@@ -42,21 +42,21 @@ u64 bytes_of(Moves moves) {
     return bytes;
 }
 
-/// Copies the sources end to end into a new buffer, and calls `onward` with it and the moves that start
-/// there.
-template <class Onward>
-Status by_way_of_a_buffer(const Device& device, Moves moves, const Onward& onward) {
+/// Has `inward` bring the sources end to end into a new buffer, and calls `onward` with that and the moves
+/// that start there.
+template <class Inward, class Onward>
+Status by_way_of_a_buffer(const Device& device, Moves moves, const Inward& inward, const Onward& onward) {
     const auto buffer = device.allocate_pooled(bytes_of(moves));
     ZLANE_TRY(buffer);
     std::vector<Move> in;
     std::vector<Move> out;
     Address at = buffer->address();
     for (const Move& move : moves) {
-        detail::append_move(in, {at, move.from, move.size});
+        in.push_back({at, move.from, move.size});
         detail::append_move(out, {move.to, at, move.size});
         at += move.size;
     }
-    ZLANE_TRY(move_on_device(device, in));
+    ZLANE_TRY(inward(device, in));
     return onward(*buffer, out);
 }
 
@@ -82,6 +82,22 @@ Status move_to_host(const Device& device, Span from, Moves moves) {
     });
 }
 
+Status unshuffle_on_device(const Device& device, const Load& load, Moves moves) {
+    const auto table = device.allocate_pooled(moves.size() * sizeof(ShuffledItem), Memory::host);
+    ZLANE_TRY(table);
+    auto* entry = static_cast<ShuffledItem*>(table->data());
+    u64 largest = 0;
+    for (const Move& move : moves) {
+        *entry++ = {move.from, move.to, move.size};
+        largest = max(largest, move.size);
+    }
+    auto commands = detail::one_time_commands(device);
+    ZLANE_TRY(commands);
+    ZLANE_TRY(
+        unshuffle(*commands, {table->address(), moves.size(), load.shuffle, load.element_bytes, largest}));
+    return commands->run();
+}
+
 }  // namespace
 
 Status deliver(const Device& device, Span from, Moves moves, Memory to) {
@@ -95,15 +111,26 @@ Status deliver(const Device& device, Span from, Moves moves, Memory to) {
     const u64 covered = moves.back().from + moves.back().size - moves[0].from;
     if (covered <= 2 * bytes_of(moves)) return move_to_host(device, from, moves);
     // The gaps would keep the bus busier than the content does.
+    return by_way_of_a_buffer(device, moves, move_on_device, [&](Span packed, Moves onward) {
+        return move_to_host(device, packed, onward);
+    });
+}
+
+Status deliver_unshuffled(const Device& device, const Load& load, Moves moves, Memory to) {
+    if (bytes_of(moves) == 0) return {};
+    if (to == Memory::device) return unshuffle_on_device(device, load, moves);
     return by_way_of_a_buffer(
-        device, moves, [&](Span packed, Moves onward) { return move_to_host(device, packed, onward); });
+        device, moves,
+        [&](const Device& /*same*/, Moves in) { return unshuffle_on_device(device, load, in); },
+        [&](Span packed, Moves onward) { return move_to_host(device, packed, onward); });
 }
 
 Status close_gaps(const Device& device, Moves moves) {
     if (moves.empty()) return {};
     if (device.info().kind != DeviceKind::cpu) {
-        return by_way_of_a_buffer(
-            device, moves, [&](Span /*packed*/, Moves onward) { return move_on_device(device, onward); });
+        return by_way_of_a_buffer(device, moves, move_on_device, [&](Span /*packed*/, Moves onward) {
+            return move_on_device(device, onward);
+        });
     }
     for (const Move& move : moves)
         std::memmove(&object_at<char>(move.to), &object_at<const char>(move.from), move.size);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/transfer.hpp"
+#include "zlane/loader.hpp"
 
 namespace zlane::loading {
 
@@ -9,7 +10,11 @@ namespace zlane::loading {
 /// `to`: for `Memory::host`, any that the host can reach.
 Status deliver(const Device& device, Span from, std::span<const detail::Move> moves, Memory to);
 
-/// The same within device memory, where a target may overlap sources but is never above its own.
+/// The same, undoing the load's shuffle on the way. Each move is a whole item.
+Status deliver_unshuffled(const Device& device, const Load& load, std::span<const detail::Move> moves,
+                          Memory to);
+
+/// The same as `deliver` within device memory, where a target may overlap sources but is never above its own.
 Status close_gaps(const Device& device, std::span<const detail::Move> moves);
 
 }  // namespace zlane::loading

@@ -53,6 +53,14 @@ LoadFailure unreadable(int error) { return unreadable(std::generic_category().me
 
 }  // namespace
 
+Result<ByteRange> resolve(ByteRange range, std::uint64_t source_bytes) {
+    if (range.stop == UINT64_MAX) range.stop = std::max(source_bytes, range.start);
+    if (range.start <= range.stop && range.stop <= source_bytes) return range;
+    return Status(Code::truncated, "truncated: bytes " + std::to_string(range.start) + " to " +
+                                       std::to_string(range.stop) + " are not among the source's " +
+                                       std::to_string(source_bytes));
+}
+
 File::~File() {
     if (is_open()) ::close(descriptor_);
 }

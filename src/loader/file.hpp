@@ -11,6 +11,9 @@ namespace zlane::loading {
 /// Why an item failed, or nothing if it did not. Whoever records it fills in the item and its file.
 using Verdict = std::optional<LoadFailure>;
 
+/// The range with its stop worked out, or `truncated` if a source of that size does not have it.
+Result<ByteRange> resolve(ByteRange range, std::uint64_t source_bytes);
+
 class File {
 public:
     File() = default;

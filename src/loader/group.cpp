@@ -186,19 +186,25 @@ Result<std::size_t> Group::place_from(std::size_t first, std::size_t end, std::u
     for (std::size_t later = stop; later < count(); ++later) expected += results()[later].size;
     ZLANE_TRY(output.make_room(content_end, output.end(), expected));
 
+    const bool unshuffles = context_.load.shuffle != Shuffle::none;
     std::vector<detail::Move> moves;
     u64 content = 0;
     for (std::size_t index = first; index < stop; ++index) {
         const detail::Move move{output.address(plan_.first + index, output.end()), items()[index].output,
                                 input(index).failed ? 0 : results()[index].size};
-        if (!plan_.direct || move.to != move.from) detail::append_move(moves, move);
+        if (unshuffles) {
+            moves.push_back(move);
+        } else if (!plan_.direct || move.to != move.from) {
+            detail::append_move(moves, move);
+        }
         output.place(move.size);
         content += move.size;
     }
     context_.controls.content_bytes += content;
     if (!output.keeps_content()) return stop;
-    ZLANE_TRY(plan_.direct ? close_gaps(context_.device, moves)
-                           : deliver(context_.device, buffer_, moves, output.memory()));
+    ZLANE_TRY(unshuffles     ? deliver_unshuffled(context_.device, context_.load, moves, output.memory())
+              : plan_.direct ? close_gaps(context_.device, moves)
+                             : deliver(context_.device, buffer_, moves, output.memory()));
     return stop;
 }
 

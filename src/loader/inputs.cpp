@@ -58,16 +58,10 @@ void Inputs::locate(std::size_t item, std::uint64_t source_bytes) {
     for (const ByteRange* range :
          {source.file_ ? &source.file_->range : nullptr, load_.ranges ? &(*load_.ranges)[item] : nullptr}) {
         if (!range) continue;
-        const u64 stop = range->stop == UINT64_MAX ? max(input.size, range->start) : range->stop;
-        if (range->start > stop || stop > input.size) {
-            const u64 size = std::exchange(input.size, 0);
-            return fail(item, {.cause = {Code::truncated, "truncated: bytes " + std::to_string(range->start) +
-                                                              " to " + std::to_string(stop) +
-                                                              " are not among the source's " +
-                                                              std::to_string(size)}});
-        }
-        input.start += range->start;
-        input.size = stop - range->start;
+        const auto found = resolve(*range, input.size);
+        input.size = found ? found->stop - found->start : 0;
+        if (!found) return fail(item, {.cause = found.status()});
+        input.start += found->start;
     }
 }
 

@@ -12,6 +12,7 @@
 #include <deque>
 
 #include "loader/long_item.hpp"
+#include "primitives/unshuffle/check.hpp"
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
 #include "zstd/dictionary.hpp"
@@ -35,12 +36,14 @@ public:
           inputs_(context_.inputs),
           output_(context_.output),
           on_cpu_(device.info().kind == DeviceKind::cpu),
+          stands_alone_(budget.stands_alone),
           budget_(budget.bytes),
           largest_(budget.largest) {}
 
     Result<Loaded> run() {
         const Load& load = context_.load;
         ZLANE_TRY(output_.check());
+        ZLANE_TRY(detail::check_shuffle("Load", load.shuffle, load.element_bytes));
         if (load.wait_for) ZLANE_TRY(load.wait_for());
         ZLANE_TRY(inputs_.inspect(largest_.input()));
         ZLANE_TRY(output_.make_room(min(load.expected_bytes, no_limit), 0, 0));
@@ -65,7 +68,8 @@ private:
         constexpr u64 least = 32 << 20;
         constexpr u64 generous_ratio = 4;  // Of content to input, since files have not been read yet.
         const u64 share = std::bit_floor(max(generous_ratio * inputs_.outlook().input / groups, least));
-        size_ = {inputs_.any_needs_staging() && !on_cpu_ ? min(share, largest_.content) : largest_.content};
+        const bool is_cut = stands_alone_ && inputs_.any_needs_staging() && !on_cpu_;
+        size_ = {is_cut ? min(share, largest_.content) : largest_.content};
     }
 
     /// A GPU hashes all of a group's frames side by side, and slowly. The host is ten times as fast, but
@@ -101,7 +105,7 @@ private:
         // The last group's upload overlaps nothing, so the windows shrink towards the end: each takes five
         // eighths of the input that is left, but no less than a sixth of a full window.
         const u64 input_left = forecast_->input_ahead();
-        const u64 most_input = on_cpu_
+        const u64 most_input = on_cpu_ || !stands_alone_
                                    ? size_.content / 2
                                    : std::clamp(input_left * 5 / 8, size_.content / 12, size_.content / 2);
         // The content of files is not known yet, and is better overestimated. This is the input that is
@@ -139,8 +143,8 @@ private:
         GroupPlan plan{.first = next_, .end = next_};
         // Behind a group that is not direct, no place can be foreseen.
         const GroupPlan* last = running_.empty() ? nullptr : &running_.back()->plan();
-        plan.direct =
-            output_.keeps_content() && output_.memory() == Memory::device && (!last || last->direct);
+        plan.direct = output_.keeps_content() && output_.memory() == Memory::device &&
+                      context_.load.shuffle == Shuffle::none && (!last || last->direct);
         plan.output_start = plan.output_end = last ? last->output_end : output_.end();
 
         for (; plan.end < window.end; ++plan.end) {
@@ -274,6 +278,7 @@ private:
     Inputs& inputs_;
     Output& output_;
     const bool on_cpu_;
+    const bool stands_alone_;
     u64 budget_;
     PieceSize largest_;  ///< An item that exceeds this is long.
     PieceSize size_;     ///< Of a group, unless it is one item.

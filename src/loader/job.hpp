@@ -11,6 +11,8 @@ namespace zlane::loading {
 struct Budget {
     std::uint64_t bytes = 0;
     PieceSize largest;  ///< The largest submission that it allows.
+    /// False for a load that its caller overlaps with others, and that need not be cut up to overlap itself.
+    bool stands_alone = true;
 
     static Result<Budget> of(const Device& device, const LoaderOptions& options);
 };

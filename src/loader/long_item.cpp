@@ -38,13 +38,22 @@ u64 content_ahead(const Input& input, const Stream::Progress& progress, const Fo
     return believed ? progress.stated_ahead : guess;
 }
 
-}  // namespace
+/// A long item, and what it is decoded with.
+struct LongItem {
+    Context& context;
+    Forecast& forecast;
+    std::size_t item;
+    std::optional<Bytes> in_memory;
+    PieceSize largest;
+    u64 room;  ///< In the load's destination.
 
-Status load_long_item(Context& context, Forecast& forecast, std::size_t item, std::optional<Bytes> in_memory,
-                      PieceSize largest) {
+    /// Decodes it and places it as the item at `index` of an output. Unless it `is_last` there, an output
+    /// that grows makes room for the load's other items too.
+    Status stream_into(Output& output, std::size_t index, bool is_last);
+};
+
+Status LongItem::stream_into(Output& output, std::size_t index, bool is_last) {
     const Input& input = context.inputs[item];
-    Output& output = context.output;
-    const u64 room = output.room(item, output.end());
     const StreamSizes sizes = sizes_for(context.device, input, largest);
     Stream stream(context.device,
                   {.output = Memory::device,
@@ -77,14 +86,35 @@ Status load_long_item(Context& context, Forecast& forecast, std::size_t item, st
         forecast.observe(now.input - before.input, chunk->size());
         ZLANE_TRY(output.make_room(output.end_after(output.end(), now.content),
                                    output.end_after(output.end(), before.content),
-                                   content_ahead(input, now, forecast) + forecast.ahead()));
-        const detail::Move move{output.address(item, output.end()) + before.content, chunk->span.address,
+                                   content_ahead(input, now, forecast) + (is_last ? 0 : forecast.ahead())));
+        const detail::Move move{output.address(index, output.end()) + before.content, chunk->span.address,
                                 chunk->size()};
         ZLANE_TRY(deliver(context.device, chunk->span, {&move, 1}, output.memory()));
     }
     context.controls.input_bytes += input.size - counted;
     output.place(input.failed ? 0 : stream.progress().content);
     return {};
+}
+
+}  // namespace
+
+Status load_long_item(Context& context, Forecast& forecast, std::size_t item, std::optional<Bytes> in_memory,
+                      PieceSize largest) {
+    Output& output = context.output;
+    LongItem long_item{context, forecast, item, in_memory, largest, output.room(item, output.end())};
+    if (context.load.shuffle == Shuffle::none || !output.keeps_content())
+        return long_item.stream_into(output, item, false);
+
+    // Every element has a byte near the content's end, so nothing can be unshuffled until all of it is there.
+    const Load alone{.max_output_bytes = context.load.max_output_bytes};
+    Output shuffled(context.device, alone, 1);
+    ZLANE_TRY(long_item.stream_into(shuffled, 0, true));
+    if (context.controls.cancelled) return {};
+    ZLANE_TRY(
+        output.make_room(output.end_after(output.end(), shuffled.end()), output.end(), forecast.ahead()));
+    const detail::Move move{output.address(item, output.end()), shuffled.address(0, 0), shuffled.end()};
+    output.place(move.size);
+    return deliver_unshuffled(context.device, context.load, {&move, 1}, output.memory());
 }
 
 }  // namespace zlane::loading

@@ -2,7 +2,7 @@
 add_library(zlane-fuzz-common OBJECT fuzz/compare.cpp fuzz/leniency.cpp)
 set(fuzz_targets zlane-fuzz-common)
 target_link_libraries(zlane-fuzz-common PRIVATE zlane-libzstd)
-foreach(name cpu dictionary kernels stream)
+foreach(name chunks cpu dictionary kernels stream)
   list(APPEND fuzz_targets zlane-fuzz-${name})
   if(ZLANE_FUZZ)
     add_executable(zlane-fuzz-${name} fuzz/${name}.cpp)

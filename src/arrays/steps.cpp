@@ -1,0 +1,109 @@
+#include "arrays/steps.hpp"
+
+#include <algorithm>
+
+#include "runtime/arithmetic.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::arrays {
+namespace {
+
+/// Each table starts at a multiple of this, which also lets a kernel load the fill value as vectors.
+constexpr std::uint64_t table_alignment = 16;
+
+}  // namespace
+
+void Steps::add_to(const Key& key, const ShuffledItem& item) {
+    Call& call = calls_[key];
+    call.items.push_back(item);
+    call.largest = std::max(call.largest, item.size);
+}
+
+void Steps::add_chunk(std::size_t chunk, const Recipe& recipe, Address input, Address output, Address spare) {
+    Address here = recipe.layers.size() % 2 == 0 ? output : spare;
+    Address there = recipe.layers.size() % 2 == 0 ? spare : output;
+    std::uint64_t done = 0;
+    for (const Part& part : recipe.parts) {
+        if (part.compressed) {
+            frames_.push_back({input + part.start, part.size, here + done, part.content_bytes});
+            origins_.push_back({chunk, part.start, recipe.parts.size() == 1});
+        } else {
+            detail::append_move(uncompressed_, {here + done, input + part.start, part.size});
+        }
+        done += part.content_bytes;
+    }
+    for (std::size_t layer = 0; layer < recipe.layers.size(); ++layer, std::swap(here, there)) {
+        done = 0;
+        for (const Block& block : recipe.layers[layer].blocks) {
+            add_to({1 + layer, block.shuffle, recipe.layers[layer].element_bytes},
+                   {here + done, there + done, block.size});
+            done += block.size;
+        }
+    }
+}
+
+void Steps::include_uncompressed() {
+    for (const detail::Move& move : uncompressed_)
+        add_to({0, Shuffle::none, 1}, {move.from, move.to, move.size});
+}
+
+void Steps::add_box(const Box& box, std::span<const BoxAxis> axes) {
+    boxes_.push_back(box);
+    axes_.insert(axes_.end(), axes.begin(), axes.end());
+    std::uint64_t bytes = copy_.element_bytes;
+    for (const BoxAxis& axis : axes) bytes *= axis.count;
+    largest_box_ = std::max(largest_box_, bytes);
+}
+
+std::optional<LoadFailure> Steps::judge(std::size_t frame, const Status& decoded, std::uint64_t size) const {
+    const std::uint64_t expected = frames_[frame].output_capacity;
+    if (decoded && size == expected) return std::nullopt;
+    const Origin& origin = origins_[frame];
+    const bool has_wrong_size = decoded || decoded.code() == Code::output_too_small;
+    if (has_wrong_size && origin.is_whole)
+        return LoadFailure{origin.chunk, wrong_content_size(size, expected)};
+    if (origin.start == 0) return LoadFailure{origin.chunk, decoded};
+
+    // The container has promised Zstandard of a certain size here, so anything else is damage.
+    const bool keeps_code = !has_wrong_size && decoded.code() != Code::not_zstandard;
+    const std::string cause =
+        has_wrong_size ? "it does not decode to " + std::to_string(expected) + " bytes" : decoded.message();
+    return LoadFailure{origin.chunk,
+                       {keeps_code ? decoded.code() : Code::corrupt,
+                        "in the block at byte " + std::to_string(origin.start) + ": " + cause}};
+}
+
+std::vector<std::uint8_t> Steps::tables(Bytes fill) const {
+    std::vector<std::uint8_t> image;
+    const auto append = [&](Bytes table) {
+        const auto* bytes = static_cast<const std::uint8_t*>(table.data);
+        image.insert(image.end(), bytes, bytes + table.size);
+        image.resize(detail::round_up(image.size(), table_alignment));
+    };
+    for (const auto& [key, call] : calls_) append(call.items);
+    append(boxes_);
+    append(axes_);
+    if (!boxes_.empty()) append(fill);
+    return image;
+}
+
+Status Steps::record(Commands& commands, Span tables) const {
+    const auto take = [&](Bytes table) {
+        return std::exchange(tables, tables.subspan(detail::round_up(table.size, table_alignment))).address;
+    };
+    for (const auto& [key, call] : calls_) {
+        const auto [layer, shuffle, element_bytes] = key;
+        ZLANE_TRY(
+            unshuffle(commands, {take(call.items), call.items.size(), shuffle, element_bytes, call.largest}));
+    }
+    if (boxes_.empty()) return {};
+    CopyBoxes copy = copy_;
+    copy.boxes = take(boxes_);
+    copy.axes = take(axes_);
+    copy.count = boxes_.size();
+    copy.fill = tables.size != 0 ? tables.address : 0;
+    copy.largest_bytes = largest_box_;
+    return copy_boxes(commands, copy);
+}
+
+}  // namespace zlane::arrays

@@ -1,0 +1,91 @@
+// What copy_boxes takes, and how a box is cut into rows. The host includes this too.
+#ifndef ZLANE_PRIMITIVES_BOXES_BOXES_ARGS_H
+#define ZLANE_PRIMITIVES_BOXES_BOXES_ARGS_H
+
+#include "primitives/common/count.h"
+
+const uint BOX_THREADS = 256;
+
+struct BoxArgs {
+    CountArg count;
+    u64 boxes;
+    u64 axes;
+    u64 fill;
+    uint dimensions;
+    uint element_bytes;
+    uint swap_bytes;
+    uint shares_per_box;  // See primitives/common/shares.hpp.
+};
+
+// zlane::BoxAxis. A negative stride wraps around, and adds up to the right address all the same.
+struct Axis {
+    uint count;
+    u64 source_stride;
+    u64 target_stride;
+};
+
+FN Axis load_axis(u64 axes, uint index) {
+    u64 address = axes + 24 * index;
+    Axis axis = {load32(address), load64(address + 8), load64(address + 16)};
+    return axis;
+}
+
+// A box as rows of bytes. The last axes make up a row for as long as both sides are contiguous along them, so
+// a row may be anything from one element to the whole box. The outer axes, before those, count the rows.
+struct Rows {
+    u64 source;  // Of the first row, or 0 for the fill value.
+    u64 target;
+    u64 axes;
+    uint outer_axes;
+    uint count;
+    uint bytes;      // In each.
+    uint alignment;  // A power of two up to 16, which divides `bytes` and where each row starts, on both
+                     // sides.
+};
+
+FN Rows rows_of(BoxArgs batch, uint box) {
+    u64 ends = batch.boxes + 16 * u64(box);
+    Rows rows = {load64(ends),
+                 load64(ends + 8),
+                 batch.axes + u64(box) * (24 * batch.dimensions),
+                 batch.dimensions,
+                 1u,
+                 batch.element_bytes,
+                 0u};
+    bool fills = rows.source == 0;
+    for (; rows.outer_axes != 0; --rows.outer_axes) {
+        Axis axis = load_axis(rows.axes, rows.outer_axes - 1);
+        bool contiguous = axis.target_stride == rows.bytes && (fills || axis.source_stride == rows.bytes);
+        if (axis.count != 1 && !contiguous) break;
+        rows.bytes *= axis.count;
+    }
+
+    uint multiples = 16 | rows.bytes | uint(rows.source) | uint(rows.target);
+    if (fills && batch.fill != 0) multiples |= uint(batch.fill) | batch.element_bytes;
+    for (uint index = 0; index < rows.outer_axes; ++index) {
+        Axis axis = load_axis(rows.axes, index);
+        rows.count *= axis.count;
+        if (axis.count != 1) multiples |= uint(axis.target_stride) | (fills ? 0 : uint(axis.source_stride));
+    }
+    rows.alignment = multiples & (0 - multiples);
+    return rows;
+}
+
+struct RowStart {
+    u64 source;
+    u64 target;
+};
+
+FN RowStart start_of(Rows rows, uint row) {
+    RowStart start = {rows.source, rows.target};
+    for (uint index = rows.outer_axes; index != 0; --index) {
+        Axis axis = load_axis(rows.axes, index - 1);
+        uint position = row % axis.count;
+        row /= axis.count;
+        start.source += position * axis.source_stride;
+        start.target += position * axis.target_stride;
+    }
+    return start;
+}
+
+#endif

@@ -1,0 +1,36 @@
+// What both unshuffling kernels take, and how they cut an item. The host includes this too.
+#ifndef ZLANE_PRIMITIVES_UNSHUFFLE_UNSHUFFLE_ARGS_H
+#define ZLANE_PRIMITIVES_UNSHUFFLE_UNSHUFFLE_ARGS_H
+
+#include "primitives/common/count.h"
+
+const uint UNSHUFFLE_THREADS = 256;
+const uint HELD_WORDS = 8;  // Of a tile, by each thread.
+const uint UNSHUFFLE_TILE_BYTES = 4 * HELD_WORDS * UNSHUFFLE_THREADS;
+
+struct UnshuffleArgs {
+    CountArg count;
+    u64 items;
+    uint element_bytes;
+    uint shares_per_item;  // See primitives/common/shares.hpp.
+};
+
+// zlane::ShuffledItem.
+struct Shuffled {
+    u64 source;
+    u64 target;
+    u64 size;
+};
+
+FN Shuffled load_shuffled(u64 items, uint index) {
+    u64 address = items + 24 * u64(index);
+    Shuffled item = {load64(address), load64(address + 8), load64(address + 16)};
+    return item;
+}
+
+// A multiple of eight, as eight elements share each byte of a bit plane.
+FN uint elements_per_tile(uint element_bytes) {
+    return max(UNSHUFFLE_TILE_BYTES / element_bytes / 8, 1u) * 8;
+}
+
+#endif
