@@ -18,6 +18,7 @@ add_executable(zlane-cli
   main.cpp
   options.cpp
   output.cpp
+  range_file.cpp
   read_ahead.cpp
   short_flags.cpp
   small_files.cpp

@@ -10,15 +10,16 @@ _zlane() {
   local -a kinds
   case $previous in
     --device) kinds=(-W 'auto cpu cuda vulkan') ;;
+    --seek-table) kinds=(-W 'check trust ignore') ;;
     --output-dir-flat | --output-dir-mirror) kinds=(-d) ;;
     -o | -D | --patch-from | --filelist) kinds=(-f) ;;
-    --memory | --threads | --long | --zstd) return ;;
+    --memory | --threads | --long | --zstd | --range) return ;;
     *)
       if [[ $word == -* ]]; then
         kinds=(-W '--decompress --test --list --stdout --force --keep --rm --recursive --quiet --verbose --patch-from
           --filelist --output-dir-flat --output-dir-mirror --device --list-devices --memory --long --threads --check
           --no-check --sparse --no-sparse --pass-through --no-pass-through --progress --no-progress --zstd --max
-          --help --version')
+          --range --seek-table --help --version')
       else
         kinds=(-f -X '!*zst*' -o plusdirs)
       fi

@@ -5,6 +5,7 @@
 
 #include "destinations.hpp"
 #include "failure.hpp"
+#include "range_file.hpp"
 #include "small_files.hpp"
 #include "stream_file.hpp"
 #include "test_file.hpp"
@@ -44,6 +45,13 @@ public:
 
     bool decode_all() {
         start_progress();
+        if (options_.range) {
+            for (const Input& input : inputs_) {
+                attempt(input, [&] { decode_range(input); });
+                if (common_ && common_->is_broken()) return false;
+            }
+            return finish();
+        }
         std::span<const Input> rest = inputs_;
         for (auto next = choose_batch(rest, SmallFiles::most_files); !rest.empty();) {
             const std::unique_ptr<SmallFiles> batch = std::move(next);
@@ -52,7 +60,7 @@ public:
             next = choose_batch(rest, 2 * own.size());
             next->start();  // It is decoded while this one's files are written.
             for (std::size_t i = 0; i < own.size(); ++i) {
-                attempt(own[i], batch->content(i));
+                attempt(own[i], [&] { decode_one(own[i], batch->content(i)); });
                 if (common_ && common_->is_broken()) return false;
             }
         }
@@ -79,7 +87,7 @@ private:
         const auto endless = [](const Input& input) {
             return input.status && input.status->kind == FileKind::fifo;
         };
-        console_.start_progress(std::ranges::any_of(inputs_, endless) ? 0 : total);
+        console_.start_progress(options_.range || std::ranges::any_of(inputs_, endless) ? 0 : total);
     }
 
     std::unique_ptr<SmallFiles> choose_batch(std::span<const Input> rest, std::size_t files) {
@@ -87,9 +95,11 @@ private:
                                             decoding_);
     }
 
-    void attempt(const Input& input, std::optional<Bytes> decoded) {
+    void attempt(const Input& input, const std::function<void()>& decode) {
         try {
-            decode_one(input, decoded);
+            if (input.status && input.status->kind == FileKind::directory)
+                throw Failure("it is a directory; -r goes into those");
+            decode();
         } catch (const Failure& failure) {
             console_.complain(input.name(), failure.what());
         } catch (const std::bad_alloc&) {
@@ -105,9 +115,15 @@ private:
                            require(StreamDecoder::create(engine.device, options)));
     }
 
+    void decode_range(const Input& input) {
+        RangeFile file(input, options_, engines_);
+        const std::unique_ptr<Output> own = common_ ? nullptr : destinations_.open_for(input);
+        const std::uint64_t size = file.decode(common_ ? *common_ : *own, console_);
+        if (own) destinations_.publish(*own, false);
+        count(input, size, file.engine());
+    }
+
     void decode_one(const Input& input, std::optional<Bytes> decoded) {
-        if (input.status && input.status->kind == FileKind::directory)
-            throw Failure("it is a directory; -r goes into those");
         // A batch was read some time ago. If the file is to be removed and has changed since, it is read
         // again.
         if (decoded && options_.remove_sources && status_of(input.path) != input.status) decoded.reset();
@@ -129,6 +145,10 @@ private:
                             before_reading && before_reading->kind == FileKind::regular;
         if (own) destinations_.publish(*own, remove);
         if (remove) remove_unchanged(input.path, *before_reading);
+        count(input, size, engine);
+    }
+
+    void count(const Input& input, std::uint64_t size, const Engine& engine) {
         ++decoded_files_;
         decoded_bytes_ += size;
         devices_.insert(engine.device.info().id + " (" + engine.device.info().name + ")");

@@ -23,6 +23,7 @@ constexpr const char* help = R"(Usage: zlane -d [OPTION...] [FILE...]      Decod
   -D FILE           use this dictionary    -q, -v          say less, or more
   -M SIZE           cap the window         -T N            threads on the CPU
   --patch-from FILE       the old file of a patch
+  --range START:LENGTH    only that part of the content; see also --seek-table
   --filelist FILE         take inputs from FILE, one a line
   --output-dir-flat DIR   put outputs in DIR; --output-dir-mirror keeps their paths
   --device NAME           auto, cpu, cuda[:N] or vulkan[:N]; see --list-devices
@@ -51,6 +52,23 @@ std::uint64_t to_number(const std::string& flag, std::string text) {
     } catch (const CLI::ValidationError&) {  // The message below names the flag, which CLI11's does not.
     }
     throw Failure(flag + " takes a number, and not " + text);
+}
+
+/// "START:LENGTH", or "START:" for all the rest.
+ContentRange to_range(const std::string& text) {
+    const std::size_t colon = text.find(':');
+    if (colon == 0 || colon == std::string::npos)
+        throw Failure("--range takes START:LENGTH, such as 1M:4096, and not " + text);
+    const std::string length = text.substr(colon + 1);
+    return {to_number("--range", text.substr(0, colon)),
+            length.empty() ? UINT64_MAX : to_number("--range", length)};
+}
+
+SeekTableUse to_seek_table_use(const std::string& text) {
+    if (text == "check") return SeekTableUse::check;
+    if (text == "trust") return SeekTableUse::trust;
+    if (text == "ignore") return SeekTableUse::ignore;
+    throw Failure("--seek-table takes check, trust or ignore, and not " + text);
 }
 
 class Parser {
@@ -88,6 +106,7 @@ public:
         if (wants_help_ || wants_version_) return std::nullopt;
 
         if (benchmarks_) throw Failure("zlane has no -b; -tv shows its speed");
+        settle_range();
         if (options_.action == Action::compress) {
             throw Failure(
                 "zlane does not compress; use zstd for that. To decode, give -d (see zlane --help)");
@@ -99,6 +118,22 @@ public:
     }
 
 private:
+    /// A part of the content must not pass for the whole: it gets no name from its input, and replaces none.
+    void settle_range() {
+        if (!options_.range) {
+            if (app_.count("--seek-table") != 0) throw Failure("--seek-table is for --range");
+            return;
+        }
+        if (options_.action == Action::compress && app_.count("-z") == 0)
+            options_.action = Action::decompress;
+        if (options_.action == Action::list) throw Failure("--range does not go with -l");
+        if (options_.remove_sources)
+            throw Failure("--range does not go with --rm, which would lose the rest");
+        if (!options_.flat_directory.empty() || !options_.mirror_directory.empty())
+            throw Failure("--range writes to standard output or to -o FILE, and not to a directory");
+        if (options_.output.empty()) options_.to_stdout = true;
+    }
+
     [[nodiscard]] std::uint64_t max_window_bytes() const {
         if (memory_ != 0 && memory_ < smallest_window)
             throw Failure("--memory is in bytes, and must be 1K at least");
@@ -210,6 +245,9 @@ private:
         on_value("--zstd", [&](const std::string& text) { read_parameters(text); });
         flag("--max", [&](bool) { window_log_ = largest_window_log; });
         flag("-C,--check,!--no-check", [&](bool on) { options_.verify_checksums = on; });
+        on_value("--range", [&](const std::string& text) { options_.range = to_range(text); });
+        on_value("--seek-table",
+                 [&](const std::string& text) { options_.seek_table = to_seek_table_use(text); });
         option("--device", options_.device);
         on_value("-T,--threads", [&](const std::string& text) {
             options_.threads = static_cast<unsigned>(std::min(to_number("--threads", text), most_threads));

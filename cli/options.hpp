@@ -7,12 +7,19 @@
 #include <string>
 #include <vector>
 
+#include "zlane/range_reader.hpp"
+
 namespace zlane::cli {
 
 enum class Action { compress, decompress, test, list, list_devices };
 
 /// How much is said, as zstd counts it.
 enum Verbosity { errors = 1, summaries = 2, details = 3 };
+
+struct ContentRange {
+    std::uint64_t start = 0;
+    std::uint64_t length = UINT64_MAX;
+};
 
 struct Options {
     Action action = Action::compress;
@@ -33,6 +40,8 @@ struct Options {
     std::string patch_from;
     std::uint64_t max_window_bytes = std::uint64_t{1} << 31;
     bool verify_checksums = true;
+    std::optional<ContentRange> range;
+    SeekTableUse seek_table = SeekTableUse::check;
     std::string device = "auto";
     unsigned threads = 0;
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "zlane/dictionary.hpp"
+#include "zlane/frames.hpp"
 
 namespace zlane {
 
@@ -13,6 +14,7 @@ struct DecompressOptions {
     /// Larger content fails with `output_too_small`, and no more than this is allocated for it.
     std::uint64_t max_output_bytes = UINT64_MAX;
     Dictionaries dictionaries{};
+    Trailing trailing = Trailing::error;
 };
 
 /// Decodes any run of frames and skippable frames, and returns the content. Empty input gives empty content.

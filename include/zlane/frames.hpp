@@ -7,9 +7,19 @@
 #include <vector>
 
 #include "zlane/memory.hpp"
+#include "zlane/readable.hpp"
 #include "zlane/status.hpp"
 
 namespace zlane {
+
+/// What is made of other data after the frames, such as an archive's padding or the size that ends a kernel
+/// image.
+enum class Trailing {
+    error,  ///< It fails with `not_zstandard`.
+    /// The input ends where, after at least one frame, no magic number starts. Frames beyond that are not
+    /// looked for, and one that is cut short or damaged after its magic number still fails.
+    ignore,
+};
 
 enum class BlockType : std::uint32_t { raw, rle, compressed };
 
@@ -48,5 +58,12 @@ using FetchBytes = std::function<const void*(std::uint64_t position, std::size_t
 /// `unreadable`.
 ZLANE_API Result<FrameInfo> read_frame(std::uint64_t position, std::uint64_t item_bytes,
                                        const FetchBytes& fetch);
+
+/// The frames of an input whose size is known, without their lists of blocks. It reads only headers.
+ZLANE_API FrameList read_frames(const Readable& input, Trailing trailing = Trailing::error);
+
+/// How many bytes of an input are left once `Trailing::ignore` has taken its part: the range to give a load.
+/// If a header is damaged that is all of them, so that decoding reports it. It fails only if reading does.
+ZLANE_API Result<std::uint64_t> end_of_frames(const Readable& input);
 
 }  // namespace zlane

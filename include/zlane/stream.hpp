@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "zlane/dictionary.hpp"
+#include "zlane/frames.hpp"
 
 namespace zlane {
 
@@ -23,6 +24,7 @@ struct StreamOptions {
     std::uint64_t max_output_bytes = UINT64_MAX;
     bool verify_checksums = true;
     Dictionaries dictionaries{};
+    Trailing trailing = Trailing::error;
 };
 
 /// Some of a stream's content. It is valid until the next `read`, by when work that uses it must have ended.
@@ -54,7 +56,8 @@ public:
     ~StreamDecoder();  ///< Waits for the work that has started.
 
     /// Copies as much of `input` as there is room for, and leaves the rest in `input`. `read` makes room.
-    /// It does not wait, and a failure comes out of `read`. After a failure or `finish` it takes nothing.
+    /// It does not wait, and a failure comes out of `read`. After a failure or `finish` it takes nothing,
+    /// nor once it has met trailing data that it is to ignore.
     void write(Bytes& input);
 
     /// Starts on every whole block written so far, without waiting for enough to fill the device.
@@ -69,8 +72,8 @@ public:
     /// A frame's content is yielded as it is decoded, so ahead of the verdict on its checksum.
     Result<Chunk> read();
 
-    /// The input written so far, up to the end of its last whole frame. After `not_zstandard`, this is where
-    /// the other data starts.
+    /// The input written so far, up to the end of its last whole frame. After `not_zstandard`, or trailing
+    /// data that was ignored, this is where the other data starts.
     [[nodiscard]] std::uint64_t framed_bytes() const;
 
     /// Whether the input has ended, and all of its content has been verified and read.

@@ -1,6 +1,9 @@
 // The whole public API.
 #pragma once
 
+#include "zlane/array.hpp"
+#include "zlane/boxes.hpp"
+#include "zlane/chunks.hpp"
 #include "zlane/commands.hpp"
 #include "zlane/compact.hpp"
 #include "zlane/decode.hpp"
@@ -12,10 +15,13 @@
 #include "zlane/frames.hpp"
 #include "zlane/loader.hpp"
 #include "zlane/memory.hpp"
+#include "zlane/range_reader.hpp"
+#include "zlane/readable.hpp"
 #include "zlane/scan.hpp"
 #include "zlane/sort.hpp"
 #include "zlane/status.hpp"
 #include "zlane/stream.hpp"
+#include "zlane/unshuffle.hpp"
 
 namespace zlane {
 

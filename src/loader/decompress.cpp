@@ -11,6 +11,11 @@ Result<Loaded> load_one(const Device& device, Bytes input, const Destination& de
                         const DecompressOptions& options) try {
     const auto loader = Loader::create(device);
     ZLANE_TRY(loader);
+    if (options.trailing == Trailing::ignore) {
+        const auto end = end_of_frames(Readable::host(input));
+        ZLANE_TRY(end);
+        input.size = *end;
+    }
     auto loaded = loader->run({.sources = {Source::host(input)},
                                .destination = destination,
                                .verify_checksums = options.verify_checksums,

@@ -14,6 +14,14 @@ set(loader_sources
   loader/long_item.cpp
   loader/output.cpp
   loader/relay.cpp
+  loader/seeking/audit.cpp
+  loader/seeking/frame_loader.cpp
+  loader/seeking/headers.cpp
+  loader/seeking/passage.cpp
+  loader/seeking/range_reader.cpp
+  loader/seeking/readable.cpp
+  loader/seeking/seek_table.cpp
+  loader/seeking/seeker.cpp
   loader/sizing.cpp
   loader/staging.cpp
   loader/stream/block_reader.cpp

@@ -1,4 +1,5 @@
 set(zstd_tests
+  support/seekable.cpp
   support/streams.cpp
   zstd/cpu_test.cpp
   zstd/damage_test.cpp
@@ -7,7 +8,9 @@ set(zstd_tests
   zstd/handmade_test.cpp
   zstd/manifest_test.cpp
   zstd/one_call_test.cpp
+  zstd/range_test.cpp
   zstd/recorded_test.cpp
   zstd/round_trip_test.cpp
   zstd/shortcut_test.cpp
-  zstd/stream_test.cpp)
+  zstd/stream_test.cpp
+  zstd/trailing_test.cpp)

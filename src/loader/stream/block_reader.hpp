@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "zstd/layout.hpp"
+#include "zstd/trailing.hpp"
 
 namespace zlane::loading {
 
@@ -14,6 +15,9 @@ public:
         keep,   ///< The reader copies it, and goes on from there with the next input.
         leave,  ///< It is not consumed, and the caller offers it again with what follows it.
     };
+
+    /// Before any input: it will come from this far into a larger whole, by which positions are counted.
+    void start_at(std::uint64_t position) { consumed_ = framed_ = position; }
 
     /// Consumes input up to the end of the next block. False if the input runs out first, or is damaged.
     bool next(Bytes& input, Tail tail);
@@ -35,6 +39,11 @@ public:
 
     /// The verdict on the headers, were the input to end here.
     [[nodiscard]] const ItemResult& verdict() const { return verdict_; }
+
+    /// Whether that verdict is on other data after the frames, and not on a frame.
+    [[nodiscard]] bool at_trailing_data() const {
+        return zstd::is_trailing(verdict_.status, framed_, consumed_ - framed_);
+    }
 
     /// Whether no more input could mend that verdict.
     [[nodiscard]] bool damaged() const {

@@ -4,10 +4,23 @@
 
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
+#include "zstd/dictionary.hpp"
 
 namespace zlane::loading {
 
 using Tail = BlockReader::Tail;
+
+Result<StreamSizes> plan_stream(const Device& device, const StreamOptions& options, const char* user) {
+    const detail::Backend& backend = detail::Access::backend(device);
+    ZLANE_TRY(backend.require_waves("decode"));
+    ZLANE_TRY(zstd::DictionarySet::presets_on(backend, options.dictionaries));
+    const auto largest =
+        fit_to_budget(device, stream_piece_size(device), options.output, options.memory_budget, user);
+    ZLANE_TRY(largest);
+    PieceSize first = *largest;
+    while (first.content / PieceSize::growth > PieceSize::smallest) first.content /= PieceSize::growth;
+    return StreamSizes{first, *largest};
+}
 
 Stream::Stream(Device device, StreamOptions options, StreamSizes sizes)
     : device_(std::move(device)),
@@ -75,7 +88,12 @@ void Stream::flush() {
 }
 
 void Stream::finish() {
-    if (!ended_) end(to_status(reader_.verdict()));
+    if (!ended_) end(verdict_on_headers());
+}
+
+Status Stream::verdict_on_headers() const {
+    if (options_.trailing == Trailing::ignore && reader_.at_trailing_data()) return {};
+    return to_status(reader_.verdict());
 }
 
 void Stream::end(Status verdict) {
@@ -148,7 +166,9 @@ Status Stream::past_the_cap(std::uint64_t least) {
 Result<bool> Stream::take_block(Bytes& input, Tail tail) {
     const bool in_reader = reader_.has_tail();
     if (!reader_.next(input, tail)) {
-        if (reader_.damaged()) return to_status(reader_.verdict());
+        if (!reader_.damaged()) return false;
+        ZLANE_TRY(verdict_on_headers());
+        end({});
         return false;
     }
     const Result<std::uint32_t> preset =
@@ -225,6 +245,7 @@ void Stream::take_oldest() {
         piece.status = past_the_cap(progress_.content + piece.content_bytes);
         piece.content_bytes = options_.max_output_bytes - progress_.content;
     }
+    note_whole_frames(piece);
     progress_.content += piece.content_bytes;
     progress_.bound += piece.bound();
     if (!piece.status) return fail(piece.status);
@@ -233,6 +254,20 @@ void Stream::take_oldest() {
     progress_.input = last.position_of(last.end);
     if (last.opens) progress_.stated_ahead = last.frame.has_content_size ? last.frame.content_size : 0;
     progress_.stated_ahead -= std::min(progress_.stated_ahead, last.size);
+}
+
+void Stream::note_whole_frames(const Piece& piece) {
+    // After a wrong checksum the content ends with that frame's. After other faults the parts' sizes are
+    // moot.
+    if (!piece.status && piece.status.code() != Code::checksum_mismatch) return;
+    std::uint64_t content = 0;
+    for (const Part& part : piece.parts) {
+        content += part.size;
+        if (!part.closes || (!piece.status && content >= piece.content_bytes)) break;
+        progress_.framed_input =
+            part.position_of(part.end) + (part.frame.has_checksum ? dialect::CHECKSUM_BYTES : 0);
+        progress_.framed_content = progress_.content + content;
+    }
 }
 
 }  // namespace zlane::loading

@@ -14,9 +14,16 @@ struct StreamSizes {
     std::uint64_t input_bytes = UINT64_MAX;  ///< A bound on the whole stream's, if one is known.
 };
 
+/// Checks the options, and finds the sizes that suit a caller who waits for each chunk. `user` is for the
+/// message about a budget.
+Result<StreamSizes> plan_stream(const Device& device, const StreamOptions& options, const char* user);
+
 class Stream {
 public:
     Stream(Device device, StreamOptions options, StreamSizes sizes);
+
+    /// Before any input: it will come from this far into a larger whole, by which positions are counted.
+    void start_at(std::uint64_t position) { reader_.start_at(position); }
 
     /// These are `StreamDecoder`'s.
     void write(Bytes& input, BlockReader::Tail tail = BlockReader::Tail::keep);
@@ -42,8 +49,14 @@ public:
         std::uint64_t content = 0;
         std::uint64_t bound = 0;         ///< The most that their blocks could have held.
         std::uint64_t stated_ahead = 0;  ///< What the last frame's header says is still to come.
+        std::uint64_t framed_input =
+            0;  ///< Where the last frame ends that was whole and sound; 0 if none was.
+        std::uint64_t framed_content = 0;
     };
     [[nodiscard]] const Progress& progress() const { return progress_; }
+
+    /// What the next `read` will fail with, if the last chunk's own piece has shown that already.
+    [[nodiscard]] const Status* failure() const { return failed_ ? &ending_ : nullptr; }
 
     /// After `output_too_small`, what the content is known to have at least.
     [[nodiscard]] std::uint64_t least_content() const { return least_content_; }
@@ -62,10 +75,12 @@ private:
     void gather();
     void reserve_window();
     Status launch();
+    [[nodiscard]] Status verdict_on_headers() const;
     void end(Status verdict);
     void fail(Status cause);
     void release_held();
     void take_oldest();
+    void note_whole_frames(const Piece& piece);
 
     const Device device_;
     const StreamOptions options_;

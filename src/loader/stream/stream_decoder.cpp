@@ -1,8 +1,6 @@
 // The public face of a stream.
 #include "loader/stream/stream.hpp"
-#include "runtime/access.hpp"
 #include "runtime/try.hpp"
-#include "zstd/dictionary.hpp"
 
 namespace zlane {
 
@@ -12,19 +10,10 @@ StreamDecoder& StreamDecoder::operator=(StreamDecoder&&) noexcept = default;
 StreamDecoder::~StreamDecoder() = default;
 
 Result<StreamDecoder> StreamDecoder::create(const Device& device, const StreamOptions& options) try {
-    using loading::PieceSize;
-    using loading::Stream;
-    const detail::Backend& backend = detail::Access::backend(device);
-    ZLANE_TRY(backend.require_waves("decode"));
-    ZLANE_TRY(zstd::DictionarySet::presets_on(backend, options.dictionaries));
-    const auto largest = loading::fit_to_budget(device, loading::stream_piece_size(device), options.output,
-                                                options.memory_budget, "a stream");
-    ZLANE_TRY(largest);
-    PieceSize first = *largest;
-    while (first.content / PieceSize::growth > PieceSize::smallest) first.content /= PieceSize::growth;
-
+    const auto sizes = loading::plan_stream(device, options, "a stream");
+    ZLANE_TRY(sizes);
     StreamDecoder decoder;
-    decoder.stream_ = std::make_unique<Stream>(device, options, loading::StreamSizes{first, *largest});
+    decoder.stream_ = std::make_unique<loading::Stream>(device, options, *sizes);
     return decoder;
 }
 ZLANE_CATCH
