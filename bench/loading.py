@@ -44,6 +44,12 @@ class Job:
     on_vulkan: bool = False
 
 
+def read_general(corpus: str) -> Content:
+    """The set `general`, repeated to 1 GiB."""
+    files = sorted(path for path in Path(corpus, "general").rglob("*") if path.is_file())
+    return np.resize(np.frombuffer(b"".join(path.read_bytes() for path in files), np.uint8), GIB)
+
+
 def compress(content: Content, frame_bytes: int) -> list[bytes]:
     def one(start: int) -> bytes:
         compressor = zstandard.ZstdCompressor(
@@ -191,8 +197,7 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="time only the Python package")
     arguments = parser.parse_args()
 
-    files = sorted(path for path in Path(arguments.corpus, "general").rglob("*") if path.is_file())
-    general = np.resize(np.frombuffer(b"".join(path.read_bytes() for path in files), np.uint8), GIB)
+    general = read_general(arguments.corpus)
     print(f"{zlane.devices()[0].name}, {CORES} cores. Times are in ms.\n")
     print("| Job | CPU route | libzstd | Floor | zlane, C++ | zlane, Python | CPU route ÷ Python |")
     print("|---|--:|--:|--:|--:|--:|--:|")

@@ -1,15 +1,12 @@
-"""Times the package on a CUDA GPU: `decompress_batch` beside zlane-bench, and Zarr beside its own codec.
+"""Times the package on a CUDA GPU: `decompress_batch` beside zlane-bench.
 
-Needs CuPy, Zarr and zstandard. Every output is compared with the content.
+Needs CuPy and zstandard. Every output is compared with the content.
 """
 
 import argparse
-import contextlib
-import functools
 import json
 import statistics
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,20 +14,13 @@ from typing import Any
 
 import cupy
 import numpy as np
-import zarr
 import zstandard
 from numpy.typing import NDArray
 
 import zlane
-import zlane.zarr
 
 TOTAL_BYTES = 1 << 30
 FRAME_BYTES = 64 << 10
-ZARR_LAYOUTS: dict[str, dict[str, Any]] = {
-    "1 MiB chunks": {"chunks": (1 << 20,)},
-    "16 MiB chunks": {"chunks": (16 << 20,)},
-    "1 MiB chunks in 128 MiB shards": {"chunks": (1 << 20,), "shards": (128 << 20,)},
-}
 
 
 def median_seconds(work: Callable[[], object], expected: cupy.ndarray, runs: int, warm_up: int) -> float:
@@ -83,25 +73,10 @@ def time_batch(pieces: NDArray[np.uint8], expected: cupy.ndarray, bench: str, co
         report(name, median_seconds(work, expected, runs=21, warm_up=10), baseline)
 
 
-def time_zarr(content: NDArray[np.uint8], expected: cupy.ndarray, folder: str | None) -> None:
-    for name, layout in ZARR_LAYOUTS.items():
-        with tempfile.TemporaryDirectory(dir=folder) as store:
-            zarr.create_array(store, data=content, **layout)
-            seconds = []
-            for codec in contextlib.nullcontext, zlane.zarr.enable:
-                with codec(), zarr.config.enable_gpu():
-                    read_all = functools.partial(zarr.open_array(store).__getitem__, slice(None))
-                    seconds.append(median_seconds(read_all, expected, runs=3, warm_up=1))
-        print(f"Zarr {zarr.__version__} into CuPy, {name}")
-        report("Zarr's codec", seconds[0], seconds[0])
-        report("zlane's codec", seconds[1], seconds[0])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", required=True, help="as for zlane-bench")
     parser.add_argument("--bench", default="zlane-bench", help="that program")
-    parser.add_argument("--scratch", help="a folder for the Zarr stores, of up to 1 GiB")
     arguments = parser.parse_args()
 
     files = sorted(path for path in Path(arguments.corpus, "general").rglob("*") if path.is_file())
@@ -111,7 +86,6 @@ def main() -> None:
     expected = cupy.asarray(content)
     print(zlane.devices()[0].name)
     time_batch(pieces, expected, arguments.bench, arguments.corpus)
-    time_zarr(content, expected, arguments.scratch)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-// DLPack capsules, in and out.
+// How arrays are shared: DLPack capsules, in and out, and the buffer protocol.
 #include <nanobind/ndarray.h>
 
+#include <array>
 #include <string>
 
 #include "bindings.hpp"
@@ -96,10 +97,10 @@ Span span_of(const nb::dlpack::dltensor& tensor) {
             element_count(tensor) * (tensor.dtype.bits / 8U)};
 }
 
-auto make_exporter(nb::handle owner, Address address, std::size_t count, std::uint8_t code, std::uint8_t bits,
-                   int device_type, int device_id) {
-    return nb::ndarray<nb::array_api>(reinterpret_cast<void*>(address), {count}, owner, {}, {code, bits, 1},
-                                      device_type, device_id);
+auto make_exporter(nb::handle owner, Address address, const std::vector<std::size_t>& shape,
+                   std::uint8_t code, std::uint8_t bits, int device_type, int device_id) {
+    return nb::ndarray<nb::array_api>(reinterpret_cast<void*>(address), shape.size(), shape.data(), owner,
+                                      nullptr, {code, bits, 1}, device_type, device_id);
 }
 
 /// A capsule from before DLPack 1.0 has no flags, and stays as it is.
@@ -107,6 +108,28 @@ void mark_copied(nb::handle capsule) {
     if (auto* managed = content_of<VersionedManaged>(capsule, "dltensor_versioned")) {
         managed->flags |= flag_is_copied;
     }
+}
+
+int get_buffer(PyObject* self, Py_buffer* view, int flags) {
+    view->obj = nullptr;
+    int result = -1;
+    enter_python([&] {
+        PyObject* lender = PyObject_CallMethod(self, "_buffer_lender", nullptr);
+        if (lender) result = PyObject_GetBuffer(lender, view, flags);
+        Py_XDECREF(lender);
+    });
+    return result;
+}
+
+/// Before Python 3.12, only a class written in C can have the buffer protocol. A class that derives from this
+/// one has the buffer of what its method `_buffer_lender` returns.
+nb::object make_buffer_base() {
+    std::array slots{PyType_Slot{Py_bf_getbuffer, reinterpret_cast<void*>(get_buffer)}, PyType_Slot{}};
+    PyType_Spec spec{"zlane._native.BufferBase", 0, 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+                     slots.data()};
+    PyObject* type = PyType_FromSpec(&spec);
+    if (!type) throw nb::python_error();
+    return nb::steal(type);
 }
 
 }  // namespace
@@ -126,6 +149,7 @@ void bind_arrays(nb::module_& module) {
         .def_prop_ro("span", [](const Tensor& self) { return span_of(self.fields()); });
     module.def("exporter", make_exporter, nb::rv_policy::reference);
     module.def("mark_copied", mark_copied);
+    module.attr("BufferBase") = make_buffer_base();
 }
 
 }  // namespace zlane::python

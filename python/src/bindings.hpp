@@ -10,6 +10,7 @@
 
 #include <memory>
 #include <stdexcept>
+#include <string_view>
 
 #include "gil.hpp"
 #include "zlane/cuda.hpp"
@@ -47,6 +48,40 @@ nb::object call_python(nb::handle function, const Arguments&... arguments) {
 inline Bytes bytes_of(Span host) { return {reinterpret_cast<const void*>(host.address), host.size}; }
 inline WritableBytes writable_bytes_of(Span host) {
     return {reinterpret_cast<void*>(host.address), host.size};
+}
+
+/// `path` is from os.fsencode, which gives UTF-8 on Windows and the system's own bytes elsewhere.
+inline std::filesystem::path path_of(const nb::bytes& path) {
+    return std::u8string_view(static_cast<const char8_t*>(path.data()), path.size());
+}
+
+/// Returns the value of `work(should_stop)`, which runs without the GIL.
+///
+/// Python runs a signal's handler only when its main thread asks. If that raises, as for Ctrl-C, the work
+/// stops. The work of any other thread stops once the interpreter has exited without it.
+template <class Work>
+auto run_interruptibly(bool on_main_thread, const Work& work) {
+    std::optional<nb::python_error> raised;
+    const std::function<bool()> handle_signals = [&] {
+        const nb::gil_scoped_acquire held;
+        if (PyErr_CheckSignals() != 0) raised.emplace();
+        return raised.has_value();
+    };
+    auto result = [&] {
+        const GilReleased released;
+        return work(on_main_thread ? handle_signals : interpreter_has_exited);
+    }();
+    if (raised) throw *std::move(raised);
+    return must(std::move(result));
+}
+
+inline nb::list failure_fields(const std::vector<LoadFailure>& failures) {
+    nb::list all;
+    for (const LoadFailure& failure : failures) {
+        all.append(nb::make_tuple(failure.item, static_cast<std::uint32_t>(failure.cause.code()),
+                                  failure.cause.message(), failure.least_content, failure.system_error));
+    }
+    return all;
 }
 
 inline CUstream_st* stream_of(std::uintptr_t handle) { return reinterpret_cast<CUstream_st*>(handle); }
@@ -96,8 +131,10 @@ struct Recorder {
 };
 
 void bind_arrays(nb::module_& module);
+void bind_chunked(nb::module_& module);
 void bind_decoding(nb::module_& module);
 void bind_loading(nb::module_& module);
 void bind_primitives(nb::module_& module);
+void bind_seeking(nb::module_& module);
 
 }  // namespace zlane::python

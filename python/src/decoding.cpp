@@ -15,19 +15,20 @@ Owned<Dictionaries> create_dictionaries(const Owned<Device>& device, const std::
 }
 
 Owned<StreamDecoder> create_stream(const Owned<Device>& device, bool to_host, std::uint64_t memory_budget,
-                                   std::uint64_t max_output_bytes, bool verify,
+                                   std::uint64_t max_output_bytes, bool verify, Trailing trailing,
                                    OptionalDictionaries dictionaries) {
     return Owned(must(StreamDecoder::create(*device, {.output = to_host ? Memory::host : Memory::device,
                                                       .memory_budget = memory_budget,
                                                       .max_output_bytes = max_output_bytes,
                                                       .verify_checksums = verify,
-                                                      .dictionaries = or_none(dictionaries)})));
+                                                      .dictionaries = or_none(dictionaries),
+                                                      .trailing = trailing})));
 }
 
 void bind_stream(nb::module_& module) {
     using Self = Owned<StreamDecoder>;
     nb::class_<Self>(module, "StreamDecoder")
-        .def_static("create", create_stream, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+        .def_static("create", create_stream, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
                     nb::arg().none(), WithoutGil())
         .def(
             "write",
@@ -56,6 +57,7 @@ void bind_stream(nb::module_& module) {
 void bind_decoding(nb::module_& module) {
     nb::class_<Owned<Dictionaries>>(module, "Dictionaries")
         .def_static("create", create_dictionaries, WithoutGil());
+    nb::enum_<Trailing>(module, "Trailing").value("error", Trailing::error).value("ignore", Trailing::ignore);
     bind_stream(module);
 }
 

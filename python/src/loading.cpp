@@ -1,7 +1,6 @@
 // The loader: describing a load, submitting it, and waiting for it.
 #include <algorithm>
 #include <deque>
-#include <string_view>
 
 #include "bindings.hpp"
 
@@ -78,10 +77,8 @@ public:
         owners_.push_back(std::move(owner));
     }
 
-    /// `path` is from os.fsencode, which gives UTF-8 on Windows and the system's own bytes elsewhere.
     void set_file(std::size_t item, const nb::bytes& path) {
-        load.sources.at(item) =
-            Source::file(std::u8string_view(static_cast<const char8_t*>(path.data()), path.size()));
+        load.sources.at(item) = Source::file(path_of(path));
     }
 
     /// Range `i` is the two 64-bit integers at `i * stride` in `bounds`.
@@ -173,32 +170,17 @@ void stop_load(const Owned<Ticket>& ticket) {
 }
 
 nb::tuple to_python(Loaded loaded) {
-    nb::list failures;
-    for (const LoadFailure& failure : loaded.failures) {
-        failures.append(nb::make_tuple(failure.item, static_cast<std::uint32_t>(failure.cause.code()),
-                                       failure.cause.message(), failure.least_content, failure.system_error));
-    }
     const auto column = [](Bytes numbers) { return nb::bytearray(numbers.data, numbers.size); };
     return nb::make_tuple(Owned(std::move(loaded.content)), column(loaded.offsets), column(loaded.sizes),
-                          failures);
+                          failure_fields(loaded.failures));
 }
 
-/// Python runs a signal's handler only when its main thread asks. If that raises, as for Ctrl-C, the load
-/// stops. The load of any other thread stops once the interpreter has exited without it.
 nb::tuple run_load(const Owned<Device>& device, const LoadBuilder& built, bool on_main_thread) {
-    std::optional<nb::python_error> raised;
-    const std::function<bool()> handle_signals = [&] {
-        const nb::gil_scoped_acquire held;
-        if (PyErr_CheckSignals() != 0) raised.emplace();
-        return raised.has_value();
-    };
     const Loader loader = must(Loader::create(*device));
-    Result<Loaded> loaded = [&] {
-        const GilReleased released;
-        return loader.run(built.load, on_main_thread ? handle_signals : interpreter_has_exited);
-    }();
-    if (raised) throw *std::move(raised);
-    return to_python(must(std::move(loaded)));
+    const auto work = [&](const std::function<bool()>& should_stop) {
+        return loader.run(built.load, should_stop);
+    };
+    return to_python(run_interruptibly(on_main_thread, work));
 }
 
 nb::tuple take_result(const Owned<Ticket>& ticket) {

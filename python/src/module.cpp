@@ -107,7 +107,9 @@ NB_MODULE(_native, module) {
     bind_device(module);
     bind_commands(module);
     bind_arrays(module);
+    bind_chunked(module);
     bind_decoding(module);
     bind_loading(module);
     bind_primitives(module);
+    bind_seeking(module);
 }

@@ -41,6 +41,10 @@ def contents(batch):
     return [item.tobytes() for item in batch]
 
 
+def refuse(*_):
+    raise ValueError("refused by the test")
+
+
 class OnlyDLPack:
     """Hides everything about an array but DLPack."""
 

@@ -51,7 +51,11 @@ def test_a_block_runs(name, request, tmp_path, monkeypatch):
     if "zarr" in block:
         zarr = pytest.importorskip("zarr")
         zarr.create_array("existing.zarr", data=np.arange(9))
+        zarr.create_array("climate.zarr", data=np.ones((30, 4, 5), "f4"))
         request.addfinalizer(zarr.config.reset)
+    if "h5py" in block:
+        with pytest.importorskip("h5py").File("scan.h5", "w") as file:
+            file.create_dataset("frames", data=np.ones((200, 4)), **pytest.importorskip("hdf5plugin").Zstd())
     exec(code, names)
 
 

@@ -1,3 +1,5 @@
+"""The codec, which Zarr calls for each chunk of a read that cannot take the direct path."""
+
 import asyncio
 import pickle
 
@@ -6,7 +8,9 @@ import pytest
 import zarr
 
 import zlane
+import zlane._zarr_pipeline
 import zlane.zarr
+from samples import refuse
 from zlane import Status
 
 VALUES = np.random.default_rng(0).integers(0, 50, (60, 70)).astype(np.float32)
@@ -30,6 +34,7 @@ def count_batches():
 
     counting.batches = []
     zlane.zarr.decompress_batch = counting
+    zlane._zarr_pipeline.DirectRead = refuse
 
 
 def counted_batches():
@@ -41,6 +46,7 @@ def batches():
     count_batches()
     yield counted_batches()
     zlane.zarr.decompress_batch = zlane.decompress_batch
+    zlane._zarr_pipeline.DirectRead = zlane._zarr_direct.DirectRead
 
 
 def chunks_in(batches):
@@ -94,7 +100,7 @@ def test_chunks_whose_size_the_metadata_does_not_give(tmp_path, batches, values,
     assert chunks_in(batches) == 6
 
 
-def test_a_damaged_chunk_fails_only_the_reads_that_need_it(tmp_path):
+def test_a_damaged_chunk_fails_only_the_reads_that_need_it(tmp_path, batches):
     zarr.create_array(tmp_path, data=VALUES, chunks=(30, 70))
     damaged = tmp_path / "c" / "1" / "0"
     damaged.write_bytes(damaged.read_bytes()[:-2])

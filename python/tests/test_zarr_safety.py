@@ -14,7 +14,7 @@ from zarr.codecs import BytesCodec, Crc32cCodec, GzipCodec, ShardingCodec, ZstdC
 
 import zlane
 import zlane.zarr
-from samples import compress, noise
+from samples import compress, noise, refuse
 from zlane import Status
 
 LIMIT_KEY = "codec_pipeline.max_decompressed_nbytes"
@@ -22,7 +22,8 @@ LIMIT_KEY = "codec_pipeline.max_decompressed_nbytes"
 
 @pytest.fixture
 def batches(monkeypatch):
-    """Every batch that the codec decodes."""
+    """Every batch that the codec decodes. It gets all the chunks, as the direct path is closed."""
+    monkeypatch.setattr("zlane._zarr_pipeline.DirectRead", refuse)
     seen = []
 
     def noting(*arguments, **options):
@@ -166,7 +167,12 @@ def test_batch_size_bounds_the_number_of_chunks(batches):
 
 
 @pytest.mark.parametrize(
-    "options", [{"compressors": GzipCodec()}, {"compressors": None, "shards": (4,)}, {"zarr_format": 2}]
+    "options",
+    [
+        {"compressors": GzipCodec()},
+        {"compressors": None, "shards": (4,)},
+        {"zarr_format": 2, "compressors": {"id": "blosc", "cname": "lz4"}},
+    ],
 )
 def test_other_arrays_keep_zarrs_pipeline(options):
     store = in_memory(np.arange(8), chunks=(2,), **options)

@@ -6,13 +6,14 @@ Every operation takes `device=` and, on CUDA, `stream=`. It frees the GIL, and r
 """
 
 from . import _native
-from ._array import Array
+from ._array import Array, bfloat16
 from ._batch import Batch
 from ._decompress import decompress, decompress_batch
 from ._device import DeviceInfo, devices, empty_cache
 from ._dictionary import Dictionary
 from ._errors import DecodeError, DeviceError, Status
 from ._file import Reader, open
+from ._frames import Frame, frames
 from ._primitives import compact, scan, sort
 
 __version__ = _native.version()
@@ -23,13 +24,16 @@ __all__ = [
     "DeviceError",
     "DeviceInfo",
     "Dictionary",
+    "Frame",
     "Reader",
     "Status",
+    "bfloat16",
     "compact",
     "decompress",
     "decompress_batch",
     "devices",
     "empty_cache",
+    "frames",
     "open",
     "scan",
     "sort",

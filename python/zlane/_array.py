@@ -1,6 +1,9 @@
 """The array that every operation returns, and its ways out to other libraries."""
 
-from typing import Any
+import math
+import operator
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -10,6 +13,8 @@ from ._device import CPU, Device, open_device
 from ._tracebacks import raises_without_frames
 
 BYTE: np.dtype[Any] = np.dtype(np.uint8)
+bfloat16: np.dtype[Any] = np.dtype([("bfloat16", np.uint16)], align=True)
+"""NumPy has no such type. This one holds the bits, and DLPack passes it on as bfloat16."""
 
 DLPACK_DEVICES = {CPU: 1, "cuda": 2, "vulkan": 7}
 DLPACK_DTYPES: dict[tuple[int, int], np.dtype[Any]] = {
@@ -22,21 +27,27 @@ DLPACK_DTYPES: dict[tuple[int, int], np.dtype[Any]] = {
         (6, "b", (1,)),
     ]
     for size in sizes
-}
+} | {(4, 16): bfloat16}
 _DLPACK_CODES = {dtype: code for code, dtype in DLPACK_DTYPES.items()}
 
 
+def dlpack_code(dtype: np.dtype[Any]) -> tuple[int, int] | None:
+    """The package ml_dtypes, which JAX uses, adds a bfloat16 of its own to NumPy."""
+    return _DLPACK_CODES.get(bfloat16 if dtype.name == "bfloat16" and dtype.isnative else dtype)
+
+
 class Array:
-    """A contiguous one-dimensional array on a device. Its contents are complete, for any stream to use.
+    """An array on a device, contiguous in C order. Its contents are complete, for any stream to use.
 
     Its memory lives as long as it, a view of it or another library's array that was made from it.
     """
 
-    __slots__ = ("__weakref__", "_device", "_dtype", "_owner", "_span")
+    __slots__ = ("__weakref__", "_device", "_dtype", "_owner", "_shape", "_span")
     _owner: object
     _span: _native.Span
     _dtype: np.dtype[Any]
     _device: str
+    _shape: tuple[int, ...]
 
     def __init__(self) -> None:
         raise TypeError("a zlane.Array is the result of an operation, and cannot be made directly")
@@ -54,48 +65,81 @@ class Array:
         return self._span.size
 
     @property
-    def shape(self) -> tuple[int]:
-        return (len(self),)
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
 
     @property
     def ndim(self) -> int:
-        return 1
+        return len(self._shape)
 
-    def __len__(self) -> int:
+    @property
+    def size(self) -> int:
         return self.nbytes // self.dtype.itemsize
 
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError("an array of no dimensions has no length")
+        return self._shape[0]
+
     def __repr__(self) -> str:
-        return f"<zlane.Array of {len(self)} {self.dtype} on {self.device}>"
+        dtype = "bfloat16" if self.dtype == bfloat16 else self.dtype
+        return f"<zlane.Array of {'x'.join(map(str, self._shape)) or 'one'} {dtype} on {self.device}>"
 
     @raises_without_frames
     def __getitem__(self, part: slice) -> "Array":
-        """A view of a range of the elements."""
+        """A view of a range along the first axis."""
         if not isinstance(part, slice) or part.step not in (None, 1):
             raise TypeError("a zlane.Array takes only slices with a step of 1: use .numpy() for the rest")
         start, stop, _ = part.indices(len(self))
-        size = self.dtype.itemsize
-        span = self._span.subspan(start * size, max(stop - start, 0) * size)
-        return wrap(self._owner, span, self.dtype, self.device)
+        count, rest = max(stop - start, 0), self._shape[1:]
+        stride = math.prod(rest) * self.dtype.itemsize
+        span = self._span.subspan(start * stride, count * stride)
+        return wrap(self._owner, span, self.dtype, self.device, (count, *rest))
+
+    @raises_without_frames
+    def reshape(self, *shape: SupportsIndex | Iterable[SupportsIndex]) -> "Array":
+        """A view of the same elements in another shape. One length may be -1, for whatever is left."""
+        given: Any = shape[0] if len(shape) == 1 and np.iterable(shape[0]) else shape
+        lengths = tuple(map(operator.index, given))
+        # NumPy checks the shape and fills it in, on a stand-in that has no memory.
+        checked = np.broadcast_to(False, self.size).reshape(lengths).shape
+        return wrap(self._owner, self._span, self.dtype, self.device, checked)
 
     @raises_without_frames
     def view(self, dtype: DTypeLike) -> "Array":
-        """The same bytes as elements of another type."""
-        new = np.dtype(dtype)
+        """The same bytes as elements of another type. If that has another size, the last axis changes."""
+        new = bfloat16 if isinstance(dtype, str) and dtype == "bfloat16" else np.dtype(dtype)
         if new.hasobject or new.itemsize == 0:
             raise TypeError(f"cannot view bytes as {new}")
-        if self.nbytes % new.itemsize:
-            raise ValueError(f"{self.nbytes} bytes are not a whole number of {new}")
+        shape = self._shape
+        if new.itemsize != self.dtype.itemsize:
+            row = math.prod(shape[-1:]) * self.dtype.itemsize
+            if row % new.itemsize:
+                raise ValueError(f"{row} bytes are not a whole number of {new}")
+            shape = (*shape[:-1], row // new.itemsize)
         # NumPy aligns a complex number as one of its halves, but a CUDA kernel loads it whole.
         whole = new.kind == "c" and self.device.startswith("cuda")
         if self._span.address % (new.itemsize if whole else new.alignment):
             raise ValueError(f"the array's address is not aligned for {new}")
-        return wrap(self._owner, self._span, new, self.device)
+        return wrap(self._owner, self._span, new, self.device, shape)
+
+    @raises_without_frames
+    def copy(self) -> "Array":
+        """The same elements in memory of their own on the same device, aligned for any type."""
+        device = open_device(self.device)
+        copy = allocate(device, self.size, self.dtype, self._shape)
+        if self.nbytes:
+            commands = device.native.commands()
+            commands.copy(copy._span, self._span)
+            commands.run()
+        return copy
 
     def numpy(self) -> NDArray[Any]:
         """The elements on the host: the same memory on "cpu", and a copy from any other device."""
         if self.device == CPU and self.nbytes:
-            return np.asarray(self._exporter(BYTE)).view(self.dtype)
-        host = np.empty(len(self), self.dtype)
+            host = np.asarray(self._exporter(_DLPACK_CODES[BYTE], (self.nbytes,))).view(self.dtype)
+            return host if self.ndim == 1 else host.reshape(self._shape)
+        host = np.empty(self._shape, self.dtype)
         if self.nbytes:
             open_device(self.device).native.download(wrap_numpy(host)._span, self._span)
         return host
@@ -134,12 +178,12 @@ class Array:
         here = self.__dlpack_device__()
         target = here if dl_device is None else tuple(dl_device)
         if target == (DLPACK_DEVICES[CPU], 0) and (copy or (target != here and copy is None)):
-            return wrap_numpy(self.__array__(copy=True))._capsule(max_version, copied=True)
+            return wrap_numpy(self.__array__(copy=True), self._shape)._capsule(max_version, copied=True)
         if target != here:
             raise BufferError(f"cannot export {self!r} to the DLPack device {target}")
         if here[0] == DLPACK_DEVICES["vulkan"]:
             raise BufferError(f"DLPack cannot share memory on {self.device}: use .numpy(), or another device")
-        return (self._copy_on_device() if copy else self)._capsule(max_version, copied=bool(copy))
+        return (self.copy() if copy else self)._capsule(max_version, copied=bool(copy))
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
@@ -153,37 +197,41 @@ class Array:
             self._owner.mark_shared()
         return self._span.address
 
-    def _exporter(self, dtype: np.dtype[Any]) -> Any:
-        count = self.nbytes // dtype.itemsize
-        address = self._export_address()
-        return _native.exporter(self._owner, address, count, *_DLPACK_CODES[dtype], *self.__dlpack_device__())
+    def _exporter(self, code: tuple[int, int], shape: tuple[int, ...]) -> Any:
+        return _native.exporter(self._owner, self._export_address(), shape, *code, *self.__dlpack_device__())
 
     def _capsule(self, max_version: tuple[int, int] | None, copied: bool) -> Any:
-        if self.dtype not in _DLPACK_CODES:
+        if not (code := dlpack_code(self.dtype)):
             raise BufferError(f"DLPack has no type for {self.dtype}")
-        capsule = self._exporter(self.dtype).__dlpack__(max_version=max_version)
+        capsule = self._exporter(code, self._shape).__dlpack__(max_version=max_version)
         if copied:
             _native.mark_copied(capsule)
         return capsule
 
-    def _copy_on_device(self) -> "Array":
-        device = open_device(self.device)
-        copy = allocate(device, len(self), self.dtype)
-        commands = device.native.commands()
-        commands.copy(copy._span, self._span)
-        commands.run()
-        return copy
+
+class _HostArray(Array, _native.BufferBase):
+    """Only these have the buffer protocol: PyTorch tries no other way with an object that has it."""
+
+    __slots__ = ()
+
+    def _buffer_lender(self) -> NDArray[Any]:
+        if self.dtype.kind not in "biufcSU":  # NumPy would get another type back from the buffer's format.
+            raise BufferError(f"the buffer protocol has no format for {self.dtype}: use .view('u1')")
+        return self.numpy()
 
 
-def wrap(owner: object, span: _native.Span, dtype: np.dtype[Any], device: str) -> Array:
-    """An array over memory that `owner` keeps alive."""
-    array = object.__new__(Array)
+def wrap(
+    owner: object, span: _native.Span, dtype: np.dtype[Any], device: str, shape: tuple[int, ...] | None = None
+) -> Array:
+    """An array over memory that `owner` keeps alive. By default it has one dimension."""
+    array = object.__new__(_HostArray if device == CPU else Array)
     array._owner, array._span, array._dtype, array._device = owner, span, dtype, device
+    array._shape = (span.size // dtype.itemsize,) if shape is None else shape
     return array
 
 
-def wrap_numpy(host: NDArray[Any]) -> Array:
-    return wrap(host, _native.Span(host.ctypes.data, host.nbytes), host.dtype, CPU)
+def wrap_numpy(host: NDArray[Any], shape: tuple[int, ...] | None = None) -> Array:
+    return wrap(host, _native.Span(host.ctypes.data, host.nbytes), host.dtype, CPU, shape)
 
 
 def byte_range(array: Array, start: int, stop: int) -> Array:
@@ -191,9 +239,11 @@ def byte_range(array: Array, start: int, stop: int) -> Array:
 
 
 def _unpickle(host: NDArray[Any]) -> Array:
-    return wrap_numpy(np.require(host, requirements=["W"]))
+    return wrap_numpy(np.require(host, requirements=["W"]), host.shape)
 
 
-def allocate(device: Device, count: int, dtype: np.dtype[Any] = BYTE) -> Array:
+def allocate(
+    device: Device, count: int, dtype: np.dtype[Any] = BYTE, shape: tuple[int, ...] | None = None
+) -> Array:
     buffer = device.native.allocate(count * dtype.itemsize, False)
-    return wrap(buffer, buffer.span, dtype, device.id)
+    return wrap(buffer, buffer.span, dtype, device.id, shape)

@@ -26,7 +26,9 @@ class Failure:
     errno: int
 
     def error(self, name_item: bool) -> ItemError:
-        item = [f"item {self.index}"] if name_item else []
+        return self.error_about([f"item {self.index}"] if name_item else [])
+
+    def error_about(self, item: list[str]) -> ItemError:
         if self.errno:  # Which picks the class, such as FileNotFoundError.
             return OSError(self.errno, ": ".join([*item, os.strerror(self.errno)]), self.path)
         message = ": ".join([*item, *([] if self.path is None else [repr(self.path)]), self.message])

@@ -60,9 +60,10 @@ def _check_layout(name: str, contiguous: bool, writable: bool, write: bool, ndim
 def borrow(
     name: str, value: ArrayLike, stream: int | None = None, *, write: bool = False, flat: bool = False
 ) -> Array:
-    """The caller's memory as an array. A producer on CUDA makes `stream` wait until it is ready."""
+    """The caller's memory as a flat array. A producer on CUDA makes `stream` wait until it is ready."""
     if isinstance(value, Array):
-        return value
+        _check_layout(name, True, True, write, value.ndim, flat)
+        return value if value.ndim == 1 else value.reshape(-1)
     if not isinstance(value, np.ndarray) and (device := location(name, value)):
         arguments = {} if device == CPU else {"stream": stream}
         try:
@@ -151,6 +152,12 @@ class Call:
 
     def borrow(self, name: str, value: ArrayLike, *, write: bool = False, flat: bool = False) -> Array:
         return borrow(name, value, self.stream, write=write, flat=flat)
+
+    def borrow_out(self, name: str, value: ArrayLike) -> Array:
+        array = self.borrow(name, value, write=True)
+        if array.device != self.device.id:
+            raise ValueError(f"{name} is on {array.device}, and the operation runs on {self.device.id}")
+        return array
 
     def to_device(self, array: Array) -> Array:
         if array.device == self.device.id:

@@ -3,10 +3,12 @@
 from concurrent.futures import Future
 from typing import Literal, TypedDict, Unpack, overload
 
+from . import _native
 from ._array import Array
 from ._batch import Batch
 from ._call import ArrayLike, DeviceLike, StreamLike
 from ._dictionary import Dictionary
+from ._input import Trailing, trailing_rule
 from ._load import Load
 from ._tracebacks import raises_without_frames
 
@@ -20,6 +22,10 @@ class _Options(TypedDict, total=False):
     stream: StreamLike
 
 
+class _SingleOptions(_Options, total=False):
+    trailing: Trailing
+
+
 class _BatchOptions(_Options, total=False):
     ranges: ArrayLike
     size_hint: int | ArrayLike
@@ -28,9 +34,13 @@ class _BatchOptions(_Options, total=False):
 
 
 @overload
-def decompress(data: ArrayLike, *, wait: Literal[True] = True, **options: Unpack[_Options]) -> Array: ...
+def decompress(
+    data: ArrayLike, *, wait: Literal[True] = True, **options: Unpack[_SingleOptions]
+) -> Array: ...
 @overload
-def decompress(data: ArrayLike, *, wait: Literal[False], **options: Unpack[_Options]) -> Future[Array]: ...
+def decompress(
+    data: ArrayLike, *, wait: Literal[False], **options: Unpack[_SingleOptions]
+) -> Future[Array]: ...
 @raises_without_frames
 def decompress(
     data: ArrayLike,
@@ -42,11 +52,13 @@ def decompress(
     device: DeviceLike = None,
     stream: StreamLike = None,
     wait: bool = True,
+    trailing: Trailing = "error",
 ) -> Array | Future[Array]:
     """Decodes any run of frames and skippable frames, and returns the content as bytes on the device.
 
     `data` is a buffer, an array or a path such as a `pathlib.Path`. With `out`, the result is a view of its
     start. `verify` checks the checksums of frames that have one. `wait=False` gives a future at once.
+    `trailing="ignore"` stops where the frames do, if other data such as padding follows them.
     Raises `DecodeError` for damage, and for content larger than `max_output_size` or `out`.
     """
     if isinstance(out, list | tuple):
@@ -56,7 +68,10 @@ def decompress(
         batch._raise_first_error(name_item=False)
         return batch.data
 
+    rule = trailing_rule(trailing)
     load = Load(data, False, out, {}, device, stream)
+    if rule is _native.Trailing.ignore:
+        load.split_off_trailing_data()
     load.configure(dictionary, max_output_size, verify)
     return load.run(wait, conclude)
 

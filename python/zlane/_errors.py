@@ -2,7 +2,9 @@
 
 import enum
 import operator
-from typing import Any
+from typing import Any, TypeVar
+
+E = TypeVar("E", bound=enum.Enum)
 
 
 class Status(enum.IntEnum):
@@ -43,6 +45,8 @@ def error_for(code: int, message: str) -> Exception:
     """The exception for a failure of the C++ library. The extension module calls this."""
     if code <= Status.WINDOW_TOO_LARGE:
         return DecodeError(message, Status(code))
+    if code == Status.UNREADABLE:
+        return OSError(message)
     return {_INVALID_ARGUMENT: ValueError, _OUT_OF_MEMORY: MemoryError}.get(code, DeviceError)(message)
 
 
@@ -58,3 +62,10 @@ def byte_count(name: str, value: int | None, default: int = UNLIMITED) -> int:
     if value < 0:
         raise ValueError(f"{name} is {value}, and must not be negative")
     return min(operator.index(value), UNLIMITED)
+
+
+def choose(name: str, value: str, choices: type[E]) -> E:
+    """The member that an argument names."""
+    if not isinstance(value, str) or value not in choices.__members__:
+        raise ValueError(f"{name} is {value!r}, and must be {' or '.join(map(repr, choices.__members__))}")
+    return choices[value]

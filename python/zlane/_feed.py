@@ -24,6 +24,13 @@ class Feed:
         self._unflushed_since: float | None = None
         self._last_was_short = False
 
+    def place(self) -> int | None:
+        """Where the next read starts, if the file can come back there."""
+        try:
+            return None if self._live else self._file.tell()
+        except (AttributeError, OSError):  # It says that it can seek, and cannot.
+            return None
+
     def read(self) -> bytes:
         """What there is, which is empty only at the end."""
         data: bytes = self._read(READ_BYTES)

@@ -9,13 +9,14 @@ from typing import TypeVar
 import numpy as np
 
 from . import _native
-from ._array import BYTE, Array, byte_range, wrap
+from ._array import BYTE, byte_range, wrap
 from ._batch import Batch, Failure
 from ._call import ArrayLike, Call, DeviceLike, StreamLike, location
 from ._columns import read_offsets, read_ranges, total_hint
 from ._device import CPU
 from ._dictionary import Dictionary, prepare
 from ._errors import UNLIMITED, Status, byte_count
+from ._input import opened
 from ._tracebacks import drop_frames
 
 T = TypeVar("T")
@@ -68,16 +69,10 @@ class Load:
             self._data = array = self._call.borrow(name, value)
             self._on_gpu |= array.device != CPU
             self._native.set_memory(index, array._span, array.device != CPU, array)
-        self._outs = [self._borrow_out(name, value) for name, value in outs]
+        self._outs = [self._call.borrow_out(name, value) for name, value in outs]
         # Host memory and the pool's depend on no stream, so the default one does not hold such a load back.
         self._follows_stream = self._call.device.cuda and (stream is not None or self._on_gpu or bool(outs))
         self._cap = UNLIMITED
-
-    def _borrow_out(self, name: str, value: ArrayLike) -> Array:
-        array = self._call.borrow(name, value, write=True)
-        if array.device != self._call.device.id:
-            raise ValueError(f"{name} is on {array.device}, and the operation runs on {self._call.device.id}")
-        return array
 
     def split_at_offsets(self, value: ArrayLike) -> None:
         offsets = read_offsets(self._call, value)
@@ -92,6 +87,12 @@ class Load:
         ranges = read_ranges(self._call, value)
         self._count, self._is_split = len(ranges), True
         self._native.set_ranges(ranges, 2, self._count)
+
+    def split_off_trailing_data(self) -> None:
+        if self._paths and not os.path.isfile(self._paths[0]):
+            return  # The load says what is wrong with it.
+        with opened(self._data, self._call) as (source, read_at):
+            self.split_into_ranges([[0, source.end_of_frames(read_at)]])
 
     def configure(
         self,

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any, TypeAlias
 
@@ -10,6 +10,9 @@ _TakeScratch: TypeAlias = Callable[[int], Span]
 _Column: TypeAlias = NDArray[np.int64]
 _Failure: TypeAlias = tuple[int, int, str, int, int]
 _Loaded: TypeAlias = tuple[Buffer, bytearray, bytearray, list[_Failure]]
+_ReadAt: TypeAlias = Callable[[int, memoryview], int]
+_Slice: TypeAlias = tuple[int, int, int]
+_FrameFields: TypeAlias = tuple[int, int, bool, int | None, int, int, int | None]
 
 def version() -> str: ...
 def list_devices() -> list[_DeviceFields]: ...
@@ -62,9 +65,18 @@ class Tensor:
     def span(self) -> Span: ...
 
 def exporter(
-    owner: object, address: int, count: int, code: int, bits: int, device_type: int, device_id: int, /
+    owner: object,
+    address: int,
+    shape: Sequence[int],
+    code: int,
+    bits: int,
+    device_type: int,
+    device_id: int,
+    /,
 ) -> Any: ...
 def mark_copied(capsule: object, /) -> None: ...
+
+class BufferBase: ...
 
 class Dictionaries:
     @staticmethod
@@ -98,6 +110,42 @@ class Ticket:
     def stop(self) -> None: ...
     def take(self) -> _Loaded: ...
 
+class Trailing(Enum):
+    error = 0
+    ignore = 1
+
+class SeekTableUse(Enum):
+    check = 0
+    trust = 1
+    ignore = 2
+
+class Input:
+    @staticmethod
+    def host(span: Span, /) -> Input: ...
+    @staticmethod
+    def device(device: Device, span: Span, /) -> Input: ...
+    @staticmethod
+    def file(size: int, /) -> Input: ...
+    def frames(self, read_at: _ReadAt | None, trailing: Trailing, /) -> list[_FrameFields]: ...
+    def end_of_frames(self, read_at: _ReadAt | None, /) -> int: ...
+
+class RangeReader:
+    @staticmethod
+    def open(
+        device: Device,
+        input: Input,
+        read_at: _ReadAt,
+        memory_budget: int,
+        max_output_bytes: int,
+        verify: bool,
+        trailing: Trailing,
+        seek_table: SeekTableUse,
+        dictionaries: Dictionaries | None,
+        /,
+    ) -> RangeReader: ...
+    def read_some(self, read_at: _ReadAt, position: int, host: Span, needed: int, /) -> int: ...
+    def reach(self, read_at: _ReadAt, position: int, /) -> int: ...
+
 class StreamDecoder:
     @staticmethod
     def create(
@@ -106,6 +154,7 @@ class StreamDecoder:
         memory_budget: int,
         max_output_bytes: int,
         verify: bool,
+        trailing: Trailing,
         dictionaries: Dictionaries | None,
         /,
     ) -> StreamDecoder: ...
@@ -114,6 +163,33 @@ class StreamDecoder:
     def finish(self) -> None: ...
     def read(self) -> tuple[Span, int]: ...
     def done(self) -> bool: ...
+
+class FilterKind(Enum):
+    shuffle = 0
+    bitshuffle = 1
+    zstd = 2
+    blosc = 3
+    bitshuffle_zstd = 4
+    crc32c = 5
+    fletcher32 = 6
+
+class ArrayRead:
+    @staticmethod
+    def describe(
+        chunk_shape: Sequence[int],
+        order: Sequence[int],
+        swap_bytes: int,
+        fill: bytes,
+        filters: Sequence[tuple[FilterKind, int, int]],
+        selection: Sequence[_Slice],
+        destination: Span,
+        /,
+    ) -> ArrayRead: ...
+    def run(
+        self, device: Device, sources: Sequence[bytes | Span], table: Span, on_main_thread: bool, /
+    ) -> list[_Failure]: ...
+
+def selected_chunks(slice: _Slice, chunk_length: int, /) -> list[int]: ...
 
 class Type(Enum):
     u32 = 0

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import zarr
 import zarr.codecs
 
+BATCH_SIZE = 256
 _CONFIG_KEY = "codec_pipeline.max_decompressed_nbytes"
 
 
@@ -21,6 +22,10 @@ def chunk_bytes(spec: Any) -> int:
     # Zarr 3.0 has NumPy's types here, and later versions have their own.
     numpy_size = 0 if getattr(spec.dtype, "hasobject", True) else spec.dtype.itemsize
     return int(math.prod(spec.shape) * getattr(spec.dtype, "item_size", numpy_size))
+
+
+def configured_batch_size() -> int:
+    return int(zarr.config.get("zlane.batch_size", BATCH_SIZE))
 
 
 def configured_limit() -> Limit | None:

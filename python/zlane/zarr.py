@@ -1,4 +1,4 @@
-"""Zarr v3's `zstd` codec, decoding many chunks at once. It needs the extra `zlane[zarr]`.
+"""Reads Zarr arrays: with `read`, or inside Zarr itself after `enable`. It needs the extra `zlane[zarr]`.
 
 Any version of Zarr 3 imports this module through its entry points, whether zlane is selected or not, and a
 failure here would break every array. So importing it uses only names that all of them make public.
@@ -15,19 +15,24 @@ import zarr
 import zarr.codecs
 import zarr.registry
 
+from ._dask import own_device
 from ._decompress import decompress_batch
 from ._device import CPU
 from ._errors import DecodeError, Status
-from ._zarr_sizes import Limit, chunk_bytes, configured_limit, decoded_limit
+from ._tracebacks import raises_without_frames
+from ._zarr_sizes import BATCH_SIZE, Limit, chunk_bytes, configured_limit, decoded_limit
 
 if TYPE_CHECKING:
     from zarr.abc.buffer import Buffer
     from zarr.abc.codec import Codec, CodecPipeline
     from zarr.core.array_spec import ArraySpec
 
-__all__ = ["Pipeline", "ZstdCodec", "enable"]
+    from ._array import Array
+    from ._call import ArrayLike, DeviceLike, StreamLike
+    from ._selection import SelectionLike
 
-_BATCH_SIZE = 256
+__all__ = ["Pipeline", "ZstdCodec", "enable", "read"]
+
 _ZARRS_PIPELINE = "zarr.core.codec_pipeline.BatchedCodecPipeline"
 
 # Zarr views each chunk as elements where it lies, and on a GPU a misaligned load ends the CUDA context. The
@@ -35,8 +40,31 @@ _ZARRS_PIPELINE = "zarr.core.codec_pipeline.BatchedCodecPipeline"
 _ALIGNMENT = 16
 
 
-def enable(*, batch_size: int = _BATCH_SIZE, device: str = CPU) -> Any:
-    """Has Zarr use this codec in arrays opened from now on: for good, or inside a `with` block.
+@raises_without_frames
+def read(
+    array: zarr.Array[Any],
+    selection: SelectionLike = ...,
+    *,
+    device: DeviceLike = None,
+    out: ArrayLike = None,
+    max_output_size: int | None = None,
+    stream: StreamLike = None,
+) -> Array:
+    """`array[selection]` as an array on the device, in the machine's byte order.
+
+    A selection has integers, slices and `...`. `out` has its shape and type. `max_output_size` caps both it
+    and a chunk. Raises `ValueError` for a codec or type that zlane cannot decode, and `DecodeError` for
+    damage.
+    """
+    from ._zarr_read import read_selection  # It builds on a private part of Zarr.
+
+    return read_selection(
+        array, selection, device=device, out=out, max_output_size=max_output_size, stream=stream
+    )
+
+
+def enable(*, batch_size: int = BATCH_SIZE, device: str = CPU) -> Any:
+    """Has Zarr use zlane for arrays opened from now on: for good, or inside a `with` block.
 
     `batch_size` is the most chunks that Zarr fetches before it decodes; large chunks come fewer at a time.
     `device` decodes for NumPy arrays; CuPy arrays are decoded on their own GPU.
@@ -88,7 +116,7 @@ def _decode_together(route: _Route, requests: list[_Request]) -> list[Buffer | E
         max_output_size=max((request.limit.nbytes for request in requests if request.limit), default=None),
         align=_ALIGNMENT,
         errors="status",
-        device="cuda" if on_gpu else route.device,
+        device="cuda" if on_gpu else own_device(route.device),
     )
     content: Any = batch.data if on_gpu else batch.data.numpy()
     whole = route.buffer.from_array_like(content)
@@ -169,7 +197,7 @@ class ZstdCodec(zarr.codecs.ZstdCodec):
 
 
 class Pipeline:
-    """For `codec_pipeline.path`: bounds the memory of arrays with this codec, and leaves the rest to Zarr."""
+    """For `codec_pipeline.path`: reads arrays that hold Zstandard, and leaves the rest to Zarr."""
 
     @classmethod
     def from_codecs(cls, codecs: Iterable[Codec], **options: Any) -> CodecPipeline:
