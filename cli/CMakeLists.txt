@@ -18,6 +18,7 @@ add_executable(zlane-cli
   main.cpp
   options.cpp
   output.cpp
+  range_file.cpp
   read_ahead.cpp
   sample_frames.cpp
   self_test.cpp
