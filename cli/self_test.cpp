@@ -1,6 +1,7 @@
 #include "self_test.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -116,6 +117,55 @@ void check_fill(const Device& device) {
     expect_same(found, right, "byte");
 }
 
+/// `record` must make `right` out of `input`. It returns a buffer that its commands need.
+template <class Record>
+void expect_rearranged(const Device& device, const Words& input, const Words& right, const Record& record) {
+    const Buffer from = require(device.upload(input)), to = require(device.upload(Words(right.size())));
+    Commands commands = require(Commands::create(device));
+    const Buffer description = record(commands, from.address(), to.address());
+    require(commands.run());
+    Words found(right.size());
+    require(device.download(found, to.span()));
+    expect_same(found, right, "word");
+}
+
+void check_unshuffle(const Device& device) {
+    Words right = random_words();
+    right.resize(right.size() / 32 * 32);
+    for (const Shuffle shuffle : {Shuffle::bytes, Shuffle::bits}) {
+        const std::size_t width = shuffle == Shuffle::bytes ? 8 : 1;
+        Words planes(right.size());
+        for (std::size_t at = 0; at < 32 * right.size(); at += width) {
+            const std::size_t plane = at / width / right.size(), element = at / width % right.size();
+            planes[at / 32] |= (right[element] >> plane * width & ((1U << width) - 1)) << at % 32;
+        }
+        expect_rearranged(device, planes, right, [&](Commands& commands, Address from, Address to) {
+            Buffer item = require(device.upload(std::array{ShuffledItem{from, to, 4 * right.size()}}));
+            require(unshuffle(commands,
+                              {.items = item.address(), .count = 1, .shuffle = shuffle, .element_bytes = 4}));
+            return item;
+        });
+    }
+}
+
+void check_boxes(const Device& device) {
+    constexpr std::size_t rows = 601, columns = 499;
+    const Words matrix = random_words();
+    Words transposed(rows * columns);
+    for (std::size_t i = 0; i < transposed.size(); ++i) transposed[i] = matrix[i % rows * columns + i / rows];
+    const Buffer axes =
+        require(device.upload(std::array{BoxAxis{rows, 4 * columns, 4}, BoxAxis{columns, 4, 4 * rows}}));
+    expect_rearranged(device, matrix, transposed, [&](Commands& commands, Address from, Address to) {
+        Buffer box = require(device.upload(std::array{Box{from, to}}));
+        require(copy_boxes(commands, {.boxes = box.address(),
+                                      .axes = axes.address(),
+                                      .count = 1,
+                                      .dimensions = 2,
+                                      .element_bytes = 4}));
+        return box;
+    });
+}
+
 struct Check {
     const char* name;
     bool Operations::*needs;
@@ -124,6 +174,8 @@ struct Check {
 
 constexpr Check device_checks[]{
     {"fill", &Operations::fill, check_fill},
+    {"unshuffle", &Operations::fill, check_unshuffle},
+    {"copy boxes", &Operations::fill, check_boxes},
     {"scan", &Operations::scan, check_scan},
     {"compact", &Operations::compact, check_compact},
     {"sort", &Operations::sort, check_sort},

@@ -24,7 +24,7 @@ struct Operations {
     bool scan = true;  ///< With `ScanAlgorithm::automatic`.
     bool sort = true;
     bool compact = true;
-    bool fill = true;
+    bool fill = true;  ///< Also `unshuffle` and `copy_boxes`.
 };
 
 struct ZLANE_ABI DeviceInfo {

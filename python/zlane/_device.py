@@ -27,7 +27,7 @@ class DeviceInfo:
     problem: str
     """Why it cannot be used; empty if it can."""
     limitation: str = ""
-    """Why it can only scan and fill; empty unless that is so."""
+    """Why it opens and yet cannot decode, sort or compact; empty if it can."""
 
 
 class Device:

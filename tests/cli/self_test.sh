@@ -16,7 +16,7 @@ reports() {
 reports 0 "$zlane" --self-test
 check grep -q '^zlane [0-9.]*, built for ' report
 for device in $("$zlane" --list-devices | grep -v unavailable | cut -d' ' -f1); do
-  check grep -q 'decode one long frame *ok' <(grep -A9 "^Testing $device" report)
+  check grep -q 'decode one long frame *ok' <(grep -A12 "^Testing $device" report)
 done
 reports 0 "$zlane" --self-test --device cpu
 check test "$(grep '^Testing' report)" = 'Testing cpu'
