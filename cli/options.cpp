@@ -50,6 +50,8 @@ std::uint64_t to_number(const std::string& flag, std::string text) {
         std::string bytes = text;
         if (text[0] != '-' && CLI::AsSizeValue(false)(bytes).empty()) return std::stoull(bytes);
     } catch (const CLI::ValidationError&) {  // The message below names the flag, which CLI11's does not.
+    } catch (const std::out_of_range&) {
+        throw Failure(flag + " takes a number below 2^64, and not " + text);
     }
     throw Failure(flag + " takes a number, and not " + text);
 }
