@@ -93,6 +93,8 @@ def _follow(codecs: Sequence[Mapping[str, Any]], layout: Layout) -> tuple[Layout
 
 
 def _plain_layout(chunk_shape: Sequence[int], dtype: Any, fill_value: Any) -> Layout:
+    if isinstance(dtype, np.dtype):
+        raise _refuse("the arrays of a Zarr older than 3.1")
     native = dtype.to_native_dtype()
     check_dtype(native)
     fill = dtype.default_scalar() if fill_value is None else fill_value

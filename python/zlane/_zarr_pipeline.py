@@ -46,7 +46,7 @@ def _has_zstandard(codec: Any) -> bool:
         return any("zstd" in (config["id"], config.get("cname")) for config in configs)
     described = codec.to_dict()
     return "zstd" in (
-        described["name"].removeprefix("numcodecs."),
+        described.get("name", "").removeprefix("numcodecs."),
         described.get("configuration", {}).get("cname"),
     )
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-import google_crc32c
+import numcodecs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -60,7 +60,7 @@ class Shards:
             message = f"shard {key!r} is truncated: it has {len(index)} bytes, and its index alone needs "
             raise DecodeError(message + str(self.index_bytes), Status.TRUNCATED)
         entries, checksum = index[: self._entries_bytes], index[self._entries_bytes :]
-        if checksum and google_crc32c.value(entries) != int.from_bytes(checksum, "little"):
+        if checksum and numcodecs.CRC32C.checksum(entries) != int.from_bytes(checksum, "little"):
             message = f"the index of shard {key!r} is damaged: its crc32c is wrong"
             raise DecodeError(message, Status.CHECKSUM_MISMATCH)
         order, per_shard = self._sharding.order, self._sharding.chunks_per_shard
