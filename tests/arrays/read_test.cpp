@@ -168,6 +168,7 @@ TEST_P(ArrayReads, ABadChunkFailsAloneAndReadsAsTheFillValue) {
 
     const auto failures = expect_read(read, Data(4, 5) + Data(28, 9) + Data(4, GuardedRanges::dirt));
     std::vector<std::pair<std::size_t, Code>> found;
+    found.reserve(failures.size());
     for (const LoadFailure& failure : failures) found.emplace_back(failure.item, failure.cause.code());
     ASSERT_EQ(found, (decltype(found){{1, Code::truncated},
                                       {2, Code::unreadable},
