@@ -115,8 +115,8 @@ def _layout_of(dataset: h5py.Dataset) -> Layout | None:
     described = map(properties.get_filter, range(properties.get_nfilters()))
     filters = tuple(_filter_of(code, settings, name) for code, _, settings, name in described)
     # A dataset can leave the chunks at its edges unfiltered, and h5py does not tell. Any other filter refuses
-    # such a chunk, but HDF5's shuffle would garble it.
-    if all(step.kind is FilterKind.shuffle for step in filters):
+    # such a chunk, but a shuffle alone would garble it.
+    if all(step.kind in (FilterKind.shuffle, FilterKind.bitshuffle) for step in filters):
         return None
     if not dataset.id.get_type().equal(h5py.h5t.py_create(dataset.dtype, logical=True)):
         raise ValueError(
