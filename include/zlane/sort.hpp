@@ -9,9 +9,10 @@
 namespace zlane {
 
 enum class SortAlgorithm {
+    /// `one_sweep` where the device is known to give forward progress, and `count_then_scatter` elsewhere.
     automatic,
-    /// One scatter a digit, in which groups wait for each other.
-    /// An error unless the device is known to allow that.
+    /// One scatter a digit, in which groups wait for earlier ones. Unless the device is known to give forward
+    /// progress, a group that has waited long enough counts the other's keys itself.
     one_sweep,
     /// Counts, scans and scatters each digit, and never waits.
     count_then_scatter,

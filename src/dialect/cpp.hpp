@@ -53,6 +53,9 @@ FN void store32(u64 address, uint value) { object_at<uint>(address) = value; }
 FN void store64(u64 address, u64 value) { object_at<u64>(address) = value; }
 FN void store128(u64 address, uvec4 value) { object_at<uvec4>(address) = value; }
 
+// Only GLSL has to mark the load of a word that others change atomically.
+FN uint atomic_load(const uint& word) { return word; }
+
 FN uint load_shared_relaxed(const volatile uint& word) { return word; }
 FN void store_shared_relaxed(volatile uint& word, uint value) { word = value; }
 

@@ -4,11 +4,15 @@
 #include <cstdint>
 
 #include "dialect/cuda_limits.hpp"
+#include "dialect/tuning.hpp"
 
 #define FN [[maybe_unused]] static __device__ __forceinline__
 #define METHOD __device__ __forceinline__
 #define TABLE [[maybe_unused]] static __device__ const
+#define TUNING(column) ::zlane::detail::nvidia_tuning.column
 #define TUNED(name, value) constexpr uint name = value
+#define TUNED_ARRAY(Type, name, count) Type name[count]
+#define TUNED_ASSERT STATIC_ASSERT
 #define UNROLL _Pragma("unroll")
 #define SHARED(Type, name, count) __shared__ Type name[count]
 // Past 48 KiB, the launch must ask for shared memory. Every kernel tells the backend how much, plus one, by
@@ -33,10 +37,10 @@ using uint = std::uint32_t;
 using u64 = std::uint64_t;
 
 constexpr uint WAVE_SIZE = 32;
-constexpr uint LEAST_WAVE_SIZE = WAVE_SIZE;
 constexpr uint SHARED_BYTES = cuda_limits(__CUDA_ARCH__ / 10).shared_bytes;
 constexpr uint RESIDENT_THREADS = cuda_limits(__CUDA_ARCH__ / 10).resident_threads;
 constexpr bool COSTLY_VOTES = false;
+constexpr bool FORWARD_PROGRESS = true;
 constexpr uint ALL_LANES = 0xffffffff;
 
 constexpr uint bulk_kib(long) { return 0; }

@@ -4,6 +4,15 @@ layout(constant_id = 16) const bool NVIDIA = false;
 layout(constant_id = 17) const bool ONE_WORD_BALLOTS = true;
 layout(constant_id = 18) const bool WRITTEN_OUT_REPEATS = true;
 layout(constant_id = 19) const bool WIDE_SHIFTS = true;
+layout(constant_id = 20) const bool FORWARD_PROGRESS = false;
+
+#define COLUMN(id, column, placeholder) layout(constant_id = id) const uint tuned_##column = placeholder;
+#include "dialect/tuning_columns.h"
+#undef COLUMN
+
+#define TUNING(column) tuned_##column
+#define TUNED_ARRAY(Type, name, count) Type name[count]
+#define TUNED_ASSERT(condition)  // The C++ targets check it.
 
 // In a loop whose trip count comes from memory, NVIDIA's driver keeps track of which lanes are present.
 const bool COSTLY_VOTES = NVIDIA;

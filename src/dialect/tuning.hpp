@@ -1,5 +1,5 @@
 // The table of what differs from one vendor's GPUs to another's. No row can change a result.
-// docs/tuning.md says where each row's figures come from.
+// docs/tuning.md says where each row's figures come from. nvcc reads this too, as C++17.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 
 namespace zlane::detail {
 
-/// A row. The defaults were measured on an H100.
+/// A row. The defaults were measured on an H100. Kernels read the columns that tuning_columns.h lists.
 struct VendorTuning {
     const char* name = "other";
     std::uint32_t vendor_id = 0;  ///< On the PCI bus.
@@ -18,14 +18,89 @@ struct VendorTuning {
     bool uses_forward_progress = true;
     /// Whether Vulkan kernels spell collectives in the way that NVIDIA's driver compiles best.
     bool nvidia_forms = false;
+
+    // Scans and compaction. The sort's look-back has the same patience.
+
+    /// How often a group looks at an earlier tile that is pending, before it does that tile's sums itself.
+    /// A healthy GPU needs a few looks, and giving up early only adds traffic.
+    std::uint32_t patience = 48;
+    /// Up to so many tiles go to groups by their index. Handing out tickets would take a tenth of the time.
+    std::uint32_t unticketed_tiles = 512;
+    /// How far ahead groups prefetch: enough for the data to arrive, and so near that it is still cached.
+    std::uint32_t tiles_ahead = 160;
+    /// Up to these sizes a launch costs more than each group's reading all that comes before its tile.
+    std::uint32_t short_scan_bytes = 256 * 1024;
+    std::uint32_t short_flag_bytes = 128 * 1024;
+
+    // The entropy stages. An instruction costs the same however few lanes have a block, which favours many
+    // blocks in a group; but each block takes shared memory, which limits the groups that are resident.
+
+    std::uint32_t literal_blocks = 8;          ///< In a group: 1 to 8.
+    std::uint32_t sequence_blocks = 32;        ///< The most in a group: 1 to 32.
+    std::uint32_t small_sequence_blocks = 32;  ///< Likewise, of blocks with small tables.
+    /// The most shared memory that a group for sequences takes. An H100's multiprocessor holds three.
+    std::uint32_t sequence_shared_bytes = 75 * 1024;
+    /// About how many threads an entropy group's shared memory keeps from being resident. It sizes the grid.
+    std::uint32_t entropy_footprint = 256;
+
+    // Executing sequences.
+
+    /// Bytes that each lane writes of a tile, for three registers each: 1 to 8.
+    std::uint32_t execute_rows = 8;
+    /// What a group executes of its frame at a time, in shared memory: a power of two from 1 to 8 KiB.
+    std::uint32_t round_bytes = 8192;
+    std::uint32_t group_speedup = 3;     ///< Of a group over one wave, on one frame.
+    std::uint32_t in_order_speedup = 3;  ///< Of waves over a chase, with frames enough to fill the device.
+    /// A chase does a segment for each so many resident threads, in the time that one wave executes one.
+    std::uint32_t chase_threads = 512;
+    /// How many threads a group of resolve_segments counts as. With half the groups that would fit, more of
+    /// the cells that they point to are already resolved.
+    std::uint32_t resolve_footprint = 256;
+
+    // The sort. Memory is slow to take short runs of stores, so a thread holds as many keys as its registers
+    // allow, unless shared memory allows fewer.
+
+    std::uint32_t sort_words = 88;  ///< The most words of keys and values that a thread holds: 4 or more.
+    std::uint32_t sort_narrow_rows = 48;  ///< The most keys of 32 bits: up to 48.
+    std::uint32_t sort_wide_rows = 32;    ///< The most of 64 bits: likewise.
+    /// The most of 32 bits with no values, where a group has at most 48 KiB. There a third resident group
+    /// gains more than longer tiles do.
+    std::uint32_t sort_scarce_rows = 22;
+    /// The most waves of a group that hold keys. Each takes 1 KiB of shared memory, and a register.
+    std::uint32_t sort_waves = 8;
 };
 
-inline constexpr VendorTuning nvidia_tuning{.name = "nvidia", .vendor_id = 0x10DE, .nvidia_forms = true};
+/// CUDA's kernels are compiled with this one.
+inline constexpr VendorTuning nvidia_tuning = [] {
+    VendorTuning row{"nvidia", 0x10DE};
+    row.nvidia_forms = true;
+    return row;
+}();
 
-inline constexpr VendorTuning amd_tuning{.name = "amd", .vendor_id = 0x1002, .uses_forward_progress = false};
+/// RDNA 2 has 128 KiB of shared memory for four SIMDs, so a wave may take 8 KiB if each SIMD is to have four.
+inline constexpr VendorTuning amd_tuning = [] {
+    VendorTuning row{"amd", 0x1002};
+    row.uses_forward_progress = false;
+    row.literal_blocks = 4;
+    row.sequence_blocks = 5;
+    row.small_sequence_blocks = 12;
+    row.sort_words = 26;
+    return row;
+}();
 
-inline constexpr VendorTuning intel_tuning{
-    .name = "intel", .vendor_id = 0x8086, .wave_size = 8, .uses_forward_progress = false};
+/// A wave has 4 KiB of registers whatever its size, so only the narrowest leaves a lane enough.
+inline constexpr VendorTuning intel_tuning = [] {
+    VendorTuning row{"intel", 0x8086};
+    row.wave_size = 8;
+    row.uses_forward_progress = false;
+    row.execute_rows = 5;
+    row.sort_words = 24;
+    row.sort_narrow_rows = 12;
+    row.sort_wide_rows = 12;
+    row.sort_scarce_rows = 12;
+    row.sort_waves = 16;
+    return row;
+}();
 
 inline constexpr VendorTuning other_tuning{};
 

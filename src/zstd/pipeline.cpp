@@ -29,11 +29,11 @@ Scan scan_of(Totals totals, Count count) {
 }
 
 /// schedule_frames never chases for longer than a group would take over the largest frame.
-u64 most_chased_segments(const Capacity& capacity, const Tuning& tuning) {
+u64 most_chased_segments(const detail::Backend& backend, const Capacity& capacity, const Tuning& tuning) {
     const u64 all = capacity.output_bytes / SEGMENT_BYTES;
     if (tuning.executor != BY_CHOICE) return all;
     const u64 largest = divide_up(capacity.largest_output, SEGMENT_BYTES);
-    return min(all, largest * tuning.chase_weight / GROUP_SPEEDUP + 1);
+    return min(all, largest * tuning.chase_weight / backend.traits.tuning.group_speedup + 1);
 }
 
 Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const Capacity& capacity,
@@ -45,7 +45,7 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.chase_weight = tuning.chase_weight;
     args.executor = tuning.executor;
     if (capacity.largest_output >= MIN_CHASED_BYTES) {
-        const u64 segments = most_chased_segments(capacity, tuning);
+        const u64 segments = most_chased_segments(backend, capacity, tuning);
         // Each chased frame can end in a part segment, and few frames are chased unless they are large.
         const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
         args.max_segments = uint(segments + frames);
@@ -131,10 +131,11 @@ public:
     void decode_entropy() {
         // The longest literal streams set their stage's time, so they start first.
         recording_.stage("literals");
-        launch(kernels::decode_literals, args_.max_blocks, LITERAL_BLOCKS, entropy_group_footprint);
+        launch(kernels::decode_literals, args_.max_blocks, vendor().literal_blocks,
+               vendor().entropy_footprint);
         recording_.stage("sequences");
-        for (const Kernel* kernel : {&kernels::decode_sequences_large, &kernels::decode_sequences_small})
-            launch(*kernel, args_.max_blocks, MIN_SEQUENCE_BLOCKS, entropy_group_footprint);
+        decode_sequences(kernels::decode_sequences_large, vendor().sequence_blocks);
+        decode_sequences(kernels::decode_sequences_small, vendor().small_sequence_blocks);
         recording_.barrier();
     }
 
@@ -160,9 +161,8 @@ public:
             wave_each(executors.expand, args_.window_segments);
             recording_.barrier();
             recording_.stage("resolve");
-            // With half the groups that would fit, more of the cells that they point to are resolved.
             launch(kernels::resolve_segments, u64(SEGMENT_BYTES) * args_.window_segments, STRIP_CELLS,
-                   2 * DECODE_THREADS);
+                   vendor().resolve_footprint);
             recording_.barrier();
         }
         recording_.barrier();
@@ -180,9 +180,7 @@ public:
     }
 
 private:
-    /// An entropy group's shared memory keeps about this many threads from being resident.
-    static constexpr uint entropy_group_footprint = 256;
-
+    [[nodiscard]] const detail::VendorTuning& vendor() const { return recording_.backend().traits.tuning; }
     [[nodiscard]] u64 max_items() const { return request_.batch.count.maximum; }
 
     void launch(const Kernel& kernel, u64 work, uint per_group, uint footprint) {
@@ -191,6 +189,9 @@ private:
     void lane_each(const Kernel& kernel, u64 work) { launch(kernel, work, DECODE_THREADS, DECODE_THREADS); }
     void wave_each(const Kernel& kernel, u64 work) {
         launch(kernel, work, DECODE_THREADS / recording_.backend().info.wave_size, DECODE_THREADS);
+    }
+    void decode_sequences(const Kernel& kernel, uint most_blocks) {
+        launch(kernel, args_.max_blocks, min(most_blocks, LEAST_SEQUENCE_ROOM), vendor().entropy_footprint);
     }
     void scan(Totals totals, Count count) {
         detail::ScratchCarver scratch(plan_.scan_scratch);
@@ -208,7 +209,7 @@ private:
 Tuning tuning_for(const detail::Backend& backend) {
     Tuning tuning;
     // Both speeds are set by memory latency, so their ratio grows with the threads in flight.
-    tuning.chase_weight = std::max(backend.traits.resident_threads / 512, 1U);
+    tuning.chase_weight = std::max(backend.traits.resident_threads / backend.traits.tuning.chase_threads, 1U);
     return tuning;
 }
 

@@ -25,11 +25,11 @@ TEST_P(Compacts, AroundEveryBoundary) {
 
 TEST_P(Compacts, ShortInputsAroundEveryBoundary) {
     for (const std::size_t size :
-         sizes_around({dialect::SHORT_COMPACT_TILE, dialect::MOST_SHORT_FLAG_BYTES / 4})) {
+         sizes_around({dialect::SHORT_COMPACT_TILE, tuning().short_flag_bytes / 4})) {
         check_compact<u32, u32>(device(), random, size, 50, false);
         check_compact<u64, u8>(device(), random, size, 50, false);
     }
-    check_compact<u32, u8>(device(), random, dialect::MOST_SHORT_FLAG_BYTES, 50, false);
+    check_compact<u32, u8>(device(), random, tuning().short_flag_bytes, 50, false);
 }
 
 TEST_P(Compacts, NoneFewOrAllAsItemsOrIndices) {

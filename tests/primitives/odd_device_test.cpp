@@ -19,7 +19,7 @@ void check_everything(const simulator::Config& config, const Layout& layout) {
     }
     check_compact<u32, std::uint8_t>(device, random, size, 40, false, layout);
     check_compact<u32, std::uint8_t>(device, random, size, 40, false, {.unaligned = true});  // Looks back.
-    check_sort<u32>(device, random_bits<u32>(random, size), {.end_bit = 16}, layout);
+    check_sort<u32>(device, random_bits<u32>(random, size), {false, 0, 16, SortAlgorithm::one_sweep}, layout);
     check_sort<void>(device, random_bits<u32>(random, size),
                      {false, 8, 16, SortAlgorithm::count_then_scatter}, layout);
 
@@ -45,10 +45,36 @@ TEST(OddDevice, HoldingBackDoesStopThePathsThatWait) {
     EXPECT_THAT(scan(device, values).message(), HasSubstr("held back"));
 }
 
-TEST(OddDevice, OneSweepIsRefusedWithoutForwardProgress) {
-    const Status status = sort(simulator::open({.forward_progress = false}), std::vector<u32>(5),
-                               {.algorithm = SortAlgorithm::one_sweep});
-    EXPECT_EQ(status.code(), Code::device_unavailable);
+// Lanes stall one by one, so a tile's bins are published in part, and threads give up at different tiles.
+TEST(OddDevice, OneSweepCountsTheTilesOfGroupsThatStall) {
+    simulator::Config config{.resident_groups = 5, .forward_progress = false, .stall_odds = 100};
+    config.tuning.sort_words = 4;  // Many tiles from few keys.
+    config.tuning.patience = 3;
+    const SortOptions options{.descending = true, .begin_bit = 16, .algorithm = SortAlgorithm::one_sweep};
+    for (const u32 wave_size : {8U, 32U}) {
+        config.wave_size = config.seed = wave_size;
+        const Device device = simulator::open(config);
+        Random random(config.seed);
+        check_sort<u32>(device, random_bits<float>(random, 200 * wave_size), options, {.in_place = true});
+        check_sort<void>(device, random_bits<std::int64_t>(random, 150 * wave_size),
+                         {.begin_bit = 56, .algorithm = SortAlgorithm::one_sweep});
+    }
+
+    config.forward_progress = true;
+    std::vector<u32> keys(6400);
+    EXPECT_THAT(sort(simulator::open(config), keys, options).message(), HasSubstr("held back"));
+}
+
+TEST(OddDevice, OnlyForwardProgressMakesOneSweepTheDefault) {
+    for (const bool forward_progress : {false, true}) {
+        const Device device = simulator::open({.forward_progress = forward_progress});
+        const auto scratch_for = [&](SortAlgorithm algorithm) {
+            return must(scratch_bytes(device, Sort{.count = 100'000, .options = {.algorithm = algorithm}}));
+        };
+        ASSERT_NE(scratch_for(SortAlgorithm::one_sweep), scratch_for(SortAlgorithm::count_then_scatter));
+        EXPECT_EQ(scratch_for(SortAlgorithm::automatic) == scratch_for(SortAlgorithm::one_sweep),
+                  forward_progress);
+    }
 }
 
 TEST(OddDevice, MoreTilesThanADispatchAllows) {

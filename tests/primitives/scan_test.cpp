@@ -5,7 +5,6 @@ namespace zlane::test {
 namespace {
 
 using dialect::LEVEL_TILE;
-using dialect::MOST_SHORT_SCAN_BYTES;
 using dialect::SCAN_TILE_BYTES;
 
 constexpr std::array scan_algorithms{ScanAlgorithm::single_pass, ScanAlgorithm::reduce_then_scan,
@@ -46,8 +45,9 @@ TEST_P(Scans, Unsigned64AroundEveryBoundary) { check_boundaries<std::uint64_t>()
 TEST_P(Scans, FloatsAroundEveryBoundary) { check_boundaries<float>(); }
 
 TEST_P(Scans, ShortInputsAroundEveryBoundary) {
-    for (const std::size_t size : sizes_around({SCAN_TILE_BYTES / 8, SCAN_TILE_BYTES / 4, 20 * 1024,
-                                                MOST_SHORT_SCAN_BYTES / 8, MOST_SHORT_SCAN_BYTES / 4})) {
+    const std::size_t most = tuning().short_scan_bytes;
+    for (const std::size_t size :
+         sizes_around({SCAN_TILE_BYTES / 8, SCAN_TILE_BYTES / 4, 20 * 1024, most / 8, most / 4})) {
         check_scan(device(), input<std::uint32_t>(size), {size % 2 == 0});
         check_scan(device(), input<std::uint64_t>(size), {size % 2 == 1});
     }

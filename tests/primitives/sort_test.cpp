@@ -11,7 +11,7 @@ namespace {
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
-constexpr std::array sort_algorithms{SortAlgorithm::automatic, SortAlgorithm::count_then_scatter};
+constexpr std::array sort_algorithms{SortAlgorithm::one_sweep, SortAlgorithm::count_then_scatter};
 
 class Sorts : public DeviceTest {
 protected:

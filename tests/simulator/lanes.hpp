@@ -4,16 +4,18 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace zlane::simulator {
+#include "dialect/tuning.hpp"
 
-/// The least that GPUs commonly have.
-constexpr std::uint32_t shared_bytes = 32 << 10;
+namespace zlane::simulator {
 
 struct Position {
     std::uint32_t wave_size;
     std::uint32_t thread;
     std::uint32_t group;
     std::uint32_t groups;
+    std::uint32_t shared_bytes;
+    bool forward_progress;
+    const detail::VendorTuning* tuning;
 };
 
 /// Of the lane that is running.
@@ -32,6 +34,9 @@ void yield();
 
 /// Where a lane may be held back, with a ticket in its hand or a state half published.
 void after_atomic();
+
+/// Where a lane may stall, with something that other groups wait for not yet published.
+void before_publishing();
 
 /// The running group's copy of the shared array `key`, poisoned on first use.
 void* shared_storage(const void* key, std::size_t bytes);

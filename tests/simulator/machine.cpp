@@ -84,6 +84,9 @@ public:
     std::string run(std::uint32_t groups) {
         position.wave_size = config_.wave_size;
         position.groups = groups;
+        position.shared_bytes = config_.shared_bytes;
+        position.forward_progress = config_.forward_progress;
+        position.tuning = &config_.tuning;
         waiting_groups_.resize(groups);
         std::iota(waiting_groups_.begin(), waiting_groups_.end(), 0U);
         std::shuffle(waiting_groups_.begin(), waiting_groups_.end(), random_);
@@ -94,7 +97,7 @@ public:
         for (Group& group : groups_) launch(group);
         while (!ready_.empty() && problem_.empty()) {
             step();
-            if (ready_.empty() && held_) ready_.push_back(std::exchange(held_, nullptr));
+            if (ready_.empty() && !held_.empty()) release_one();
         }
 
         const bool stuck =
@@ -122,14 +125,16 @@ public:
 
     void after_atomic() {
         idle_yields_ = 0;
-        if (!config_.hold_back || std::exchange(has_held_, true)) return;
-        held_ = running_;
-        running_->fiber->suspend();
+        if (config_.hold_back && !std::exchange(has_held_, true)) hold();
+    }
+
+    void before_publishing() {
+        if (config_.stall_odds != 0 && random_() % config_.stall_odds == 0) hold();
     }
 
     void yield() {
-        constexpr std::uint32_t endless = 30'000;
-        if (held_ && ++idle_yields_ > endless) fault("a group waits for one that is held back");
+        constexpr std::uint32_t endless = 300'000;
+        if (!held_.empty() && ++idle_yields_ > endless) fault("a group waits for one that is held back");
         ready_.push_back(running_);
         running_->fiber->suspend();
     }
@@ -140,7 +145,7 @@ public:
             if (array.key == key) return array.bytes.data();
         }
         group.shared_used += bytes;
-        if (group.shared_used > shared_bytes) fault("more shared memory than the device has");
+        if (group.shared_used > config_.shared_bytes) fault("more shared memory than the device has");
         group.shared.push_back({key, std::vector<std::uint8_t>(bytes, 0xCD)});
         return group.shared.back().bytes.data();
     }
@@ -155,6 +160,17 @@ private:
     static void lane_body() {
         machine->kernel_.run(machine->arguments_);
         --machine->running_->group->unfinished;
+    }
+
+    void hold() {
+        held_.push_back(running_);
+        running_->fiber->suspend();
+    }
+
+    void release_one() {
+        std::swap(held_[random_() % held_.size()], held_.back());
+        ready_.push_back(held_.back());
+        held_.pop_back();
     }
 
     void launch(Group& group) {
@@ -202,7 +218,7 @@ private:
     std::vector<Group> groups_;
     std::vector<Lane*> ready_;
     Lane* running_ = nullptr;
-    Lane* held_ = nullptr;
+    std::vector<Lane*> held_;
     bool has_held_ = false;
     std::uint32_t idle_yields_ = 0;  ///< Since the last atomic operation.
     std::string problem_;
@@ -216,6 +232,7 @@ std::uint32_t wave_collective(Collective kind, int line, std::uint32_t value, st
 void group_barrier(int line) { machine->barrier(line); }
 void yield() { machine->yield(); }
 void after_atomic() { machine->after_atomic(); }
+void before_publishing() { machine->before_publishing(); }
 void* shared_storage(const void* key, std::size_t bytes) { return machine->shared(key, bytes); }
 void fault(const char* reason) { machine->fault(reason); }
 

@@ -20,6 +20,10 @@ struct Config {
     bool indirect = true;          ///< As on Vulkan. If not, as on CUDA.
     /// In each dispatch, the lane that makes the first atomic operation stops until no other can run.
     bool hold_back = false;
+    /// If not 0, a lane stops in the same way at about one in so many of its relaxed stores of a word.
+    std::uint32_t stall_odds = 0;
+    std::uint32_t shared_bytes = 32 << 10;  ///< By default, the least that GPUs commonly have.
+    detail::VendorTuning tuning{};
 };
 
 /// Returns what went wrong, or nothing.

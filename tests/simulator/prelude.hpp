@@ -1,15 +1,37 @@
 // The dialect for the simulator: the host's single-thread part, plus threads, shared memory and collectives.
 #pragma once
 
+#include <array>
 #include <cstring>
+#include <vector>
 
 #include "dialect/host.hpp"
 #include "simulator/lanes.hpp"
 
 #define WAVE_SIZE (::zlane::simulator::position.wave_size)
 #define COSTLY_VOTES (WAVE_SIZE != 32)  // So that both ways are tested.
-#define TUNED(name, value) constexpr uint name = value
-#define SHARED(Type, name, count) static SharedArray<Type, count> name
+#define SHARED_BYTES (::zlane::simulator::position.shared_bytes)
+#define FORWARD_PROGRESS (::zlane::simulator::position.forward_progress)
+#define TUNING(column) (::zlane::simulator::position.tuning->column)
+
+// What a GPU knows when it compiles a kernel is set here as each lane starts, so one build runs every row.
+#define TUNED(name, value)                \
+    static thread_local uint name;        \
+    FN uint name##_now() { return name; } \
+    static const bool name##_tuned = add_tuning_step([] { (name) = (value); })
+#define TUNED_ASSERT(condition) TUNED_ASSERT_AT(__COUNTER__, condition)
+#define TUNED_ASSERT_AT(number, condition) TUNED_ASSERT_NUMBERED(number, condition)
+#define TUNED_ASSERT_NUMBERED(number, condition) \
+    static const bool tuned_assert_##number = add_tuning_step([] { require(condition, #condition); })
+#define TUNED_ARRAY(Type, name, count) TunedArray<Type, count##_now> name
+#undef REPEAT_UP_TO
+#define REPEAT_UP_TO(most, i, count, body)                   \
+    require((count) <= (most), "too many rounds to repeat"); \
+    for (uint i = 0; (i) < (count); ++(i)) body
+
+#define SHARED(Type, name, count)            \
+    FN uint name##_count() { return count; } \
+    static SharedArray<Type, name##_count> name
 #define BULK_SHARED SHARED
 #define LEAN_KERNEL(name, Args, threads, groups) KERNEL(name, Args, threads)
 #define KERNEL(name, Args, threads)                                                          \
@@ -22,24 +44,49 @@ namespace zlane::dialect {
 using simulator::Collective;
 using simulator::wave_collective;
 
-constexpr uint LEAST_WAVE_SIZE = 4;
-constexpr uint SHARED_BYTES = simulator::shared_bytes;
+FN void require(bool holds, const char* reason) {
+    if (!holds) simulator::fault(reason);
+}
+
+/// This kernel's, in the order of its source.
+FN std::vector<void (*)()>& tuning_steps() {
+    static std::vector<void (*)()> steps;
+    return steps;
+}
+FN bool add_tuning_step(void (*step)()) noexcept {
+    tuning_steps().push_back(step);
+    return true;
+}
+FN void apply_tuning() {
+    for (const auto step : tuning_steps()) step();
+}
 
 template <class Args, void (*Body)(const Args&)>
 bool register_kernel(const char* name, uint threads) noexcept {
     return simulator::register_kernel({name, threads, sizeof(Args), [](const void* bytes) {
                                            Args args;
                                            std::memcpy(&args, bytes, sizeof args);
+                                           apply_tuning();
                                            Body(args);
                                        }});
 }
 
-template <class T, uint Count>
+template <class T, uint (*Count)()>
 struct SharedArray {
     T& operator[](uint index) const {
-        if (index >= Count) simulator::fault("a shared array's index is out of bounds");
-        return static_cast<T*>(simulator::shared_storage(this, sizeof(T) * Count))[index];
+        require(index < Count(), "a shared array's index is out of bounds");
+        return static_cast<T*>(simulator::shared_storage(this, sizeof(T) * Count()))[index];
     }
+};
+
+template <class T, uint (*Count)()>
+struct TunedArray {
+    T& operator[](uint index) {
+        require(index < Count() && index < room.size(), "a tuned array's index is out of bounds");
+        return room[index];
+    }
+
+    std::array<T, 48> room;
 };
 
 // Memory
@@ -48,7 +95,10 @@ FN uint load32_relaxed(u64 address) {
     simulator::yield();
     return load32(address);
 }
-FN void store32_relaxed(u64 address, uint value) { store32(address, value); }
+FN void store32_relaxed(u64 address, uint value) {
+    simulator::before_publishing();
+    store32(address, value);
+}
 
 // Only each half is atomic, and here they do come apart.
 FN u64 load64_relaxed(u64 address) {

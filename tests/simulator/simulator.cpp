@@ -69,7 +69,8 @@ public:
         traits.resident_threads = 128 * (config.resident_groups + 1);
         traits.max_groups = config.max_groups;
         traits.host_addresses = true;
-        traits.shared_bytes = shared_bytes;
+        traits.shared_bytes = config.shared_bytes;
+        traits.tuning = config.tuning;
         traits.forward_progress = config.forward_progress;
         traits.indirect = config.indirect;
         if (!config.waves) traits.wave_problem = "it is told to have none";

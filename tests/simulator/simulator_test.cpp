@@ -9,6 +9,7 @@ namespace {
 
 using testing::HasSubstr;
 
+TUNED(LANES, WAVE_SIZE);
 SHARED(uint, words, 8);
 SHARED(uint, too_many, SHARED_BYTES / 4 + 1);
 
@@ -35,6 +36,15 @@ TEST(Simulator, CatchesABarrierThatSomeSkip) {
 TEST(Simulator, CatchesMisuseOfSharedMemory) {
     EXPECT_THAT(run([](const void*) { words[thread_index() + 1] = 0; }), HasSubstr("out of bounds"));
     EXPECT_THAT(run([](const void*) { too_many[0] = 0; }), HasSubstr("more shared memory"));
+}
+
+TEST(Simulator, CatchesAnIndexBeyondATunedArray) {
+    const auto body = [](const void*) {
+        apply_tuning();
+        TUNED_ARRAY(uint, own, LANES);
+        own[thread_index()] = 0;
+    };
+    EXPECT_THAT(run(body), HasSubstr("out of bounds"));
 }
 
 TEST(Simulator, ExposesAMissingBarrier) {

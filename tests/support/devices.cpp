@@ -2,17 +2,32 @@
 
 #include <map>
 
+#include "runtime/access.hpp"
 #include "simulator/simulator.hpp"
 #include "support/required.hpp"
 
 namespace zlane::test {
 namespace {
 
+/// Each has a vendor's row, and AMD's and Intel's have those vendors' shared memory and no forward progress.
+simulator::Config simulated_device(std::uint32_t wave_size) {
+    const auto like = [&](const detail::VendorTuning& row, std::uint32_t shared_kib) {
+        return simulator::Config{.wave_size = wave_size,
+                                 .forward_progress = row.uses_forward_progress,
+                                 .shared_bytes = shared_kib << 10,
+                                 .tuning = row};
+    };
+    switch (wave_size) {
+        case 4: return like(detail::intel_tuning, 64);
+        case 32: return like(detail::nvidia_tuning, 32);
+        case 64: return like(detail::amd_tuning, 64);
+        default: return like(detail::other_tuning, 32);
+    }
+}
+
 Result<Device> open_named(const std::string& name) {
     if (!name.starts_with("sim")) return Device::open(name);
-    simulator::Config config;
-    config.wave_size = static_cast<std::uint32_t>(std::stoul(name.substr(3)));
-    return simulator::open(config);
+    return simulator::open(simulated_device(static_cast<std::uint32_t>(std::stoul(name.substr(3)))));
 }
 
 /// Keeps devices open from test to test, and closes them before the drivers' own exit handlers run.
@@ -27,6 +42,10 @@ auto* const open_devices = static_cast<OpenDevices*>(testing::AddGlobalTestEnvir
 
 std::vector<std::string> device_names() {
     return {"cpu", "cuda", "vulkan", "sim4", "sim32", "sim64", "sim128"};
+}
+
+const detail::VendorTuning& DeviceTest::tuning() const {
+    return detail::Access::backend(device()).traits.tuning;
 }
 
 void DeviceTest::SetUp() {

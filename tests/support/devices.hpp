@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "dialect/tuning.hpp"
 #include "zlane/zlane.hpp"
 
 namespace zlane::test {
@@ -25,7 +26,7 @@ T must(Result<T> result) {
     return *std::move(result);
 }
 
-/// "cpu", "cuda", "vulkan", and "sim4" to "sim128".
+/// "cpu", "cuda", "vulkan", and "sim4" to "sim128", each of which has another vendor's row of tuning.
 std::vector<std::string> device_names();
 
 /// Skips if the device is missing, unless ZLANE_TEST_REQUIRE names it.
@@ -34,6 +35,7 @@ protected:
     void SetUp() override;
 
     [[nodiscard]] const Device& device() const { return *device_; }
+    [[nodiscard]] const detail::VendorTuning& tuning() const;
     [[nodiscard]] static bool simulated() { return GetParam().starts_with("sim"); }
     [[nodiscard]] static bool runs_kernels() { return GetParam() != "cpu"; }
 

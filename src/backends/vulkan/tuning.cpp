@@ -44,6 +44,11 @@ Specialisation::Specialisation(std::span<const std::uint32_t> prelude, const Bac
     add(18, as_gpu);                            // WRITTEN_OUT_REPEATS, which lavapipe is slow to compile.
     add(19,
         as_gpu && !(device.software && device.wave_size >= 16));  // WIDE_SHIFTS, on which it then crashes.
+    add(20, backend.traits.forward_progress);
+
+#define COLUMN(id, column, placeholder) add(id, backend.traits.tuning.column);
+#include "dialect/tuning_columns.h"
+#undef COLUMN
 }
 
 VkSpecializationInfo Specialisation::info() const {

@@ -5,6 +5,9 @@
 const uint PRIMITIVE_THREADS = 256;  // In a group of every primitive's kernels.
 const uint PLAN_SLOTS = 4;
 
+// For constants that size arrays, where GLSL allows no call.
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+
 POINTER(WordArray, uint);
 
 struct CountArg {

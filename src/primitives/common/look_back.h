@@ -19,7 +19,7 @@ const uint TILE_PENDING = 0;
 const uint TILE_ALONE = 1;
 const uint TILE_INCLUSIVE = 2;
 
-const uint MOST_TILES_UNTICKETED = 512;
+TUNED(MOST_TILES_UNTICKETED, TUNING(unticketed_tiles));
 
 SHARED(Sum, found_before, 1);
 SHARED(uint, found_unknown, 1);

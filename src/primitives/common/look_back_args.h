@@ -4,13 +4,11 @@
 
 const uint LOOK_BACK_HEADER_WORDS = 32;  // The ticket, on a cache line of its own.
 
-// Looks at a pending tile before summing it. A healthy GPU needs a few; giving up early only adds traffic.
-const uint USUAL_PATIENCE = 48;
 const uint WAIT_FOREVER = 0xFFFFFFFFu;
 
 struct LookBack {
-    u64 states;  // Zeroed: the header, then two words for each word of each tile's sum.
-    uint patience;
+    u64 states;     // Zeroed: the header, then two words for each word of each tile's sum.
+    uint patience;  // Looks at a pending tile before summing it, or WAIT_FOREVER.
     uint unused;
 };
 

@@ -4,8 +4,7 @@
 
 #include "primitives/common/count.h"
 
-// Far enough for the data to arrive in time, and a few megabytes, so that it is still in the cache by then.
-const uint TILES_AHEAD = 160;
+TUNED(TILES_AHEAD, TUNING(tiles_ahead));
 
 // For the whole group, a cache line a thread: up to 32 KiB of a tile of an array, if the array has that tile.
 FN void prefetch_tile(u64 array, uint element_bytes, uint count, uint tile_size, uint tile) {

@@ -54,20 +54,20 @@ const Kernel& kernel_for(const Compact& compact, bool short_input) {
 }
 
 // A count on the device takes a dispatch of its own anyway, as the operation may overwrite it.
-bool is_short(const Compact& compact) {
-    return compact.count.maximum * compact.flag_bytes <= MOST_SHORT_FLAG_BYTES &&
+bool is_short(const Backend& backend, const Compact& compact) {
+    return compact.count.maximum * compact.flag_bytes <= backend.traits.tuning.short_flag_bytes &&
            compact.count.address == 0 && compact.flags % 16 == 0;
 }
 
 struct Layout {
     Layout(const Backend& backend, const Compact& compact, bool short_input, ScratchCarver& scratch)
-        : plan(backend, compact.count, scratch) {
+        : plan(backend, compact.count, scratch), chain{0, backend.traits.tuning.patience, 0} {
         plan.add_grid(short_input ? SHORT_COMPACT_TILE : COMPACT_TILE);
         if (!short_input) chain.states = plan.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2);
     }
 
     Plan plan;
-    LookBack chain{0, USUAL_PATIENCE, 0};
+    LookBack chain;
 };
 
 }  // namespace
@@ -98,7 +98,7 @@ Status compact(Commands& commands, const Compact& compact, Span scratch) try {
         return recording.record("compact", [&] { recording.call([loop, compact] { loop(compact); }); });
     }
     ScratchCarver carver(scratch);
-    const bool short_input = is_short(compact);
+    const bool short_input = is_short(backend, compact);
     const Layout layout(backend, compact, short_input, carver);
     ZLANE_TRY(check_scratch(backend, carver, compact.count));
     const CompactArgs args{layout.plan.count(),

@@ -10,7 +10,6 @@ const uint COMPACT_TILE = COMPACT_ROWS * PRIMITIVE_THREADS;
 
 const uint SHORT_COMPACT_ROWS = 8;
 const uint SHORT_COMPACT_TILE = SHORT_COMPACT_ROWS * PRIMITIVE_THREADS;
-const uint MOST_SHORT_FLAG_BYTES = 128 * 1024;
 
 struct CompactArgs {
     CountArg count;

@@ -33,8 +33,9 @@ const Kernel& short_kernel(Type type) {
 
 // Each group sums the input from its start, in 16-byte loads, while others already write. So the output
 // must be apart from the input, and the count, which could lie in the output, must not be on the device.
-bool is_short(const Scan& scan) {
-    return scan.type != Type::f32 && scan.count.maximum * size_of(scan.type) <= MOST_SHORT_SCAN_BYTES &&
+bool is_short(const Backend& backend, const Scan& scan) {
+    return scan.type != Type::f32 &&
+           scan.count.maximum * size_of(scan.type) <= backend.traits.tuning.short_scan_bytes &&
            scan.count.address == 0 && scan.input != scan.output && scan.input % 16 == 0;
 }
 
@@ -71,7 +72,7 @@ ScanRecorder::Method ScanRecorder::choose(const Backend& backend, const Scan& sc
 }
 
 ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarver& scratch)
-    : ScanRecorder(backend, scan, {scan.input == scan.output, is_short(scan)}, scratch) {}
+    : ScanRecorder(backend, scan, {scan.input == scan.output, is_short(backend, scan)}, scratch) {}
 
 ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement placement,
                            ScratchCarver& scratch)
@@ -88,7 +89,7 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement p
     plan_.add_grid(method_ == Method::summing_ahead ? SHORT_SCAN_TILE_BYTES / bytes : tile_size(scan.type));
     if (method_ == Method::single_pass) {
         args_.chain.states = plan_.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * bytes / 4);
-        args_.chain.patience = placement.in_place ? WAIT_FOREVER : USUAL_PATIENCE;
+        args_.chain.patience = placement.in_place ? WAIT_FOREVER : backend.traits.tuning.patience;
     } else if (method_ == Method::reduce_then_scan) {
         args_.tile_sums = scratch.take(u64(bytes) * plan_.max_tiles()).address;
     }

@@ -10,7 +10,6 @@ const uint SCAN_TILE_BYTES = 16 * SCAN_ROWS * PRIMITIVE_THREADS;
 
 const uint SHORT_SCAN_ROWS = 1;
 const uint SHORT_SCAN_TILE_BYTES = 16 * SHORT_SCAN_ROWS * PRIMITIVE_THREADS;
-const uint MOST_SHORT_SCAN_BYTES = 256 * 1024;
 
 const uint LEVEL_RUN = 4;  // Elements that a thread of the multi-level scan holds.
 const uint LEVEL_TILE = LEVEL_RUN * PRIMITIVE_THREADS;

@@ -1,5 +1,5 @@
 // Sorting a tile by one digit, into shared memory.
-// The includer sets KEY_WORDS, ROWS, and STAGED_WORDS an element.
+// The includer sets KEY_WORDS, RANKING_WAVES, ROWS, and STAGED_WORDS an element.
 //
 // Each wave holds a run of rows, a key a lane. The waves count their digits first; that gives each wave the
 // place of its first key in each bin, and the tile its histogram, early enough to publish before the slow
@@ -16,18 +16,18 @@
 
 STATIC_ASSERT(BINS == PRIMITIVE_THREADS);
 
-SHARED(uint, bin_counters, MAX_RANKING_WAVES* BINS);
-BULK_SHARED(uint, staged,
-            STAGED_WORDS* ROWS* PRIMITIVE_THREADS);  // All first words, then all second words...
+TUNED(RANKING_THREADS, RANKING_WAVES* WAVE_SIZE);
 
-FN uint ranking_waves() { return min(PRIMITIVE_THREADS / WAVE_SIZE, MAX_RANKING_WAVES); }
-FN uint ranking_threads() { return ranking_waves() * WAVE_SIZE; }
-FN bool holds_keys() { return ranking_threads() == PRIMITIVE_THREADS || wave_index() < ranking_waves(); }
+SHARED(uint, bin_counters, RANKING_WAVES* BINS);
+BULK_SHARED(uint, staged,
+            STAGED_WORDS* ROWS* RANKING_THREADS);  // All first words, then all second words...
+
+FN bool holds_keys() { return RANKING_THREADS == PRIMITIVE_THREADS || wave_index() < RANKING_WAVES; }
 
 // In the tile, of this thread's key of a row.
 FN uint held_index(uint row) { return (wave_index() * ROWS + row) * WAVE_SIZE + lane_index(); }
 
-FN uint staged_index(uint word, uint place) { return word * ROWS * PRIMITIVE_THREADS + place; }
+FN uint staged_index(uint word, uint place) { return word * ROWS * RANKING_THREADS + place; }
 
 // A key or a value of 0 to 2 `words`, from word `first` of its element on.
 FN void stage(uint place, uint first, uint words, u64 bits) {
@@ -43,7 +43,7 @@ FN u64 unstage(uint place, uint first, uint words) {
 // Follow it with a group_sync_shared().
 FN void clear_counters() {
     UNROLL
-    for (uint wave = 0; wave < MAX_RANKING_WAVES; ++wave) bin_counters[wave * BINS + thread_index()] = 0;
+    for (uint wave = 0; wave < RANKING_WAVES; ++wave) bin_counters[wave * BINS + thread_index()] = 0;
 }
 
 FN void count_key(uint bin) { atomic_add(bin_counters[wave_index() * BINS + bin], 1u); }
@@ -62,16 +62,16 @@ struct Bin {
 // For the whole group, once every key is counted: turns the counts into places.
 FN Bin place_bins() {
     group_sync_shared();
-    uint counts[MAX_RANKING_WAVES];
+    TUNED_ARRAY(uint, counts, RANKING_WAVES);
     Bin bin = {0, 0};
     UNROLL
-    for (uint wave = 0; wave < MAX_RANKING_WAVES; ++wave) {
+    for (uint wave = 0; wave < RANKING_WAVES; ++wave) {
         counts[wave] = bin.size;
         bin.size += bin_counters[wave * BINS + thread_index()];
     }
     bin.start = group_exclusive_add(bin.size);
     UNROLL
-    for (uint wave = 0; wave < MAX_RANKING_WAVES; ++wave) {
+    for (uint wave = 0; wave < RANKING_WAVES; ++wave) {
         bin_counters[wave * BINS + thread_index()] = bin.start + counts[wave];
     }
     group_sync_shared();

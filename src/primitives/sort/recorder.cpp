@@ -31,8 +31,24 @@ SortKernels kernels_for(const Sort& sort) {
             *std::array{&scatter_tiles_k2v0, &scatter_tiles_k2v1, &scatter_tiles_k2v2}[value_words]};
 }
 
-uint ranking_threads(const Backend& backend) {
-    return min(PRIMITIVE_THREADS, MAX_RANKING_WAVES * backend.info.wave_size);
+// For the macros of sort_args.h, which the kernels evaluate too.
+#define TUNING(column) backend.traits.tuning.column
+
+uint ranking_waves(const Backend& backend) {
+    return SORT_WAVES(backend.traits.shared_bytes, backend.info.wave_size);
+}
+
+uint tile_rows(const Backend& backend, uint key_words, uint value_words) {
+    return SORT_ROWS(backend.traits.shared_bytes, ranking_waves(backend), key_words, value_words);
+}
+
+#undef TUNING
+
+uint ranking_threads(const Backend& backend) { return ranking_waves(backend) * backend.info.wave_size; }
+
+bool sweeps_once(const Backend& backend, SortAlgorithm asked) {
+    return asked == SortAlgorithm::automatic ? backend.traits.forward_progress
+                                             : asked == SortAlgorithm::one_sweep;
 }
 
 }  // namespace
@@ -45,9 +61,7 @@ Status prepare_sort(Backend& backend, const Sort& sort) {
 }
 
 uint sort_tile_size(const Backend& backend, const Sort& sort) {
-    const uint rows =
-        SORT_ROWS(backend.traits.shared_bytes, size_of(sort.key_type) / 4, sort.value_bytes / 4);
-    return rows * ranking_threads(backend);
+    return tile_rows(backend, size_of(sort.key_type) / 4, sort.value_bytes / 4) * ranking_threads(backend);
 }
 
 uint one_tile_limit(const Backend& backend) { return ONE_TILE_ROWS * ranking_threads(backend); }
@@ -57,8 +71,7 @@ SortRecorder::SortRecorder(const Backend& backend, const Sort& sort, ScratchCarv
       passes_(sort, scratch),
       plan_(backend, sort.count, scratch),
       tile_size_(sort_tile_size(backend, sort)),
-      one_sweep_(backend.traits.forward_progress &&
-                 sort.options.algorithm != SortAlgorithm::count_then_scatter) {
+      one_sweep_(sweeps_once(backend, sort.options.algorithm)) {
     plan_.add_grid(tile_size_);
     const u64 table_words = u64(BINS) * plan_.max_tiles();
     if (one_sweep_) {

@@ -2,33 +2,51 @@
 // sorts it in shared memory, and stores each bin as a run. The variant sets KEY_WORDS and VALUE_WORDS.
 //
 // Where a tile's bins go is either in a table that has been scanned, or found by looking back, a thread for
-// each bin, as in Onesweep (Adinets and Merrill, 2022).
+// each bin, as in Onesweep (Adinets and Merrill, 2022). On a device that promises no forward progress, a
+// group that has waited long enough for an earlier tile counts that tile's keys itself, as in look_back.h.
+// That is safe because no pass writes the array that it reads.
 #include "dialect/group.h"
 #include "primitives/sort/sort_args.h"
 
 const uint STAGED_WORDS = KEY_WORDS + VALUE_WORDS;
-TUNED(ROWS, SORT_ROWS(SHARED_BYTES, KEY_WORDS, VALUE_WORDS));
+TUNED(RANKING_WAVES, SORT_WAVES(SHARED_BYTES, WAVE_SIZE));
+TUNED(ROWS, SORT_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS, VALUE_WORDS));
 
 #include "primitives/sort/ranking.h"
 
 // A bin's state in a tile is 0 while pending, then 1 plus its size, then this plus where it ends in the
 // output. With no bits set aside for flags, a count can pass 2^31.
 const uint FIRST_INCLUSIVE = 0x10000;
-// The smaller the tiles, the faster they come.
-TUNED(STATES_IN_FLIGHT, ROWS* STAGED_WORDS <= MOST_SCARCE_ROWS ? 4u : 2u);
+// Small tiles follow each other quickly, so more of them lie between a tile and the nearest that has ended.
+TUNED(STATES_IN_FLIGHT, ROWS* STAGED_WORDS <= TUNING(sort_scarce_rows) ? 4u : 2u);
+TUNED(PATIENCE, TUNING(patience));
 
 SHARED(uint, bin_targets, BINS);  // Added to a key's place in the tile, gives its place in the output.
 
+// How many tiles lie between the group's own and the nearest that a thread has given up waiting for.
+SHARED(uint, nearest_stall, 1);
+const uint NO_STALL = 0xFFFFFFFFu;
+
 FN u64 state_address(u64 table, uint tile) { return table + u64(4 * BINS) * tile + u64(4 * thread_index()); }
 
-// Where this thread's bin of a tile starts in the output. Tile 0 only ever publishes that.
-FN uint look_back(u64 table, uint tile) {
-    uint start = 0;
-    while (tile != 0) {
-        uint states[STATES_IN_FLIGHT];
+// The keys in this thread's bin of the tiles from `unknown` up to the group's own. Once no tile is unknown
+// it includes all lower bins, and so is where the bin starts in the output: tile 0 publishes only its ends.
+struct Progress {
+    uint before;
+    uint unknown;
+};
+
+// Stops when no tile is unknown or, without forward progress, when the nearest has been pending for too long.
+FN Progress gather(u64 table, Progress progress) {
+    uint start = progress.before;
+    uint tile = progress.unknown;
+    uint waits = 0;
+    while (tile != 0 && (FORWARD_PROGRESS || waits <= PATIENCE)) {
+        TUNED_ARRAY(uint, states, STATES_IN_FLIGHT);
         UNROLL
         for (uint i = 0; i < STATES_IN_FLIGHT; ++i)
             states[i] = load32_relaxed(state_address(table, tile - min(i + 1, tile)));
+        waits = states[0] == 0 ? waits + 1 : 0;
         bool going = true;
         UNROLL
         for (uint i = 0; i < STATES_IN_FLIGHT; ++i) {
@@ -39,28 +57,85 @@ FN uint look_back(u64 table, uint tile) {
             }
         }
     }
-    return start;
+    Progress reached = {start, tile};
+    return reached;
 }
 
-// For the whole group.
+// For the whole group: where this thread's bin of tile 0 starts in the output.
+FN uint first_bin_start(SortArgs args) {
+    return group_exclusive_add(WordArray(args.header).at[args.pass * BINS + thread_index()]);
+}
+
+FN void publish_end(SortArgs args, uint tile, uint end) {
+    store32_relaxed(state_address(args.table, tile), FIRST_INCLUSIVE + end);
+}
+
+// For the whole group: the size of this thread's bin in another group's tile, which is whole.
+// It counts in `bin_targets`, which is not in use yet.
+FN uint count_tile(SortArgs args, uint tile) {
+    Digit digit = digit_of_pass(args.digits, args.pass);
+    bin_targets[thread_index()] = 0;
+    group_sync_shared();
+    if (thread_index() == 0) nearest_stall[0] = NO_STALL;  // Every thread has read it.
+    for (uint index = thread_index(); index < ROWS * RANKING_THREADS; index += PRIMITIVE_THREADS) {
+        Key key = Key(load_element(args.arrays.keys, KEY_WORDS, tile * ROWS * RANKING_THREADS + index));
+        atomic_add(bin_targets[bin_of(to_ordered(key, source_order(args)), digit)], 1u);
+    }
+    group_sync_shared();
+    return bin_targets[thread_index()];
+}
+
+// For the whole group, of a tile after the first. A stalled group may have published some bins and not
+// others, so threads can give up at different tiles. The group counts the nearest of those, and all go on.
+FN uint look_back_unaided(SortArgs args, uint tile, uint size) {
+    Progress progress = {0, tile};
+    bool published = false;
+    for (;;) {
+        progress = gather(args.table, progress);
+        if (progress.unknown != 0) {
+            atomic_min(nearest_stall[0], tile - progress.unknown);
+        } else if (!published) {
+            publish_end(args, tile, progress.before + size);
+            published = true;
+        }
+        group_sync_shared();
+        uint distance = per_lane(nearest_stall[0]);
+        if (distance == NO_STALL) return progress.before;
+        uint stalled = tile - 1 - distance;
+        uint keys = count_tile(args, stalled);
+        if (stalled == 0) keys += first_bin_start(args);
+        if (progress.unknown == stalled + 1) {
+            progress.before += keys;
+            progress.unknown = stalled;
+        }
+    }
+}
+
+// For the whole group: where this thread's bin of the tile starts in the output.
 FN uint find_bin_target(SortArgs args, uint tile, uint tiles, uint size) {
     if (args.header == 0) return uint(load_element(args.table, 1, thread_index() * tiles + tile));
-    uint start = look_back(args.table, tile);
-    if (tile == 0) start = group_exclusive_add(WordArray(args.header).at[args.pass * BINS + thread_index()]);
-    store32_relaxed(state_address(args.table, tile), FIRST_INCLUSIVE + start + size);
+    uint start = 0;
+    if (FORWARD_PROGRESS || tile == 0) {
+        Progress none = {0, tile};
+        start = gather(args.table, none).before;
+        if (tile == 0) start = first_bin_start(args);
+        publish_end(args, tile, start + size);
+    } else {
+        start = look_back_unaided(args, tile, size);
+    }
     if (args.next_table != 0) store32(state_address(args.next_table, tile), 0);
     return start;
 }
 
 // A thread's elements of a tile.
 struct Rows {
-    u64 at[ROWS];
+    TUNED_ARRAY(u64, at, ROWS);
 };
 
 // Past the tile's `size` they are `padding`.
 FN void load_rows(u64 array, uint words, uint tile, uint size, u64 padding, INOUT(Rows) rows) {
-    u64 first = element_address(array, words, tile * ROWS * ranking_threads() + held_index(0));
-    if (size == ROWS * ranking_threads()) {
+    u64 first = element_address(array, words, tile * ROWS * RANKING_THREADS + held_index(0));
+    if (size == ROWS * RANKING_THREADS) {
         UNROLL
         for (uint row = 0; row < ROWS; ++row) rows.at[row] = load_element(first, words, row * WAVE_SIZE);
         return;
@@ -108,8 +183,8 @@ FN uint own_places() { return WAVE_SIZE + 1 - sector_elements(); }
 // `plain` is a constant at each call: the tile is whole, and its keys are stored as they are.
 FN void store_tile(SortArgs args, uint size, bool plain) {
     Digit digit = digit_of_pass(args.digits, args.pass);
-    uint tile_size = ROWS * ranking_threads();
-    uint step = own_places() * ranking_waves();
+    uint tile_size = ROWS * RANKING_THREADS;
+    uint step = own_places() * RANKING_WAVES;
     UNROLL
     for (uint first = 0; first < tile_size; first += step) {
         uint place = first + wave_index() * own_places() + lane_index();
@@ -133,7 +208,7 @@ FN void scatter_tile(SortArgs args, uint tile, uint tiles, uint size) {
     bin_targets[thread_index()] = find_bin_target(args, tile, tiles, bin.size) - bin.start;
     group_sync_shared();
     if (!holds_keys()) return;
-    if (size == ROWS * ranking_threads() && !changes_keys(target_order(args))) {
+    if (size == ROWS * RANKING_THREADS && !changes_keys(target_order(args))) {
         store_tile(args, size, true);
     } else {
         store_tile(args, size, false);
@@ -142,13 +217,14 @@ FN void scatter_tile(SortArgs args, uint tile, uint tiles, uint size) {
 
 LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     uint count = read_count(args.count);
-    uint tile_size = ROWS * ranking_threads();
+    uint tile_size = ROWS * RANKING_THREADS;
     uint tiles = (count + tile_size - 1) / tile_size;
     for (uint turn = group_index(); turn < tiles; turn += group_count()) {
         // A ticket makes sure that the tiles this one waits for have started.
         uint tile = turn;
         if (args.header != 0 && thread_index() == 0)
             tile = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
+        if (!FORWARD_PROGRESS && thread_index() == 0) nearest_stall[0] = NO_STALL;
         clear_counters();
         tile = group_broadcast(tile);
         scatter_tile(args, tile, tiles, size_of_tile(count, tile_size, tile));

@@ -22,11 +22,6 @@ Status check_shape(const Backend& backend, const Sort& sort) {
                                             std::to_string(end) + " are not a range of a key of " +
                                             std::to_string(width) + " bits"};
     }
-    if (sort.options.algorithm == SortAlgorithm::one_sweep && backend.info.kind != DeviceKind::cpu &&
-        !backend.traits.forward_progress) {
-        return {Code::device_unavailable,
-                "one_sweep could hang " + backend.info.id + ", which promises no forward progress"};
-    }
     return check_count("Sort::count", sort.count);
 }
 

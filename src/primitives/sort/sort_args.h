@@ -8,27 +8,25 @@ const uint DIGIT_BITS = 8;
 const uint BINS = 1u << DIGIT_BITS;  // A thread for each.
 const uint MAX_PASSES = 64 / DIGIT_BITS;
 
-// Each wave that holds keys needs a counter for each bin, so where waves are narrow only some of them do.
-const uint MAX_RANKING_WAVES = 8;
-
-// Keys that a thread holds, with their values. Memory is slow to take short runs of stores, so tiles are as
-// long as shared memory and the registers of two groups allow. Macros, as GLSL sizes arrays by them.
-const uint RANKING_SHARED_BYTES = 10 * 1024;  // Besides the tile.
-const uint MOST_NARROW_ROWS = 48;
-const uint MOST_WIDE_ROWS = 32;
-const uint MOST_HELD_WORDS = 88;
-// Where shared memory is scarce, lone narrow keys gain more from a third resident group than from more rows.
+// The shape of a tile, from the device and its TUNING(). These are macros, as GLSL sizes arrays by them.
 const uint SCARCE_SHARED_BYTES = 48 * 1024;
-const uint MOST_SCARCE_ROWS = 22;
-#define LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define TILE_WORDS(shared_bytes) \
-    LESSER(((shared_bytes)-RANKING_SHARED_BYTES) / (4 * PRIMITIVE_THREADS), MOST_HELD_WORDS)
-#define MOST_ROWS(shared_bytes, key_words, value_words)                               \
-    ((key_words) == 2                                              ? MOST_WIDE_ROWS   \
-     : (value_words) == 0 && (shared_bytes) <= SCARCE_SHARED_BYTES ? MOST_SCARCE_ROWS \
-                                                                   : MOST_NARROW_ROWS)
-#define SORT_ROWS(shared_bytes, key_words, value_words)              \
-    LESSER(TILE_WORDS(shared_bytes) / ((key_words) + (value_words)), \
+const uint MOST_SCARCE_WAVES = 8;  // With more, sort_one_tile may not fit in scarce shared memory.
+
+// Each wave that holds keys needs a counter for each bin, so where waves are narrow only some of them do.
+#define SORT_WAVES(shared_bytes, wave_size) \
+    LESSER(PRIMITIVE_THREADS / (wave_size), \
+           LESSER(TUNING(sort_waves), (shared_bytes) <= SCARCE_SHARED_BYTES ? MOST_SCARCE_WAVES : BINS))
+
+// Words that a thread has room for, beside those counters and two small arrays.
+#define TILE_WORDS(shared_bytes, waves) \
+    LESSER(((shared_bytes)-4 * BINS * ((waves) + 2)) / (4 * PRIMITIVE_THREADS), TUNING(sort_words))
+#define MOST_ROWS(shared_bytes, key_words, value_words)                                       \
+    ((key_words) == 2                                              ? TUNING(sort_wide_rows)   \
+     : (value_words) == 0 && (shared_bytes) <= SCARCE_SHARED_BYTES ? TUNING(sort_scarce_rows) \
+                                                                   : TUNING(sort_narrow_rows))
+// Keys that a thread holds, with their values.
+#define SORT_ROWS(shared_bytes, waves, key_words, value_words)              \
+    LESSER(TILE_WORDS(shared_bytes, waves) / ((key_words) + (value_words)), \
            MOST_ROWS(shared_bytes, key_words, value_words))
 const uint ONE_TILE_ROWS = 8;
 

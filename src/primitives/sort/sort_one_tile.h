@@ -4,11 +4,12 @@
 
 #define KEY_WORDS 2
 const uint STAGED_WORDS = 2;
+TUNED(RANKING_WAVES, SORT_WAVES(SHARED_BYTES, WAVE_SIZE));
 const uint ROWS = ONE_TILE_ROWS;
 
 #include "primitives/sort/ranking.h"
 
-SHARED(u16, staged_origins, ROWS* PRIMITIVE_THREADS);
+SHARED(u16, staged_origins, ROWS* RANKING_THREADS);
 
 struct Held {
     u64 keys[ROWS];

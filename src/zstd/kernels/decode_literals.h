@@ -8,15 +8,17 @@
 const uint STAGED_VECTORS = 8;
 // HUFFMAN_CELLS and one more, padded to an odd number of words to spread over the banks.
 const uint CELLS_PER_BLOCK = 654;
-const uint STAGING_LANES = ENTROPY_THREADS;
-const uint WORKSPACE_CELLS = LITERAL_BLOCKS * CELLS_PER_BLOCK;
+TUNED(LITERAL_BLOCKS, TUNING(literal_blocks));
+TUNED(STAGING_LANES, 4 * LITERAL_BLOCKS);
+TUNED(WORKSPACE_CELLS, LITERAL_BLOCKS* CELLS_PER_BLOCK);
+TUNED_ASSERT(STAGING_LANES <= ENTROPY_THREADS);
 
 #include "zstd/kernels/common/shared_workspace.h"
 #include "zstd/kernels/common/staged_bits.h"
 
 // Until the tables are full nothing is staged, and that memory holds the lists, four symbols a word.
 const uint LIST_WORDS = 256 / 4 + 1;  // Odd too.
-STATIC_ASSERT(LITERAL_BLOCKS* LIST_WORDS <= 4 * STAGED_VECTORS * STAGING_LANES);
+TUNED_ASSERT(LITERAL_BLOCKS* LIST_WORDS <= 4 * STAGED_VECTORS * STAGING_LANES);
 
 struct SymbolList {
     uint first;
@@ -110,7 +112,8 @@ KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {
             group_broadcast(thread_index() == 0 ? take_places(args, LITERAL_QUEUE, LITERAL_BLOCKS) : 0);
         if (first >= queue_length(args, LITERAL_QUEUE)) break;
 
-        uint block = queued_block(args, LITERAL_QUEUE, first + slot);
+        bool idle = STAGING_LANES < ENTROPY_THREADS && slot >= LITERAL_BLOCKS;
+        uint block = idle ? NONE : queued_block(args, LITERAL_QUEUE, first + slot);
         if (block != NONE && part == 0) set_cell(space, LOG_CELL, read_tree(args, block, space, sorted));
         group_sync_shared();
         uint log = block == NONE ? 0 : cell(space, LOG_CELL);

@@ -19,10 +19,10 @@ const uint FEEDER = 1;
 const uint FINISHER = 2;
 
 const uint QUEUE = SMALL_TABLES != 0 ? SMALL_SEQUENCE_QUEUE : SEQUENCE_QUEUE;
-// An instruction costs the same however few lanes have a block, so groups are large: but three still fit in
-// an H100's multiprocessor.
-TUNED(GROUP_SHARED_BYTES, SHARED_BYTES < 75 * 1024 ? SHARED_BYTES : 75u * 1024);
-TUNED(RING_LANES, SMALL_TABLES != 0 || SHARED_BYTES > 48 * 1024 ? 32u : 16u);
+TUNED(GROUP_SHARED_BYTES, LESSER(SHARED_BYTES, TUNING(sequence_shared_bytes)));
+TUNED(MOST_BLOCKS, SMALL_TABLES != 0 ? TUNING(small_sequence_blocks) : TUNING(sequence_blocks));
+// No more than 16 blocks with large tables fit in 48 KiB, so more rings would only take their room.
+TUNED(RING_LANES, LESSER(MOST_BLOCKS, SMALL_TABLES != 0 || GROUP_SHARED_BYTES > 48 * 1024 ? 32u : 16u));
 
 // A round outlasts the feeder's loads, and the ring holds three rounds of usual sequences.
 const uint ROUND_SEQUENCES = 24;
@@ -38,7 +38,7 @@ const uint CELLS_PER_BLOCK = FIRST_TABLE_CELL + (SMALL_TABLES != 0 ? SMALL_TABLE
 // The ring, the three arrays of marks, and the small arrays below and of dialect/group.h.
 TUNED(OTHER_SHARED_BYTES, 4 * ((RING_WORDS + 4 + 3 * 2) * RING_LANES + LENGTH_CODES + 3));
 TUNED(BLOCKS_THAT_FIT, (GROUP_SHARED_BYTES - OTHER_SHARED_BYTES) / (2 * CELLS_PER_BLOCK));
-TUNED(GROUP_BLOCKS, BLOCKS_THAT_FIT < RING_LANES ? BLOCKS_THAT_FIT : RING_LANES);
+TUNED(GROUP_BLOCKS, LESSER(BLOCKS_THAT_FIT, RING_LANES));
 TUNED(WORKSPACE_CELLS, GROUP_BLOCKS* CELLS_PER_BLOCK);
 
 SHARED(uint, length_codes, LENGTH_CODES);
@@ -50,7 +50,8 @@ FN uint length_code(uint code) { return length_codes[code]; }
 #include "zstd/format/sequences.h"
 
 STATIC_ASSERT(FIRST_TABLE_CELL >= 2 * ROUND_SEQUENCES * NOTE_CELLS && ROUND_SEQUENCES % STEPS_AT_ONCE == 0);
-STATIC_ASSERT(CELLS_PER_BLOCK % 4 == 2 && GROUP_BLOCKS >= MIN_SEQUENCE_BLOCKS);
+STATIC_ASSERT(CELLS_PER_BLOCK % 4 == 2);
+TUNED_ASSERT(GROUP_BLOCKS >= LESSER(LEAST_SEQUENCE_ROOM, MOST_BLOCKS));
 
 // What each block had reached at the end of the last even round, and of the last odd one.
 SHARED(uint, stepped_counts, 2 * RING_LANES);

@@ -1,13 +1,14 @@
 // Executes the frames that are too large for one wave and too many to chase. A group takes a frame.
 //
-// It is a chase in shared memory, a round of 8 KiB at a time. Each wave expands its share of the round into
-// cells: values, and pointers into the shares before it. Then all threads follow the pointers, and store.
+// It is a chase in shared memory, a round of some KiB at a time. Each wave expands its share of the round
+// into cells: values, and pointers into the shares before it. Then all threads follow the pointers, and
+// store.
 //
 // In: records, literals and placed blocks. Out: the frames' content.
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
-const uint ROUND_BYTES = 8192;
+TUNED(ROUND_BYTES, TUNING(round_bytes));
 const uint CELLS_IN_FLIGHT = 8;  // For each thread.
 
 SHARED(i16, round_cells, ROUND_BYTES);

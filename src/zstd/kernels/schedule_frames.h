@@ -9,6 +9,9 @@
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
+TUNED(GROUP_SPEEDUP, TUNING(group_speedup));
+TUNED(IN_ORDER_SPEEDUP, TUNING(in_order_speedup));
+
 // The first size class whose frames are chased, and the first whose frames get a group.
 struct Thresholds {
     uint chased;

@@ -9,8 +9,7 @@
 const uint DECODE_THREADS = 128;
 // In a group for literals, and in each role for sequences. Shared memory limits those long before threads do.
 const uint ENTROPY_THREADS = 32;
-const uint LITERAL_BLOCKS = ENTROPY_THREADS / 4;  // In a group.
-const uint MIN_SEQUENCE_BLOCKS = 9;               // Likewise, in 32 KiB.
+const uint LEAST_SEQUENCE_ROOM = 9;  // Blocks that a group has room for in 32 KiB.
 // What libzstd's three tables come to for up to 1,024 sequences.
 const uint SMALL_TABLE_CELLS = 3 * 128;
 
@@ -19,10 +18,6 @@ const uint NONE = 0xFFFFFFFFu;
 const uint SEGMENT_BYTES = 4096;  // What one wave expands of a chased frame.
 const uint STRIP_CELLS = 1024;    // What one group resolves of it.
 const uint MIN_CHASED_BYTES = 4 * SEGMENT_BYTES;
-
-// Of executing frames in order.
-const uint GROUP_SPEEDUP = 3;     // Over one wave.
-const uint IN_ORDER_SPEEDUP = 3;  // Over a chase, where there are frames enough to fill the device.
 
 // zlane::Item and zlane::ItemResult.
 struct BatchItem {

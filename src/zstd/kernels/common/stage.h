@@ -40,7 +40,7 @@ FN void fail(DecodeArgs args, uint reason, uint block) {
 
 // Whether no earlier stage than the one that finds `reason` has failed the item.
 FN bool reaches(DecodeArgs args, uint item, uint reason) {
-    return args.states.at[item].failure >= failure_key(reason, 0);
+    return atomic_load(args.states.at[item].failure) >= failure_key(reason, 0);
 }
 
 #endif

@@ -20,21 +20,23 @@
 #include "zstd/kernels/common/records.h"
 #include "zstd/kernels/common/stage.h"
 
-const uint TILE_ROWS = 8;
+TUNED(TILE_ROWS, TUNING(execute_rows));
 const int LINK = 1 << 30;  // Plus the position in the tile of the byte to copy.
 
 // A register for each row.
 struct Rows {
-    int at[TILE_ROWS];
+    TUNED_ARRAY(int, at, TILE_ROWS);
 };
 
-// For each wave, first the runs of its tile, and then in their place its cells.
-SHARED(uint, tiles, TILE_ROWS* DECODE_THREADS);
+// For each wave, first the runs of its tile, up to two a lane, and then in their place its cells.
+const uint RUN_WORDS = 3;
+TUNED(LANE_WORDS, TILE_ROWS > 2 * RUN_WORDS ? TILE_ROWS : 2 * RUN_WORDS);
+SHARED(uint, tiles, LANE_WORDS* DECODE_THREADS);
 // For each wave, a bit for each byte that starts a run; zeros between uses. Each row has whole words.
-SHARED(uint, run_starts, TILE_ROWS* DECODE_THREADS / (LEAST_WAVE_SIZE < 32 ? LEAST_WAVE_SIZE : 32));
+SHARED(uint, run_starts, TILE_ROWS* DECODE_THREADS / (WAVE_SIZE < 32 ? WAVE_SIZE : 32));
 
 FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
-FN uint tile_index(uint position) { return wave_index() * tile_bytes() + position; }
+FN uint tile_index(uint position) { return wave_index() * (LANE_WORDS * WAVE_SIZE) + position; }
 
 FN uint row_words() { return (WAVE_SIZE + 31) / 32; }
 FN uint starts_index(uint word) { return wave_index() * TILE_ROWS * row_words() + word; }
@@ -52,10 +54,9 @@ struct Run {
     u64 origin;     // Plus a byte's position in the tile, the address of its source.
     uint distance;  // Back to that source, or NOT_A_MATCH.
 };
-// Puts a source before all else. A match that is as far is listed as one less.
+// The distance of literals. It puts their source before all the output, so they are loaded from `origin`.
+// To tell the two apart, a match at the largest offset is listed as one byte nearer, which is far enough.
 const uint NOT_A_MATCH = MAX_WINDOW;
-const uint RUN_WORDS = 3;
-STATIC_ASSERT(2 * RUN_WORDS <= TILE_ROWS);
 
 FN void list_run(uint index, uint position, u64 origin, uint distance) {
     uint at = tile_index(RUN_WORDS * index);
@@ -277,7 +278,7 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
 FN void copy_bytes(Sink sink, u64 source, uint stride, uint size) {
     for (uint done = 0; done < size; done += tile_bytes()) {
         uint first = done + lane_index();
-        int values[TILE_ROWS];
+        TUNED_ARRAY(int, values, TILE_ROWS);
         UNROLL
         for (uint row = 0; row < TILE_ROWS; ++row) {
             uint position = first + row * WAVE_SIZE;
