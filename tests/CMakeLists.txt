@@ -26,6 +26,7 @@ add_executable(zlane-tests
   support/guarded.cpp
   support/loads.cpp
   support/samples.cpp
+  vendors/rows_test.cpp
   ${arrays_tests}
   ${zstd_tests})
 # Compiling and linting GoogleTest's headers for each file would take longer than running the tests.
@@ -76,11 +77,12 @@ function(validated name)
 endfunction()
 
 if(ZLANE_WITH_VULKAN)
-  # The variable gives lavapipe wave sizes of 8, 4 and 16. Other drivers ignore it.
+  # The first variable gives lavapipe wave sizes of 8, 4 and 16. Other drivers ignore it.
   zlane_gpu_test(vulkan vulkan LP_NATIVE_VECTOR_WIDTH=256)
-  zlane_gpu_test(vulkan-narrow vulkan LP_NATIVE_VECTOR_WIDTH=128)
-  zlane_gpu_test(vulkan-wide vulkan LP_NATIVE_VECTOR_WIDTH=512)
+  zlane_gpu_test(vulkan-narrow vulkan LP_NATIVE_VECTOR_WIDTH=128 ZLANE_TUNING=intel)
+  zlane_gpu_test(vulkan-wide vulkan LP_NATIVE_VECTOR_WIDTH=512 ZLANE_TUNING=amd)
   validated(vulkan)
+  include(vendors/targets.cmake)
 endif()
 
 set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
