@@ -19,8 +19,6 @@ layout(constant_id = 3) const bool SOFTWARE = false;
 
 #include "dialect/tuning.glsl"
 
-const uint LEAST_WAVE_SIZE = WAVE_SIZE;
-
 #define i16 int16_t
 #define u16 uint16_t
 #define u64 uint64_t

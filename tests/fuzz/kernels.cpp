@@ -6,7 +6,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     using namespace zlane;
     constexpr std::size_t max_output = 40'000;  // Enough to be chased, and quick to simulate.
     static const Device cpu = *Device::open("cpu");
-    const Device simulated = simulator::open({.wave_size = 4U << size % 6, .resident_groups = 2});
+    const detail::VendorTuning& row = detail::vendor_tunings[size / 6 % detail::vendor_tunings.size()];
+    const Device simulated =
+        simulator::open({.wave_size = 4U << size % 6, .resident_groups = 2, .tuning = row});
 
     const fuzz::WithDictionary input({data, size});
     const auto decode_on = [&](const Device& device) {
