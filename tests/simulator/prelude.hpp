@@ -15,9 +15,9 @@
 #define TUNING(column) (::zlane::simulator::position.tuning->column)
 
 // What a GPU knows when it compiles a kernel is set here as each lane starts, so one build runs every row.
-#define TUNED(name, value)                \
-    static thread_local uint name;        \
-    FN uint name##_now() { return name; } \
+#define TUNED(name, value)                    \
+    static thread_local uint name;            \
+    inline uint name##_now() { return name; } \
     static const bool name##_tuned = add_tuning_step([] { (name) = (value); })
 #define TUNED_ASSERT(condition) TUNED_ASSERT_AT(__COUNTER__, condition)
 #define TUNED_ASSERT_AT(number, condition) TUNED_ASSERT_NUMBERED(number, condition)
