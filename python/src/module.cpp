@@ -16,7 +16,8 @@ void raise_failure(const std::exception_ptr& thrown, void* error_for) {
 }
 
 auto fields_of(const DeviceInfo& info) {
-    return std::tuple(info.id, info.name, info.wave_size, info.memory_bytes, info.software, info.problem);
+    return std::tuple(info.id, info.name, info.wave_size, info.memory_bytes, info.software, info.problem,
+                      info.limitation);
 }
 
 auto list_fields() {
@@ -107,7 +108,9 @@ NB_MODULE(_native, module) {
     bind_device(module);
     bind_commands(module);
     bind_arrays(module);
+    bind_chunked(module);
     bind_decoding(module);
     bind_loading(module);
     bind_primitives(module);
+    bind_seeking(module);
 }
