@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Compiles every kernel for AMD's and Intel's GPUs with Mesa's drivers, which need no GPU for it, and fails if one
 # crashes or a figure is worse than docs/tuning.md promises. Arguments choose kernels by the start of their names.
-# The figures are left in build/dev/vendors/. It needs Debian 12 or later, or a relative with Mesa 25.
+# The figures are left in build/dev/vendors/. It needs Debian 12, whose backports have Mesa 25.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/setup.sh
@@ -12,12 +12,9 @@ figures=build/dev/vendors
 # Unpacked and not installed, so that the machine's own drivers stay as they are.
 fetch_mesa() {
   [[ ! -e $mesa/installed ]] || return 0
-  local suite mirror
-  # shellcheck source=/dev/null
-  suite=$(. /etc/os-release && echo "$VERSION_CODENAME")
+  local suite=bookworm-backports mirror
   # shellcheck disable=SC2016  # apt expands this.
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: $suite" | sed -n 1p)
-  [[ $suite != bookworm ]] || suite=bookworm-backports
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: bookworm" | sed -n 1p)
   say "Unpacking Mesa from $suite into $mesa"
   rm -rf "$mesa"
   mkdir -p "$mesa"/apt/lists/partial
@@ -58,6 +55,10 @@ expect() {
     }' "$figures/$1.tsv" >&2 || failed=1
 }
 
+if ! grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
+  echo "scripts/vendor-compilers.sh needs Debian 12" >&2
+  exit 1
+fi
 kernels=("$@")
 install_packages "${build_packages[@]}" "${test_packages[@]}" libelf1 libllvm15 libwayland-client0 libx11-xcb1 \
   libxcb-dri3-0 libxcb-present0 libxcb-randr0 libxcb-shm0 libxcb-sync1 libxcb-xfixes0 libxshmfence1
