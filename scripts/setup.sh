@@ -36,6 +36,29 @@ install_from_conda_forge() {
   "$client" create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null && touch "$prefix/installed"
 }
 
+# unpack_from_debian PREFIX SUITE PACKAGE...: packages of another suite, which leave the system's own as they are.
+# Afterwards PREFIX/version has the version of the first.
+unpack_from_debian() (
+  prefix=$1 suite=$2
+  shift 2
+  [[ ! -s $prefix/version ]] || exit 0
+  say "Unpacking $1 from Debian's $suite into $prefix"
+  # shellcheck disable=SC2016 # apt expands it.
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+    "Release: $(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" | sed -n 1p)
+  rm -rf "$prefix"
+  mkdir -p "$prefix/apt/lists/partial"
+  cd "$prefix/apt" || exit
+  echo "deb [target=Packages] $mirror $suite main" >sources.list
+  apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$PWD/lists"
+    -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update
+  "${apt[@]}" download "${@/%//$suite}"
+  for package in *.deb; do dpkg -x "$package" "$prefix"; done
+  dpkg-deb -f "$1"_*.deb Version >"$prefix/version"
+  rm -rf "$prefix/apt"
+)
+
 # The version of zstd that zlane is compared with: its verdicts on damage and its command line differ from older ones.
 zlane_zstd=$zlane_cache/zstd
 install_zstd() {

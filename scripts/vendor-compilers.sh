@@ -9,26 +9,6 @@ cd "$(dirname "$0")/.."
 mesa=$zlane_cache/mesa
 figures=build/dev/vendors
 
-# Unpacked and not installed, so that the machine's own drivers stay as they are.
-fetch_mesa() {
-  [[ ! -e $mesa/installed ]] || return 0
-  local suite=bookworm-backports mirror
-  # shellcheck disable=SC2016  # apt expands this.
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' "Release: bookworm" | sed -n 1p)
-  say "Unpacking Mesa from $suite into $mesa"
-  rm -rf "$mesa"
-  mkdir -p "$mesa"/apt/lists/partial
-  echo "deb $mirror $suite main" >"$mesa/apt/sources.list"
-  local apt=(apt-get -qq -o Dir::Etc::sourcelist="$mesa/apt/sources.list" -o Dir::Etc::sourceparts=-
-    -o Dir::State::lists="$mesa/apt/lists" -o Dir::Cache="$mesa/apt" -o APT::Sandbox::User="$(id -un)")
-  "${apt[@]}" update
-  (cd "$mesa/apt" && "${apt[@]}" download -t "$suite" mesa-vulkan-drivers mesa-drm-shim libdrm2 libdrm-amdgpu1 libdrm-dev)
-  for package in "$mesa"/apt/*.deb; do dpkg -x "$package" "$mesa"; done
-  dpkg-deb -f "$mesa"/apt/mesa-vulkan-drivers_*.deb Version >"$mesa/version"
-  rm -r "$mesa/apt"
-  touch "$mesa/installed"
-}
-
 # compile GPU DRIVER VARIABLE=VALUE...
 compile() {
   local gpu=$1 driver
@@ -62,7 +42,7 @@ fi
 kernels=("$@")
 install_packages "${build_packages[@]}" "${test_packages[@]}" libelf1 libllvm15 libwayland-client0 libx11-xcb1 \
   libxcb-dri3-0 libxcb-present0 libxcb-randr0 libxcb-shm0 libxcb-sync1 libxcb-xfixes0 libxshmfence1
-fetch_mesa
+unpack_from_debian "$mesa" bookworm-backports mesa-vulkan-drivers mesa-drm-shim libdrm2 libdrm-amdgpu1 libdrm-dev
 libraries=$(dirname "$mesa"/usr/lib/*/libvulkan_radeon.so)
 [[ -e build/dev/build.ninja ]] || cmake --preset dev >/dev/null
 cmake --build --preset dev --target zlane-kernel-figures

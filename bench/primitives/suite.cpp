@@ -12,11 +12,12 @@ constexpr Recipe unshuffling(const char* name, Shuffle shuffle, std::uint32_t el
         .name = name, .primitive = Primitive::unshuffle, .shuffle = shuffle, .element_bytes = element_bytes};
 }
 
-constexpr std::array<Recipe, 16> recipes{{
+constexpr std::array<Recipe, 17> recipes{{
     {"scan", Primitive::scan},
     {"scan-reduce", Primitive::scan, Type::u32, false, false, unsigned(ScanAlgorithm::reduce_then_scan)},
     {"scan-levels", Primitive::scan, Type::u32, false, false, unsigned(ScanAlgorithm::multi_level)},
     {"sort", Primitive::sort},
+    {"sort-one-sweep", Primitive::sort, Type::u32, false, false, unsigned(SortAlgorithm::one_sweep)},
     {"sort-no-wait", Primitive::sort, Type::u32, false, false, unsigned(SortAlgorithm::count_then_scatter)},
     {"sort-skewed", Primitive::sort, Type::u32, false, true},
     {"sort-pairs", Primitive::sort, Type::u32, true},
