@@ -19,7 +19,10 @@ else
   [[ ${CI:-} != true ]] || exit 1
 fi
 if [[ $* == --all ]]; then
-  build dev "${validation[@]}" -DZLANE_WERROR="${CI:-false}"
+  # Each architecture takes a minute or more. Where none can run, the oldest and the H100's stand for the rest.
+  architectures=()
+  command -v nvidia-smi >/dev/null || architectures=('-DZLANE_CUDA_ARCHITECTURES=75;90')
+  build dev "${validation[@]}" "${architectures[@]}" -DZLANE_WERROR="${CI:-false}"
   zlane=build/dev/bin/zlane
 else
   # Compiling the CUDA kernels takes minutes, which is wasted where they cannot run.

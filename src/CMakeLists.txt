@@ -68,6 +68,9 @@ target_compile_definitions(zlane-objects PRIVATE
   ZLANE_VERSION="${PROJECT_VERSION}" ZLANE_WITH_CUDA=${ZLANE_WITH_CUDA} ZLANE_WITH_VULKAN=${ZLANE_WITH_VULKAN})
 set_target_properties(zlane-objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+if(ZLANE_SANITIZE)  # Instrumenting the standard library's templates anew for each file is most of that build.
+  set_target_properties(zlane-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+endif()
 
 add_library(zlane $<TARGET_OBJECTS:zlane-objects>)
 add_library(zlane::zlane ALIAS zlane)
