@@ -64,7 +64,7 @@ zlane_test(host "-*/*")
 zlane_test(cpu "*/cpu")
 if(ZLANE_BUILD_SIMULATOR)
   zlane_test(simulator-32 "*/sim32")
-  foreach(wave 4 64 128)
+  foreach(wave 128 64 4)  # The slowest starts first.
     zlane_test(simulator-${wave} "*/sim${wave}-${planning}")
   endforeach()
 endif()
