@@ -8,7 +8,6 @@ from zarr.core.sync import sync
 
 from ._array import Array
 from ._chunked import Layout, Reading, prepare_result, result_dtype
-from ._errors import DecodeError, Status
 from ._selection import SelectionLike, select
 from ._zarr_layout import Sharding, format_2_layout, format_3_layout
 from ._zarr_sizes import configured_limit
@@ -50,8 +49,7 @@ def read_selection(array: Any, selection: SelectionLike, **options: Any) -> Arra
         raise TypeError(f"array must be a zarr.Array, not {type(array).__name__}")
     layout, sharding = _layout_of(array.metadata)
     if (limit := configured_limit()) and layout.chunk_bytes > limit.nbytes:
-        message = f"a chunk decodes to more than the {limit.nbytes} bytes that {limit.source} allows"
-        raise DecodeError(message, Status.OUTPUT_TOO_SMALL)
+        raise limit.exceeded()
     positions, shape = select(selection, array.shape)
     result, device = prepare_result(shape, result_dtype(layout.dtype), layout.chunk_bytes, **options)
     if not result.nbytes:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import zarr
 import zarr.codecs
 
+from ._errors import DecodeError, Status
+
 BATCH_SIZE = 256
 _CONFIG_KEY = "codec_pipeline.max_decompressed_nbytes"
 
@@ -15,6 +17,10 @@ class Limit(NamedTuple):
     nbytes: int
     source: str
     """Who says so, for the error message."""
+
+    def exceeded(self, index: int = 0) -> DecodeError:
+        message = f"a chunk decodes to more than the {self.nbytes} bytes that {self.source} allows"
+        return DecodeError(message, Status.OUTPUT_TOO_SMALL, index)
 
 
 def chunk_bytes(spec: Any) -> int:

@@ -18,7 +18,7 @@ import zarr.registry
 from ._dask import own_device
 from ._decompress import decompress_batch
 from ._device import CPU
-from ._errors import DecodeError, Status
+from ._errors import Status
 from ._tracebacks import raises_without_frames
 from ._zarr_sizes import BATCH_SIZE, Limit, chunk_bytes, configured_limit, decoded_limit
 
@@ -126,8 +126,7 @@ def _decode_together(route: _Route, requests: list[_Request]) -> list[Buffer | E
     )
     for index, (request, start, size, status) in enumerate(places):
         if (limit := request.limit) and (status == Status.OUTPUT_TOO_SMALL or size > limit.nbytes):
-            message = f"a chunk decodes to more than the {limit.nbytes} bytes that {limit.source} allows"
-            results.append(DecodeError(message, Status.OUTPUT_TOO_SMALL, index))
+            results.append(limit.exceeded(index))
         else:
             results.append((status and batch.error(index)) or whole[start : start + size])
     return results
