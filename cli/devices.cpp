@@ -56,9 +56,10 @@ void print_devices(const std::vector<DeviceInfo>& devices) {
         if (!device.problem.empty()) {
             std::printf("%sunavailable: %s", device.name.empty() ? "" : ", ", device.problem.c_str());
         } else if (device.kind != DeviceKind::cpu) {
-            std::printf(", wave size %u, %.1f GiB%s", device.wave_size,
-                        static_cast<double>(device.memory_bytes) / (1 << 30),
-                        device.software ? ", software" : "");
+            std::printf(", wave size %u", device.wave_size);
+            if (device.memory_bytes != 0)
+                std::printf(", %.1f GiB", static_cast<double>(device.memory_bytes) / (1 << 30));
+            if (device.software) std::printf(", software");
             if (!device.operations.decode)
                 std::printf(", decoding unavailable: %s", device.limitation.c_str());
         }

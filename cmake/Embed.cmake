@@ -1,7 +1,7 @@
-# Writes OUTPUT, a source file that defines the kernel NAME, with the entry point ENTRY, from the files SPIRV and
-# FATBIN. Either may be unset.
+# Writes OUTPUT, a source file that defines the kernel NAME, with the entry point ENTRY and THREADS in a group, from
+# the files SPIRV, FATBIN, and WGSL with its FACTS. Any of those may be unset.
 set(text "#include \"runtime/kernel.hpp\"\nnamespace zlane::kernels {\n")
-foreach(image SPIRV FATBIN)
+foreach(image SPIRV FATBIN WGSL)
   set(${image}_span "{}")
   if(${image})
     file(READ ${${image}} bytes HEX)
@@ -10,5 +10,12 @@ foreach(image SPIRV FATBIN)
     set(${image}_span ${NAME}_${image})
   endif()
 endforeach()
-string(APPEND text "extern const detail::Kernel ${NAME}{\"${NAME}\", \"${ENTRY}\", ${SPIRV_span}, ${FATBIN_span}};\n}\n")
+set(lowered)
+if(FACTS)
+  file(READ ${FACTS} facts)
+  string(APPEND text "using detail::Touch;\n")
+  set(lowered "${WGSL_span}, ${facts}")
+endif()
+string(APPEND text "extern const detail::Kernel ${NAME}{\"${NAME}\", \"${ENTRY}\", ${THREADS}, "
+                   "${SPIRV_span}, ${FATBIN_span}, {${lowered}}};\n}\n")
 file(WRITE ${OUTPUT} "${text}")

@@ -1,6 +1,9 @@
-# zlane_kernel(FILE) compiles a kernel for each GPU backend and embeds it as zlane::kernels::<file name>.
-# zlane_kernel(FILE VARIANT MACRO=VALUE...) does so with those macros, as <file name>_<variant>.
-# zlane_link_kernels(TARGET) then adds them all to a target, with the header kernel_list.hpp, which also lists them.
+# zlane_kernel(FILE THREADS n [VARIANT name MACROS MACRO=VALUE...] [SETS name...])
+#   Compiles a kernel for each GPU backend, and embeds it as zlane::kernels::<file name>, or <file name>_<variant>.
+#   THREADS is its group's size, which the simulator's build checks against the source. A set is what one call
+#   of `prepare` builds, and is zlane::kernels::sets::<name>.
+# zlane_link_kernels(TARGET)
+#   Adds them all to a target, with the header kernel_list.hpp, which declares the kernels and the sets.
 set(ZLANE_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels)
 
 function(zlane_compile_spirv name source output)
@@ -42,39 +45,63 @@ ${source}
     VERBATIM)
 endfunction()
 
+# Writes ${output}.wgsl and ${output}.facts.
+function(zlane_lower name spirv output)
+  file(GLOB tools ${PROJECT_SOURCE_DIR}/tools/lowering/*.py ${PROJECT_SOURCE_DIR}/src/dialect/wgsl/*.wgsl)
+  add_custom_command(
+    OUTPUT ${output}.wgsl ${output}.facts
+    COMMAND ${Python_EXECUTABLE} -X pycache_prefix=${ZLANE_KERNEL_DIR}/python -m lowering ${spirv} ${output}
+            --spirv-dis ${ZLANE_SPIRV_DIS}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tools
+    DEPENDS ${spirv} ${tools}
+    COMMENT "Lowering ${name} to WGSL"
+    VERBATIM)
+endfunction()
+
 function(zlane_kernel file)
+  cmake_parse_arguments(PARSE_ARGV 1 kernel "" "THREADS;VARIANT" "MACROS;SETS")
   cmake_path(GET file STEM entry)
-  set(name ${entry})
+  string(JOIN _ name ${entry} ${kernel_VARIANT})
   set(source "#include \"${file}\"")
-  if(ARGN)
-    list(POP_FRONT ARGN variant)
-    string(APPEND name _${variant})
-  endif()
-  foreach(macro IN LISTS ARGN)
+  foreach(macro IN LISTS kernel_MACROS)
     string(REPLACE "=" " " macro ${macro})
     string(PREPEND source "#define ${macro}\n")
   endforeach()
 
-  set(spirv)
-  set(fatbin)
+  set(stem ${ZLANE_KERNEL_DIR}/${name})
+  set(images)
+  set(inputs)
+  if(ZLANE_WITH_VULKAN OR ZLANE_WITH_WEBGPU)
+    zlane_compile_spirv(${name} "${source}" ${stem}.spv)
+  endif()
   if(ZLANE_WITH_VULKAN)
-    set(spirv ${ZLANE_KERNEL_DIR}/${name}.spv)
-    zlane_compile_spirv(${name} "${source}" ${spirv})
+    list(APPEND images -DSPIRV=${stem}.spv)
+    list(APPEND inputs ${stem}.spv)
+  endif()
+  if(ZLANE_WITH_WEBGPU)
+    zlane_lower(${name} ${stem}.spv ${stem})
+    list(APPEND images -DWGSL=${stem}.wgsl -DFACTS=${stem}.facts)
+    list(APPEND inputs ${stem}.wgsl ${stem}.facts)
   endif()
   if(ZLANE_WITH_CUDA)
-    set(fatbin ${ZLANE_KERNEL_DIR}/${name}.fatbin)
-    zlane_compile_fatbin(${name} "${source}" ${fatbin})
+    zlane_compile_fatbin(${name} "${source}" ${stem}.fatbin)
+    list(APPEND images -DFATBIN=${stem}.fatbin)
+    list(APPEND inputs ${stem}.fatbin)
   endif()
-  set(embedded ${ZLANE_KERNEL_DIR}/${name}.embedded.cpp)
   add_custom_command(
-    OUTPUT ${embedded}
-    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DENTRY=${entry} -DSPIRV=${spirv} -DFATBIN=${fatbin} -DOUTPUT=${embedded} -P
-            ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-    DEPENDS ${spirv} ${fatbin} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    OUTPUT ${stem}.embedded.cpp
+    COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DENTRY=${entry} -DTHREADS=${kernel_THREADS} ${images}
+            -DOUTPUT=${stem}.embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${inputs} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     COMMENT "Embedding ${name}"
     VERBATIM)
   set_property(GLOBAL APPEND PROPERTY ZLANE_KERNELS ${name})
   set_property(GLOBAL PROPERTY ZLANE_KERNEL_SOURCE_${name} "${source}")
+  set_property(GLOBAL PROPERTY ZLANE_KERNEL_THREADS_${name} ${kernel_THREADS})
+  foreach(set IN LISTS kernel_SETS)
+    set_property(GLOBAL APPEND PROPERTY ZLANE_KERNEL_SETS ${set})
+    set_property(GLOBAL APPEND PROPERTY ZLANE_KERNEL_SET_${set} ${name})
+  endforeach()
 endfunction()
 
 function(zlane_link_kernels target)
@@ -85,11 +112,42 @@ function(zlane_link_kernels target)
     target_sources(${target} PRIVATE ${ZLANE_KERNEL_DIR}/${name}.embedded.cpp)
     string(APPEND declarations "extern const detail::Kernel ${name};\n")
   endforeach()
+
+  get_property(sets GLOBAL PROPERTY ZLANE_KERNEL_SETS)
+  list(REMOVE_DUPLICATES sets)
+  set(set_definitions)
+  foreach(set IN LISTS sets)
+    get_property(members GLOBAL PROPERTY ZLANE_KERNEL_SET_${set})
+    list(JOIN members ", &kernels::" members)
+    string(APPEND set_definitions "inline constexpr const detail::Kernel* ${set}[] = {&kernels::${members}};\n")
+  endforeach()
   file(CONFIGURE OUTPUT ${ZLANE_KERNEL_DIR}/kernel_list.hpp CONTENT [[
 #pragma once
 #include "runtime/kernel.hpp"
 namespace zlane::kernels {
 ${declarations}inline constexpr const detail::Kernel* all[] = {&${addresses}};
+namespace sets {
+${set_definitions}}
 }
+]])
+endfunction()
+
+# Writes wgsl_prelude.hpp, with each file of src/dialect/wgsl as zlane::wgsl::<file name>.
+function(zlane_embed_wgsl_prelude)
+  file(GLOB files ${PROJECT_SOURCE_DIR}/src/dialect/wgsl/*.wgsl)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(definitions)
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM name)
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+    string(REPLACE "0x0d," "" bytes "${bytes}")  # Git may have checked it out with Windows's line ends.
+    string(APPEND definitions "inline constexpr std::uint8_t ${name}[] = {${bytes}};\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${ZLANE_KERNEL_DIR}/wgsl_prelude.hpp CONTENT [[
+#pragma once
+#include <cstdint>
+namespace zlane::wgsl {
+${definitions}}
 ]])
 endfunction()

@@ -1,4 +1,4 @@
-# Finds each GPU backend's toolchain, sets ZLANE_WITH_CUDA and ZLANE_WITH_VULKAN, and says what will be built.
+# Finds each GPU backend's toolchain, sets ZLANE_WITH_CUDA, _VULKAN and _WEBGPU, and says what will be built.
 function(zlane_choose_backend name found needs)
   set(ZLANE_WITH_${name} 0 PARENT_SCOPE)
   if(NOT ZLANE_${name})
@@ -24,9 +24,12 @@ if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
 endif()
 set(ZLANE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "Machine code to embed, oldest first; the last also as PTX")
 
+if(ZLANE_VULKAN OR ZLANE_WEBGPU)
+  find_program(ZLANE_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin)
+endif()
+
 set(vulkan_found FALSE)
 if(ZLANE_VULKAN)
-  find_program(ZLANE_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin)
   find_path(ZLANE_VULKAN_INCLUDE vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include)
   if(ZLANE_GLSLANG AND ZLANE_VULKAN_INCLUDE)
     file(STRINGS ${ZLANE_VULKAN_INCLUDE}/vulkan/vulkan_core.h vulkan_1_3 REGEX "define VK_VERSION_1_3")
@@ -36,3 +39,23 @@ if(ZLANE_VULKAN)
   endif()
 endif()
 zlane_choose_backend(VULKAN ${vulkan_found} "glslang and the Vulkan 1.3 headers")
+
+# The lowering runs on the machine that builds. A browser brings its own WebGPU, and so needs no headers.
+set(webgpu_found FALSE)
+if(ZLANE_WEBGPU)
+  find_program(ZLANE_SPIRV_DIS spirv-dis HINTS $ENV{VULKAN_SDK}/bin)
+  find_package(Python 3.11 QUIET COMPONENTS Interpreter)
+  if(Python_Interpreter_FOUND AND NOT EMSCRIPTEN)
+    execute_process(COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; print(*u.find_spec('wgpu').submodule_search_locations)"
+                    OUTPUT_VARIABLE wgpu_package OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    find_path(ZLANE_WEBGPU_INCLUDE wgpu.h HINTS ${wgpu_package} PATH_SUFFIXES resources webgpu NO_CMAKE_FIND_ROOT_PATH
+              DOC "The folder of wgpu-native 29's wgpu.h and webgpu.h")
+  endif()
+  if(ZLANE_WEBGPU_INCLUDE)
+    file(STRINGS ${ZLANE_WEBGPU_INCLUDE}/wgpu.h wgpu_29 REGEX "wgpuDeviceCreateShaderModuleTrusted")
+  endif()
+  if(ZLANE_GLSLANG AND ZLANE_SPIRV_DIS AND Python_Interpreter_FOUND AND (wgpu_29 OR EMSCRIPTEN))
+    set(webgpu_found TRUE)
+  endif()
+endif()
+zlane_choose_backend(WEBGPU ${webgpu_found} "glslang, spirv-dis, Python 3.11 and the headers of wgpu-native 29")

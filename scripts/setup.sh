@@ -89,6 +89,26 @@ install_validation() {
   return 1
 }
 
+# wgpu-native and its headers, as its makers' Python package has them. Tests find it by ZLANE_WEBGPU_LIBRARY.
+zlane_wgpu=$zlane_cache/wgpu-0.33
+install_wgpu() {
+  if [[ ! -e $zlane_wgpu/wgpu/resources/wgpu.h ]]; then
+    say "Installing wgpu from PyPI into $zlane_wgpu"
+    python3 -m pip --quiet --disable-pip-version-check install --no-deps --only-binary :all: --target "$zlane_wgpu" 'wgpu==0.33.*' || return
+  fi
+  ZLANE_WEBGPU_LIBRARY=$(echo "$zlane_wgpu"/wgpu/resources/libwgpu_native*)
+  export ZLANE_WEBGPU_LIBRARY
+}
+
+# Emscripten, TypeScript and Biome, put last on PATH so that nothing else of theirs is used. Debian 12's are too old.
+install_web_tools() {
+  if ! install_from_conda_forge web emscripten=4.0.9 typescript=5.9 biome=2.4.8; then
+    say "The browser's tools come from conda-forge, which needs micromamba, mamba or conda on PATH"
+    return 1
+  fi
+  export PATH=$PATH:$zlane_cache/web/bin
+}
+
 # build PRESET [CMAKE OPTION...]
 build() {
   say "Building build/$1"

@@ -1,6 +1,7 @@
-zlane_kernel(backends/vulkan/copy_vectors.h)
-zlane_kernel(backends/vulkan/probe_loops.h)
-zlane_kernel(backends/vulkan/probe_waves.h)
+zlane_kernel(backends/probes/probe_loops.h THREADS 1)
+zlane_kernel(backends/probes/probe_waves.h THREADS 256)
+zlane_kernel(backends/slots/copy_bytes.h THREADS 256)
+zlane_kernel(backends/vulkan/copy_vectors.h THREADS 256)
 
 include(primitives/sources.cmake)
 include(zstd/sources.cmake)
@@ -14,6 +15,7 @@ add_library(zlane-objects OBJECT
   backends/cpu/host_list.cpp
   runtime/commands.cpp
   runtime/device.cpp
+  runtime/listing.cpp
   runtime/pool.cpp
   runtime/recording.cpp
   runtime/status.cpp
@@ -26,7 +28,10 @@ add_library(zlane-objects OBJECT
 zlane_link_kernels(zlane-objects)
 zlane_configure(zlane-objects)
 # An engine may have turned exceptions off for all that it builds, and zlane catches the standard library's.
-target_compile_options(zlane-objects PRIVATE $<IF:$<BOOL:${MSVC}>,/EHsc,-fexceptions>)
+# In a browser there are none, and the module reports the trap that takes their place.
+if(NOT EMSCRIPTEN)
+  target_compile_options(zlane-objects PRIVATE $<IF:$<BOOL:${MSVC}>,/EHsc,-fexceptions>)
+endif()
 
 if(ZLANE_WITH_CUDA)
   target_sources(zlane-objects PRIVATE
@@ -42,6 +47,31 @@ if(ZLANE_WITH_CUDA)
 else()
   target_sources(zlane-objects PRIVATE backends/cuda/not_built.cpp)
 endif()
+if(ZLANE_WITH_VULKAN OR ZLANE_WITH_WEBGPU)
+  target_sources(zlane-objects PRIVATE backends/probes/probes.cpp backends/tuning.cpp)
+endif()
+if(ZLANE_WITH_WEBGPU)
+  zlane_embed_wgsl_prelude()
+  target_sources(zlane-objects PRIVATE
+    backends/slots/address_space.cpp
+    backends/slots/windows.cpp
+    backends/webgpu/backend.cpp
+    backends/webgpu/embedding.cpp
+    backends/webgpu/encoder.cpp
+    backends/webgpu/own_list.cpp
+    backends/webgpu/shaders.cpp)
+endif()
+if(ZLANE_WITH_WEBGPU AND EMSCRIPTEN)
+  target_sources(zlane-objects PRIVATE backends/webgpu/browser/page_driver.cpp)
+elseif(ZLANE_WITH_WEBGPU)
+  target_sources(zlane-objects PRIVATE
+    backends/webgpu/wgpu/adapters.cpp
+    backends/webgpu/wgpu/library.cpp
+    backends/webgpu/wgpu/wgpu_driver.cpp)
+  target_include_directories(zlane-objects SYSTEM PRIVATE ${ZLANE_WEBGPU_INCLUDE})
+else()
+  target_sources(zlane-objects PRIVATE backends/webgpu/wgpu/not_built.cpp)
+endif()
 if(ZLANE_WITH_VULKAN)
   target_sources(zlane-objects PRIVATE
     backends/vulkan/backend.cpp
@@ -55,10 +85,8 @@ if(ZLANE_WITH_VULKAN)
     backends/vulkan/loader.cpp
     backends/vulkan/memory.cpp
     backends/vulkan/pipeline.cpp
-    backends/vulkan/probes.cpp
     backends/vulkan/queues.cpp
-    backends/vulkan/spirv.cpp
-    backends/vulkan/tuning.cpp)
+    backends/vulkan/spirv.cpp)
   target_include_directories(zlane-objects SYSTEM PRIVATE ${ZLANE_VULKAN_INCLUDE})
 endif()
 

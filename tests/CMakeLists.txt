@@ -102,6 +102,10 @@ if(ZLANE_WITH_VULKAN)
   include(vendors/targets.cmake)
 endif()
 
+if(ZLANE_WITH_WEBGPU)
+  include(webgpu/targets.cmake)
+endif()
+
 set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
 if(TARGET zlane-cli)
   include(cli/tests.cmake)

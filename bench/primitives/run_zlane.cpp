@@ -22,8 +22,9 @@ Measurement measure_unshuffle(const DeviceJob& arrays, const Options& options) {
     for (std::uint64_t at = 0; at < job.input.size(); at += size)
         items.push_back({arrays.input.address() + at, arrays.output.address() + at, size});
     const Buffer table = must(arrays.device.upload(items));
-    const Unshuffle operation{table.address(), items.size(), job.recipe.shuffle, job.recipe.element_bytes,
-                              size};
+    const Extents extents{{arrays.input}, {arrays.output}};
+    const Unshuffle operation{table.address(),          items.size(), job.recipe.shuffle,
+                              job.recipe.element_bytes, size,         &extents};
     Measurement measurement = time_commands(
         arrays.device, options, [&] { arrays.poison(); },
         [&](Commands& commands) { must(unshuffle(commands, operation)); });

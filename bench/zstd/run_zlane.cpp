@@ -17,10 +17,11 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
     const DecodeOptions decoding{
         true, dictionary.empty() ? Dictionaries() : must(Dictionaries::create_one(device, dictionary))};
 
+    const Extents extents{{batch.input}, {batch.output}};
     const auto record = [&](Commands& commands) {
         if (batch.workload.from_host) must(commands.copy(batch.input, batch.pinned_input));
-        must(decode(commands, {items.address(), results.address(), batch.items.size()}, limits, scratch,
-                    decoding));
+        must(decode(commands, {items.address(), results.address(), batch.items.size(), &extents}, limits,
+                    scratch, decoding));
     };
     const auto poison = [&] { batch.poison(); };
     Measurement measurement = time_commands(device, options, poison, record);

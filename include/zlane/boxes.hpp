@@ -32,6 +32,8 @@ struct CopyBoxes {
     Address fill = 0;  ///< One element, which is not swapped. 0 to fill with zeros.
     /// The size of the largest box, if it is known. It only decides how many threads share a box.
     std::uint64_t largest_bytes = UINT64_MAX;
+    /// What holds the boxes' sources and targets. WebGPU reads zeros outside them, and writes nothing there.
+    const Extents* extents = nullptr;
 };
 
 /// Builds the pipeline now, so that the first `copy_boxes` does not.

@@ -65,6 +65,8 @@ struct Batch {
     Address items = 0;    ///< An array of `Item`, 8-byte aligned.
     Address results = 0;  ///< An array of `ItemResult`, 8-byte aligned.
     Count count;          ///< At most `Limits::items`.
+    /// What holds the items' inputs and outputs. On WebGPU an item outside them fails with `not_listed`.
+    const Extents* extents = nullptr;
 };
 
 struct DecodeOptions {

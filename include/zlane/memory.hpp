@@ -7,6 +7,7 @@
 #include <iterator>
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 #include "zlane/export.hpp"
 
@@ -38,15 +39,16 @@ using Bytes = HostSpan<const void>;
 using WritableBytes = HostSpan<void>;
 
 /// Where a byte lives as the device sees it:
-/// a CUDA pointer, a Vulkan buffer device address or, on `cpu`, a host pointer.
+/// a CUDA pointer, a Vulkan buffer device address or, on `cpu`, a host pointer. WebGPU has no addresses, so
+/// there zlane numbers the buffers, and an address is a buffer's number times 2^32, plus an offset.
 using Address = std::uint64_t;
 
 /// A borrowed range of device memory.
 struct Span {
     Address address = 0;
     std::uint64_t size = 0;
-    std::uint64_t buffer = 0;  ///< On Vulkan, the VkBuffer that holds the range.
-    std::uint64_t offset = 0;  ///< On Vulkan, where the range starts in that buffer.
+    std::uint64_t buffer = 0;  ///< On Vulkan and WebGPU, the VkBuffer or WGPUBuffer that holds the range.
+    std::uint64_t offset = 0;  ///< Where the range starts in that buffer.
 
     /// The part that starts `skip` bytes in and is at most `bytes` long. It never leaves this range.
     [[nodiscard]] Span subspan(std::uint64_t skip, std::uint64_t bytes = UINT64_MAX) const {
@@ -54,6 +56,14 @@ struct Span {
         return {address == 0 && buffer != 0 ? 0 : address + skip, (std::min)(bytes, size - skip), buffer,
                 offset + skip};
     }
+};
+
+/// Where the addresses in a table on the device lie, such as a batch's items. They are read while the
+/// operation is recorded, and not kept. Only WebGPU needs them, since it must bind those buffers. Where none
+/// are given it binds every buffer that the device has at that time, if those are few enough.
+struct Extents {
+    std::vector<Span> inputs{};
+    std::vector<Span> outputs{};
 };
 
 /// A number of elements, known to the host or only to the device.

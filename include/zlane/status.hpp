@@ -22,6 +22,7 @@ enum class Code : std::uint32_t {
     window_too_large = 7,   ///< A frame asks for a window above 2 GiB, or above a stream's cap.
     scratch_too_small = 8,  ///< The work exceeds the limits that sized the scratch memory.
     unreadable = 9,         ///< The system cannot open or read a file.
+    not_listed = 10,        ///< On WebGPU, an item's input or output is outside its batch's `extents`.
 
     invalid_argument = 64,
     device_unavailable = 65,  ///< The device, its driver or a feature that zlane needs is missing.

@@ -33,6 +33,8 @@ struct Unshuffle {
     std::uint32_t element_bytes = 1;  ///< From 1 to `max_element_bytes`.
     /// The size of the largest item, if it is known. It only decides how many threads share an item.
     std::uint64_t largest_bytes = UINT64_MAX;
+    /// What holds the items' inputs and outputs. WebGPU reads zeros outside them, and writes nothing there.
+    const Extents* extents = nullptr;
 };
 
 /// Builds the pipelines now, so that the first `unshuffle` does not.

@@ -1,5 +1,6 @@
 // The module, with devices, memory and commands.
 #include "bindings.hpp"
+#include "zlane/webgpu.hpp"
 
 namespace zlane::python {
 namespace {
@@ -100,6 +101,8 @@ NB_MODULE(_native, module) {
     wait_for_calls_at_exit();
     module.def("version", zlane::version);
     module.def("list_devices", list_fields, WithoutGil());
+    module.def("add_webgpu_library",
+               [](const std::filesystem::path& path) { must(zlane::webgpu::add_library(path.string())); });
     module.def("note_fork", [] {
         ++fork_depth;
         forget_running_calls();

@@ -25,7 +25,7 @@ def run_python(source):
 
 def test_the_list_names_every_api():
     listed = zlane.devices()
-    assert {info.id.partition(":")[0] for info in listed} == {"cuda", "vulkan", "cpu"}
+    assert {info.id.partition(":")[0] for info in listed} == {"cuda", "vulkan", "webgpu", "cpu"}
     assert (listed[-1].id, listed[-1].problem, listed[-1].limitation) == ("cpu", "", "")
     assert zlane.decompress(FRAME, device=listed[-1]).device == "cpu"
 

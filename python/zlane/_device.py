@@ -3,7 +3,9 @@
 import concurrent.futures
 import dataclasses
 import functools
+import importlib.util
 import os
+import pathlib
 import threading
 
 from . import _native
@@ -17,7 +19,7 @@ class DeviceInfo:
     """An entry of `devices()`."""
 
     id: str
-    """What `device=` takes: "cpu", "cuda:0", "vulkan:1"."""
+    """What `device=` takes: "cpu", "cuda:0", "vulkan:1", "webgpu:0"."""
     name: str
     wave_size: int
     memory_bytes: int
@@ -44,6 +46,14 @@ class Device:
         return _native.Loader.create(self.native), concurrent.futures.ThreadPoolExecutor(1, "zlane")
 
 
+def _offer_wgpu() -> None:
+    """Tells the library of the wgpu-native in the `wgpu` package, without importing that."""
+    package = importlib.util.find_spec("wgpu")
+    for folder in (package and package.submodule_search_locations) or ():
+        for library in pathlib.Path(folder).glob("resources/*wgpu_native-release.*"):
+            _native.add_webgpu_library(library)
+
+
 class _Registry:
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -63,6 +73,8 @@ class _Registry:
                 "this process was forked after its parent had started the GPU drivers, which do not survive "
                 "a fork: use device='cpu', or the 'spawn' or 'forkserver' start method"
             )
+        if not self._drivers_started:
+            _offer_wgpu()
         self._drivers_started = True
 
     def open(self, name: str) -> Device:

@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "arrays/steps.hpp"
+#include "runtime/access.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/try.hpp"
+#include "zstd/request.hpp"
 
 namespace zlane {
 namespace arrays {
@@ -85,9 +87,11 @@ ZLANE_CATCH
 
 Status ChunkBatch::record(Commands& commands) const try {
     const arrays::RecordedChunks& state = *state_;
-    if (const std::size_t frames = state.steps.frames().size(); frames != 0)
-        ZLANE_TRY(decode(commands, {state.items.address(), state.results.address(), frames}, state.limits,
-                         state.scratch));
+    if (const std::vector<Item>& frames = state.steps.frames(); !frames.empty()) {
+        const Extents extents = zstd::extents_of(detail::Access::backend(state.device), frames);
+        const Batch batch{state.items.address(), state.results.address(), frames.size(), &extents};
+        ZLANE_TRY(decode(commands, batch, state.limits, state.scratch));
+    }
     return state.steps.record(commands, state.tables);
 }
 ZLANE_CATCH

@@ -1,7 +1,7 @@
 # Chunked arrays, and the two primitives that only they use, for ../CMakeLists.txt.
-zlane_kernel(primitives/boxes/copy_boxes.h)
-zlane_kernel(primitives/unshuffle/unshuffle_bits.h)
-zlane_kernel(primitives/unshuffle/unshuffle_bytes.h)
+zlane_kernel(primitives/boxes/copy_boxes.h THREADS 256 SETS boxes)
+zlane_kernel(primitives/unshuffle/unshuffle_bits.h THREADS 256 SETS unshuffle)
+zlane_kernel(primitives/unshuffle/unshuffle_bytes.h THREADS 256 SETS unshuffle)
 
 set(arrays_sources
   arrays/bitshuffle.cpp

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "runtime/access.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/listing.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::arrays {
@@ -10,6 +12,19 @@ namespace {
 
 /// Each table starts at a multiple of this, which also lets a kernel load the fill value as vectors.
 constexpr std::uint64_t table_alignment = 16;
+
+/// From the lowest byte of a box to its highest, on one side of the copy.
+Span hull_of(Address first, std::span<const BoxAxis> axes, std::int64_t BoxAxis::*stride,
+             std::uint32_t element_bytes) {
+    Span hull{first, first == 0 ? 0 : element_bytes};
+    for (const BoxAxis& axis : axes) {
+        if (axis.count == 0 || first == 0) return {};
+        const std::uint64_t reach = (axis.count - 1) * std::uint64_t(std::abs(axis.*stride));
+        if (axis.*stride < 0) hull.address -= reach;
+        hull.size += reach;
+    }
+    return hull;
+}
 
 }  // namespace
 
@@ -91,19 +106,39 @@ Status Steps::record(Commands& commands, Span tables) const {
     const auto take = [&](Bytes table) {
         return std::exchange(tables, tables.subspan(detail::round_up(table.size, table_alignment))).address;
     };
+    const detail::Traits& traits = detail::Access::recording(commands).backend().traits;
     for (const auto& [key, call] : calls_) {
-        const auto [layer, shuffle, element_bytes] = key;
-        ZLANE_TRY(
-            unshuffle(commands, {take(call.items), call.items.size(), shuffle, element_bytes, call.largest}));
+        const std::vector<ShuffledItem>& items = call.items;
+        const Unshuffle all{take(items), items.size(), std::get<1>(key), std::get<2>(key), call.largest};
+        const auto footprint_of = [&](std::size_t i) {
+            return detail::Footprint{{items[i].input, items[i].size}, {items[i].output, items[i].size}};
+        };
+        const auto record_run = [&](std::size_t first, std::size_t end, const Extents& extents) {
+            return unshuffle(commands, {all.items + first * sizeof(ShuffledItem), end - first, all.shuffle,
+                                        all.element_bytes, all.largest_bytes, &extents});
+        };
+        ZLANE_TRY(detail::for_each_run(traits, 1, items.size(), footprint_of, record_run));
     }
-    if (boxes_.empty()) return {};
-    CopyBoxes copy = copy_;
-    copy.boxes = take(boxes_);
-    copy.axes = take(axes_);
-    copy.count = boxes_.size();
-    copy.fill = tables.size != 0 ? tables.address : 0;
-    copy.largest_bytes = largest_box_;
-    return copy_boxes(commands, copy);
+
+    const Address boxes = take(boxes_);
+    const Address axes = take(axes_);
+    const auto footprint_of = [&](std::size_t i) {
+        const std::span own(axes_.data() + i * copy_.dimensions, copy_.dimensions);
+        return detail::Footprint{
+            hull_of(boxes_[i].source, own, &BoxAxis::source_stride, copy_.element_bytes),
+            hull_of(boxes_[i].target, own, &BoxAxis::target_stride, copy_.element_bytes)};
+    };
+    const auto record_run = [&](std::size_t first, std::size_t end, const Extents& extents) {
+        CopyBoxes copy = copy_;
+        copy.boxes = boxes + first * sizeof(Box);
+        copy.axes = axes + first * copy.dimensions * sizeof(BoxAxis);
+        copy.count = end - first;
+        copy.fill = tables.size != 0 ? tables.address : 0;
+        copy.largest_bytes = largest_box_;
+        copy.extents = &extents;
+        return copy_boxes(commands, copy);
+    };
+    return detail::for_each_run(traits, 1, boxes_.size(), footprint_of, record_run);
 }
 
 }  // namespace zlane::arrays

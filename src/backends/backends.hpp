@@ -26,4 +26,9 @@ Result<std::vector<DeviceInfo>> list_vulkan();
 Result<std::vector<DeviceInfo>> list_probed_vulkan();
 Result<std::shared_ptr<Backend>> open_vulkan(unsigned index);
 
+Result<std::vector<DeviceInfo>> list_webgpu();
+/// The same, after opening each: only a kernel can tell a wave's size.
+Result<std::vector<DeviceInfo>> list_probed_webgpu();
+Result<std::shared_ptr<Backend>> open_webgpu(unsigned index);
+
 }  // namespace zlane::detail

@@ -36,7 +36,7 @@ Result<std::vector<DeviceInfo>> list_tried_cuda() {
 #endif
 
 /// In order of preference.
-constexpr std::array<Api, 2> apis{{
+constexpr std::array<Api, 3> apis{{
 #if ZLANE_WITH_CUDA
     {"cuda", DeviceKind::cuda, detail::list_cuda, detail::open_cuda, list_tried_cuda},
 #else
@@ -47,6 +47,7 @@ constexpr std::array<Api, 2> apis{{
 #else
     {"vulkan", DeviceKind::vulkan, list_nothing, nullptr, list_nothing},
 #endif
+    {"webgpu", DeviceKind::webgpu, detail::list_webgpu, detail::open_webgpu, detail::list_probed_webgpu},
 }};
 
 Result<Device> open_index(const Api& api, const std::vector<DeviceInfo>& devices, unsigned index) {
@@ -97,7 +98,8 @@ Result<Device> open_gpu(std::string_view id) {
         ZLANE_TRY(devices);
         return open_index(api, *devices, index);
     }
-    return Status(Code::invalid_argument, "a device is auto, cpu, cuda, cuda:N, vulkan or vulkan:N");
+    return Status(Code::invalid_argument,
+                  "a device is auto, cpu, cuda, cuda:N, vulkan, vulkan:N, webgpu or webgpu:N");
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ public:
     static Result<SharedLibrary> open(const char* name) {
         SharedLibrary library;
 #if defined(_WIN32)
-        // The usual search would take a file of that name from the current folder.
+        // The usual search would take a file of that name from the current folder. A full path is not
+        // searched for.
         library.handle_ = LoadLibraryExA(name, nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
         if (!library.handle_)
             return Status(Code::device_unavailable, std::string(name) + " cannot be loaded");

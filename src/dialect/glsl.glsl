@@ -94,11 +94,14 @@ layout(buffer_reference, std430, buffer_reference_align = 4) workgroupcoherent b
 
 u64 displace(u64 address, int bytes) { return address + u64(int64_t(bytes)); }
 
+bool is_listed(u64 address, u64 size, bool writes) { return true; }
+
 uint load8(u64 address) { return uint(ByteAt(address).value); }
 uint load32(u64 address) { return WordAt(address).value; }
 u64 load64(u64 address) { return PairAt(address).value; }
 uvec4 load128(u64 address) { return QuadAt(address).value; }
 void store8(u64 address, uint value) { ByteAt(address).value = uint8_t(value); }
+void store8_in_row(u64 address, uint value) { ByteAt(address).value = uint8_t(value); }
 void store32(u64 address, uint value) { WordAt(address).value = value; }
 void store64(u64 address, u64 value) { PairAt(address).value = value; }
 void store128(u64 address, uvec4 value) { QuadAt(address).value = value; }

@@ -1,5 +1,5 @@
 // What glsl.glsl and the kernels learn from the vendor's row of tuning.hpp, as specialisation constants.
-// backends/vulkan/tuning.cpp gives their values. Their ids start at 16; glsl.glsl has the lower ones.
+// backends/tuning.cpp gives their values. Their ids start at 16; glsl.glsl has the lower ones.
 layout(constant_id = 16) const bool NVIDIA = false;
 layout(constant_id = 17) const bool ONE_WORD_BALLOTS = true;
 layout(constant_id = 18) const bool WRITTEN_OUT_REPEATS = true;

@@ -6,6 +6,7 @@
 #include "loader/layout.hpp"
 #include "runtime/access.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/listing.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::loading {
@@ -15,12 +16,15 @@ using namespace dialect;
 using detail::Move;
 using Moves = std::span<const Move>;
 
+detail::Footprint footprint_of(const Move& move) { return {{move.from, move.size}, {move.to, move.size}}; }
+
 Status move_on_device(const Device& device, Moves moves) {
     u64 count = 0;
     for (const Move& move : moves) count += detail::divide_up(move.size, LONGEST_MOVE);
     const auto table = device.allocate_pooled(count * sizeof(Move), Memory::host);
     ZLANE_TRY(table);
-    auto* entry = static_cast<Move*>(table->data());
+    auto* const entries = static_cast<Move*>(table->data());
+    Move* entry = entries;
     for (const Move& move : moves) {
         for (u64 done = 0; done < move.size; done += LONGEST_MOVE)
             *entry++ = {move.to + done, move.from + done, min(move.size - done, u64(LONGEST_MOVE))};
@@ -29,10 +33,18 @@ Status move_on_device(const Device& device, Moves moves) {
     auto commands = detail::one_time_commands(device);
     ZLANE_TRY(commands);
     detail::Recording& recording = detail::Access::recording(*commands);
-    ZLANE_TRY(recording.record("move", [&] {
-        recording.dispatch(kernels::move_ranges, recording.looping_groups(count, 1, LOADER_THREADS),
-                           MoveArgs{RangeMoves(table->address()), count});
-    }));
+    const auto move_run = [&](std::size_t first, std::size_t end, const Extents& extents) {
+        const Span part = table->span().subspan(first * sizeof(Move), (end - first) * sizeof(Move));
+        return recording.record("move", [&] {
+            recording.reads(part.address, part.size);
+            recording.lists(&extents);
+            recording.dispatch(kernels::move_ranges, recording.looping_groups(end - first, 1, LOADER_THREADS),
+                               MoveArgs{RangeMoves(part.address), end - first});
+        });
+    };
+    ZLANE_TRY(detail::for_each_run(
+        recording.backend().traits, 1, count, [&](std::size_t i) { return footprint_of(entries[i]); },
+        move_run));
     return commands->run();
 }
 
@@ -93,8 +105,13 @@ Status unshuffle_on_device(const Device& device, const Load& load, Moves moves) 
     }
     auto commands = detail::one_time_commands(device);
     ZLANE_TRY(commands);
-    ZLANE_TRY(
-        unshuffle(*commands, {table->address(), moves.size(), load.shuffle, load.element_bytes, largest}));
+    const auto unshuffle_run = [&](std::size_t first, std::size_t end, const Extents& extents) {
+        return unshuffle(*commands, {table->address() + first * sizeof(ShuffledItem), end - first,
+                                     load.shuffle, load.element_bytes, largest, &extents});
+    };
+    ZLANE_TRY(detail::for_each_run(
+        detail::Access::backend(device).traits, 1, moves.size(),
+        [&](std::size_t i) { return footprint_of(moves[i]); }, unshuffle_run));
     return commands->run();
 }
 

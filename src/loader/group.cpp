@@ -112,12 +112,15 @@ Status Group::submit(std::size_t first, const Totals& totals, bool with_upload) 
         ZLANE_TRY(commands->copy(uploaded_,
                                  window_->bytes.subspan(staged_start_, plan_.staged.stop - staged_start_)));
     if (copies) ZLANE_TRY(commands->copy(items_in(tables), items_in(tables_)));
+    const Extents extents =
+        zstd::extents_of(Access::backend(device), {items() + first, std::size_t(totals.items)});
     const zstd::Request request{
-        .batch = {items_in(tables).address, results_in(tables).address, totals.items},
+        .batch = {items_in(tables).address, results_in(tables).address, totals.items, &extents},
         .capacity = *zstd::capacity_of(totals.limits()),
         .scratch = scratch,
         .verify_checksums = context_.load.verify_checksums,
         .presets = *zstd::DictionarySet::presets_on(Access::backend(device), context_.load.dictionaries),
+        .histories = {zstd::DictionarySet::contents_of(context_.load.dictionaries)},
         .cancelled = &context_.controls.cancelled};
     ZLANE_TRY(zstd::record(Access::recording(*commands), request));
     if (copies) ZLANE_TRY(commands->copy(results_in(tables_), results_in(tables)));

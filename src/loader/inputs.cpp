@@ -6,6 +6,7 @@
 #include "kernel_list.hpp"
 #include "runtime/access.hpp"
 #include "runtime/arithmetic.hpp"
+#include "runtime/listing.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::loading {
@@ -178,12 +179,21 @@ Status Inputs::survey_on_device(std::size_t first, std::size_t end, std::uint64_
     auto commands = detail::one_time_commands(device_);
     ZLANE_TRY(commands);
     detail::Recording& recording = detail::Access::recording(*commands);
-    const SurveyArgs args{DeviceRanges(table->address()), Surveys(table->address() + range_bytes),
-                          uint(items.size()), longest_walk};
-    ZLANE_TRY(recording.record("survey", [&] {
-        recording.dispatch(kernels::survey_items,
-                           recording.looping_groups(items.size(), LOADER_THREADS, LOADER_THREADS), args);
-    }));
+    const auto footprint_of = [&](std::size_t i) {
+        return detail::Footprint{{ranges[i].address, ranges[i].size}};
+    };
+    const auto survey_run = [&](std::size_t start, std::size_t stop, const Extents& extents) {
+        const SurveyArgs args{DeviceRanges(table->address() + start * sizeof(DeviceRange)),
+                              Surveys(table->address() + range_bytes + start * sizeof(Survey)),
+                              uint(stop - start), longest_walk};
+        return recording.record("survey", [&] {
+            recording.writes(table->address(), table->size());
+            recording.lists(&extents);
+            recording.dispatch(kernels::survey_items,
+                               recording.looping_groups(args.count, LOADER_THREADS, LOADER_THREADS), args);
+        });
+    };
+    ZLANE_TRY(detail::for_each_run(recording.backend().traits, 1, items.size(), footprint_of, survey_run));
     ZLANE_TRY(commands->run());
 
     const auto* surveys = reinterpret_cast<const Survey*>(ranges + items.size());

@@ -14,6 +14,7 @@
 #include "loader/long_item.hpp"
 #include "primitives/unshuffle/check.hpp"
 #include "runtime/access.hpp"
+#include "runtime/listing.hpp"
 #include "runtime/try.hpp"
 #include "zstd/dictionary.hpp"
 
@@ -147,6 +148,9 @@ private:
                       context_.load.shuffle == Shuffle::none && (!last || last->direct);
         plan.output_start = plan.output_end = last ? last->output_end : output_.end();
 
+        // The scratch, the tables, the upload, the buffer, and two for dictionaries.
+        constexpr std::uint32_t own_slots = 6;
+        detail::Listing listing(Access::backend(context_.device).traits, own_slots);
         for (; plan.end < window.end; ++plan.end) {
             const Input& input = inputs_[plan.end];
             const u64 slot = input.slot;
@@ -156,6 +160,9 @@ private:
             const bool unbounded =
                 on_cpu_ && direct && totals.blocks <= MAX_BLOCKS && totals.items <= most_items_on_cpu;
             if (!unbounded && (is_long(input) || (plan.end != plan.first && !totals.fits(size_)))) break;
+            const Span source{input.start, input.place == Place::device && !input.failed ? input.size : 0};
+            const Span target{direct ? output_.address(plan.end, plan.output_end) : 0, direct ? slot : 0};
+            if (!listing.try_add({source, target})) break;
             plan.totals = totals;
             plan.outlook.add(input);
             plan.largest_bound = max(plan.largest_bound, input.most_output);

@@ -3,8 +3,20 @@
 #include <algorithm>
 
 #include "runtime/access.hpp"
+#include "runtime/listing.hpp"
 
 namespace zlane::loading {
+namespace {
+
+/// On a device with slots, a submission's scratch and its tables take one, and so does its content.
+PieceSize within_a_slot(const Device& device, PieceSize size) {
+    const std::uint64_t most = detail::most_in_a_slot(detail::Access::backend(device).traits);
+    while (size.content > PieceSize::smallest && size.scratch(device) + size.exchange() > most)
+        size = size.halved();
+    return size;
+}
+
+}  // namespace
 
 std::uint64_t PieceSize::scratch(const Device& device) const {
     return *decode_scratch_bytes(device, {blocks(), input(), content, blocks(), 0, pool()});
@@ -24,16 +36,17 @@ std::uint64_t PieceSize::memory(const Device& device, Memory output, std::size_t
 
 PieceSize stream_piece_size(const Device& device) {
     // A GPU takes a few milliseconds for a block, however many it decodes beside it.
-    return {detail::Access::backend(device).is_gpu() ? 64U << 20 : 8U << 20};
+    return within_a_slot(device, {detail::Access::backend(device).is_gpu() ? 64U << 20 : 8U << 20});
 }
 
 PieceSize largest_piece_size(const Device& device) {
     const detail::Backend& backend = detail::Access::backend(device);
     constexpr std::uint64_t most = 256 << 20;
-    if (backend.is_gpu()) return {most};
+    if (backend.is_gpu()) return within_a_slot(device, {most});
     constexpr std::uint64_t per_thread = 16 << 20;
     const bool threaded = backend.info.kind == DeviceKind::cpu;
-    return {std::min(most, per_thread * (threaded ? backend.traits.resident_threads : 2))};
+    return within_a_slot(device,
+                         {std::min(most, per_thread * (threaded ? backend.traits.resident_threads : 2))});
 }
 
 Result<PieceSize> fit_to_budget(const Device& device, PieceSize size, Memory output, std::uint64_t budget,

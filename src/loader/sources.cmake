@@ -1,6 +1,6 @@
 # The loader's kernels and host code, for ../CMakeLists.txt.
-zlane_kernel(loader/kernels/move_ranges.h)
-zlane_kernel(loader/kernels/survey_items.h)
+zlane_kernel(loader/kernels/move_ranges.h THREADS 128)
+zlane_kernel(loader/kernels/survey_items.h THREADS 128)
 
 set(loader_sources
   loader/decompress.cpp

@@ -20,6 +20,9 @@ public:
     Allocation& operator=(const Allocation&) = delete;
     virtual ~Allocation() = default;
 
+    /// Called as it goes into the pool, and as it comes out.
+    virtual void set_idle(bool /*idle*/) {}
+
     Span span;
     void* host = nullptr;
     bool shared = false;  ///< See Buffer::mark_shared.
@@ -37,6 +40,17 @@ public:
     virtual bool passed() = 0;
 };
 
+/// A range that an operation's kernels may touch. Only a device with `Traits::slots` is told of them.
+struct Use {
+    Address address = 0;
+    std::uint64_t size = 0;  ///< It may reach past the end of its buffer.
+    bool writes = false;
+    bool listed = false;  ///< Addresses in memory may point into it, and not only those in the arguments.
+
+    /// Stands for every buffer of the device.
+    static constexpr Use everything() { return {0, UINT64_MAX, true, true}; }
+};
+
 /// One list of commands. Commands between two barriers may overlap. Callers end the recording with the first
 /// submit(), and wait() before they submit again or destroy the list. A list over the user's own
 /// command buffer or stream is neither timed nor submitted, and leaves those four functions as they are.
@@ -46,6 +60,10 @@ public:
     CommandList(const CommandList&) = delete;
     CommandList& operator=(const CommandList&) = delete;
     virtual ~CommandList() = default;
+
+    /// Comes before the operation's first dispatch, and holds until `end_operation`.
+    virtual Status use(const Use& /*range*/) { return {}; }
+    virtual Status end_operation() { return {}; }
 
     /// Builds the kernel's pipeline if that has not been done.
     virtual Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) = 0;
@@ -95,7 +113,16 @@ struct Traits {
     bool forward_progress = false;     ///< A group that has started keeps running while others wait for it.
     std::string wave_problem;          ///< Why kernels cannot use wave operations; empty if they can.
     VendorTuning tuning;               ///< The row that its kernels were built with.
+    /// On a device without addresses of its own, a dispatch reaches only so many windows of buffers; else 0.
+    std::uint32_t slots = 0;
+    std::uint64_t slot_bytes = 0;  ///< The most in a window.
 };
+
+/// Leaves a device with the operations that use no waves.
+inline void rule_out_waves(DeviceInfo& info, Traits& traits, const std::string& reason) {
+    traits.wave_problem = info.limitation = reason;
+    info.operations = {.decode = false, .sort = false, .compact = false};
+}
 
 /// Safe to call from any thread.
 class Backend : public std::enable_shared_from_this<Backend> {
@@ -123,6 +150,13 @@ public:
 
     /// False for `cpu`, and for a GPU API that runs on the CPU.
     [[nodiscard]] bool is_gpu() const { return info.kind != DeviceKind::cpu && !info.software; }
+
+    Status prepare_all(KernelSet kernels) {
+        for (const Kernel* kernel : kernels) {
+            if (Status prepared = prepare(*kernel); !prepared) return prepared;
+        }
+        return {};
+    }
 
     /// For operations whose kernels use waves.
     Status require_waves(const char* operation) const {

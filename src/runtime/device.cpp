@@ -18,7 +18,9 @@ unsigned host_threads(const detail::Backend& backend) {
 }
 
 std::uint64_t most_idle_bytes(const detail::Backend& backend) {
-    return backend.is_gpu() ? backend.info.memory_bytes / 8 : 256 << 20;
+    if (!backend.is_gpu()) return 256 << 20;
+    constexpr std::uint64_t if_unknown = std::uint64_t{5} << 30;  // WebGPU does not tell.
+    return (backend.info.memory_bytes != 0 ? backend.info.memory_bytes : if_unknown) / 8;
 }
 
 Status check_fits(std::uint64_t host_bytes, Span range) {

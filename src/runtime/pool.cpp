@@ -15,10 +15,12 @@ public:
     Lease(std::weak_ptr<Pool> pool, Blocks block) : pool_(std::move(pool)), block_(std::move(block)) {
         span = block_.front().allocation->span;
         host = block_.front().allocation->host;
+        block_.front().allocation->set_idle(false);
     }
 
     ~Lease() override {
         block_.front().shared = shared;
+        block_.front().allocation->set_idle(true);
         if (const auto pool = pool_.lock()) pool->give_back(block_);
     }
 

@@ -60,6 +60,7 @@ Status Recording::begin(const Operation& operation) {
 Status Recording::end(const Operation& operation) {
     append([this] { return list_->end_label(); });  // The last stage's.
     append([this] { return list_->end_label(); });
+    append([this] { return list_->end_operation(); });
     if (!held_) return status_;
     if (held_->unprepared) {
         unordered_work_ = held_->unordered_work_before;
@@ -72,6 +73,23 @@ Status Recording::end(const Operation& operation) {
         if (status_) status_ = command();
     }
     return status_;
+}
+
+void Recording::use(const Use& range) {
+    if (backend_->traits.slots == 0 || range.size == 0) return;
+    if (range.address != 0 || range.size == Use::everything().size)
+        append([this, range] { return list_->use(range); });
+}
+
+void Recording::reads(const Count& count) {
+    reads(count.address, sizeof(std::uint32_t));
+    writes(count.clamped, sizeof(std::uint32_t));
+}
+
+void Recording::lists(const Extents* extents) {
+    if (!extents) return use(Use::everything());
+    for (const Span& input : extents->inputs) lists_input(input);
+    for (const Span& output : extents->outputs) lists_output(output);
 }
 
 void Recording::stage(const char* name) {

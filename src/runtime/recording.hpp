@@ -50,6 +50,15 @@ public:
         }
     }
 
+    /// These declare, before an operation's first dispatch, all the memory that its kernels may touch. A null
+    /// address is passed over. `lists` is for memory whose addresses the kernels read from other memory.
+    void reads(Address address, std::uint64_t bytes) { use({address, bytes, false, false}); }
+    void writes(Address address, std::uint64_t bytes) { use({address, bytes, true, false}); }
+    void reads(const Count& count);
+    void lists_input(Span range) { use({range.address, range.size, false, true}); }
+    void lists_output(Span range) { use({range.address, range.size, true, true}); }
+    void lists(const Extents* extents);
+
     /// Names the work that follows. `name` is a literal.
     void stage(const char* name);
 
@@ -83,6 +92,7 @@ private:
     Status end(const Operation& operation);
     template <class Command>
     void append(const Command& command);
+    void use(const Use& range);
     void dispatch_bytes(const Kernel& kernel, std::uint64_t groups, Bytes args);
     void dispatch_bytes(const Kernel& kernel, Span groups, Bytes args);
     void start_dispatch(const Kernel& kernel);

@@ -35,6 +35,7 @@ public:
     }
 
     [[nodiscard]] std::uint64_t used() const { return used_; }
+    [[nodiscard]] Span taken() const { return scratch_.subspan(0, used_); }
 
     /// Whether the range holds all that was taken, and if asked, can give a dispatch its size.
     Status check(bool for_indirect = false) const {

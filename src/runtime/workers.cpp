@@ -16,6 +16,12 @@
 namespace zlane::detail {
 namespace {
 
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+constexpr bool has_threads = false;
+#else
+constexpr bool has_threads = true;
+#endif
+
 long this_process() {
 #if defined(_WIN32)
     return 0;  // It has no fork.
@@ -81,7 +87,8 @@ private:
     bool stopping_ = false;
 };
 
-Workers::Workers(unsigned most) : most_(most), process_(this_process()), team_(std::make_unique<Team>()) {}
+Workers::Workers(unsigned most)
+    : most_(has_threads ? most : 0), process_(this_process()), team_(std::make_unique<Team>()) {}
 
 Workers::~Workers() {
     // A child would wait for ever for threads that it does not have.

@@ -3,6 +3,7 @@
 
 #include "primitives/common/arguments.hpp"
 #include "runtime/access.hpp"
+#include "runtime/listing.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/try.hpp"
 #include "zstd/cpu/batch.hpp"
@@ -44,9 +45,22 @@ Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span
     detail::Recording& recording = Access::recording(commands);
     const auto presets = zstd::DictionarySet::presets_on(recording.backend(), options.dictionaries);
     ZLANE_TRY(presets);
-    return zstd::record(recording, {batch, *capacity, scratch, options.verify_checksums, *presets});
+    return zstd::record(recording, {batch,
+                                    *capacity,
+                                    scratch,
+                                    options.verify_checksums,
+                                    *presets,
+                                    {zstd::DictionarySet::contents_of(options.dictionaries)}});
 }
 ZLANE_CATCH
+
+Extents zstd::extents_of(const detail::Backend& backend, std::span<const Item> items) {
+    if (backend.traits.slots == 0) return {};
+    detail::Listing listing(backend.traits, 0);
+    for (const Item& item : items)
+        listing.add({{item.input, item.input_size}, {item.output, item.output_capacity}});
+    return listing.extents();
+}
 
 Status zstd::record(detail::Recording& recording, const Request& request) {
     const detail::Backend& backend = recording.backend();

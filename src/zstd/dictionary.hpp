@@ -16,6 +16,10 @@ struct DictionarySet {
     static Result<dialect::Presets> presets_on(const detail::Backend& backend,
                                                const Dictionaries& dictionaries);
 
+    static Span contents_of(const Dictionaries& dictionaries) {
+        return of(dictionaries) ? of(dictionaries)->contents.span() : Span{};
+    }
+
     Device device;
     std::vector<std::uint32_t> ids{};
     std::vector<dialect::Preset> presets{};  ///< The host's copy of `table`.

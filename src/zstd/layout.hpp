@@ -28,7 +28,8 @@ static_assert(Code(STATUS_NOT_ZSTANDARD) == Code::not_zstandard &&
               Code(STATUS_OUTPUT_TOO_SMALL) == Code::output_too_small &&
               Code(STATUS_DICTIONARY_NEEDED) == Code::dictionary_needed &&
               Code(STATUS_WINDOW_TOO_LARGE) == Code::window_too_large &&
-              Code(STATUS_SCRATCH_TOO_SMALL) == Code::scratch_too_small);
+              Code(STATUS_SCRATCH_TOO_SMALL) == Code::scratch_too_small &&
+              Code(STATUS_NOT_LISTED) == Code::not_listed);
 
 inline ItemResult to_item_result(const BatchResult& result) {
     return {Code(result.status), result.detail, result.size, result.position};

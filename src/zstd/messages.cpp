@@ -25,6 +25,7 @@ Status to_status(const ItemResult& result) try {
             return because("the batch's limits are too small: up to this item it has " +
                            std::to_string(result.detail) + " blocks, and at least " +
                            std::to_string(result.size) + " bytes of literals and sequences");
+        case Code::not_listed: return because("the item's input or output is outside the batch's extents");
         default: return because(name_of(result.status));
     }
 } catch (const std::bad_alloc&) {

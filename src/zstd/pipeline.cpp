@@ -86,6 +86,18 @@ Executors executors_for(bool with_presets) {
     return {kernels::execute_frames_plain, kernels::execute_rounds_plain, kernels::expand_segments_plain};
 }
 
+void declare_memory(Recording& recording, const Request& request, Span scratch) {
+    const Batch& batch = request.batch;
+    recording.reads(batch.count);
+    recording.reads(batch.items, batch.count.maximum * sizeof(Item));
+    recording.writes(batch.results, batch.count.maximum * sizeof(ItemResult));
+    recording.lists(batch.extents);
+    recording.lists_output(scratch);
+    recording.lists_output({request.frame_ends, request.capacity.blocks * sizeof(FrameEnd)});
+    recording.lists_input({request.presets.first, request.presets.count * sizeof(Preset)});
+    for (const Span& history : request.histories) recording.lists_input(history);
+}
+
 class Stages {
 public:
     Stages(Recording& recording, const Request& request, const Plan& plan)
@@ -215,13 +227,9 @@ Tuning tuning_for(const detail::Backend& backend) {
 
 Status prepare_pipeline(detail::Backend& backend, bool with_presets) {
     ZLANE_TRY(backend.require_waves("decode"));
-    using namespace kernels;
-    const Executors executors = executors_for(with_presets);
-    ZLANE_TRY(detail::prepare_kernels(
-        backend, {&find_shortcuts, &count_blocks, &index_blocks, &parse_sections, &link_tables, &queue_blocks,
-                  &decode_sequences_large, &decode_sequences_small, &decode_literals, &place_blocks,
-                  &schedule_frames, &list_segments, &executors.by_waves, &executors.by_groups,
-                  &executors.expand, &resolve_segments, &verify_frames, &report_items}));
+    using namespace kernels::sets;
+    ZLANE_TRY(backend.prepare_all(decoding));
+    ZLANE_TRY(backend.prepare_all(with_presets ? detail::KernelSet(executing_preset) : executing_plain));
     return detail::prepare_scan(backend, Type::u64);
 }
 
@@ -241,6 +249,7 @@ Status record_pipeline(Recording& recording, const Request& request, const Tunin
     plan.args.results = BatchResults(request.batch.results);
 
     return recording.record({"decode", "prepare_decode(device, options)", "index"}, [&] {
+        declare_memory(recording, request, carver.taken());
         Stages stages(recording, request, plan);
         stages.index();
         stages.parse();

@@ -1,23 +1,15 @@
 # The decoder's kernels and host code, for ../CMakeLists.txt.
-zlane_kernel(zstd/kernels/find_shortcuts.h)
-zlane_kernel(zstd/kernels/count_blocks.h)
-zlane_kernel(zstd/kernels/index_blocks.h)
-zlane_kernel(zstd/kernels/parse_sections.h)
-zlane_kernel(zstd/kernels/link_tables.h)
-zlane_kernel(zstd/kernels/queue_blocks.h)
-zlane_kernel(zstd/kernels/decode_sequences.h large SMALL_TABLES=0)
-zlane_kernel(zstd/kernels/decode_sequences.h small SMALL_TABLES=1)
-zlane_kernel(zstd/kernels/decode_literals.h)
-zlane_kernel(zstd/kernels/place_blocks.h)
-zlane_kernel(zstd/kernels/schedule_frames.h)
-zlane_kernel(zstd/kernels/list_segments.h)
-foreach(kernel execute_frames execute_rounds expand_segments)
-  zlane_kernel(zstd/kernels/${kernel}.h plain WITH_HISTORY=0)
-  zlane_kernel(zstd/kernels/${kernel}.h preset WITH_HISTORY=1)
+foreach(kernel find_shortcuts count_blocks index_blocks parse_sections link_tables queue_blocks place_blocks
+               schedule_frames list_segments resolve_segments verify_frames report_items)
+  zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 SETS decoding)
 endforeach()
-zlane_kernel(zstd/kernels/resolve_segments.h)
-zlane_kernel(zstd/kernels/verify_frames.h)
-zlane_kernel(zstd/kernels/report_items.h)
+zlane_kernel(zstd/kernels/decode_literals.h THREADS 32 SETS decoding)
+zlane_kernel(zstd/kernels/decode_sequences.h THREADS 96 VARIANT large MACROS SMALL_TABLES=0 SETS decoding)
+zlane_kernel(zstd/kernels/decode_sequences.h THREADS 96 VARIANT small MACROS SMALL_TABLES=1 SETS decoding)
+foreach(kernel execute_frames execute_rounds expand_segments)
+  zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 VARIANT plain MACROS WITH_HISTORY=0 SETS executing_plain)
+  zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 VARIANT preset MACROS WITH_HISTORY=1 SETS executing_preset)
+endforeach()
 
 set(zstd_sources
   zstd/cpu/batch.cpp

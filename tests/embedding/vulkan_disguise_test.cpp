@@ -11,7 +11,7 @@
 #include "runtime/access.hpp"
 
 namespace zlane::dialect {
-#include "backends/vulkan/probe_args.h"
+#include "backends/probes/probe_args.h"
 }
 
 namespace zlane::test {

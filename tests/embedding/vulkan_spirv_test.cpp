@@ -59,7 +59,7 @@ TEST(VulkanKernels, UseAllTheRequiredFeaturesAndNoOthers) {
     std::set<std::string> used;
     for (const detail::Kernel* kernel : kernels::all) {
         const Module module(*kernel, Reconvergence::none);
-        EXPECT_LE(module.threads, detail::vulkan::largest_group) << kernel->name;
+        EXPECT_LE(kernel->threads, detail::vulkan::largest_group) << kernel->name;
         for (const std::uint32_t capability : module.capabilities) {
             if (featureless.contains(capability)) continue;
             ASSERT_TRUE(feature_of.contains(capability)) << kernel->name << " declares " << capability;

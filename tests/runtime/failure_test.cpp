@@ -52,6 +52,8 @@ public:
         ZLANE_TRY(fault_.next());
         return list_->dispatch(kernel, groups, arguments);
     }
+    Status use(const detail::Use& range) override { return list_->use(range); }
+    Status end_operation() override { return list_->end_operation(); }
     Status barrier() override { return fault_.next(); }
     Status copy(Span to, Span from) override {
         ZLANE_TRY(fault_.next());

@@ -35,6 +35,7 @@
 #define BULK_SHARED SHARED
 #define LEAN_KERNEL(name, Args, threads, groups) KERNEL(name, Args, threads)
 #define KERNEL(name, Args, threads)                                                          \
+    static_assert((threads) == LISTED_THREADS, "the kernel list has another size");          \
     static void name(const Args& args);                                                      \
     static const bool name##_registered = register_kernel<Args, name>(KERNEL_NAME, threads); \
     static void name(const Args& args)

@@ -12,9 +12,11 @@ add_library(zlane-simulator OBJECT simulator/fiber.cpp simulator/machine.cpp sim
 get_property(names GLOBAL PROPERTY ZLANE_KERNELS)
 foreach(name IN LISTS names)
   get_property(source GLOBAL PROPERTY ZLANE_KERNEL_SOURCE_${name})
+  get_property(threads GLOBAL PROPERTY ZLANE_KERNEL_THREADS_${name})
   file(CONFIGURE OUTPUT ${ZLANE_KERNEL_DIR}/${name}.simulated.cpp CONTENT [[
 #define dialect ${name}_dialect
 #define KERNEL_NAME "${name}"
+#define LISTED_THREADS ${threads}
 #include "simulator/prelude.hpp"
 namespace zlane::dialect {
 ${source}

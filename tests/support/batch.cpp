@@ -58,15 +58,22 @@ std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& job
     control.upload(device);
 
     Commands commands = must(Commands::create(device));
-    const Batch batch{control.span(item_range).address, control.span(result_range).address, jobs.size()};
+    const Extents extents{{data.whole()}, {data.whole()}};
+    const Batch batch{control.span(item_range).address, control.span(result_range).address, jobs.size(),
+                      &extents};
     const Span scratch = control.span(scratch_range);
     detail::Recording& recording = detail::Access::recording(commands);
     const auto presets =
         must(zstd::DictionarySet::presets_on(recording.backend(), setup.options.dictionaries));
-    must(automatic
-             ? decode(commands, batch, limits, scratch, setup.options)
-             : zstd::record_pipeline(
-                   recording, {batch, capacity, scratch, setup.options.verify_checksums, presets}, tuning));
+    must(automatic ? decode(commands, batch, limits, scratch, setup.options)
+                   : zstd::record_pipeline(recording,
+                                           {batch,
+                                            capacity,
+                                            scratch,
+                                            setup.options.verify_checksums,
+                                            presets,
+                                            {zstd::DictionarySet::contents_of(setup.options.dictionaries)}},
+                                           tuning));
     must(commands.run());
     control.download(device);
     data.download(device);

@@ -26,7 +26,8 @@ T must(Result<T> result) {
     return *std::move(result);
 }
 
-/// "cpu", "cuda", "vulkan", and "sim4" to "sim128", each of which has another vendor's row of tuning.
+/// "cpu", "cuda", "vulkan", "webgpu", and "sim4" to "sim128", each of which has another vendor's row of
+/// tuning.
 std::vector<std::string> device_names();
 
 /// Skips if the device is missing, unless ZLANE_TEST_REQUIRE names it.

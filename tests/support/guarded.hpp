@@ -21,6 +21,8 @@ public:
 
     [[nodiscard]] Span span(std::size_t range) const;
 
+    [[nodiscard]] Span whole() const { return buffer_; }
+
     /// As last downloaded.
     template <class T = std::uint8_t>
     [[nodiscard]] std::vector<T> content(std::size_t range) const {

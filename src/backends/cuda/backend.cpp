@@ -152,11 +152,6 @@ Result<Function> CudaBackend::load(const Kernel& kernel) const {
     Function function;
     ZLANE_TRY(driver.check(driver.cuModuleLoadData(&function.module, kernel.fatbin.data()), doing));
     CUresult result = driver.cuModuleGetFunction(&function.handle, function.module, kernel.entry);
-    int threads = 0;  // KERNEL() states the group size as the launch bound.
-    if (result == CUDA_SUCCESS) {
-        result =
-            driver.cuFuncGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function.handle);
-    }
     std::size_t kib_and_one = 0;
     if (result == CUDA_SUCCESS)
         result = driver.cuModuleGetGlobal(nullptr, &kib_and_one, function.module, "bulk_shared_kib");
@@ -169,7 +164,7 @@ Result<Function> CudaBackend::load(const Kernel& kernel) const {
         driver.cuModuleUnload(function.module);
         return driver.check(result, doing);
     }
-    function.threads = static_cast<unsigned>(threads);
+    function.threads = kernel.threads;
     return function;
 }
 

@@ -36,7 +36,6 @@
     X(cuModuleGetFunction)         \
     X(cuModuleGetGlobal)           \
     X(cuFuncSetAttribute)          \
-    X(cuFuncGetAttribute)          \
     X(cuLaunchKernel)              \
     X(cuStreamCreate)              \
     X(cuStreamCreateWithPriority)  \

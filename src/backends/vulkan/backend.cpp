@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "backends/backends.hpp"
-#include "backends/vulkan/probes.hpp"
+#include "backends/probes/probes.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail {

@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "backends/vulkan/tuning.hpp"
+#include "backends/tuning.hpp"
 
 namespace zlane::detail::vulkan {
 namespace {
@@ -200,10 +200,7 @@ bool Capabilities::waves_need_a_probe() const {
     return traits.wave_problem.empty() && !(waves_promised && reconverges);
 }
 
-void Capabilities::rule_out_waves(const std::string& reason) {
-    traits.wave_problem = info.limitation = reason;
-    info.operations = {.decode = false, .sort = false, .compact = false};
-}
+void Capabilities::rule_out_waves(const std::string& reason) { detail::rule_out_waves(info, traits, reason); }
 
 Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::string id) {
     VkPhysicalDeviceProperties basic;

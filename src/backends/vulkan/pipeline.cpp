@@ -1,8 +1,8 @@
 // From a kernel's SPIR-V to a pipeline, specialised for the device.
-#include <array>
+#include <cstddef>
 
+#include "backends/tuning.hpp"
 #include "backends/vulkan/backend.hpp"
-#include "backends/vulkan/tuning.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail::vulkan {
@@ -15,12 +15,16 @@ Result<VkPipeline> VulkanBackend::build_pipeline(const Kernel& kernel) const {
     VkShaderModule module = VK_NULL_HANDLE;
     ZLANE_TRY(check(api.vkCreateShaderModule(device, &code, nullptr, &module), "vkCreateShaderModule"));
 
-    // The constants of dialect/glsl.glsl, by constant_id.
-    const bool whole_waves = spirv.uses_waves && spirv.threads % info.wave_size == 0;
-    const std::array<std::uint32_t, 4> values{info.wave_size, traits.shared_bytes, whole_waves,
-                                              info.software};
-    const Specialisation specialisation(values, *this);
-    const VkSpecializationInfo constants = specialisation.info();
+    const bool whole_waves = spirv.uses_waves && kernel.threads % info.wave_size == 0;
+    const std::vector<Constant> values = constants_for(*this, whole_waves);
+    std::vector<VkSpecializationMapEntry> entries;
+    entries.reserve(values.size());
+    for (const Constant& constant : values) {
+        const std::size_t offset = entries.size() * sizeof(Constant) + offsetof(Constant, value);
+        entries.push_back({constant.id, static_cast<std::uint32_t>(offset), sizeof constant.value});
+    }
+    const VkSpecializationInfo constants{static_cast<std::uint32_t>(entries.size()), entries.data(),
+                                         values.size() * sizeof(Constant), values.data()};
 
     auto wave = blank<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);

@@ -39,7 +39,6 @@ Module::Module(const Kernel& kernel, Reconvergence reconvergence) : words(kernel
     const auto extensions_start = at - words.begin();
     while ((*at & 0xffff) != op_execution_mode || at[2] != mode_local_size) at += *at >> 16;
     const std::uint32_t entry_point = at[1];
-    threads = at[3];
     uses_waves = std::ranges::count(capabilities, capability_group_non_uniform) != 0;
     if (!uses_waves || reconvergence == Reconvergence::none) return;
 

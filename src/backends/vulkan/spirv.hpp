@@ -23,7 +23,6 @@ struct Module {
 
     std::vector<std::uint32_t> words;
     std::vector<std::uint32_t> capabilities;  ///< By their numbers in the SPIR-V specification.
-    std::uint32_t threads = 0;                ///< In a group.
     bool uses_waves = false;
 };
 

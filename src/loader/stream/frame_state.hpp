@@ -20,6 +20,9 @@ public:
     /// What the frame's next part starts from.
     [[nodiscard]] const dialect::Preset& preset() const { return preset_; }
 
+    /// The part of the ring that the preset's history may name.
+    [[nodiscard]] Span ring() const { return ring_.span().subspan(0, position_); }
+
     /// The frame's content so far.
     [[nodiscard]] std::uint64_t position() const { return position_; }
 

@@ -83,12 +83,14 @@ Status PieceDecoder::submit_and_wait(const Piece& piece, std::size_t items) {
     const Exchange exchange(piece);
     auto commands = detail::one_time_commands(device_);
     ZLANE_TRY(commands);
+    const Extents extents = zstd::extents_of(detail::Access::backend(device_), {exchange.items, items});
     const zstd::Request request{
-        .batch = {exchange.on_device(exchange.items), exchange.on_device(exchange.results), items},
+        .batch = {exchange.on_device(exchange.items), exchange.on_device(exchange.results), items, &extents},
         .capacity = *zstd::capacity_of(limits),
         .scratch = larger->size() != 0 ? *larger : *piece.scratch,
         .verify_checksums = false,
         .presets = {presets_on_device_.address(), presets_.size()},
+        .histories = {zstd::DictionarySet::contents_of(dictionaries_), open_frame_.ring()},
         .frame_ends = exchange.on_device(exchange.ends)};
     ZLANE_TRY(zstd::record(detail::Access::recording(*commands), request));
     ZLANE_TRY(commands->submit());

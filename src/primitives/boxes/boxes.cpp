@@ -16,7 +16,7 @@ using namespace dialect;
 
 Status prepare(const Device& device, const CopyBoxes& copy) try {
     ZLANE_TRY(check_elements("CopyBoxes", copy.dimensions, copy.element_bytes, copy.swap_bytes));
-    return prepare_kernels(Access::backend(device), {&kernels::copy_boxes});
+    return Access::backend(device).prepare_all(kernels::sets::boxes);
 }
 ZLANE_CATCH
 
@@ -37,6 +37,11 @@ Status copy_boxes(Commands& commands, const CopyBoxes& copy) try {
     };
     return recording.record({"copy_boxes", "prepare(device, copy_boxes)"}, [&] {
         if (recording.backend().info.kind == DeviceKind::cpu) return recording.call(on_cpu);
+        recording.reads(copy.count);
+        recording.reads(copy.boxes, copy.count.maximum * sizeof(zlane::Box));
+        recording.reads(copy.axes, copy.count.maximum * copy.dimensions * sizeof(zlane::BoxAxis));
+        recording.reads(copy.fill, copy.element_bytes);
+        recording.lists(copy.extents);
         recording.dispatch(kernels::copy_boxes, shares.takers, args);
     });
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernel_list.hpp"
-#include "runtime/try.hpp"
 #include "zlane/elements.hpp"
 
 namespace zlane::detail {
@@ -57,11 +56,6 @@ uint Plan::resident_groups() const {
 
 uint Plan::direct_groups(uint slot) const {
     return std::min({max_tiles(slot), args_.max_groups[slot], on_device() ? resident_groups() : UINT32_MAX});
-}
-
-Status prepare_kernels(Backend& backend, std::initializer_list<const Kernel*> kernels) {
-    for (const Kernel* kernel : kernels) ZLANE_TRY(backend.prepare(*kernel));
-    return {};
 }
 
 }  // namespace zlane::detail

@@ -64,6 +64,4 @@ inline Status check_scratch(const Backend& backend, const ScratchCarver& scratch
     return scratch.check(backend.traits.indirect && count.address != 0);
 }
 
-Status prepare_kernels(Backend& backend, std::initializer_list<const Kernel*> kernels);
-
 }  // namespace zlane::detail

@@ -74,8 +74,10 @@ struct Layout {
 
 Status prepare(const Device& device, const Compact& compact) try {
     ZLANE_TRY(check_shape(Access::backend(device), compact));
-    return prepare_kernels(Access::backend(device), {&kernels::plan_dispatches, &kernel_for(compact, true),
-                                                     &kernel_for(compact, false)});
+    using namespace kernels::sets;
+    ZLANE_TRY(Access::backend(device).prepare_all(planning));
+    return Access::backend(device).prepare_all(compact.item_bytes == 4 ? KernelSet(compact_u32)
+                                                                       : compact_u64);
 }
 ZLANE_CATCH
 
@@ -110,6 +112,12 @@ Status compact(Commands& commands, const Compact& compact, Span scratch) try {
                            compact.flag_bytes,
                            0};
     return recording.record({"compact", "prepare(device, compact)"}, [&] {
+        recording.reads(compact.count);
+        recording.reads(compact.flags, compact.count.maximum * compact.flag_bytes);
+        recording.reads(args.items, compact.count.maximum * compact.item_bytes);
+        recording.writes(compact.output, compact.count.maximum * compact.item_bytes);
+        recording.writes(compact.kept, sizeof(uint));
+        recording.lists_output(carver.taken());
         layout.plan.record(recording);
         layout.plan.dispatch(recording, kernel_for(compact, short_input), 0, args);
     });

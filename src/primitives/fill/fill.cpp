@@ -60,6 +60,10 @@ void fill_on_cpu(const Fill& fill) {
 
 void record_planned(Recording& recording, const Fill& fill, Span plan) {
     const Traits& traits = recording.backend().traits;
+    recording.reads(fill.start);
+    recording.reads(fill.length);
+    recording.writes(plan.address, plan.size);
+    recording.lists_output(fill.target.subspan(0, fill.start.maximum + fill.length.maximum));
     recording.dispatch(kernels::plan_fill, 1U,
                        PlanFillArgs{{fill.target.address, fill.target.size},
                                     argument_of(fill.start),
@@ -83,7 +87,7 @@ Span carve(ScratchCarver& scratch, const Backend& backend, const Fill& fill) {
 
 Status prepare(const Device& device, const Fill& fill) try {
     ZLANE_TRY(check_shape(fill));
-    return prepare_kernels(Access::backend(device), {&kernels::plan_fill, &kernels::fill_range});
+    return Access::backend(device).prepare_all(kernels::sets::fill);
 }
 ZLANE_CATCH
 
@@ -107,6 +111,7 @@ Status fill(Commands& commands, const Fill& fill, Span scratch) try {
         if (backend.info.kind == DeviceKind::cpu) return recording.call([fill] { fill_on_cpu(fill); });
         if (is_planned_on_device(fill)) return record_planned(recording, fill, plan);
         const FillRange range = range_of(fill);
+        recording.writes(range.address, range.size);
         recording.dispatch(kernels::fill_range, fill_groups(range.size, backend.traits.max_groups),
                            FillArgs{range, 0, repeated_pattern(fill)});
     });

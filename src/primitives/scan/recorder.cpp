@@ -14,17 +14,22 @@ struct ScanKernels {
     const Kernel& reduce;
     const Kernel& sweep;
     const Kernel& level;
+    KernelSet without_waves;
+    KernelSet with_waves;
 };
 
 ScanKernels kernels_for(Type type) {
     using namespace kernels;
     if (type == Type::f32) {
-        return {scan_serially_f32, scan_looking_back_f32, reduce_tiles_f32, scan_tiles_f32, scan_level_f32};
+        return {scan_serially_f32, scan_looking_back_f32,        reduce_tiles_f32, scan_tiles_f32,
+                scan_level_f32,    sets::scan_without_waves_f32, sets::scan_f32};
     }
     if (size_of(type) == 8) {
-        return {scan_serially_u64, scan_looking_back_u64, reduce_tiles_u64, scan_tiles_u64, scan_level_u64};
+        return {scan_serially_u64, scan_looking_back_u64,        reduce_tiles_u64, scan_tiles_u64,
+                scan_level_u64,    sets::scan_without_waves_u64, sets::scan_u64};
     }
-    return {scan_serially_u32, scan_looking_back_u32, reduce_tiles_u32, scan_tiles_u32, scan_level_u32};
+    return {scan_serially_u32, scan_looking_back_u32,        reduce_tiles_u32, scan_tiles_u32,
+            scan_level_u32,    sets::scan_without_waves_u32, sets::scan_u32};
 }
 
 const Kernel& short_kernel(Type type) {
@@ -45,10 +50,9 @@ uint tile_size(Type type) { return SCAN_TILE_BYTES / size_of(type); }
 
 Status prepare_scan(Backend& backend, Type type) {
     const ScanKernels own = kernels_for(type);
-    ZLANE_TRY(prepare_kernels(backend, {&kernels::plan_dispatches, &own.level}));
-    if (!backend.traits.wave_problem.empty()) return {};
-    if (type != Type::f32) ZLANE_TRY(backend.prepare(short_kernel(type)));
-    return prepare_kernels(backend, {&own.serially, &own.looking_back, &own.reduce, &own.sweep});
+    ZLANE_TRY(backend.prepare_all(kernels::sets::planning));
+    ZLANE_TRY(backend.prepare_all(own.without_waves));
+    return backend.traits.wave_problem.empty() ? backend.prepare_all(own.with_waves) : Status();
 }
 
 std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan) {

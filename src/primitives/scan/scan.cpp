@@ -72,7 +72,14 @@ Status scan(Commands& commands, const Scan& scan, Span scratch) try {
     ScratchCarver carver(scratch);
     const ScanRecorder recorder(backend, scan, carver);
     ZLANE_TRY(check_scratch(backend, carver, scan.count));
-    return recording.record({"scan", "prepare(device, scan)"}, [&] { recorder.record(recording); });
+    return recording.record({"scan", "prepare(device, scan)"}, [&] {
+        recording.reads(scan.count);
+        recording.reads(scan.input, scan.count.maximum * size_of(scan.type));
+        recording.writes(scan.output, scan.count.maximum * size_of(scan.type));
+        recording.writes(scan.total, size_of(scan.type));
+        recording.lists_output(carver.taken());
+        recorder.record(recording);
+    });
 }
 ZLANE_CATCH
 

@@ -54,9 +54,10 @@ bool sweeps_once(const Backend& backend, SortAlgorithm asked) {
 }  // namespace
 
 Status prepare_sort(Backend& backend, const Sort& sort) {
-    const SortKernels own = kernels_for(sort);
-    ZLANE_TRY(
-        prepare_kernels(backend, {&kernels::sort_one_tile, &own.count_all, &own.count_tiles, &own.scatter}));
+    using namespace kernels::sets;
+    const std::array<KernelSet, 3> narrow{sort_k1v0, sort_k1v1, sort_k1v2};
+    const std::array<KernelSet, 3> wide{sort_k2v0, sort_k2v1, sort_k2v2};
+    ZLANE_TRY(backend.prepare_all((size_of(sort.key_type) == 4 ? narrow : wide)[sort.value_bytes / 4]));
     return prepare_scan(backend, Type::u32);
 }
 

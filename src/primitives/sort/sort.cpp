@@ -78,7 +78,15 @@ Status sort(Commands& commands, const Sort& sort, Span scratch) try {
     }
     const SortRecorder recorder(backend, sort, carver);
     ZLANE_TRY(check_scratch(backend, carver, sort.count));
-    return recording.record({"sort", "prepare(device, sort)"}, [&] { recorder.record(recording); });
+    return recording.record({"sort", "prepare(device, sort)"}, [&] {
+        recording.reads(sort.count);
+        recording.reads(sort.keys, sort.count.maximum * size_of(sort.key_type));
+        recording.reads(sort.values, sort.count.maximum * sort.value_bytes);
+        recording.writes(sort.sorted_keys, sort.count.maximum * size_of(sort.key_type));
+        recording.writes(sort.sorted_values, sort.count.maximum * sort.value_bytes);
+        recording.lists_output(carver.taken());
+        recorder.record(recording);
+    });
 }
 ZLANE_CATCH
 

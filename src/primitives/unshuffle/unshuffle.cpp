@@ -24,7 +24,7 @@ using namespace dialect;
 
 Status prepare(const Device& device, const Unshuffle& unshuffle) try {
     ZLANE_TRY(check_shuffle("Unshuffle", unshuffle.shuffle, unshuffle.element_bytes));
-    return prepare_kernels(Access::backend(device), {&kernels::unshuffle_bytes, &kernels::unshuffle_bits});
+    return Access::backend(device).prepare_all(kernels::sets::unshuffle);
 }
 ZLANE_CATCH
 
@@ -47,6 +47,9 @@ Status unshuffle(Commands& commands, const Unshuffle& unshuffle) try {
     };
     return recording.record({"unshuffle", "prepare(device, unshuffle)"}, [&] {
         if (recording.backend().info.kind == DeviceKind::cpu) return recording.call(on_cpu);
+        recording.reads(unshuffle.count);
+        recording.reads(unshuffle.items, unshuffle.count.maximum * sizeof(ShuffledItem));
+        recording.lists(unshuffle.extents);
         recording.dispatch(
             shuffle == Shuffle::bits ? kernels::unshuffle_bits : kernels::unshuffle_bytes, shares.takers,
             UnshuffleArgs{argument_of(unshuffle.count), unshuffle.items, element_bytes, shares.per_item});

@@ -12,6 +12,7 @@ const uint STATUS_OUTPUT_TOO_SMALL = 5;
 const uint STATUS_DICTIONARY_NEEDED = 6;
 const uint STATUS_WINDOW_TOO_LARGE = 7;
 const uint STATUS_SCRATCH_TOO_SMALL = 8;
+const uint STATUS_NOT_LISTED = 10;
 
 // A little-endian number of `count` bytes. It reads at most four, and none beyond `count`.
 FN uint read_le(u64 address, uint count) {

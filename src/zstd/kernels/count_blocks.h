@@ -44,7 +44,13 @@ KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
     for (uint item = grid_thread(); item < items; item += grid_threads()) {
         BatchItem ranges = args.items.at[item];
         Walk walk = start_walk(ranges.source, ranges.source_size);
-        uint blocks = walk_item(args, item, walk);
+        uint blocks = 0;
+        if (is_listed(ranges.source, ranges.source_size, false) &&
+            is_listed(ranges.target, ranges.target_capacity, true)) {
+            blocks = walk_item(args, item, walk);
+        } else {
+            walk.status = STATUS_NOT_LISTED;
+        }
 
         ItemState state = {0, NONE, blocks};
         if (walk.status != STATUS_OK) {

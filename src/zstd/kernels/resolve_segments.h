@@ -49,7 +49,7 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
     }
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-        if (i * DECODE_THREADS < left) store8(target + u64(i * DECODE_THREADS), uint(values[i]));
+        if (i * DECODE_THREADS < left) store8_in_row(target + u64(i * DECODE_THREADS), uint(values[i]));
     }
 }
 

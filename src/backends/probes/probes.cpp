@@ -1,4 +1,4 @@
-#include "backends/vulkan/probes.hpp"
+#include "backends/probes/probes.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,10 +9,10 @@
 #include "runtime/try.hpp"
 
 namespace zlane::dialect {
-#include "backends/vulkan/probe_args.h"
+#include "backends/probes/probe_args.h"
 }
 
-namespace zlane::detail::vulkan {
+namespace zlane::detail {
 namespace {
 
 using Sightings = std::array<dialect::WaveSighting, dialect::PROBE_THREADS>;
@@ -27,6 +27,7 @@ Status run_probe(Backend& backend, const Kernel& kernel, Data& data) {
 
     const auto list = backend.create_list();
     ZLANE_TRY(list);
+    ZLANE_TRY((*list)->use({.address = address, .size = sizeof data, .writes = true}));
     ZLANE_TRY((*list)->dispatch(kernel, 1, {&address, sizeof address}));
     ZLANE_TRY((*list)->submit());
     ZLANE_TRY((*list)->wait());
@@ -34,10 +35,12 @@ Status run_probe(Backend& backend, const Kernel& kernel, Data& data) {
     return {};
 }
 
+std::uint32_t widest_wave(const Sightings& sightings) {
+    return std::ranges::max(sightings, {}, &dialect::WaveSighting::lane).lane + 1;
+}
+
 std::string judge_shape(const Sightings& sightings, std::uint32_t wave_size) {
-    std::uint32_t widest = 0;
-    for (const auto& seen : sightings) widest = std::max(widest, seen.lane + 1);
-    if (widest != wave_size) {
+    if (const std::uint32_t widest = widest_wave(sightings); widest != wave_size) {
         return "its subgroups have " + std::to_string(widest) + " lanes, and not the " +
                std::to_string(wave_size) + " that it reports";
     }
@@ -73,6 +76,12 @@ Status check_long_loops(Backend& backend) {
                                           " iterations, which would give wrong results; use a newer Mesa"};
 }
 
+Result<std::uint32_t> find_subgroup_size(Backend& backend) {
+    Sightings sightings{};
+    ZLANE_TRY(run_probe(backend, kernels::probe_waves, sightings));
+    return widest_wave(sightings);
+}
+
 Result<std::string> find_wave_problem(Backend& backend) {
     Sightings sightings{};
     for (std::uint32_t thread = 0; thread < sightings.size(); ++thread)
@@ -82,4 +91,4 @@ Result<std::string> find_wave_problem(Backend& backend) {
     return problem.empty() ? judge_reconvergence(sightings) : problem;
 }
 
-}  // namespace zlane::detail::vulkan
+}  // namespace zlane::detail

@@ -1,6 +1,6 @@
 // The arguments of probe_waves, and what it finds. The host includes this too.
-#ifndef ZLANE_BACKENDS_VULKAN_PROBE_ARGS_H
-#define ZLANE_BACKENDS_VULKAN_PROBE_ARGS_H
+#ifndef ZLANE_BACKENDS_PROBES_PROBE_ARGS_H
+#define ZLANE_BACKENDS_PROBES_PROBE_ARGS_H
 
 const uint PROBE_THREADS = 256;
 

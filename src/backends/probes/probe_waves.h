@@ -4,7 +4,7 @@
 // detours are inside a loop that each wave runs a different number of times, as it does in real kernels.
 //
 // In and out: a sighting for each thread of one group.
-#include "backends/vulkan/probe_args.h"
+#include "backends/probes/probe_args.h"
 
 FN uint take_step(WaveSightings sightings, uint size) {
     return atomic_add(sightings.at[flat_thread_index()].steps, size);

@@ -1,0 +1,48 @@
+// Which parts of which buffers a dispatch binds.
+//
+// An operation declares the ranges that it uses. Those of one buffer are covered by as few windows as
+// possible, which do not overlap, since an API may forbid that. Each dispatch then takes the windows that its
+// kernel reaches.
+//
+//     a buffer:    ....aaaa..bb.........................cccccccccccccccccccccc.....
+//     windows:         [------]                         [--------------][----]
+//                                                        <- slot_bytes ->
+#pragma once
+
+#include "backends/slots/address_space.hpp"
+
+namespace zlane::detail::slots {
+
+struct Window : Extent {
+    Touch listed = Touch::none;  ///< What a table may name it for: nothing, reading, or writing too.
+    Touch touch = Touch::none;   ///< What the dispatch does to it.
+};
+
+class Windows {
+public:
+    Windows(const AddressSpace& space, const Traits& traits) : space_(space), traits_(traits) {}
+
+    Status add(const Use& range);
+    void clear();
+
+    /// Those that a kernel reaches with these arguments, the atomic ones first. It fails if they are too
+    /// many.
+    Result<std::vector<Window>> for_dispatch(const Kernel& kernel, Bytes arguments);
+
+private:
+    struct Range : Extent {
+        bool writes = false;
+        bool listed = false;
+    };
+
+    void cover();
+    [[nodiscard]] Status too_many(std::size_t needed) const;
+
+    const AddressSpace& space_;
+    const Traits& traits_;
+    std::vector<Range> ranges_;
+    std::vector<Window> windows_;  ///< In order of address. Empty until the first dispatch.
+    bool takes_everything_ = false;
+};
+
+}  // namespace zlane::detail::slots

@@ -1,0 +1,22 @@
+// How a row of dialect/tuning.hpp reaches a device whose kernels are specialised as it builds them.
+#pragma once
+
+#include <vector>
+
+#include "runtime/backend.hpp"
+
+namespace zlane::detail {
+
+/// The vendor's row, or the one that the variable ZLANE_TUNING names.
+Result<VendorTuning> choose_tuning(std::uint32_t vendor_id);
+
+/// A specialisation constant of dialect/glsl.glsl or dialect/tuning.glsl.
+struct Constant {
+    std::uint32_t id;
+    std::uint32_t value;
+};
+
+/// All of them, for one kernel on this device.
+std::vector<Constant> constants_for(const Backend& backend, bool whole_waves);
+
+}  // namespace zlane::detail

@@ -1,0 +1,69 @@
+// The `webgpu` device: numbered buffers, and for each kernel a pipeline that reaches them through slots.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "backends/webgpu/shaders.hpp"
+
+namespace zlane::detail::webgpu {
+
+/// What a device with these properties is, as far as that is known without running anything on it.
+DeviceInfo describe(const Description& device, std::string id);
+
+class WebGpuBackend final : public Backend {
+public:
+    /// It runs the probes that the device needs.
+    static Result<std::shared_ptr<WebGpuBackend>> create(std::shared_ptr<Driver> driver, std::string id);
+
+    WebGpuBackend(std::shared_ptr<Driver> opened, std::string id);
+
+    Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory memory) override;
+    Status prepare(const Kernel& kernel) override { return pipeline(kernel, {}, true).status(); }
+    bool is_prepared(const Kernel& kernel) const override { return find_pipeline(kernel, {}).has_value(); }
+    Result<std::unique_ptr<CommandList>> create_list() override;
+
+    /// One of the caller's storage buffers.
+    Result<Buffer> wrap(void* handle);
+
+    /// A list that goes into the caller's encoder.
+    std::unique_ptr<CommandList> borrow(void* encoder);
+
+    struct Pipeline {
+        Object object;
+        Shape shape;
+    };
+    /// One that has the slots that are needed. It is built on first use.
+    Result<Pipeline> pipeline(const Kernel& kernel, Shape need, bool may_wait);
+
+    [[nodiscard]] std::string source_of(const Kernel& kernel, Shape shape) const {
+        return shader_text(kernel, shape, *this, driver->description, wave_is_subgroup_);
+    }
+
+    /// A buffer that the host can map. Making one takes longer than filling it, so a few are kept.
+    struct Readback {
+        Object buffer;
+        std::uint64_t size = 0;
+    };
+    Result<Readback> take_readback(std::uint64_t bytes);
+    void give_back(Readback readback);
+
+    const std::shared_ptr<Driver> driver;
+    const std::shared_ptr<slots::AddressSpace> space = std::make_shared<slots::AddressSpace>();
+    Object placeholder;     ///< A slot that a dispatch does not need is bound to a part of this.
+    std::mutex submitting;  ///< Keeps a list's uploads and its commands together in the queue.
+
+private:
+    Status start();
+    Status examine_waves();
+    std::unique_ptr<Allocation> enter(slots::NumberedBuffer buffer);
+    [[nodiscard]] std::optional<Pipeline> find_pipeline(const Kernel& kernel, Shape need) const;
+
+    bool wave_is_subgroup_ = false;
+    std::mutex build_mutex_;
+    mutable std::mutex mutex_;  ///< For the two below.
+    std::multimap<const Kernel*, Pipeline> pipelines_;
+    std::multimap<std::uint64_t, Object> idle_readbacks_;  ///< By size.
+};
+
+}  // namespace zlane::detail::webgpu

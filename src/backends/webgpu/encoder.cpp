@@ -1,0 +1,173 @@
+#include "backends/webgpu/encoder.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "dialect/host.hpp"
+#include "kernel_list.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/listing.hpp"
+
+namespace zlane::dialect {
+#include "backends/slots/copy_args.h"
+}
+
+namespace zlane::detail::webgpu {
+namespace {
+
+static_assert(sizeof(Call) % slot_alignment == 0);
+
+BufferRange range_of(const slots::Extent& extent) {
+    return {extent.buffer->object.get(), extent.offset, extent.size};
+}
+
+/// Each operation is encoded once it is whole, so one that fails leaves nothing behind.
+class BorrowedList final : public Encoder {
+public:
+    BorrowedList(WebGpuBackend& backend, void* encoder) : Encoder(backend, false), encoder_(encoder) {}
+
+    Status end_operation() override {
+        ZLANE_TRY(Encoder::end_operation());
+        Status encoded = encode(encoder_, nullptr);
+        steps_.clear();
+        return encoded;
+    }
+
+private:
+    Status note_host_use(const slots::Extent& /*extent*/, HostUse /*use*/) override {
+        return {Code::invalid_argument, "on WebGPU, only zlane's own commands can use Memory::host"};
+    }
+
+    void* encoder_;
+};
+
+}  // namespace
+
+std::unique_ptr<CommandList> WebGpuBackend::borrow(void* encoder) {
+    return std::make_unique<BorrowedList>(*this, encoder);
+}
+
+Status Encoder::end_operation() {
+    windows_.clear();
+    return {};
+}
+
+Status Encoder::dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) {
+    const auto windows = windows_.for_dispatch(kernel, arguments);
+    ZLANE_TRY(windows);
+    for (const slots::Window& window : *windows) {
+        if (!window.buffer->host) continue;
+        ZLANE_TRY(
+            note_host_use(window, window.touch == Touch::read ? HostUse::read : HostUse::written_by_kernel));
+    }
+    return launch(kernel, groups, arguments, *windows);
+}
+
+Status Encoder::launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
+                       std::span<const slots::Window> windows) {
+    const Shape need{std::uint32_t(windows.size()),
+                     std::uint32_t(std::ranges::count(windows, Touch::atomic, &slots::Window::touch))};
+    const auto pipeline = backend_.pipeline(kernel, need, may_wait_);
+    ZLANE_TRY(pipeline);
+    const Shape shape = pipeline->shape;
+
+    Launch launch{{pipeline->object, nullptr, groups}, {}, std::vector<slots::Extent>(shape.slots)};
+    std::memcpy(launch.call.arguments.data(), arguments.data, arguments.size);
+    // An atomic slot is slower, so the other windows skip as many of those as they can.
+    const std::uint32_t skipped = std::min(shape.atomic - need.atomic, shape.slots - need.slots);
+    for (std::uint32_t index = 0; index < need.slots; ++index) {
+        const slots::Window& window = windows[index];
+        const std::uint32_t slot = index < need.atomic ? index : index + skipped;
+        launch.slots[slot] = window;
+        launch.call.windows[slot] = {window.start(), std::uint32_t(window.size),
+                                     std::uint32_t(window.listed)};
+    }
+    steps_.emplace_back(std::move(launch));
+    return {};
+}
+
+Status Encoder::copy(Span to, Span from) {
+    auto target = backend_.space->find(to.address, from.size);
+    ZLANE_TRY(target);
+    auto source = backend_.space->find(from.address, from.size);
+    ZLANE_TRY(source);
+    if (target->size != from.size || source->size != from.size)
+        return {Code::invalid_argument, "the copy reaches past the end of a buffer"};
+    if (source->buffer->host) ZLANE_TRY(note_host_use(*source, HostUse::read));
+    if (target->buffer->host) ZLANE_TRY(note_host_use(*target, HostUse::written_by_copy));
+
+    const bool is_plain = target->buffer != source->buffer && target->buffer->copyable &&
+                          source->buffer->copyable && (to.address | from.address) % 4 == 0;
+    const std::uint64_t copied = target->size = source->size = is_plain ? from.size / 4 * 4 : 0;
+    if (copied != 0) steps_.emplace_back(Copy{*target, *source});
+    return copy_by_kernel(to.address + copied, from.address + copied, from.size - copied);
+}
+
+Status Encoder::copy_by_kernel(Address to, Address from, std::uint64_t size) {
+    const Traits& traits = backend_.traits;
+    for (std::uint64_t done = 0; done < size; done += most_in_a_slot(traits)) {
+        const dialect::ByteCopyArgs args{to + done, from + done,
+                                         std::min(size - done, most_in_a_slot(traits))};
+        slots::Windows both(*backend_.space, traits);
+        ZLANE_TRY(both.add({.address = args.target, .size = args.size, .writes = true}));
+        ZLANE_TRY(both.add({.address = args.source, .size = args.size}));
+        const auto windows = both.for_dispatch(kernels::copy_bytes, {&args, sizeof args});
+        ZLANE_TRY(windows);
+        const std::uint64_t threads =
+            std::min<std::uint64_t>(divide_up(args.size, 4), traits.resident_threads);
+        ZLANE_TRY(launch(kernels::copy_bytes, std::uint32_t(divide_up(threads, dialect::BYTE_COPY_THREADS)),
+                         {&args, sizeof args}, *windows));
+    }
+    return {};
+}
+
+/// Gives the launches that lack a bind group one, over a uniform buffer that they share.
+Status Encoder::bind_launches() {
+    std::vector<Launch*> unbound;
+    std::vector<Call> calls;
+    for (auto& step : steps_) {
+        Launch* launch = std::get_if<Launch>(&step);
+        if (!launch || launch->dispatch.bind_group) continue;
+        unbound.push_back(launch);
+        calls.push_back(launch->call);
+    }
+    if (unbound.empty()) return {};
+    const auto uniforms = driver_.create_buffer(calls.size() * sizeof(Call), Usage::uniform);
+    ZLANE_TRY(uniforms);
+    ZLANE_TRY(driver_.write(uniforms->get(), 0, calls));
+
+    for (std::size_t index = 0; index < unbound.size(); ++index) {
+        std::vector<BufferRange> bindings{{uniforms->get(), index * sizeof(Call), sizeof(Call)}};
+        for (const slots::Extent& slot : unbound[index]->slots) {
+            // Bindings that can be written must not overlap, even if they never are.
+            const BufferRange unused{backend_.placeholder.get(), (bindings.size() - 1) * slot_alignment, 16};
+            bindings.push_back(slot.buffer ? range_of(slot) : unused);
+        }
+        auto group = driver_.create_bind_group(bindings);
+        ZLANE_TRY(group);
+        unbound[index]->dispatch.bind_group = std::move(*group);
+    }
+    return {};
+}
+
+Status Encoder::encode(void* encoder, void* queries) {
+    ZLANE_TRY(bind_launches());
+    std::vector<Dispatch> pass;
+    const auto end_pass = [&] {
+        return pass.empty() ? Status() : driver_.compute_pass(encoder, std::exchange(pass, {}));
+    };
+    std::uint32_t timestamps = 0;
+    for (const auto& step : steps_) {
+        if (const Launch* launch = std::get_if<Launch>(&step)) {
+            pass.push_back(launch->dispatch);
+            continue;
+        }
+        ZLANE_TRY(end_pass());
+        const Copy* copy = std::get_if<Copy>(&step);
+        ZLANE_TRY(copy ? driver_.copy(encoder, range_of(copy->to), range_of(copy->from))
+                       : driver_.timestamp(encoder, queries, timestamps++));
+    }
+    return end_pass();
+}
+
+}  // namespace zlane::detail::webgpu

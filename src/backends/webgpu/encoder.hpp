@@ -1,0 +1,75 @@
+// What the two kinds of list share: they keep commands as steps, and later encode those.
+// WebGPU orders dispatches and copies by itself, so there are no barriers to record.
+#pragma once
+
+#include <variant>
+
+#include "backends/slots/windows.hpp"
+#include "backends/webgpu/backend.hpp"
+
+namespace zlane::detail::webgpu {
+
+/// A dispatch's uniform block. It is `Call` in dialect/wgsl/memory.wgsl, padded to a binding's alignment.
+struct Call {
+    struct Window {
+        Address start = 0;
+        std::uint32_t size = 0;
+        std::uint32_t listed = 0;
+    };
+
+    std::array<std::byte, max_argument_bytes> arguments{};
+    std::array<Window, most_slots> windows{};
+    std::uint32_t no_lane = UINT32_MAX;
+    std::array<std::uint32_t, 31> padding{};
+};
+
+class Encoder : public CommandList {
+public:
+    /// With `may_wait`, recording may wait for a pipeline to be built.
+    Encoder(WebGpuBackend& backend, bool may_wait)
+        : backend_(backend),
+          driver_(*backend.driver),
+          windows_(*backend.space, backend.traits),
+          may_wait_(may_wait) {}
+
+    Status use(const Use& range) override { return windows_.add(range); }
+    Status end_operation() override;
+    Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override;
+    Status barrier() override { return {}; }
+    Status copy(Span to, Span from) override;
+
+protected:
+    enum class HostUse { read, written_by_copy, written_by_kernel };
+
+    /// Told of each part of a `Memory::host` buffer that a step uses.
+    virtual Status note_host_use(const slots::Extent& extent, HostUse use) = 0;
+
+    /// Encodes all the steps. Timestamps go to `queries`, in order.
+    Status encode(void* encoder, void* queries);
+
+    struct Launch {
+        Dispatch dispatch;  ///< It has no bind group until it is first encoded.
+        Call call;
+        std::vector<slots::Extent> slots;  ///< One that is not needed has no buffer.
+    };
+    struct Copy {
+        slots::Extent to;
+        slots::Extent from;
+    };
+    struct Timestamp {};
+
+    WebGpuBackend& backend_;
+    Driver& driver_;
+    std::vector<std::variant<Launch, Copy, Timestamp>> steps_;
+
+private:
+    Status launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
+                  std::span<const slots::Window> windows);
+    Status copy_by_kernel(Address to, Address from, std::uint64_t size);
+    Status bind_launches();
+
+    slots::Windows windows_;
+    bool may_wait_;
+};
+
+}  // namespace zlane::detail::webgpu

@@ -1,0 +1,162 @@
+// Commands that zlane submits. A WebGPU command buffer runs once, so each submission encodes the steps anew.
+//
+// WebGPU has no memory that the host and the device both reach. So a `Memory::host` buffer is two, and the
+// steps use the twin on the device. What they read of it is uploaded with the submission, and what they write
+// comes back when that is waited for.
+#include <algorithm>
+#include <cstring>
+
+#include "backends/webgpu/encoder.hpp"
+#include "runtime/arithmetic.hpp"
+#include "runtime/try.hpp"
+
+namespace zlane::detail::webgpu {
+namespace {
+
+/// The whole words that hold an extent.
+BufferRange words_of(const slots::Extent& extent) {
+    const std::uint64_t first = extent.offset / 4 * 4;
+    return {extent.buffer->object.get(), first, round_up(extent.offset + extent.size, 4) - first};
+}
+
+std::uint8_t* on_host(const slots::Extent& extent, std::uint64_t offset) {
+    return static_cast<std::uint8_t*>(extent.buffer->host->host) + offset;
+}
+
+class OwnList final : public Encoder {
+public:
+    explicit OwnList(WebGpuBackend& backend) : Encoder(backend, true) {}
+
+    Status timestamp() override {
+        if (driver_.description.seconds_per_tick == 0) return Driver::no_timestamps();
+        steps_.emplace_back(Timestamp{});
+        ticks_.push_back(0);
+        return {};
+    }
+
+    Status submit() override {
+        const auto encoder = driver_.create_encoder();
+        ZLANE_TRY(encoder);
+        if (!ticks_.empty() && !queries_) ZLANE_TRY(create_queries());
+        ZLANE_TRY(encode(encoder->get(), queries_.get()));
+        for (Transfer& transfer : transfers_) {
+            if (transfer.use != HostUse::read)
+                ZLANE_TRY(read_later(encoder->get(), words_of(transfer.extent), transfer.readback));
+        }
+        if (queries_) {
+            const BufferRange ticks{resolved_.get(), 0, ticks_.size() * sizeof(std::uint64_t)};
+            ZLANE_TRY(driver_.resolve(encoder->get(), queries_.get(), ticks));
+            ZLANE_TRY(read_later(encoder->get(), ticks, ticks_readback_));
+        }
+
+        const std::lock_guard lock(backend_.submitting);
+        for (Transfer& transfer : transfers_) ZLANE_TRY(upload(transfer));
+        const auto ticket = driver_.submit(encoder->get());
+        if (ticket) ticket_ = *ticket;
+        return ticket.status();
+    }
+
+    Status wait() override {
+        ZLANE_TRY(driver_.wait(ticket_));
+        for (Transfer& transfer : transfers_) ZLANE_TRY(download(transfer));
+        return queries_ ? read(ticks_readback_, ticks_) : Status();
+    }
+
+    Result<std::vector<double>> timestamps() override {
+        std::vector<double> seconds;
+        for (const std::uint64_t tick : ticks_)
+            seconds.push_back(double(tick - std::min(tick, ticks_[0])) *
+                              driver_.description.seconds_per_tick);
+        return seconds;
+    }
+
+private:
+    using Readback = WebGpuBackend::Readback;
+
+    struct Transfer {
+        slots::Extent extent;
+        HostUse use;
+        Readback readback{};
+        std::vector<std::uint8_t> before{};  ///< What was uploaded of a window that a kernel writes.
+    };
+
+    Status note_host_use(const slots::Extent& extent, HostUse use) override {
+        const auto same = std::ranges::find_if(transfers_, [&](const Transfer& known) {
+            return known.extent.start() == extent.start() && known.extent.size == extent.size;
+        });
+        if (same == transfers_.end()) {
+            transfers_.push_back({extent, use});
+        } else if (same->use != use) {
+            same->use = HostUse::written_by_kernel;  // It goes both ways.
+        }
+        return {};
+    }
+
+    Status create_queries() {
+        auto resolved = driver_.create_buffer(ticks_.size() * sizeof(std::uint64_t), Usage::timestamps);
+        ZLANE_TRY(resolved);
+        auto queries = driver_.create_queries(std::uint32_t(ticks_.size()));
+        ZLANE_TRY(queries);
+        resolved_ = std::move(*resolved);
+        queries_ = std::move(*queries);
+        return {};
+    }
+
+    Status read_later(void* encoder, BufferRange from, Readback& readback) {
+        auto taken = backend_.take_readback(from.size);
+        ZLANE_TRY(taken);
+        readback = std::move(*taken);
+        return driver_.copy(encoder, {readback.buffer.get(), 0, from.size}, from);
+    }
+
+    Status read(Readback& readback, WritableBytes to) {
+        ZLANE_TRY(driver_.read(readback.buffer.get(), to));
+        backend_.give_back(std::exchange(readback, {}));
+        return {};
+    }
+
+    Status upload(Transfer& transfer) {
+        if (transfer.use == HostUse::written_by_copy) return {};
+        const BufferRange words = words_of(transfer.extent);
+        const std::uint8_t* first = on_host(transfer.extent, words.offset);
+        if (transfer.use == HostUse::read)
+            return driver_.write(words.buffer, words.offset, {first, std::size_t(words.size)});
+        transfer.before.assign(first, first + words.size);
+        return driver_.write(words.buffer, words.offset, transfer.before);
+    }
+
+    Status download(Transfer& transfer) {
+        if (transfer.use == HostUse::read) return {};
+        const slots::Extent& extent = transfer.extent;
+        const BufferRange words = words_of(extent);
+        std::uint8_t* first = on_host(extent, words.offset);
+        const bool by_copy = transfer.use == HostUse::written_by_copy;
+        if (by_copy && words.size == extent.size)
+            return read(transfer.readback, {first, std::size_t(words.size)});
+
+        std::vector<std::uint8_t> after(std::size_t(words.size), 0);
+        ZLANE_TRY(read(transfer.readback, after));
+        // A kernel may have written only some of its window. The host, or another list, may have written the
+        // rest.
+        for (auto i = std::size_t(extent.offset - words.offset);
+             i < extent.offset - words.offset + extent.size; ++i) {
+            if (by_copy || after[i] != transfer.before[i]) first[i] = after[i];
+        }
+        return {};
+    }
+
+    std::vector<Transfer> transfers_;
+    std::uint64_t ticket_ = 0;
+    std::vector<std::uint64_t> ticks_;
+    Object queries_;
+    Object resolved_;
+    Readback ticks_readback_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<CommandList>> WebGpuBackend::create_list() {
+    return std::unique_ptr<CommandList>(std::make_unique<OwnList>(*this));
+}
+
+}  // namespace zlane::detail::webgpu

@@ -1,0 +1,227 @@
+// zlane inside a WebGPU program, and on devices with few features or low limits.
+#include <zstd.h>
+
+#include <numeric>
+#include <random>
+
+#include "embedding/fixture.hpp"
+#include "webgpu/program.hpp"
+#include "webgpu/shader_forms.hpp"
+
+namespace zlane::test {
+namespace {
+
+using ByteList = std::vector<std::uint8_t>;
+
+class InWebGpu : public testing::Test {
+protected:
+    void SetUp() override { need_api("webgpu"); }
+
+    /// Half of it is matches.
+    static ByteList content_of(std::size_t size, std::uint32_t seed) {
+        std::minstd_rand random(seed);
+        ByteList content(size);
+        for (std::size_t i = 0; i < size; ++i)
+            content[i] = i % 64 < 32 || i < 999 ? std::uint8_t(random() % 50) : content[i - 999];
+        return content;
+    }
+
+    static ByteList frame_of(const ByteList& content) {
+        ByteList frame(ZSTD_compressBound(content.size()));
+        frame.resize(ZSTD_compress(frame.data(), frame.size(), content.data(), content.size(), 1));
+        return frame;
+    }
+
+    static ByteList read(const Device& device, Span range) {
+        ByteList found(range.size);
+        must(device.download(found, range));
+        return found;
+    }
+};
+
+TEST_F(InWebGpu, NagaAcceptsEveryKernel) {
+    const WebGpuProgram program;
+    EXPECT_NE(program.fault_in("fn f() { let a: u32 = 1.5; }"), "");
+    for (const auto& [name, text] : shader_forms({.name = {}, .driver = {}, .subgroup_barrier = true}))
+        EXPECT_EQ(program.fault_in(text), "") << name;
+}
+
+TEST_F(InWebGpu, RecordsIntoTheProgramsEncoderWithNoSubmitOrWait) {
+    const WebGpuProgram program;
+    const Device device = program.adopt();
+    // With no copy usage, even the transfers of this test need kernels.
+    const auto own_buffer = program.create_buffer(256 + sizeof(Workload::Image), WGPUBufferUsage_Storage);
+    const Buffer buffer = must(webgpu::wrap(device, own_buffer.get()));
+    EXPECT_EQ(webgpu::buffer_of(buffer), own_buffer.get());
+    EXPECT_EQ(must(webgpu::wrap(device, own_buffer.get())).address(), buffer.address());
+    const Span range = buffer.span().subspan(40, sizeof(Workload::Image));
+    const Workload workload(range);
+    const Buffer scratch = must(device.allocate(workload.scratch_bytes(device)));
+
+    must(prepare(device, workload.sums()));
+    program.submit([&](WGPUCommandEncoder encoder) {
+        Commands commands = must(webgpu::commands(device, encoder));
+        expect_refusals(workload, commands, scratch);
+    });
+    workload.prepare(device);
+    for (const std::uint32_t seed : {1U, 2U}) {
+        const auto image = workload.input(seed);
+        must(device.upload(range, {image.get(), sizeof *image}));
+        const WebGpuProgram::Calls before = WebGpuProgram::calls;
+        program.submit([&](WGPUCommandEncoder encoder) {
+            Commands commands = must(webgpu::commands(device, encoder));
+            workload.record(commands, scratch);
+        });
+        EXPECT_EQ(WebGpuProgram::calls.submissions, before.submissions);
+        EXPECT_EQ(WebGpuProgram::calls.waits, before.waits);
+        if (seed == 2) {  // The first copy within a buffer has built a pipeline.
+            EXPECT_EQ(WebGpuProgram::calls.pipelines, before.pipelines);
+        }
+        must(device.download({image.get(), sizeof *image}, range));
+        EXPECT_GT(WebGpuProgram::calls.waits, before.waits);
+        Workload::check(*image, seed);
+    }
+}
+
+TEST_F(InWebGpu, RefusesWhatItCannotUse) {
+    const WebGpuProgram program;
+    const Device device = program.adopt();
+    EXPECT_THAT(webgpu::adopt(nullptr, nullptr).status().message(), HasSubstr("is null"));
+    EXPECT_THAT(webgpu::wrap(device, nullptr).status().message(), HasSubstr("is null"));
+    EXPECT_THAT(webgpu::commands(must(Device::open("cpu")), nullptr).status().message(),
+                HasSubstr("not a WebGPU device"));
+    EXPECT_THAT(
+        webgpu::wrap(device, program.create_buffer(16, WGPUBufferUsage_Uniform).get()).status().message(),
+        HasSubstr("lacks WGPUBufferUsage_Storage"));
+    const Span freed = must(device.allocate(16));
+    EXPECT_THAT(fill(device, {.target = freed, .length = 16}).message(),
+                HasSubstr("none of this device's buffers"));
+    const Buffer host = must(device.allocate(16, Memory::host));
+    program.submit([&](WGPUCommandEncoder encoder) {
+        EXPECT_THAT(must(webgpu::commands(device, encoder)).copy(must(device.allocate(16)), host).message(),
+                    HasSubstr("Memory::host"));
+    });
+}
+
+TEST_F(InWebGpu, WithoutSubgroupsOrSharedMemoryScanAndFillStillRun) {
+    for (const bool subgroups : {false, true}) {
+        const WebGpuProgram program([](WGPULimits& limits) { limits.maxComputeWorkgroupStorageSize = 16384; },
+                                    subgroups);
+        const Device device = program.adopt();
+        const char* reason =
+            subgroups ? "maxComputeWorkgroupStorageSize is 16384" : "lacks the WebGPU feature subgroups";
+        EXPECT_THAT(device.info().limitation, HasSubstr(reason));
+        std::vector<std::uint32_t> values(70'001), expected(values.size());
+        EXPECT_THAT(sort(device, values).message(), HasSubstr(reason));
+        EXPECT_THAT(compact(device, values, expected).status().message(), HasSubstr(reason));
+        EXPECT_THAT(decompress(device, frame_of({1})).status().message(), HasSubstr(reason));
+
+        const Buffer buffer = must(device.allocate(4 * values.size()));
+        must(fill(device, {.target = buffer, .pattern = 3, .pattern_bytes = 4, .length = buffer.size()}));
+        must(device.download(values, buffer));
+        must(scan(device, values));
+        for (std::uint32_t i = 0; i < expected.size(); ++i) expected[i] = 3 * (i + 1);
+        EXPECT_TRUE(values == expected);
+    }
+}
+
+/// Two lists write interleaved parts of one buffer, and the host another, all at the same time.
+TEST_F(InWebGpu, HostMemoryGetsOnlyWhatWasWritten) {
+    const Device device = must(Device::open("webgpu"));
+    const Buffer host = must(device.allocate(12, Memory::host));
+    auto* bytes = static_cast<std::uint8_t*>(host.data());
+    std::fill_n(bytes, 12, 0);
+    std::vector<Commands> lists;
+    for (const std::uint64_t start : {1U, 6U}) {
+        lists.push_back(must(Commands::create(device)));
+        must(fill(lists.back(), {.target = host, .pattern = start, .start = start, .length = 3}));
+        must(lists.back().submit());
+    }
+    bytes[5] = 9;
+    for (Commands& list : lists) must(list.wait());
+    EXPECT_EQ(ByteList(bytes, bytes + 12), (ByteList{0, 1, 1, 1, 0, 9, 6, 6, 6, 0, 0, 0}));
+}
+
+/// WebGPU's least number of bindings, and bindings so small that little data exceeds them.
+class InSmallWebGpu : public InWebGpu {
+protected:
+    static constexpr std::size_t binding = 2 << 20;
+
+    static void TearDownTestSuite() { shared_device.reset(); }
+
+    static const Device& device() {
+        const auto lower = [](WGPULimits& limits) {
+            limits.maxStorageBufferBindingSize = binding;
+            limits.maxStorageBuffersPerShaderStage = 8;
+        };
+        if (!shared_device) shared_device = WebGpuProgram(lower).adopt();
+        return *shared_device;
+    }
+
+private:
+    static inline std::optional<Device> shared_device;
+};
+
+TEST_F(InSmallWebGpu, TheLoaderCutsUpWhatExceedsTheBindings) {
+    const ByteList content = content_of(9 * binding + 5, 1);
+    const Buffer one_frame = must(decompress_to_buffer(device(), frame_of(content)));
+    EXPECT_TRUE(read(device(), one_frame) == content);
+
+    // Each item has a buffer for its source, and another for its content, at an odd place.
+    std::vector<ByteList> contents;
+    std::vector<Buffer> buffers;
+    Load load;
+    for (std::uint32_t item = 0; item < 30; ++item) {
+        contents.push_back(content_of(1 + 777 * item, item));
+        load.sources.push_back(
+            Source::device(buffers.emplace_back(must(device().upload(frame_of(contents.back()))))));
+        buffers.push_back(must(device().allocate(contents.back().size() + 3)));
+        load.destinations.push_back(Destination::device(buffers.back().span().subspan(3)));
+    }
+    must(must(must(Loader::create(device())).run(load)).status());
+    for (std::size_t item = 0; item < contents.size(); ++item)
+        EXPECT_TRUE(read(device(), buffers[2 * item + 1].span().subspan(3)) == contents[item]) << item;
+}
+
+TEST_F(InSmallWebGpu, AnArrayMaySpanBindingsUntilTheyRunOut) {
+    std::vector<std::uint32_t> values(3 * binding / 4 + 1, 1), expected(values.size());
+    std::iota(expected.begin(), expected.end(), 1);
+    must(scan(device(), values));
+    EXPECT_TRUE(values == expected);
+    values.resize(9 * binding / 4);
+    EXPECT_THAT(scan(device(), values).message(),
+                HasSubstr("this device has 8, each of one buffer and up to 2097152 bytes"));
+}
+
+TEST_F(InSmallWebGpu, AnItemOutsideTheExtentsFailsAlone) {
+    const ByteList content = content_of(1001, 2), frame = frame_of(content);
+    const Buffer input = must(device().upload(frame)), unlisted = must(device().upload(frame));
+    const Buffer output = must(device().upload(ByteList(2 * binding)));
+    const Address across = output.address() + binding - 500;  // From one window into the next.
+    const std::vector<Item> items{
+        {unlisted.address(), frame.size(), output.address(), content.size()},
+        {input.address(), frame.size(), across, content.size()},
+        {input.address(), frame.size(), output.address() + output.size() - 1000, content.size()},
+        {input.address(), frame.size(), input.address(), 1},
+        {input.address(), UINT64_MAX, output.address(), content.size()}};
+    const Buffer table = must(device().upload(items));
+    const Buffer results = must(device().allocate(items.size() * sizeof(ItemResult)));
+    const Limits limits{items.size(), 1 << 16, 1 << 16};
+    const Buffer scratch = must(device().allocate(must(decode_scratch_bytes(device(), limits))));
+    const Extents extents{{input}, {output}};
+    Commands commands = must(Commands::create(device()));
+    must(decode(commands, {table.address(), results.address(), items.size(), &extents}, limits, scratch));
+    must(commands.run());
+
+    std::vector<ItemResult> found(items.size());
+    must(device().download(found, results));
+    for (std::size_t i = 0; i < found.size(); ++i)
+        EXPECT_STREQ(name_of(found[i].status), i == 1 ? "ok" : "not_listed") << i;
+    ByteList expected(output.size());
+    std::ranges::copy(content, &expected[binding - 500]);
+    EXPECT_TRUE(read(device(), output) == expected);
+    EXPECT_TRUE(read(device(), input) == frame);
+}
+
+}  // namespace
+}  // namespace zlane::test

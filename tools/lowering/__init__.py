@@ -1,0 +1,13 @@
+"""Lowers a kernel's SPIR-V for the GPU APIs that have no device addresses. The build runs it.
+
+    spirv.py       reads the module
+    calls.py       leaves the dialect's functions to the target's prelude, and passes arguments by value
+    pointers.py    turns every access through an address into a call of such a function
+    resources.py   finds which of the kernel's arguments are addresses, and what it does through them
+
+Those four know no target. The rest makes WGSL of their result:
+
+    structure.py   nests the blocks into ifs and loops
+    barriers.py    marks the conditions that WGSL must be shown to be uniform
+    wgsl_values.py and wgsl.py   write the text
+"""

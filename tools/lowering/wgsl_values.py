@@ -1,0 +1,131 @@
+"""How types and operations are spelled in WGSL.
+
+Every integer of up to 32 bits is a `u32`, and an operation that reads a sign converts its operands. One of 64
+bits is a `U64`, a pair of words, for which dialect/wgsl/numbers.wgsl has the arithmetic.
+"""
+
+import re
+
+from .calls import Signature
+from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, UnsupportedError, Vector, is_wide
+
+# In these forms {0} is an operand in parentheses if it needs them, and {bare[0]} one where it cannot.
+_INFIX = {
+    **{"IAdd": "+", "ISub": "-", "IMul": "*", "UDiv": "/", "UMod": "%", "FAdd": "+"},
+    **{
+        "BitwiseAnd": "&",
+        "BitwiseOr": "|",
+        "BitwiseXor": "^",
+        "ShiftLeftLogical": "<<",
+        "ShiftRightLogical": ">>",
+    },
+    **{"IEqual": "==", "INotEqual": "!=", "ULessThan": "<", "ULessThanEqual": "<="},
+    **{"UGreaterThan": ">", "UGreaterThanEqual": ">="},
+}
+_SIGNED = {"SLessThan": "<", "SLessThanEqual": "<=", "SGreaterThan": ">", "SGreaterThanEqual": ">="}
+_ANY_TYPE = {
+    "Select": "select({bare[2]}, {bare[1]}, {bare[0]})",
+    "CopyLogical": "{0}",  # The forms of a struct with and without a layout are one type here.
+    "ConvertUToPtr": "{0}",
+    "ConvertPtrToU": "{0}",
+}
+_NARROW = {
+    **{op: f"({{0}} {sign} {{1}})" for op, sign in _INFIX.items()},
+    **{op: f"(i32({{bare[0]}}) {sign} i32({{bare[1]}}))" for op, sign in _SIGNED.items()},
+    "SDiv": "u32(i32({bare[0]}) / i32({bare[1]}))",
+    "SNegate": "(0u - {0})",
+    "ShiftRightArithmetic": "u32(i32({bare[0]}) >> {1})",
+    "Not": "(~{0})",
+    # Both sides have been evaluated, so `&&` would be a needless branch. naga cannot fold `&` on constants.
+    "LogicalAnd": "select(false, {1}, {0})",
+    "LogicalOr": "select({1}, true, {0})",
+    "LogicalNot": "(!{0})",
+    "UMin": "min({bare[0]}, {bare[1]})",
+    "UMax": "max({bare[0]}, {bare[1]})",
+    "SMin": "u32(min(i32({bare[0]}), i32({bare[1]})))",
+    "SMax": "u32(max(i32({bare[0]}), i32({bare[1]})))",
+}
+_WIDE_FUNCTIONS = {
+    **{
+        "IAdd": "add64",
+        "ISub": "subtract64",
+        "IMul": "multiply64",
+        "UDiv": "divide64",
+        "UMod": "remainder64",
+    },
+    **{
+        "UMin": "min64",
+        "UMax": "max64",
+        "ShiftLeftLogical": "shift_left64",
+        "ShiftRightLogical": "shift_right64",
+    },
+    **{"IEqual": "equal64", "ULessThan": "less64"},
+}
+_WIDE = {
+    **{op: name + "({bare[0]}, {bare[1]})" for op, name in _WIDE_FUNCTIONS.items()},
+    **{op: _NARROW[op] for op in ("BitwiseAnd", "BitwiseOr", "BitwiseXor", "Not")},
+    "INotEqual": "(!equal64({bare[0]}, {bare[1]}))",
+    "UGreaterThan": "less64({bare[1]}, {bare[0]})",
+    "ULessThanEqual": "(!less64({bare[1]}, {bare[0]}))",
+    "UGreaterThanEqual": "(!less64({bare[0]}, {bare[1]}))",
+}
+_CONVERSIONS = {
+    ("UConvert", U16, U32): "{0}",
+    ("UConvert", U32, U16): "({0} & 0xffffu)",
+    ("UConvert", U32, U64): "U64({bare[0]}, 0u)",
+    ("UConvert", U64, U32): "{0}.x",
+    ("SConvert", U16, U32): "u32(extractBits(i32({bare[0]}), 0u, 16u))",
+    ("SConvert", U32, U16): "({0} & 0xffffu)",
+    ("SConvert", U32, U64): "widen_signed({bare[0]})",
+    ("SConvert", U64, U32): "{0}.x",
+    **{("Bitcast", kind, kind): "{0}" for kind in (U16, U32, U64)},
+}
+
+SCALARS: dict[Type, str] = {BOOL: "bool", U16: "u32", U32: "u32", U64: "U64", F32: "f32"}
+
+
+def bare(text: str) -> str:
+    """Without its outer parentheses. Every compound operand has them, and no other starts and ends with one."""
+    return text[1:-1] if text.startswith("(") and text.endswith(")") else text
+
+
+def literal(kind: Type, text: str) -> str:
+    if kind == U64:
+        high, low = divmod(int(text) % 2**64, 2**32)
+        return f"U64({low}u, {high}u)"
+    if kind not in (U16, U32):
+        raise UnsupportedError(f"a constant of the type {kind}")
+    return f"{int(text) % 2 ** (16 if kind == U16 else 32)}u"
+
+
+def operation(op: str, result: Type, operands: list[str], kinds: list[Type]) -> str:
+    """The text of an operation on values, whose texts and types are given."""
+    if op.startswith("Shift") and is_wide(kinds[1]):
+        operands = [operands[0], f"{operands[1]}.x"]
+    if op in _ANY_TYPE and (
+        op != "Select" or result in SCALARS or is_wide(result) or isinstance(result, Vector)
+    ):
+        form = _ANY_TYPE.get(op)
+    elif op in ("UConvert", "SConvert", "Bitcast"):
+        form = _CONVERSIONS.get((op, kinds[0], result))
+    elif kinds and is_wide(kinds[0]):
+        form = _WIDE.get(op)
+    else:
+        form = _NARROW.get(op) if kinds and kinds[0] in (BOOL, U32, F32) else None
+    if form is None:
+        raise UnsupportedError(f"Op{op} on {', '.join(map(str, kinds)) or 'nothing'}")
+    return form.format(*operands, bare=[bare(operand) for operand in operands])
+
+
+_PRELUDE_TYPES: dict[str, Type] = {
+    **{"bool": BOOL, "u32": U32, "U64": U64, "f32": F32},
+    **{"vec4<u32>": Vector(U32, 4), "Flag": Pointer(LOCAL, BOOL)},
+}
+
+
+def signatures_in(prelude: str) -> set[Signature]:
+    """The functions that a file of the prelude defines."""
+    return {
+        (name, tuple(_PRELUDE_TYPES[kind] for kind in re.findall(r": ([\w<>]+)", parameters)))
+        for name, parameters in re.findall(r"^fn (\w+)\((.*?)\)", prelude, re.MULTILINE)
+    }
