@@ -7,6 +7,9 @@ function(zlane_configure target)
   endif()
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow
                                            $<$<BOOL:${ZLANE_WERROR}>:-Werror>)
+  if(EMSCRIPTEN)  # Sizes have 64 bits. Those that become a size_t are of host memory, which has been allocated.
+    target_compile_options(${target} PRIVATE -Wno-shorten-64-to-32 -Wno-c++11-narrowing)
+  endif()
   if(ZLANE_FUZZ)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endif()

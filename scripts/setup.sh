@@ -100,13 +100,13 @@ install_wgpu() {
   export ZLANE_WEBGPU_LIBRARY
 }
 
-# Emscripten, TypeScript and Biome, put last on PATH so that nothing else of theirs is used. Debian 12's are too old.
+# Emscripten, TypeScript and Biome, put first on PATH. Debian 12's are too old.
 install_web_tools() {
   if ! install_from_conda_forge web emscripten=4.0.9 typescript=5.9 biome=2.4.8; then
     say "The browser's tools come from conda-forge, which needs micromamba, mamba or conda on PATH"
     return 1
   fi
-  export PATH=$PATH:$zlane_cache/web/bin
+  export PATH=$zlane_cache/web/bin:$PATH CONDA_PREFIX=$zlane_cache/web
 }
 
 # build PRESET [CMAKE OPTION...]

@@ -102,7 +102,7 @@ NB_MODULE(_native, module) {
     module.def("version", zlane::version);
     module.def("list_devices", list_fields, WithoutGil());
     module.def("add_webgpu_library",
-               [](const std::filesystem::path& path) { must(zlane::webgpu::add_library(path.string())); });
+               [](const std::string& path) { must(zlane::webgpu::add_library(path)); });
     module.def("note_fork", [] {
         ++fork_depth;
         forget_running_calls();

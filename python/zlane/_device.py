@@ -51,7 +51,7 @@ def _offer_wgpu() -> None:
     package = importlib.util.find_spec("wgpu")
     for folder in (package and package.submodule_search_locations) or ():
         for library in pathlib.Path(folder).glob("resources/*wgpu_native-release.*"):
-            _native.add_webgpu_library(library)
+            _native.add_webgpu_library(str(library))
 
 
 class _Registry:

@@ -25,7 +25,9 @@ function show(id, text) {
 /** @param {number} bytes */
 function size(bytes) {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 3);
-  return power === 0 ? `${Math.round(bytes)} bytes` : `${(bytes / 1000 ** power).toFixed(1)} ${["kB", "MB", "GB"][power - 1]}`;
+  return power === 0
+    ? `${Math.round(bytes)} bytes`
+    : `${(bytes / 1000 ** power).toFixed(1)} ${["kB", "MB", "GB"][power - 1]}`;
 }
 
 /** @param {string} name */
@@ -61,14 +63,21 @@ async function decode(zlane, file) {
   };
   try {
     const parts = [];
-    for await (const chunk of zlane.decompressChunks(file, { signal, onProgress, maxOutputBytes: MAX_OUTPUT_BYTES })) {
+    for await (const chunk of zlane.decompressChunks(file, {
+      signal,
+      onProgress,
+      maxOutputBytes: MAX_OUTPUT_BYTES,
+    })) {
       parts.push(new Blob([chunk]));
     }
     signal.throwIfAborted();
     const content = new Blob(parts, { type: "application/octet-stream" });
     const seconds = Math.max(performance.now() - start, 1) / 1000;
     progress.value = 1;
-    show("status", `${size(file.size)} became ${size(content.size)} in ${seconds.toFixed(2)} s: ${size(content.size / seconds)}/s`);
+    show(
+      "status",
+      `${size(file.size)} became ${size(content.size)} in ${seconds.toFixed(2)} s: ${size(content.size / seconds)}/s`,
+    );
     download.href = URL.createObjectURL(content);
     download.download = nameOfContent(file.name);
     download.textContent = `Download ${download.download}`;
@@ -108,8 +117,12 @@ try {
   const device = await requestDevice().catch(() => undefined);
   const zlane = await Zlane.create({ device });
   const { kind, name, waveSize, reason } = zlane.decoder;
-  show("device", kind === "webgpu" ? `Device: ${name} through WebGPU, with waves of ${waveSize}`
-      : `Device: the CPU, since ${device ? `the GPU cannot decode: ${reason}` : "this browser offers no WebGPU"}`);
+  show(
+    "device",
+    kind === "webgpu"
+      ? `Device: ${name} through WebGPU, with waves of ${waveSize}`
+      : `Device: the CPU, since ${device ? `the GPU cannot decode: ${reason}` : "this browser offers no WebGPU"}`,
+  );
   listen(zlane);
 } catch (error) {
   show("device", `zlane could not start: ${error instanceof Error ? error.message : error}`);

@@ -132,7 +132,15 @@ export async function decodeBatch(
     });
     const result = memory.take(4);
     const alignment = wholeNumber("alignment", options.alignment ?? 1);
-    await module.must("load_batch", writeSettings(memory, options), joined, memory.doubles(ends), items.length, alignment, result);
+    await module.must(
+      "load_batch",
+      writeSettings(memory, options),
+      joined,
+      memory.doubles(ends),
+      items.length,
+      alignment,
+      result,
+    );
     loaded = module.memory.words(result, 1)[0];
 
     const { exports } = module;
@@ -141,7 +149,13 @@ export async function decodeBatch(
       error: module.errorFor(exports.item_failure(loaded, index)) as ZlaneError,
     }));
     return {
-      buffer: await copyOut(module, device, loaded, exports.batch_offset(loaded, items.length), options.usage ?? 0),
+      buffer: await copyOut(
+        module,
+        device,
+        loaded,
+        exports.batch_offset(loaded, items.length),
+        options.usage ?? 0,
+      ),
       offsets: items.map((_, item) => exports.batch_offset(loaded, item)),
       sizes: items.map((_, item) => exports.batch_size(loaded, item)),
       failures,
@@ -153,13 +167,23 @@ export async function decodeBatch(
 }
 
 /** From the library's pool to a buffer that the page can keep. WebGPU copies whole words. */
-async function copyOut(module: Module, device: GPUDevice, loaded: number, bytes: number, usage: number): Promise<GPUBuffer> {
+async function copyOut(
+  module: Module,
+  device: GPUDevice,
+  loaded: number,
+  bytes: number,
+  usage: number,
+): Promise<GPUBuffer> {
   const { driver, exports } = module;
   if (!driver) throw new Error("a module with a device has a driver");
   const size = Math.ceil(bytes / 4) * 4;
   const buffer = driver.checked(() => {
     const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
-    const target = device.createBuffer({ label: "zlane batch", size, usage: usage | STORAGE | COPY_SRC | COPY_DST });
+    const target = device.createBuffer({
+      label: "zlane batch",
+      size,
+      usage: usage | STORAGE | COPY_SRC | COPY_DST,
+    });
     const source = exports.batch_buffer(loaded);
     if (source === 0) {
       device.queue.writeBuffer(target, 0, module.memory.bytes(exports.batch_bytes(loaded), size));

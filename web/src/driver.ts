@@ -100,7 +100,9 @@ export class Driver {
   async settle(): Promise<number> {
     while (this.pending.length > 0) await Promise.all(this.pending.splice(0));
     const failure =
-      this.loss === undefined ? this.failure : { code: DEVICE_LOST, message: `the device is lost: ${this.loss}` };
+      this.loss === undefined
+        ? this.failure
+        : { code: DEVICE_LOST, message: `the device is lost: ${this.loss}` };
     this.failure = undefined;
     this.lastMessage = failure?.message ?? "";
     return failure?.code ?? 0;
@@ -132,11 +134,14 @@ export class Driver {
       // Both of these make the backend test the device, for which it has to wait.
       isFallbackAdapter: canSuspend && device.adapterInfo?.isFallbackAdapter,
       subgroups:
-        canSuspend && device.features.has("subgroups") && navigator.gpu?.wgslLanguageFeatures?.has("subgroup_id"),
+        canSuspend &&
+        device.features.has("subgroups") &&
+        navigator.gpu?.wgslLanguageFeatures?.has("subgroup_id"),
     };
     return {
       has: (name: number) => Boolean(facts[memory.string(name)]),
-      number: (name: number) => device.limits[memory.string(name)] ?? device.adapterInfo?.[memory.string(name)] ?? 0,
+      number: (name: number) =>
+        device.limits[memory.string(name)] ?? device.adapterInfo?.[memory.string(name)] ?? 0,
       text: (name: number, to: number, room: number) => {
         const key = memory.string(name);
         const text = key === "failure" ? this.lastMessage : String(device.adapterInfo?.[key] ?? "");
@@ -167,7 +172,9 @@ export class Driver {
           binding,
           resource: { buffer: this.get(buffer), offset, size },
         }));
-        return this.hold(this.checked(() => device.createBindGroup({ layout: this.layout(count - 1), entries })));
+        return this.hold(
+          this.checked(() => device.createBindGroup({ layout: this.layout(count - 1), entries })),
+        );
       },
     };
   }
@@ -187,9 +194,23 @@ export class Driver {
         }
         pass.end();
       },
-      copyBuffer: (encoder: number, to: number, toOffset: number, from: number, fromOffset: number, size: number) =>
-        this.get<GPUCommandEncoder>(encoder).copyBufferToBuffer(this.get(from), fromOffset, this.get(to), toOffset, size),
-      submit: (encoder: number) => this.checked(() => device.queue.submit([this.get<GPUCommandEncoder>(encoder).finish()])),
+      copyBuffer: (
+        encoder: number,
+        to: number,
+        toOffset: number,
+        from: number,
+        fromOffset: number,
+        size: number,
+      ) =>
+        this.get<GPUCommandEncoder>(encoder).copyBufferToBuffer(
+          this.get(from),
+          fromOffset,
+          this.get(to),
+          toOffset,
+          size,
+        ),
+      submit: (encoder: number) =>
+        this.checked(() => device.queue.submit([this.get<GPUCommandEncoder>(encoder).finish()])),
     };
   }
 
@@ -203,7 +224,11 @@ export class Driver {
     if (!this.scratchBuffer || this.scratchBuffer.size < bytes) {
       if (this.scratchBuffer) this.release(this.handles.get(this.scratchBuffer) ?? 0);
       const roomy = Math.min(Math.ceil((1.25 * bytes + 1) / 256) * 256, this.device.limits.maxBufferSize);
-      this.scratchBuffer = this.device.createBuffer({ label: "zlane scratch", size: roomy, usage: GPUBufferUsage.STORAGE });
+      this.scratchBuffer = this.device.createBuffer({
+        label: "zlane scratch",
+        size: roomy,
+        usage: GPUBufferUsage.STORAGE,
+      });
       this.hold(this.scratchBuffer);
     }
     return this.handles.get(this.scratchBuffer) ?? 0;

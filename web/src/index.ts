@@ -13,14 +13,26 @@ import { ZlaneError } from "./errors.js";
 import { Module } from "./module.js";
 import * as primitives from "./primitives.js";
 
-export type { BatchOptions, Bytes, DecodedBatch, DecodeOptions, Progress, StreamOptions } from "./decoding.js";
+export type {
+  BatchOptions,
+  Bytes,
+  DecodedBatch,
+  DecodeOptions,
+  Progress,
+  StreamOptions,
+} from "./decoding.js";
 export { type ErrorCode, ZlaneError } from "./errors.js";
 export type * from "./primitives.js";
 
 /** A device with the feature and the limits that zlane can use, or nothing if the browser has none. */
 export async function requestDevice(): Promise<GPUDevice | undefined> {
   const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
-  const limits = ["maxBufferSize", "maxStorageBufferBindingSize", "maxStorageBuffersPerShaderStage", "maxComputeWorkgroupStorageSize"];
+  const limits = [
+    "maxBufferSize",
+    "maxStorageBufferBindingSize",
+    "maxStorageBuffersPerShaderStage",
+    "maxComputeWorkgroupStorageSize",
+  ];
   return adapter?.requestDevice({
     requiredFeatures: adapter.features.has("subgroups") ? ["subgroups"] : [],
     requiredLimits: Object.fromEntries(limits.map((name) => [name, adapter.limits[name]])),
@@ -46,7 +58,8 @@ export interface Decoder {
 async function compile(wasm: NonNullable<Options["wasm"]>): Promise<WebAssembly.Module> {
   if (typeof wasm !== "string" && !(wasm instanceof URL)) return WebAssembly.compile(wasm);
   const response = await fetch(wasm);
-  if (!response.ok) throw new ZlaneError("device_unavailable", `${wasm} cannot be fetched: status ${response.status}`);
+  if (!response.ok)
+    throw new ZlaneError("device_unavailable", `${wasm} cannot be fetched: status ${response.status}`);
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
@@ -58,7 +71,10 @@ export class Zlane {
   ) {}
 
   /** It runs a few small dispatches, which test the device. No other pipeline is built until it is needed. */
-  static async create({ device, wasm = new URL("zlane.wasm", import.meta.url) }: Options = {}): Promise<Zlane> {
+  static async create({
+    device,
+    wasm = new URL("zlane.wasm", import.meta.url),
+  }: Options = {}): Promise<Zlane> {
     const module = await Module.create(await compile(wasm), device);
     const refusal = await module.call("open_devices");
     const cannotWait = device && !canSuspend;
@@ -85,7 +101,10 @@ export class Zlane {
   }
 
   /** The same in bounded memory. A frame's content comes as it is decoded, ahead of the verdict on its checksum. */
-  decompressChunks(input: Bytes | Blob, options: StreamOptions = {}): AsyncGenerator<Uint8Array<ArrayBuffer>, void> {
+  decompressChunks(
+    input: Bytes | Blob,
+    options: StreamOptions = {},
+  ): AsyncGenerator<Uint8Array<ArrayBuffer>, void> {
     return decodeStream(this.module, input, options);
   }
 
@@ -106,7 +125,9 @@ export class Zlane {
   }
 
   /** Keeps the flagged items, in order. */
-  createCompact(options: primitives.CompactOptions = {}): Promise<primitives.Recorder<primitives.CompactArguments>> {
+  createCompact(
+    options: primitives.CompactOptions = {},
+  ): Promise<primitives.Recorder<primitives.CompactArguments>> {
     return primitives.createCompact(this.module, options);
   }
 

@@ -13,10 +13,19 @@ interface WaitingExports {
   open_stream(settings: number, stream: number): number;
   step_stream(stream: number, input: number, bytes: number, step: number): number;
   close_stream(stream: number): void;
-  load_batch(settings: number, input: number, ends: number, count: number, alignment: number, loaded: number): number;
+  load_batch(
+    settings: number,
+    input: number,
+    ends: number,
+    count: number,
+    alignment: number,
+    loaded: number,
+  ): number;
 }
 
-interface Exports extends WaitingExports, Record<PrimitiveExport, (encoder: number, numbers: number) => number> {
+interface Exports
+  extends WaitingExports,
+    Record<PrimitiveExport, (encoder: number, numbers: number) => number> {
   memory: WebAssembly.Memory;
   _initialize(): void;
   failure_message(): number;
@@ -81,7 +90,10 @@ export class Module {
   }
 
   /** Calls an export that may wait. The module has one stack, so such calls take turns. */
-  call<Name extends keyof WaitingExports>(name: Name, ...values: Parameters<WaitingExports[Name]>): Promise<ZlaneError | undefined> {
+  call<Name extends keyof WaitingExports>(
+    name: Name,
+    ...values: Parameters<WaitingExports[Name]>
+  ): Promise<ZlaneError | undefined> {
     const target = this.exports[name] as (...values: number[]) => number | undefined;
     const run = async () => {
       this.requireRunning();
@@ -90,7 +102,12 @@ export class Module {
       } catch (error) {
         if (!(error instanceof WebAssembly.RuntimeError)) throw error;
         // The module has no C++ exceptions, so it traps where the library would have thrown std::bad_alloc.
-        this.stop(new ZlaneError("out_of_memory", `zlane has stopped, most likely for lack of memory: ${error.message}`));
+        this.stop(
+          new ZlaneError(
+            "out_of_memory",
+            `zlane has stopped, most likely for lack of memory: ${error.message}`,
+          ),
+        );
         return this.stopped;
       }
     };
@@ -100,7 +117,10 @@ export class Module {
   }
 
   /** The same, but a failure is thrown. */
-  async must<Name extends keyof WaitingExports>(name: Name, ...values: Parameters<WaitingExports[Name]>): Promise<void> {
+  async must<Name extends keyof WaitingExports>(
+    name: Name,
+    ...values: Parameters<WaitingExports[Name]>
+  ): Promise<void> {
     const error = await this.call(name, ...values);
     if (error) throw error;
   }
@@ -114,7 +134,10 @@ export class Module {
   }
 
   /** For the code that an export has just returned. */
-  errorFor(code: number, message = () => this.memory.string(this.exports.failure_message())): ZlaneError | undefined {
+  errorFor(
+    code: number,
+    message = () => this.memory.string(this.exports.failure_message()),
+  ): ZlaneError | undefined {
     if (code === 0) return undefined;
     return new ZlaneError(this.memory.string(this.exports.code_name(code)) as ErrorCode, message());
   }

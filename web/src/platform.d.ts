@@ -11,7 +11,10 @@ interface Navigator {
 interface GPUAdapter {
   readonly features: ReadonlySet<string>;
   readonly limits: Record<string, number>;
-  requestDevice(wanted: { requiredFeatures: string[]; requiredLimits: Record<string, number> }): Promise<GPUDevice>;
+  requestDevice(wanted: {
+    requiredFeatures: string[];
+    requiredLimits: Record<string, number>;
+  }): Promise<GPUDevice>;
 }
 
 interface GPUDevice {
@@ -52,7 +55,13 @@ interface GPUCommandEncoder {
     dispatchWorkgroups(groups: number): void;
     end(): void;
   };
-  copyBufferToBuffer(from: GPUBuffer, fromOffset: number, to: GPUBuffer, toOffset: number, size: number): void;
+  copyBufferToBuffer(
+    from: GPUBuffer,
+    fromOffset: number,
+    to: GPUBuffer,
+    toOffset: number,
+    size: number,
+  ): void;
   finish(): object;
 }
 
@@ -62,5 +71,7 @@ declare const GPUShaderStage: { COMPUTE: number };
 
 declare namespace WebAssembly {
   const Suspending: (new (call: (...values: number[]) => Promise<number>) => ImportValue) | undefined;
-  const promising: (<A extends number[], R>(call: (...values: A) => R) => (...values: A) => Promise<R>) | undefined;
+  const promising:
+    | (<A extends number[], R>(call: (...values: A) => R) => (...values: A) => Promise<R>)
+    | undefined;
 }

@@ -91,7 +91,8 @@ class List {
   }
 
   type(name: string, type: ElementType): void {
-    if (!TYPES.includes(type)) throw new ZlaneError("invalid_argument", `${name} must be one of ${TYPES.join(", ")}`);
+    if (!TYPES.includes(type))
+      throw new ZlaneError("invalid_argument", `${name} must be one of ${TYPES.join(", ")}`);
     this.numbers.push(TYPES.indexOf(type));
   }
 
@@ -103,7 +104,8 @@ class List {
 
   range(name: string, range?: Range): void {
     const { buffer, offset = 0 } = range && "buffer" in range ? range : { buffer: range };
-    if (buffer && typeof buffer.usage !== "number") throw new ZlaneError("invalid_argument", `${name} is not in a GPUBuffer`);
+    if (buffer && typeof buffer.usage !== "number")
+      throw new ZlaneError("invalid_argument", `${name} is not in a GPUBuffer`);
     this.numbers.push(buffer ? this.hold(buffer) : 0, wholeNumber(`the offset of ${name}`, offset));
   }
 
@@ -114,14 +116,21 @@ class List {
   }
 }
 
-function run(module: Module, name: PrimitiveExport, describe: (list: List) => void, encoder?: GPUCommandEncoder): void {
+function run(
+  module: Module,
+  name: PrimitiveExport,
+  describe: (list: List) => void,
+  encoder?: GPUCommandEncoder,
+): void {
   const { driver } = module;
   const list = new List(module);
   const memory = module.allocations();
   try {
     describe(list);
     if (driver) driver.recordsForPage = encoder !== undefined;
-    const error = module.errorFor(module.exports[name](encoder ? list.hold(encoder) : 0, memory.doubles(list.numbers)));
+    const error = module.errorFor(
+      module.exports[name](encoder ? list.hold(encoder) : 0, memory.doubles(list.numbers)),
+    );
     if (error) throw error;
   } finally {
     if (driver) driver.recordsForPage = false;
@@ -141,14 +150,18 @@ async function prepare<Arguments>(
   await module.settle();
   return {
     record(encoder, what) {
-      if (!encoder?.beginComputePass) throw new ZlaneError("invalid_argument", "record needs a GPUCommandEncoder");
+      if (!encoder?.beginComputePass)
+        throw new ZlaneError("invalid_argument", "record needs a GPUCommandEncoder");
       run(module, name, (list) => describe(list, what), encoder);
     },
   };
 }
 
 /** @internal */
-export function createScan(module: Module, { type, exclusive = false }: ScanOptions): Promise<Recorder<ScanArguments>> {
+export function createScan(
+  module: Module,
+  { type, exclusive = false }: ScanOptions,
+): Promise<Recorder<ScanArguments>> {
   return prepare<ScanArguments>(module, "run_scan", { count: 0 }, (list, what) => {
     list.type("type", type);
     list.word("exclusive", exclusive);
@@ -177,7 +190,10 @@ export function createSort(module: Module, options: SortOptions): Promise<Record
 }
 
 /** @internal */
-export function createCompact(module: Module, { flagBytes = 4, itemBytes = 4 }: CompactOptions): Promise<Recorder<CompactArguments>> {
+export function createCompact(
+  module: Module,
+  { flagBytes = 4, itemBytes = 4 }: CompactOptions,
+): Promise<Recorder<CompactArguments>> {
   return prepare<CompactArguments>(module, "run_compact", { count: 0 }, (list, what) => {
     list.word("flagBytes", flagBytes);
     list.word("itemBytes", itemBytes);
@@ -189,7 +205,10 @@ export function createCompact(module: Module, { flagBytes = 4, itemBytes = 4 }: 
 /** @internal */
 export function createFill(module: Module): Promise<Recorder<FillArguments>> {
   return prepare<FillArguments>(module, "run_fill", { pattern: 0, length: 0 }, (list, what) => {
-    const pattern = typeof what.pattern === "bigint" ? what.pattern : BigInt(wholeNumber("pattern", what.pattern as number));
+    const pattern =
+      typeof what.pattern === "bigint"
+        ? what.pattern
+        : BigInt(wholeNumber("pattern", what.pattern as number));
     list.word("the pattern's low half", Number(pattern % 2n ** 32n));
     list.word("the pattern's high half", Number(pattern / 2n ** 32n));
     list.word("patternBytes", what.patternBytes ?? 1);

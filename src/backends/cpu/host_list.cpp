@@ -9,17 +9,17 @@
 namespace zlane::detail {
 namespace {
 
-constexpr std::align_val_t cache_line{64};
+constexpr std::align_val_t host_alignment{64};
 
 struct HostAllocation final : Allocation {
-    ~HostAllocation() override { ::operator delete(host, cache_line); }
+    ~HostAllocation() override { ::operator delete(host, host_alignment); }
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Allocation>> allocate_on_host(std::uint64_t bytes) {
     std::unique_ptr<Allocation> allocation = std::make_unique<HostAllocation>();
-    allocation->host = ::operator new(bytes, cache_line, std::nothrow);
+    allocation->host = ::operator new(bytes, host_alignment, std::nothrow);
     if (!allocation->host) return Status(Code::out_of_memory, "out of host memory");
     prefer_huge_pages(allocation->host, bytes);
     allocation->span = {dialect::address_of(allocation->host), bytes};
