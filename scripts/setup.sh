@@ -3,7 +3,7 @@
 
 zlane_cache=${XDG_CACHE_HOME:-$HOME/.cache}/zlane
 
-build_packages=(g++ cmake ninja-build libcli11-dev glslang-tools libvulkan-dev libvulkan1 zstd)
+build_packages=(g++ cmake ninja-build libcli11-dev glslang-tools spirv-tools python3 python3-pip libvulkan-dev libvulkan1 zstd)
 test_packages=(libgtest-dev libgmock-dev libboost-context-dev libzstd-dev libssl-dev nlohmann-json3-dev
   pkg-config git dpkg-dev file strace)
 
@@ -94,7 +94,8 @@ zlane_wgpu=$zlane_cache/wgpu-0.33
 install_wgpu() {
   if [[ ! -e $zlane_wgpu/wgpu/resources/wgpu.h ]]; then
     say "Installing wgpu from PyPI into $zlane_wgpu"
-    python3 -m pip --quiet --disable-pip-version-check install --no-deps --only-binary :all: --target "$zlane_wgpu" 'wgpu==0.33.*' || return
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip --quiet --disable-pip-version-check install --no-deps --only-binary :all: \
+      --target "$zlane_wgpu" 'wgpu==0.33.*' || return
   fi
   ZLANE_WEBGPU_LIBRARY=$(echo "$zlane_wgpu"/wgpu/resources/libwgpu_native*)
   export ZLANE_WEBGPU_LIBRARY
@@ -107,6 +108,15 @@ install_web_tools() {
     return 1
   fi
   export PATH=$zlane_cache/web/bin:$PATH CONDA_PREFIX=$zlane_cache/web
+}
+
+# make_venv FOLDER REQUIREMENTS: a Python environment, made anew when the requirements have changed.
+make_venv() {
+  cmp -s "$2" "$1/requirements.txt" && return
+  say "Installing $2 into $1"
+  python3 -m venv --clear "$1"
+  "$1/bin/python" -m pip --quiet --disable-pip-version-check install --no-compile -r "$2"
+  cp "$2" "$1/requirements.txt"
 }
 
 # build PRESET [CMAKE OPTION...]

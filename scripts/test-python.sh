@@ -9,12 +9,7 @@ install_packages python3-dev python3-venv ccache git
 here=$PWD/build/dev/python
 python=$here/venv/bin/python
 pip() { "$python" -m pip --quiet --disable-pip-version-check "$@"; }
-if ! cmp -s python/tests/requirements.txt "$here/venv/requirements.txt"; then
-  say "Installing python/tests/requirements.txt into $here/venv"
-  python3 -m venv --clear "$here/venv"
-  pip install --no-compile -r python/tests/requirements.txt
-  cp python/tests/requirements.txt "$here/venv"
-fi
+make_venv "$here/venv" python/tests/requirements.txt
 
 build dev -DZLANE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$python"
 rm -rf "$here/site"
@@ -38,7 +33,7 @@ trap 'rm -rf "$work"' EXIT
 "$python" -m build --quiet --sdist --no-isolation --outdir "$work"
 export TMPDIR=$work CCACHE_BASEDIR=$work CMAKE_CXX_COMPILER_LAUNCHER=ccache
 export SKBUILD_BUILD_DIR=build SKBUILD_CMAKE_BUILD_TYPE=None
-export SKBUILD_CMAKE_DEFINE='ZLANE_CUDA=OFF;ZLANE_VULKAN=OFF;CMAKE_UNITY_BUILD=ON;CMAKE_UNITY_BUILD_BATCH_SIZE=16'
+export SKBUILD_CMAKE_DEFINE='ZLANE_CUDA=OFF;ZLANE_VULKAN=OFF;ZLANE_WEBGPU=OFF;CMAKE_UNITY_BUILD=ON;CMAKE_UNITY_BUILD_BATCH_SIZE=16'
 alone=(--no-deps --no-build-isolation --no-cache-dir)
 pip wheel "${alone[@]}" --wheel-dir "$work" "$work"/*.tar.gz
 for source in "$work"/*.whl "git+file://$PWD"; do

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and tests the library and the command on every device there is.
 # --all adds the whole suite on the simulator, sanitizers, other wave sizes, the examples, packaging and the Python package.
-# ZLANE_TEST_DATA may name a folder of other people's files (docs/testing.md). CI=true forbids skipping Vulkan.
+# ZLANE_TEST_DATA may name a folder of other people's files (docs/testing.md). CI=true forbids skipping Vulkan
+# or WebGPU.
 set -euo pipefail
 if [[ -n $* && $* != --all ]]; then
   echo "usage: scripts/test.sh [--all]" >&2
@@ -12,9 +13,14 @@ cd "$(dirname "$0")/.."
 . scripts/setup.sh
 
 install_packages "${build_packages[@]}" "${test_packages[@]}"
-validation=()
+found=()
 if install_validation; then
-  validation=(-DZLANE_VALIDATION="$zlane_validation")
+  found+=(-DZLANE_VALIDATION="$zlane_validation")
+else
+  [[ ${CI:-} != true ]] || exit 1
+fi
+if install_wgpu; then
+  found+=(-DZLANE_WEBGPU_INCLUDE="$zlane_wgpu/wgpu/resources")
 else
   [[ ${CI:-} != true ]] || exit 1
 fi
@@ -22,11 +28,11 @@ if [[ $* == --all ]]; then
   # Each architecture takes a minute or more. Where none can run, the oldest and the H100's stand for the rest.
   architectures=()
   command -v nvidia-smi >/dev/null || architectures=('-DZLANE_CUDA_ARCHITECTURES=75;90')
-  build dev "${validation[@]}" "${architectures[@]}" -DZLANE_WERROR="${CI:-false}"
+  build dev "${found[@]}" "${architectures[@]}" -DZLANE_WERROR="${CI:-false}"
   zlane=build/dev/bin/zlane
 else
   # Compiling the CUDA kernels takes minutes, which is wasted where they cannot run.
-  build quick "${validation[@]}" -DZLANE_CUDA="$(command -v nvidia-smi >/dev/null && echo AUTO || echo OFF)"
+  build quick "${found[@]}" -DZLANE_CUDA="$(command -v nvidia-smi >/dev/null && echo AUTO || echo OFF)"
   zlane=build/quick/bin/zlane
 fi
 
@@ -35,6 +41,13 @@ if find_vulkan $zlane; then
 else
   say "Vulkan is skipped: no device works. With micromamba or conda on PATH, this script installs a lavapipe that does."
   $zlane --list-devices | grep '^vulkan'
+  [[ ${CI:-} != true ]] || exit 1
+fi
+if $zlane --list-devices | grep '^webgpu:' | grep -v unavailable >/dev/null; then
+  export ZLANE_TEST_REQUIRE=webgpu,${ZLANE_TEST_REQUIRE:-}
+else
+  say "WebGPU is skipped: no device works"
+  $zlane --list-devices | grep '^webgpu'
   [[ ${CI:-} != true ]] || exit 1
 fi
 if install_zstd; then

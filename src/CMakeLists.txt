@@ -96,8 +96,15 @@ target_compile_definitions(zlane-objects PRIVATE
   ZLANE_VERSION="${PROJECT_VERSION}" ZLANE_WITH_CUDA=${ZLANE_WITH_CUDA} ZLANE_WITH_VULKAN=${ZLANE_WITH_VULKAN})
 set_target_properties(zlane-objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-if(ZLANE_SANITIZE)  # Instrumenting the standard library's templates anew for each file is most of that build.
-  set_target_properties(zlane-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+# The standard headers take most of the time to compile and lint a file, so each part is compiled as one.
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(zlane-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources zlane-objects SOURCES)
+  foreach(source IN LISTS sources)
+    if(source MATCHES "^backends/(cuda|vulkan|webgpu)/" OR source MATCHES "^([a-z]+)/")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
 endif()
 
 add_library(zlane $<TARGET_OBJECTS:zlane-objects>)

@@ -2,7 +2,8 @@
 add_executable(zlane-web wasm/decoding.cpp wasm/module.cpp wasm/primitives.cpp)
 zlane_configure(zlane-web)
 target_link_libraries(zlane-web PRIVATE zlane::zlane)
-set_target_properties(zlane-web zlane-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE OFF)
+set_target_properties(zlane-web zlane-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0
+                                                         POSITION_INDEPENDENT_CODE OFF)
 set_target_properties(zlane-web PROPERTIES OUTPUT_NAME zlane SUFFIX .wasm)
 # The objects are optimised already. Linking them with -O0 takes the system libraries that come with Emscripten,
 # where other levels would first spend minutes on building their own.

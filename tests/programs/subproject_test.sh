@@ -13,7 +13,7 @@ git -C origin add .
 git -C origin -c user.name=test -c user.email= commit -q -m sources
 
 builds built -DFROM_GIT="file://$work/origin" -DBUILD_SHARED_LIBS=ON -DZLANE_CUDA=OFF -DZLANE_VULKAN=OFF \
-  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+  -DZLANE_WEBGPU=OFF -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 check quietly cmake --install built --prefix "$work/prefix"
 check test ! -e prefix
 

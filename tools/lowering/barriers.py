@@ -1,14 +1,14 @@
 """Marks the conditions that decide whether a barrier is reached.
 
-The dialect already demands that all of a group's threads reach each barrier, so they agree on such a condition.
-But WGSL wants that proved, and believes it of no value that comes from memory. So the writer passes each marked
-condition through the prelude's `agreed`, whose result WGSL does take for uniform.
+The dialect already demands that all of a group's threads reach each barrier, so they agree on such a
+condition. But WGSL wants that proved, and believes it of no value that comes from memory. So the writer
+passes each marked condition through the prelude's `agreed`, whose result WGSL does take for uniform.
 """
 
 import functools
 from collections.abc import Callable
 
-from .spirv import Instruction, Module, UnsupportedError
+from .spirv import Instruction, Module, UnsupportedError, in_function
 from .structure import Condition, If, Jump, Loop, Statement
 
 BARRIERS = ("group_sync", "group_sync_shared")
@@ -18,10 +18,8 @@ def mark_conditions(module: Module, bodies: dict[str, list[Statement]]) -> None:
     """`bodies` has the statements of each function, by its id."""
     marking = _Marking(module, bodies)
     for function, body in bodies.items():
-        try:
+        with in_function(module.names[function]):
             marking.mark(body, barrier_follows=False, loop_has_barrier=False)
-        except UnsupportedError as error:
-            raise UnsupportedError(f"{error}, in {module.names[function]}()") from None
 
 
 def _any(statements: list[Statement], test: Callable[[Statement], bool], into_loops: bool = True) -> bool:

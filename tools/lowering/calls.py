@@ -1,7 +1,8 @@
 """Simplifies the calls that glslang writes.
 
-The kernel was compiled with Vulkan's prelude, dialect/glsl.glsl. Where the target's own prelude has a function
-of the same name and parameters, calls go there instead, and Vulkan's form is dropped with all that only it used.
+The kernel was compiled with Vulkan's prelude, dialect/glsl.glsl. Where the target's own prelude has a
+function of the same name and parameters, calls go there instead, and Vulkan's form is dropped with all that
+only it used.
 """
 
 import collections
@@ -81,7 +82,7 @@ def _rewrite_call(module: Module, call: Instruction, prelude: set[Signature]) ->
 
 
 def _forward_temporaries(module: Module, function: Function) -> None:
-    """Removes each variable that is stored once and then loaded once in the same block, as those copies are."""
+    """Removes each variable that is stored once and loaded once in the same block, as those copies are."""
     uses = collections.Counter(name for each in function.instructions() for name in each.ids())
     replaced: dict[str, str] = {}
     dropped: set[int] = set()

@@ -11,7 +11,18 @@ import dataclasses
 import enum
 from collections.abc import Iterator
 
-from .spirv import LOCAL, Array, Function, Instruction, Module, Struct, Type, UnsupportedError, is_wide
+from .spirv import (
+    LOCAL,
+    Array,
+    Function,
+    Instruction,
+    Module,
+    Struct,
+    Type,
+    UnsupportedError,
+    in_function,
+    is_wide,
+)
 
 
 class Access(enum.IntEnum):
@@ -63,9 +74,8 @@ def find_resources(module: Module) -> Resources:
     for function, address, access in flow.accesses:
         origins = flow.origins_of(address)
         if not origins:
-            raise UnsupportedError(
-                f"an address in {module.names[function.id]}() that comes from neither the arguments nor memory"
-            )
+            with in_function(module.names[function.id]):
+                raise UnsupportedError("an address that comes from neither the arguments nor memory")
         for origin in origins:
             found[origin] = max(found[origin], access)
     stored = found.pop(STORED, Access.NONE)
@@ -149,9 +159,8 @@ class _Flow:
             case "ISub":
                 self.copy(kind, (operands[0], ()), result)
             case "ShiftLeftLogical" if is_wide(kind) and module.number(operands[1]) == 32:
-                self.origins[result] = (
-                    STORED  # It is put together from words, such as those of shared memory.
-                )
+                # It is put together from words, such as those of shared memory.
+                self.origins[result] = STORED
             case op if op in KEEP_ADDRESSES:
                 for operand in instruction.ids():
                     self.copy(kind, (operand, ()), result)

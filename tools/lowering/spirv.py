@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import itertools
 import pathlib
@@ -12,6 +13,15 @@ from collections.abc import Iterator
 
 class UnsupportedError(Exception):
     """The kernel uses something that the lowering does not know."""
+
+
+@contextlib.contextmanager
+def in_function(name: str) -> Iterator[None]:
+    """Adds to a refusal where it arose."""
+    try:
+        yield
+    except UnsupportedError as error:
+        raise UnsupportedError(f"{error}, in {name}()") from None
 
 
 @dataclasses.dataclass(frozen=True)

@@ -23,6 +23,7 @@ from .spirv import (
     Type,
     UnsupportedError,
     Vector,
+    in_function,
     is_wide,
 )
 from .structure import Condition, If, Jump, Loop, Statement, nest, remove_phis
@@ -38,17 +39,17 @@ CALLS = ("FunctionCall", "Dialect")
 
 
 def write_wgsl(module: Module) -> str:
-    for function in module.functions.values():
+    bodies = {}
+    for name, function in module.functions.items():
         remove_phis(module, function)
-    bodies = {name: nest(function) for name, function in module.functions.items()}
+        with in_function(module.names[name]):
+            bodies[name] = nest(function)
     mark_conditions(module, bodies)
     shader = _Shader(module)
     functions = []
     for name, body in bodies.items():
-        try:
+        with in_function(module.names[name]):
             functions.append(_FunctionWriter(shader, module.functions[name]).write(body))
-        except UnsupportedError as error:
-            raise UnsupportedError(f"{error}, in {module.names[name]}()") from None
     return "\n".join([*shader.declarations.values(), *functions]) + "\n"
 
 
@@ -165,7 +166,7 @@ class _FunctionWriter:
                 # A call stays a statement, as WGSL might evaluate a load beside it in another order.
                 if can_move and not has_effect:
                     inlined.add(each.result)
-                if each.op == "AccessChain" and not can_move or self.halves(each):
+                if (each.op == "AccessChain" and not can_move) or self.halves(each):
                     continue  # Its operands are written more than once, or far away, so they get names.
                 position = use if each.result in inlined and use is not None else effects_after
                 effects_after_use.update(dict.fromkeys(each.ids(), position))
@@ -267,7 +268,7 @@ class _FunctionWriter:
         return self.value(definition.operands[1] if self.is_parameter(definition) else pointer)
 
     def half(self, pointer: str) -> tuple[str, str]:
-        """The word that holds an element of a shared array of 16-bit numbers, and the element's shift in it."""
+        """The word that holds an element of a shared array of 16-bit numbers, and its shift in that word."""
         array, index = (self.value(operand) for operand in self.module.definitions[pointer].operands)
         return f"&{array}[{index} / 2u]", f"({index} % 2u * 16u)"
 

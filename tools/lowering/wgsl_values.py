@@ -69,7 +69,7 @@ _WIDE = {
     "ULessThanEqual": "(!less64({bare[1]}, {bare[0]}))",
     "UGreaterThanEqual": "(!less64({bare[0]}, {bare[1]}))",
 }
-_CONVERSIONS = {
+_CONVERSIONS: dict[tuple[str, Type, Type], str] = {
     ("UConvert", U16, U32): "{0}",
     ("UConvert", U32, U16): "({0} & 0xffffu)",
     ("UConvert", U32, U64): "U64({bare[0]}, 0u)",
@@ -85,7 +85,7 @@ SCALARS: dict[Type, str] = {BOOL: "bool", U16: "u32", U32: "u32", U64: "U64", F3
 
 
 def bare(text: str) -> str:
-    """Without its outer parentheses. Every compound operand has them, and no other starts and ends with one."""
+    """Without its outer parentheses. Every compound operand has them, and no other looks as if it had."""
     return text[1:-1] if text.startswith("(") and text.endswith(")") else text
 
 

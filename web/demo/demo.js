@@ -1,4 +1,5 @@
-// Decodes a file that the visitor drops or chooses. Names and errors go into the page as text, never as markup.
+// Decodes a file that the visitor drops or chooses. Names and errors go into the page as text, never as
+// markup.
 
 import { requestDevice, Zlane } from "../dist/index.js";
 
@@ -74,10 +75,8 @@ async function decode(zlane, file) {
     const content = new Blob(parts, { type: "application/octet-stream" });
     const seconds = Math.max(performance.now() - start, 1) / 1000;
     progress.value = 1;
-    show(
-      "status",
-      `${size(file.size)} became ${size(content.size)} in ${seconds.toFixed(2)} s: ${size(content.size / seconds)}/s`,
-    );
+    const speed = `${size(content.size / seconds)}/s`;
+    show("status", `${size(file.size)} became ${size(content.size)} in ${seconds.toFixed(2)} s: ${speed}`);
     download.href = URL.createObjectURL(content);
     download.download = nameOfContent(file.name);
     download.textContent = `Download ${download.download}`;
@@ -117,11 +116,12 @@ try {
   const device = await requestDevice().catch(() => undefined);
   const zlane = await Zlane.create({ device });
   const { kind, name, waveSize, reason } = zlane.decoder;
+  const why = device ? `the GPU cannot decode: ${reason}` : "this browser offers no WebGPU";
   show(
     "device",
     kind === "webgpu"
       ? `Device: ${name} through WebGPU, with waves of ${waveSize}`
-      : `Device: the CPU, since ${device ? `the GPU cannot decode: ${reason}` : "this browser offers no WebGPU"}`,
+      : `Device: the CPU, since ${why}`,
   );
   listen(zlane);
 } catch (error) {

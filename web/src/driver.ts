@@ -159,7 +159,8 @@ export class Driver {
       usageOf: (buffer: number) => this.get<GPUBuffer>(buffer).usage,
       createBuffer: (size: number, usage: number) => {
         const buffer = this.checked(() => device.createBuffer({ label: "zlane", size, usage }));
-        // The module lets go of a uniform buffer at once, when the page has yet to submit the work that reads it.
+        // The module lets go of a uniform buffer at once, when the page has yet to submit the work that reads
+        // it.
         return this.hold(buffer, usage & GPUBufferUsage.UNIFORM ? undefined : () => buffer.destroy());
       },
       writeBuffer: (buffer: number, offset: number, from: number, size: number) =>

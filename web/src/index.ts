@@ -100,7 +100,10 @@ export class Zlane {
     return content;
   }
 
-  /** The same in bounded memory. A frame's content comes as it is decoded, ahead of the verdict on its checksum. */
+  /**
+   * The same in bounded memory. A frame's content comes as it is decoded, ahead of the verdict on its
+   * checksum.
+   */
   decompressChunks(
     input: Bytes | Blob,
     options: StreamOptions = {},

@@ -1,4 +1,5 @@
-// Scan, sort, compact and fill. Each is a list of numbers, in the order in which web/wasm/primitives.cpp reads it.
+// Scan, sort, compact and fill. Each is a list of numbers, in the order in which web/wasm/primitives.cpp
+// reads it.
 
 import { wholeNumber, ZlaneError } from "./errors.js";
 import type { Module, PrimitiveExport } from "./module.js";
@@ -6,10 +7,14 @@ import type { Module, PrimitiveExport } from "./module.js";
 const TYPES = ["u32", "i32", "f32", "u64", "i64", "f64"] as const;
 export type ElementType = (typeof TYPES)[number];
 
-/** A buffer with STORAGE usage, from its start or from an offset in bytes. Elements are aligned to their size. */
+/**
+ * A buffer with STORAGE usage, from its start or from an offset in bytes. Elements are aligned to their size.
+ */
 export type Range = GPUBuffer | { buffer: GPUBuffer; offset?: number };
 
-/** A number, or a 32-bit one in a buffer, which is read when the work runs and is taken to be at most `max`. */
+/**
+ * A number, or a 32-bit one in a buffer, which is read when the work runs and is taken to be at most `max`.
+ */
 export type Count = number | { buffer: GPUBuffer; offset?: number; max: number };
 
 /** An operation whose pipelines are built. */

@@ -1,4 +1,4 @@
-"""Serves web/ on this machine's loopback, and opens its pages in headless Chromium, whose GPU is SwiftShader."""
+"""Serves web/ on the loopback, and opens its pages in headless Chromium, whose GPU is SwiftShader."""
 
 import functools
 import http.server

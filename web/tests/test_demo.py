@@ -29,7 +29,9 @@ def downloaded(page):
     return download.value.suggested_filename, download.value.path().read_bytes()
 
 
-@pytest.mark.parametrize(("without", "device"), [((), "through WebGPU"), (("Navigator.prototype.gpu",), "the CPU")])
+@pytest.mark.parametrize(
+    ("without", "device"), [((), "through WebGPU"), (("Navigator.prototype.gpu",), "the CPU")]
+)
 def test_a_file_becomes_a_download_and_a_damaged_one_an_error(open_page, without, device):
     page = open_page("demo/", without)
     choose(page, "words.txt.zst", FRAME)

@@ -41,7 +41,9 @@ def page(pages, request):
 
 def decompress(page, data, options="{}"):
     """The content, or the error's code and message."""
-    script = f"data => zlane.decompress(bytes(data), {options}).then(c => c.toBase64(), e => [e.code, e.message])"
+    script = (
+        f"data => zlane.decompress(bytes(data), {options}).then(c => c.toBase64(), e => [e.code, e.message])"
+    )
     found = page.evaluate(script, encoded(data))
     return base64.b64decode(found) if isinstance(found, str) else tuple(found)
 
@@ -178,7 +180,8 @@ def test_a_frame_of_primitives_with_its_count_on_the_device(gpu):
             zlane.createCompact(), zlane.createSort({ keyType: "u32", descending: true }),
             zlane.createScan({ type: "u32" }), zlane.createFill(),
         ]);
-        const [items, mask, output, sums] = [keys, flags, keys, keys].map((each) => upload(new Uint32Array(each)));
+        const buffers = [keys, flags, keys, keys].map((each) => upload(new Uint32Array(each)));
+        const [items, mask, output, sums] = buffers;
         const words = upload(new Uint32Array(2));
         const kept = { buffer: words, offset: 4, max: keys.length };
         const before = pipelines.all.length;
@@ -186,11 +189,13 @@ def test_a_frame_of_primitives_with_its_count_on_the_device(gpu):
         compact.record(encoder, { flags: mask, items, output, count: keys.length, kept });
         sort.record(encoder, { keys: output, count: kept });
         scan.record(encoder, { input: output, output: sums, count: kept, total: words });
-        fill.record(encoder, { target: mask, pattern: 0x0102030405060708n, patternBytes: 8, start: 1, length: kept });
+        const pattern = 0x0102030405060708n;
+        fill.record(encoder, { target: mask, pattern, patternBytes: 8, start: 1, length: kept });
         device.queue.submit([encoder.finish()]);
         const read = async (buffer) => [...(await download(buffer, Uint32Array))];
         const filled = (await download(mask)).toBase64();
-        return [await read(words), await read(output), await read(sums), filled, pipelines.all.length - before];
+        const built = pipelines.all.length - before;
+        return [await read(words), await read(output), await read(sums), filled, built];
     }"""
     (total, kept), found, sums, filled, built = gpu.evaluate(script, [keys, flags])
     expected = sorted(itertools.compress(keys, flags), reverse=True)
@@ -262,7 +267,16 @@ def test_a_lost_device_is_named(gpu):
 
 def test_npm_installs_it_from_the_folder(tmp_path):
     (tmp_path / "package.json").write_text('{"type": "module"}')
-    install = ["npm", "install", "--offline", "--install-links", "--no-audit", "--cache", tmp_path / "cache", WEB]
+    install = [
+        "npm",
+        "install",
+        "--offline",
+        "--install-links",
+        "--no-audit",
+        "--cache",
+        tmp_path / "cache",
+        WEB,
+    ]
     subprocess.run(install, cwd=tmp_path, check=True)
     assert (tmp_path / "node_modules/zlane/dist/index.d.ts").exists()
     (tmp_path / "main.js").write_text(
@@ -271,9 +285,13 @@ def test_npm_installs_it_from_the_folder(tmp_path):
         import {{ Zlane }} from "zlane";
         const wasm = readFileSync(createRequire(import.meta.url).resolve("zlane/zlane.wasm"));
         const zlane = await Zlane.create({{ wasm }});
-        process.stdout.write(await zlane.decompress(Buffer.from("{encoded(compress(b"content"))}", "base64")));"""
+        const frame = Buffer.from("{encoded(compress(b"content"))}", "base64");
+        process.stdout.write(await zlane.decompress(frame));"""
     )
-    assert subprocess.run(["node", "main.js"], cwd=tmp_path, check=True, capture_output=True).stdout == b"content"
+    assert (
+        subprocess.run(["node", "main.js"], cwd=tmp_path, check=True, capture_output=True).stdout
+        == b"content"
+    )
 
 
 @pytest.mark.parametrize("name", ["webgpu", "no waiting"])
@@ -283,7 +301,11 @@ def test_the_small_files_of_the_manifest(pages, name):
     folder = pathlib.Path(os.environ["ZLANE_TEST_DATA"]) / "zstd"
     with (folder / "MANIFEST.tsv").open() as lines:
         entries = list(csv.DictReader(lines, delimiter="\t"))
-    small = [each for each in entries if each["dictionary"] == "-" and int(each["size"].replace("-", "0")) < 500_000]
+    small = [
+        each
+        for each in entries
+        if each["dictionary"] == "-" and int(each["size"].replace("-", "0")) < 500_000
+    ]
     assert len(small) > 100
     found, _ = batch(pages[name], [(folder / each["file"]).read_bytes() for each in small])
     digests = [hashlib.sha256(each).hexdigest() if isinstance(each, bytes) else "-" for each in found]

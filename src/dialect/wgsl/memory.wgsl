@@ -1,13 +1,13 @@
 // The dialect for WebGPU, part two: device memory.
 //
 // An address has an offset in its low word, and a buffer's number in its high word. For each dispatch the
-// backend binds a few windows of buffers to slots, and an access tries each slot in turn. An address that is in
-// none reads as 0, and is not written.
+// backend binds a few windows of buffers to slots, and an access tries each slot in turn. An address that is
+// in none reads as 0, and is not written.
 //
 // WGSL can reach an array either with atomics or without them, and a window may be bound only once. So there
 // are two kinds of slot, and a window in which the kernel stores bytes or races on words gets an atomic one.
-// The backend repeats each line that has ATOMIC or PLAIN between dollar signs, with the block that the line opens,
-// for each slot of that kind. The slot's number takes the word's place.
+// The backend repeats each line that has ATOMIC or PLAIN between dollar signs, with the block that the line
+// opens, for each slot of that kind. The slot's number takes the word's place.
 
 struct Window {
     start: U64,
@@ -152,7 +152,9 @@ fn atomic_min32(a: U64, value: u32) -> u32 {
 // A window that is written while these use it has an atomic slot, so nothing more is needed.
 fn load32_relaxed(address: U64) -> u32 { return load32(address); }
 fn load32_in_group(address: U64) -> u32 { return load32(address); }
-fn load8_in_group(address: U64) -> u32 { return u32(i32(load32(address) << (24u - address.x % 4u * 8u)) >> 24u); }
+fn load8_in_group(address: U64) -> u32 {
+    return u32(i32(load32(address) << (24u - address.x % 4u * 8u)) >> 24u);
+}
 fn store32_in_group(address: U64, value: u32) { store32_relaxed(address, value); }
 fn store32_relaxed(a: U64, value: u32) {
     if holds($ATOMIC$, a) { atomicStore(&slot$ATOMIC$[word_in($ATOMIC$, a)], value); return; }

@@ -59,7 +59,9 @@ fn leading_zeros(value: u32) -> u32 { return countLeadingZeros(value); }
 fn float_of(bits: u32) -> f32 { return bitcast<f32>(bits); }
 fn bits_of(value: f32) -> u32 { return bitcast<u32>(value); }
 
-fn shift_in(high: u32, low: u32, shift: u32) -> u32 { return (high << shift) | ((low >> 1u) >> (31u - shift)); }
+fn shift_in(high: u32, low: u32, shift: u32) -> u32 {
+    return (high << shift) | ((low >> 1u) >> (31u - shift));
+}
 fn funnel_left(high: u32, low: u32, shift: u32) -> u32 { return shift_in(high, low, shift & 31u); }
 fn funnel_right(high: u32, low: u32, shift: u32) -> u32 {
     return ((high << 1u) << (~shift & 31u)) | (low >> (shift & 31u));

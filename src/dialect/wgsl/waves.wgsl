@@ -1,8 +1,8 @@
 // The dialect for WebGPU, part four: waves, and the entry point of a kernel that uses them.
 //
-// WebGPU cannot pin the size of a subgroup, and AMD's and Intel's compilers choose one for each kernel. So a wave
-// is WAVE_SIZE adjacent lanes of a subgroup, which may hold several. The backend picks a WAVE_SIZE that no
-// subgroup falls short of, and at most 32, so that a wave's ballot is one word.
+// WebGPU cannot pin the size of a subgroup, and AMD's and Intel's compilers choose one for each kernel. So a
+// wave is WAVE_SIZE adjacent lanes of a subgroup, which may hold several. The backend picks a WAVE_SIZE that
+// no subgroup falls short of, and at most 32, so that a wave's ballot is one word.
 //
 //     subgroup of 16:   | 0 1 2 3 4 5 6 7 | 8 9 10 11 12 13 14 15 |
 //     WAVE_SIZE 8:      |      wave 0     |         wave 1        |    wave 1 has first_lane 8
@@ -31,11 +31,14 @@ fn lane_index() -> u32 { return own_lane; }
 fn wave_index() -> u32 { return own_wave; }
 
 // A smaller group may fill its last subgroup only in part. It uses no collectives, so any numbering will do.
-fn thread_index() -> u32 { return select(own_thread, own_wave * WAVE_SIZE + own_lane, GROUP_THREADS % 128u == 0u); }
+fn thread_index() -> u32 {
+    return select(own_thread, own_wave * WAVE_SIZE + own_lane, GROUP_THREADS % 128u == 0u);
+}
 
 // WGSL has no barrier for a subgroup. Every array that a wave passes data through is atomic, which keeps
-// compilers from moving the accesses, and this vote makes the lanes wait for each other. It is never won, but a
-// compiler cannot know that. wgpu has a real barrier, and the backend then defines subgroup_barrier() as that.
+// compilers from moving the accesses, and this vote makes the lanes wait for each other. It is never won, but
+// a compiler cannot know that. wgpu has a real barrier, and the backend then defines subgroup_barrier() as
+// that.
 fn wave_sync() {
     if HAS_SUBGROUP_BARRIER {
         subgroup_barrier();
