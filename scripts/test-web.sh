@@ -7,13 +7,13 @@ cd "$(dirname "$0")/.."
 . scripts/setup.sh
 scripts/build-web.sh
 install_packages chromium python3-venv
+make_venv build/web/venv web/tests/requirements.txt
 install_web_tools
 
 say "Biome and TypeScript"
-(cd web && biome ci --error-on-warnings)
+(cd web && biome ci --colors off --error-on-warnings)
 tsc -p web/demo
 
-make_venv build/web/venv web/tests/requirements.txt
 [[ ! -x build/dev/bin/zlane-write-shaders ]] || export ZLANE_WRITE_SHADERS=$PWD/build/dev/bin/zlane-write-shaders
 say "pytest, in Chromium"
 build/web/venv/bin/python -B -m pytest -q web/tests "$@"

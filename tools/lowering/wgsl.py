@@ -183,9 +183,13 @@ class _FunctionWriter:
         )
         returns = "" if function.returns == VOID else f" -> {shader.type_name(function.returns)}"
         self.lines.append(f"fn {shader.name(function.id)}({', '.join(parameters)}){returns} {{")
+        # naga wants a `return` at the very end, and Chromium warns of one that it sees is never reached.
+        needs_return = returns and not isinstance(body[-1], Jump)
+        if needs_return:
+            self.lines.append("if true {")
         self.statements(body)
-        if returns and not isinstance(body[-1], Jump):  # It is never reached, but WGSL may not see that.
-            self.lines.append(f"return {shader.type_name(function.returns)}();")
+        if needs_return:
+            self.lines.append(f"}}\nreturn {shader.type_name(function.returns)}();")
         return "\n".join([*self.lines, "}"])
 
     def statements(self, statements: list[Statement]) -> None:

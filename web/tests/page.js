@@ -24,7 +24,10 @@ function upload(array, on = device) {
 }
 
 async function download(buffer, Kind = Uint8Array, on = device) {
-  const mapped = on.createBuffer({ size: buffer.size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  const mapped = on.createBuffer({
+    size: buffer.size,
+    usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST,
+  });
   const encoder = on.createCommandEncoder();
   encoder.copyBufferToBuffer(buffer, 0, mapped, 0, buffer.size);
   on.queue.submit([encoder.finish()]);

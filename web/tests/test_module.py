@@ -307,6 +307,7 @@ def test_the_small_files_of_the_manifest(pages, name):
         if each["dictionary"] == "-" and int(each["size"].replace("-", "0")) < 500_000
     ]
     assert len(small) > 100
-    found, _ = batch(pages[name], [(folder / each["file"]).read_bytes() for each in small])
+    frames = [(folder / each["file"]).read_bytes() for each in small]
+    found, _ = batch(pages[name], frames, "{maxWindowBytes: 2 ** 31}")
     digests = [hashlib.sha256(each).hexdigest() if isinstance(each, bytes) else "-" for each in found]
     assert digests == [each["sha256"] for each in small]

@@ -6,7 +6,7 @@
 namespace zlane::web {
 namespace {
 
-/// As web/src/zlane.ts writes them, each as a double. The dictionary is an address and a size.
+/// As web/src/decoding.ts writes them, each as a double. The dictionary is an address and a size.
 struct DecodeSettings {
     double verify_checksums;
     double max_output_bytes;
