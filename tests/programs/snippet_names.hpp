@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialect/host.hpp"
+#include "zlane/webgpu.hpp"
 #include "zlane/zlane.hpp"
 
 #define SNIPPET_NUMBER(number) zlane::Status snippet_##number()
@@ -21,6 +22,10 @@ extern zlane::Address visible, depths, kept_depths, word;
 extern std::uint64_t count, points, compressed_total, decoded_total;
 extern std::vector<std::uint8_t> compressed, my_memory, for_meshes, for_levels;
 extern std::vector<std::filesystem::path> paths;
+extern WGPUAdapter my_adapter;
+extern WGPUDevice my_device;
+extern WGPUBuffer my_buffer;
+extern WGPUCommandEncoder my_encoder;
 
 zlane::Status fail(const std::string& message);
 zlane::Bytes more_input();
