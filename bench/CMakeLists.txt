@@ -5,21 +5,16 @@ if(NOT TARGET zlane-libzstd)
   message(FATAL_ERROR "zlane-bench needs libzstd to compress its workloads")
 endif()
 
-add_executable(zlane-bench
-  main.cpp
-  primitives/jobs.cpp
-  primitives/run_zlane.cpp
-  primitives/suite.cpp
-  report.cpp
-  timing.cpp
-  zstd/device_batch.cpp
-  zstd/run_libzstd.cpp
-  zstd/run_zlane.cpp
-  zstd/suite.cpp
-  zstd/workloads.cpp)
+set(primitives_suite primitives/jobs.cpp primitives/run_zlane.cpp primitives/suite.cpp)
+set(zstd_suite zstd/device_batch.cpp zstd/run_libzstd.cpp zstd/run_zlane.cpp zstd/suite.cpp zstd/workloads.cpp)
+add_executable(zlane-bench main.cpp report.cpp timing.cpp ${primitives_suite} ${zstd_suite})
 zlane_configure(zlane-bench)
 target_include_directories(zlane-bench PRIVATE .)
 target_link_libraries(zlane-bench PRIVATE zlane::zlane zlane-libzstd CLI11::CLI11 nlohmann_json::nlohmann_json)
+# The standard headers take most of the time to compile and lint a file, so each suite is compiled as one.
+set_target_properties(zlane-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${primitives_suite} PROPERTIES UNITY_GROUP primitives)
+set_source_files_properties(${zstd_suite} PROPERTIES UNITY_GROUP zstd)
 
 add_executable(zlane-bench-loading loading/main.cpp timing.cpp)
 zlane_configure(zlane-bench-loading)

@@ -101,8 +101,7 @@ NB_MODULE(_native, module) {
     wait_for_calls_at_exit();
     module.def("version", zlane::version);
     module.def("list_devices", list_fields, WithoutGil());
-    module.def("add_webgpu_library",
-               [](const std::string& path) { must(zlane::webgpu::add_library(path)); });
+    module.def("add_webgpu_library", [](const std::string& path) { must(zlane::webgpu::add_library(path)); });
     module.def("note_fork", [] {
         ++fork_depth;
         forget_running_calls();
