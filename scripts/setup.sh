@@ -7,7 +7,17 @@ build_packages=(g++ cmake ninja-build libcli11-dev glslang-tools spirv-tools pyt
 test_packages=(libgtest-dev libgmock-dev libboost-context-dev libzstd-dev libssl-dev nlohmann-json3-dev
   pkg-config git dpkg-dev file strace)
 
-say() { printf '== %s\n' "$*"; }
+export zlane_started=${zlane_started:-$(date +%s)}
+say() { printf '== [%d s] %s\n' $(($(date +%s) - zlane_started)) "$*"; }
+
+# beside FIRST SECOND: runs two commands at once, and fails if either does. The second's output comes afterwards.
+# Only one of the two may install Debian packages.
+beside() (
+  log=$(mktemp)
+  trap 'cat "$log"; rm "$log"' EXIT
+  # Nothing goes through this pipe. A background job would ignore Ctrl-C.
+  "$2" >"$log" 2>&1 | "$1"
+)
 
 install_packages() {
   local package missing=() as_root=()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and tests the library and the command on every device there is.
-# --all adds the whole suite on the simulator, sanitizers, other wave sizes, the examples, packaging and the Python package.
+# --all adds WebGPU, the simulator, sanitizers, other wave sizes, the examples, packaging and the Python package.
 # ZLANE_TEST_DATA may name a folder of other people's files (docs/testing.md). CI=true forbids skipping Vulkan
 # or WebGPU.
 set -euo pipefail
@@ -19,20 +19,20 @@ if install_validation; then
 else
   [[ ${CI:-} != true ]] || exit 1
 fi
-if install_wgpu; then
-  found+=(-DZLANE_WEBGPU_INCLUDE="$zlane_wgpu/wgpu/resources")
-else
-  [[ ${CI:-} != true ]] || exit 1
-fi
 if [[ $* == --all ]]; then
+  if install_wgpu; then
+    found+=(-DZLANE_WEBGPU_INCLUDE="$zlane_wgpu/wgpu/resources")
+  else
+    [[ ${CI:-} != true ]] || exit 1
+  fi
   # Each architecture takes a minute or more. Where none can run, the oldest and the H100's stand for the rest.
   architectures=()
   command -v nvidia-smi >/dev/null || architectures=('-DZLANE_CUDA_ARCHITECTURES=75;90')
   build dev "${found[@]}" "${architectures[@]}" -DZLANE_WERROR="${CI:-false}"
   zlane=build/dev/bin/zlane
 else
-  # Compiling the CUDA kernels takes minutes, which is wasted where they cannot run.
-  build quick "${found[@]}" -DZLANE_CUDA="$(command -v nvidia-smi >/dev/null && echo AUTO || echo OFF)"
+  # Compiling the CUDA kernels takes minutes, which is wasted where they cannot run. WebGPU's pipelines take longer.
+  build quick "${found[@]}" -DZLANE_WEBGPU=OFF -DZLANE_CUDA="$(command -v nvidia-smi >/dev/null && echo AUTO || echo OFF)"
   zlane=build/quick/bin/zlane
 fi
 
@@ -41,13 +41,6 @@ if find_vulkan $zlane; then
 else
   say "Vulkan is skipped: no device works. With micromamba or conda on PATH, this script installs a lavapipe that does."
   $zlane --list-devices | grep '^vulkan'
-  [[ ${CI:-} != true ]] || exit 1
-fi
-if $zlane --list-devices | grep '^webgpu:' | grep -v unavailable >/dev/null; then
-  export ZLANE_TEST_REQUIRE=webgpu,${ZLANE_TEST_REQUIRE:-}
-else
-  say "WebGPU is skipped: no device works"
-  $zlane --list-devices | grep '^webgpu'
   [[ ${CI:-} != true ]] || exit 1
 fi
 if install_zstd; then
@@ -64,8 +57,24 @@ if [[ $* != --all ]]; then
   exit
 fi
 
-# The sanitized build covers the simulator.
-ctest --preset dev -j "$(nproc)" -E '^simulator'
-scripts/test-python.sh
-build sanitize
-ctest --preset sanitize -j "$(nproc)"
+if $zlane --list-devices | grep '^webgpu:' | grep -v unavailable >/dev/null; then
+  export ZLANE_TEST_REQUIRE=webgpu,${ZLANE_TEST_REQUIRE:-}
+else
+  say "WebGPU is skipped: no device works"
+  [[ ${CI:-} != true ]] || exit 1
+fi
+
+# Most of lavapipe's time goes into compiling. Without LLVM's optimiser that is nearly halved, and processes that
+# agree on these two variables share what they have compiled.
+export GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=256
+# Of the simulator's wave sizes, sanitizers see only one unless the long tests are wanted.
+plain=(-E '^simulator-32' -LE long) sanitized=(-E '^simulator-(4|64|128)')
+[[ -z ${ZLANE_TEST_LARGE:-} ]] || plain=(-E '^simulator') sanitized=()
+
+say "Testing build/dev"
+ctest --preset dev -j "$(nproc)" "${plain[@]}"
+test_sanitized() {
+  build sanitize
+  ctest --preset sanitize -j "$(nproc)" "${sanitized[@]}"
+}
+beside scripts/test-python.sh test_sanitized

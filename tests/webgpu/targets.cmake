@@ -17,3 +17,9 @@ target_link_libraries(zlane-write-shaders PRIVATE zlane-objects)
 if(TARGET zlane-cli)
   add_test(NAME webgpu-library COMMAND ${CMAKE_CURRENT_LIST_DIR}/library_test.sh $<TARGET_FILE:zlane-cli>)
 endif()
+
+# The suite starts first, as it is the longest test. Others then find its pipelines in the driver's cache.
+set_tests_properties(webgpu PROPERTIES COST 1000)
+get_directory_property(all_tests TESTS)
+list(FILTER all_tests INCLUDE REGEX "^(cli-(own|range|self)|(embedding|threads)-webgpu|webgpu-planning)$")
+set_tests_properties(${all_tests} PROPERTIES DEPENDS webgpu)
