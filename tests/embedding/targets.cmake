@@ -92,7 +92,8 @@ set_target_properties(zlane-tsan PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZ
 
 zlane_embedding_program(zlane-threads-test embedding/threads_test.cpp)
 target_link_libraries(zlane-threads-test PRIVATE zlane-tsan "$<FILTER:$<TARGET_OBJECTS:zlane-objects>,INCLUDE,\\.embedded\\.cpp>")
-foreach(device cpu cuda vulkan webgpu)
+# Not webgpu: under ThreadSanitizer, lavapipe takes many gigabytes to compile its pipelines.
+foreach(device cpu cuda vulkan)
   add_test(NAME threads-${device} COMMAND zlane-threads-test ${device})
   set_tests_properties(threads-${device} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

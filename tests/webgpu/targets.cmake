@@ -21,5 +21,5 @@ endif()
 # The suite starts first, as it is the longest test. Others then find its pipelines in the driver's cache.
 set_tests_properties(webgpu PROPERTIES COST 1000)
 get_directory_property(all_tests TESTS)
-list(FILTER all_tests INCLUDE REGEX "^(cli-(own|range|self)|(embedding|threads)-webgpu|webgpu-planning)$")
+list(FILTER all_tests INCLUDE REGEX "^(cli-(own|range|self)|embedding-webgpu|webgpu-planning)$")
 set_tests_properties(${all_tests} PROPERTIES DEPENDS webgpu)
