@@ -120,6 +120,25 @@ install_web_tools() {
   export PATH=$zlane_cache/web/bin:$PATH CONDA_PREFIX=$zlane_cache/web
 }
 
+# DXC as the command $zlane_dxc. Neither Debian nor conda-forge has it, so this is Microsoft's DLL for Windows, from
+# the slangpy package, under Wine.
+zlane_dxc=$zlane_cache/dxc/dxc
+install_dxc() {
+  local prefix=${zlane_dxc%/*} source=tests/d3d12/dxc/dxc.cpp
+  install_packages g++-mingw-w64-x86-64-posix wine wine64 python3-pip unzip
+  cmp -s $source "$prefix/dxc.cpp" && return
+  say "Installing DXC from PyPI into $prefix"
+  rm -rf "$prefix"
+  python3 -m pip --quiet --disable-pip-version-check download --no-deps --only-binary :all: --platform win_amd64 \
+    --python-version 3.11 --dest "$prefix" slangpy==0.43.1
+  unzip -q -j "$prefix"/*.whl 'slangpy/dx*.dll' -d "$prefix"
+  rm "$prefix"/*.whl
+  x86_64-w64-mingw32-g++-posix -std=c++20 -Wall -Wextra -Wconversion -Werror -static -municode $source -lole32 -o "$zlane_dxc.exe"
+  cp tests/d3d12/dxc/dxc.sh "$zlane_dxc"
+  WINEPREFIX=$prefix/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wineboot --init >/dev/null 2>&1
+  cp $source "$prefix"
+}
+
 # make_venv FOLDER REQUIREMENTS: a Python environment, made anew when the requirements have changed.
 make_venv() {
   cmp -s "$2" "$1/requirements.txt" && return

@@ -4,10 +4,13 @@
     calls.py       leaves the dialect's functions to the target's prelude, and passes arguments by value
     pointers.py    turns every access through an address into a call of such a function
     resources.py   finds which of the kernel's arguments are addresses, and what it does through them
-
-Those four know no target. The rest makes WGSL of their result:
-
     structure.py   nests the blocks into ifs and loops
+
+Those know no target. The rest makes WGSL or HLSL of their result:
+
+    writer.py      names values, for both
     barriers.py    marks the conditions that WGSL must be shown to be uniform
-    wgsl_values.py and wgsl.py   write the text
+    wgsl_values.py and wgsl.py   write WGSL
+    hlsl_values.py and hlsl.py   write HLSL
+    dxil.py        has DXC compile that, for each kind of GPU
 """

@@ -1,18 +1,22 @@
-"""python -m lowering KERNEL.spv OUTPUT: writes OUTPUT.wgsl, and OUTPUT.facts for cmake/Embed.cmake."""
+"""python -m lowering KERNEL.spv OUTPUT: writes OUTPUT.wgsl, and OUTPUT.facts for cmake/Embed.cmake.
+
+With --hlsl it writes OUTPUT.hlsl instead.
+"""
 
 import argparse
 import dataclasses
 import pathlib
 import sys
 
+from . import hlsl_values, wgsl_values
 from .calls import simplify_calls
+from .hlsl import write_hlsl
 from .pointers import lower_pointers
 from .resources import Resources, find_resources
 from .spirv import Module, UnsupportedError
 from .wgsl import write_wgsl
-from .wgsl_values import signatures_in
 
-PRELUDE = pathlib.Path(__file__).parents[2] / "src/dialect/wgsl"
+DIALECT = pathlib.Path(__file__).parents[2] / "src/dialect"
 
 
 @dataclasses.dataclass
@@ -31,18 +35,33 @@ class Lowered:
         return f"{{{{{arguments}}}}}, {stored}, {str(self.uses_waves).lower()}"
 
 
+def read_prelude(language: str) -> dict[str, str]:
+    return {
+        path.stem: path.read_text(encoding="utf-8") for path in (DIALECT / language).glob(f"*.{language}")
+    }
+
+
 def lower(module: Module) -> Lowered:
-    prelude = {path.stem: signatures_in(path.read_text(encoding="utf-8")) for path in PRELUDE.glob("*.wgsl")}
+    prelude = {name: wgsl_values.signatures_in(text) for name, text in read_prelude("wgsl").items()}
     simplify_calls(module, set().union(*prelude.values()))
     lower_pointers(module)
     resources = find_resources(module)
-    called = {
-        instruction.operands[0]
-        for function in module.functions.values()
-        for instruction in function.instructions()
-        if instruction.op == "Dialect"
-    }
+    called = module.prelude_calls()
     return Lowered(write_wgsl(module), resources, any(name in called for name, _ in prelude["waves"]))
+
+
+def lower_to_hlsl(module: Module) -> str:
+    """A whole shader, with as much of the prelude as it needs."""
+    texts = read_prelude("hlsl")
+    prelude = {name: hlsl_values.signatures_in(text) for name, text in texts.items()}
+    simplify_calls(module, set().union(*prelude.values()))
+    lower_pointers(module)
+    called = module.prelude_calls()
+    uses_waves = any(name in called for name, _ in prelude["waves"])
+    races = bool(called & {"load32_relaxed", "store32_relaxed"})
+    facts = f"#define GROUP_THREADS {module.threads}\n#define GROUPS_RACE {int(races)}\n"
+    parts = ("numbers", "memory", "groups", "waves" if uses_waves else "no_waves")
+    return "\n".join([facts, *(texts[part] for part in parts), write_hlsl(module)])
 
 
 def main() -> None:
@@ -50,13 +69,19 @@ def main() -> None:
     parser.add_argument("kernel", type=pathlib.Path)
     parser.add_argument("output")
     parser.add_argument("--spirv-dis", default="spirv-dis")
+    parser.add_argument("--hlsl", action="store_true")
     options = parser.parse_args()
     try:
-        lowered = lower(Module.disassemble(options.kernel, options.spirv_dis))
+        module = Module.disassemble(options.kernel, options.spirv_dis)
+        if options.hlsl:
+            files = {"hlsl": lower_to_hlsl(module)}
+        else:
+            lowered = lower(module)
+            files = {"wgsl": lowered.wgsl, "facts": lowered.facts()}
     except UnsupportedError as error:
         sys.exit(f"{options.kernel.stem}: the lowering does not support {error}")
-    pathlib.Path(f"{options.output}.wgsl").write_text(lowered.wgsl, encoding="utf-8")
-    pathlib.Path(f"{options.output}.facts").write_text(lowered.facts(), encoding="utf-8")
+    for suffix, text in files.items():
+        pathlib.Path(f"{options.output}.{suffix}").write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import functools
 from collections.abc import Callable
 
 from .spirv import Instruction, Module, UnsupportedError, in_function
-from .structure import Condition, If, Jump, Loop, Statement
+from .structure import Condition, If, Loop, Statement, holds, jumps
 
 BARRIERS = ("group_sync", "group_sync_shared")
 
@@ -20,24 +20,6 @@ def mark_conditions(module: Module, bodies: dict[str, list[Statement]]) -> None:
     for function, body in bodies.items():
         with in_function(module.names[function]):
             marking.mark(body, barrier_follows=False, loop_has_barrier=False)
-
-
-def _any(statements: list[Statement], test: Callable[[Statement], bool], into_loops: bool = True) -> bool:
-    for each in statements:
-        if isinstance(each, If) and _any(each.then + each.otherwise, test, into_loops):
-            return True
-        if isinstance(each, Loop) and into_loops and _any(each.body + each.continuing, test):
-            return True
-        if test(each):
-            return True
-    return False
-
-
-def _jumps(statement: Statement, keyword: str) -> bool:
-    """Whether it holds a jump that leaves it. Only `return` leaves a loop."""
-    return _any(
-        [statement], lambda each: isinstance(each, Jump) and each.keyword == keyword, keyword == "return"
-    )
 
 
 class _Marking:
@@ -55,7 +37,7 @@ class _Marking:
                 each.operands[0] in BARRIERS if each.op == "Dialect" else self.has_barrier(each.operands[0])
             )
 
-        return _any(statements, is_barrier)
+        return holds(statements, is_barrier)
 
     def decide(self, condition: Condition) -> None:
         condition.decides_barrier = condition.value not in self.module.globals  # A constant is uniform.
@@ -64,12 +46,12 @@ class _Marking:
         """`barrier_follows` is about the rest of the function, and `loop_has_barrier` the innermost loop."""
         for statement in reversed(statements):
             holds_barrier = self.holds_barrier([statement])
-            skips_barrier = barrier_follows and _jumps(statement, "return")
+            skips_barrier = barrier_follows and jumps(statement, "return")
             if isinstance(statement, If):
-                if loop_has_barrier and _jumps(statement, "continue"):
+                if loop_has_barrier and jumps(statement, "continue"):
                     # Threads may differ on one that skips no barrier, and WGSL would still refuse it.
                     raise UnsupportedError("`continue` in a loop that holds a barrier")
-                if holds_barrier or skips_barrier or (loop_has_barrier and _jumps(statement, "break")):
+                if holds_barrier or skips_barrier or (loop_has_barrier and jumps(statement, "break")):
                     self.decide(statement.condition)
                 self.mark(statement.then, barrier_follows, loop_has_barrier)
                 self.mark(statement.otherwise, barrier_follows, loop_has_barrier)

@@ -129,6 +129,7 @@ class Module:
         self.definitions: dict[str, Instruction] = {}
         self.names: dict[str, str] = {}
         self.entry = ""
+        self.threads = 0
         self.decorations: dict[tuple[str, ...], str] = {}
         """By (id, decoration), or by (id, member, decoration). A member's name counts as one."""
         self._type_lines: dict[str, list[str]] = {}
@@ -160,6 +161,11 @@ class Module:
         number = self.number(value)
         assert number is not None
         return number
+
+    def prelude_calls(self) -> set[str]:
+        """The functions of the target's prelude that the kernel calls."""
+        instructions = (each for function in self.functions.values() for each in function.instructions())
+        return {each.operands[0] for each in instructions if each.op == "Dialect"}
 
     def root(self, pointer: str) -> str:
         """The variable or parameter that a pointer leads into."""
@@ -219,8 +225,8 @@ class Module:
                 self.decorations[target, member, decoration] = " ".join(values)
             case "EntryPoint", ["GLCompute", entry, *_]:
                 self.entry = entry
-            case "ExecutionMode", [_, "LocalSize", _, "1", "1"]:
-                pass  # The kernel list has the size.
+            case "ExecutionMode", [_, "LocalSize", threads, "1", "1"]:
+                self.threads = int(threads)
             case _:
                 return False
         return True

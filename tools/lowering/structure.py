@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Callable
 
-from .spirv import LOCAL, Function, Instruction, Module, Pointer, UnsupportedError
+from .spirv import LOCAL, Function, Instruction, Module, Pointer, UnsupportedError, in_function
 
 
 @dataclasses.dataclass
@@ -28,6 +29,7 @@ class Loop:
     """Runs after the body, and after a `continue`."""
     repeats_if: Condition | None = None
     """The test of a do-while loop, which follows `continuing`."""
+    unroll: bool = False
 
 
 @dataclasses.dataclass
@@ -40,7 +42,35 @@ class Jump:
 Statement = Instruction | If | Loop | Jump
 
 
-def remove_phis(module: Module, function: Function) -> None:
+def nest_all(module: Module) -> dict[str, list[Statement]]:
+    """The statements of each function, by its id."""
+    bodies = {}
+    for name, function in module.functions.items():
+        _remove_phis(module, function)
+        with in_function(module.names[name]):
+            bodies[name] = _Nesting(function).region(next(iter(function.blocks)), None, None)
+    return bodies
+
+
+def holds(statements: list[Statement], test: Callable[[Statement], bool], into_loops: bool = True) -> bool:
+    for each in statements:
+        if isinstance(each, If) and holds(each.then + each.otherwise, test, into_loops):
+            return True
+        if isinstance(each, Loop) and into_loops and holds(each.body + each.continuing, test):
+            return True
+        if test(each):
+            return True
+    return False
+
+
+def jumps(statement: Statement, keyword: str) -> bool:
+    """Whether it holds a jump that leaves it. Only `return` leaves a loop."""
+    return holds(
+        [statement], lambda each: isinstance(each, Jump) and each.keyword == keyword, keyword == "return"
+    )
+
+
+def _remove_phis(module: Module, function: Function) -> None:
     """Replaces each by a variable, which every block that leads to it sets."""
     for phi in [each for each in function.instructions() if each.op == "Phi"]:
         variable = module.define("Variable", Pointer(LOCAL, phi.type), LOCAL)
@@ -50,10 +80,6 @@ def remove_phis(module: Module, function: Function) -> None:
             has_merge = len(block) > 1 and block[-2].op.endswith("Merge")
             block.insert(-2 if has_merge else -1, Instruction("Store", [variable.result, value]))
         phi.op, phi.operands = "Load", [variable.result]
-
-
-def nest(function: Function) -> list[Statement]:
-    return _Nesting(function).region(next(iter(function.blocks)), None, None)
 
 
 @dataclasses.dataclass
@@ -89,6 +115,7 @@ class _Nesting:
 
     def loop(self, header: str, merge: Instruction) -> Loop:
         opened = _OpenLoop(header, merge.operands[0], merge.operands[1], Loop([], []))
+        opened.loop.unroll = "Unroll" in merge.operands
         loop = opened.loop
         if first := self.block(header, loop.body, opened):
             loop.body += self.region(first, opened.continue_target, opened)

@@ -8,21 +8,9 @@ import re
 
 from .calls import Signature
 from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, UnsupportedError, Vector, is_wide
+from .writer import INFIX, SIGNED_COMPARISONS, bare
 
 # In these forms {0} is an operand in parentheses if it needs them, and {bare[0]} one where it cannot.
-_INFIX = {
-    **{"IAdd": "+", "ISub": "-", "IMul": "*", "UDiv": "/", "UMod": "%", "FAdd": "+"},
-    **{
-        "BitwiseAnd": "&",
-        "BitwiseOr": "|",
-        "BitwiseXor": "^",
-        "ShiftLeftLogical": "<<",
-        "ShiftRightLogical": ">>",
-    },
-    **{"IEqual": "==", "INotEqual": "!=", "ULessThan": "<", "ULessThanEqual": "<="},
-    **{"UGreaterThan": ">", "UGreaterThanEqual": ">="},
-}
-_SIGNED = {"SLessThan": "<", "SLessThanEqual": "<=", "SGreaterThan": ">", "SGreaterThanEqual": ">="}
 _ANY_TYPE = {
     "Select": "select({bare[2]}, {bare[1]}, {bare[0]})",
     "CopyLogical": "{0}",  # The forms of a struct with and without a layout are one type here.
@@ -30,8 +18,8 @@ _ANY_TYPE = {
     "ConvertPtrToU": "{0}",
 }
 _NARROW = {
-    **{op: f"({{0}} {sign} {{1}})" for op, sign in _INFIX.items()},
-    **{op: f"(i32({{bare[0]}}) {sign} i32({{bare[1]}}))" for op, sign in _SIGNED.items()},
+    **{op: f"({{0}} {sign} {{1}})" for op, sign in INFIX.items()},
+    **{op: f"(i32({{bare[0]}}) {sign} i32({{bare[1]}}))" for op, sign in SIGNED_COMPARISONS.items()},
     "SDiv": "u32(i32({bare[0]}) / i32({bare[1]}))",
     "SNegate": "(0u - {0})",
     "ShiftRightArithmetic": "u32(i32({bare[0]}) >> {1})",
@@ -84,11 +72,6 @@ _CONVERSIONS: dict[tuple[str, Type, Type], str] = {
 SCALARS: dict[Type, str] = {BOOL: "bool", U16: "u32", U32: "u32", U64: "U64", F32: "f32"}
 
 
-def bare(text: str) -> str:
-    """Without its outer parentheses. Every compound operand has them, and no other looks as if it had."""
-    return text[1:-1] if text.startswith("(") and text.endswith(")") else text
-
-
 def literal(kind: Type, text: str) -> str:
     if kind == U64:
         high, low = divmod(int(text) % 2**64, 2**32)
@@ -99,7 +82,6 @@ def literal(kind: Type, text: str) -> str:
 
 
 def operation(op: str, result: Type, operands: list[str], kinds: list[Type]) -> str:
-    """The text of an operation on values, whose texts and types are given."""
     if op.startswith("Shift") and is_wide(kinds[1]):
         operands = [operands[0], f"{operands[1]}.x"]
     if op in _ANY_TYPE and (
