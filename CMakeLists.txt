@@ -4,6 +4,7 @@ project(zlane VERSION 0.1.0 DESCRIPTION "Zstandard decoding on any GPU" LANGUAGE
 set(ZLANE_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO, ON or OFF")
 set(ZLANE_VULKAN AUTO CACHE STRING "Build the Vulkan backend: AUTO, ON or OFF")
 set(ZLANE_WEBGPU AUTO CACHE STRING "Build the WebGPU backend: AUTO, ON or OFF")
+set(ZLANE_D3D12 AUTO CACHE STRING "Build the Direct3D 12 backend: AUTO, ON or OFF")
 option(ZLANE_BUILD_CLI "Build the zlane command" ${PROJECT_IS_TOP_LEVEL})
 option(ZLANE_BUILD_BENCH "Build zlane-bench" OFF)
 option(ZLANE_BUILD_EXAMPLES "Build the examples" OFF)

@@ -45,17 +45,48 @@ ${source}
     VERBATIM)
 endfunction()
 
-# Writes ${output}.wgsl and ${output}.facts.
-function(zlane_lower name spirv output)
-  file(GLOB tools ${PROJECT_SOURCE_DIR}/tools/lowering/*.py ${PROJECT_SOURCE_DIR}/src/dialect/wgsl/*.wgsl)
+set(ZLANE_RUN_PYTHON ${Python_EXECUTABLE} -X pycache_prefix=${ZLANE_KERNEL_DIR}/python -m)
+file(GLOB ZLANE_LOWERING ${PROJECT_SOURCE_DIR}/tools/lowering/*.py)
+set(ZLANE_DXIL_INPUTS ${PROJECT_SOURCE_DIR}/tools/lowering/dxil.py ${PROJECT_SOURCE_DIR}/src/dialect/tuning.hpp
+                      ${PROJECT_SOURCE_DIR}/src/dialect/tuning_columns.h)
+
+# Writes ${stem}.wgsl and ${stem}.facts.
+function(zlane_compile_wgsl name stem)
+  file(GLOB prelude ${PROJECT_SOURCE_DIR}/src/dialect/wgsl/*.wgsl)
   add_custom_command(
-    OUTPUT ${output}.wgsl ${output}.facts
-    COMMAND ${Python_EXECUTABLE} -X pycache_prefix=${ZLANE_KERNEL_DIR}/python -m lowering ${spirv} ${output}
-            --spirv-dis ${ZLANE_SPIRV_DIS}
+    OUTPUT ${stem}.wgsl ${stem}.facts
+    COMMAND ${ZLANE_RUN_PYTHON} lowering ${stem}.spv ${stem} --spirv-dis ${ZLANE_SPIRV_DIS}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tools
-    DEPENDS ${spirv} ${tools}
+    DEPENDS ${stem}.spv ${ZLANE_LOWERING} ${prelude}
     COMMENT "Lowering ${name} to WGSL"
     VERBATIM)
+endfunction()
+
+# Writes ${stem}.hlsl, and a file of DXIL for each build. `result` gets the list of those.
+function(zlane_compile_dxil name stem result)
+  file(GLOB prelude ${PROJECT_SOURCE_DIR}/src/dialect/hlsl/*.hlsl)
+  list(TRANSFORM ZLANE_D3D12_BUILDS REPLACE ".+" "${stem}.\\0.dxil" OUTPUT_VARIABLE outputs)
+  add_custom_command(
+    OUTPUT ${stem}.hlsl ${outputs}
+    COMMAND ${ZLANE_RUN_PYTHON} lowering ${stem}.spv ${stem} --spirv-dis ${ZLANE_SPIRV_DIS} --hlsl
+    COMMAND ${ZLANE_RUN_PYTHON} lowering.dxil kernel ${stem} ${ZLANE_D3D12_BUILDS} --dxc ${ZLANE_DXC}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tools
+    DEPENDS ${stem}.spv ${ZLANE_LOWERING} ${ZLANE_DXIL_INPUTS} ${prelude}
+    COMMENT "Compiling ${name} to DXIL"
+    VERBATIM)
+  set(${result} ${outputs} PARENT_SCOPE)
+endfunction()
+
+# Adds d3d12_builds.hpp, which lists those builds, to a target.
+function(zlane_list_d3d12_builds target)
+  set(output ${ZLANE_KERNEL_DIR}/d3d12_builds.hpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${ZLANE_RUN_PYTHON} lowering.dxil table ${output} ${ZLANE_D3D12_BUILDS}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tools
+    DEPENDS ${ZLANE_DXIL_INPUTS}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
 endfunction()
 
 function(zlane_kernel file)
@@ -71,7 +102,7 @@ function(zlane_kernel file)
   set(stem ${ZLANE_KERNEL_DIR}/${name})
   set(images)
   set(inputs)
-  if(ZLANE_WITH_VULKAN OR ZLANE_WITH_WEBGPU)
+  if(ZLANE_WITH_VULKAN OR ZLANE_WITH_WEBGPU OR ZLANE_WITH_D3D12)
     zlane_compile_spirv(${name} "${source}" ${stem}.spv)
   endif()
   if(ZLANE_WITH_VULKAN)
@@ -79,9 +110,15 @@ function(zlane_kernel file)
     list(APPEND inputs ${stem}.spv)
   endif()
   if(ZLANE_WITH_WEBGPU)
-    zlane_lower(${name} ${stem}.spv ${stem})
+    zlane_compile_wgsl(${name} ${stem})
     list(APPEND images -DWGSL=${stem}.wgsl -DFACTS=${stem}.facts)
     list(APPEND inputs ${stem}.wgsl ${stem}.facts)
+  endif()
+  if(ZLANE_WITH_D3D12)
+    zlane_compile_dxil(${name} ${stem} dxil)
+    list(JOIN ZLANE_D3D12_BUILDS , builds)
+    list(APPEND images -DDXIL=${stem} -DBUILDS=${builds})
+    list(APPEND inputs ${dxil})
   endif()
   if(ZLANE_WITH_CUDA)
     zlane_compile_fatbin(${name} "${source}" ${stem}.fatbin)

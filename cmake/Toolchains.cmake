@@ -1,4 +1,4 @@
-# Finds each GPU backend's toolchain, sets ZLANE_WITH_CUDA, _VULKAN and _WEBGPU, and says what will be built.
+# Finds each GPU backend's toolchain, sets ZLANE_WITH_CUDA, _VULKAN, _WEBGPU and _D3D12, and says what will be built.
 function(zlane_choose_backend name found needs)
   set(ZLANE_WITH_${name} 0 PARENT_SCOPE)
   if(NOT ZLANE_${name})
@@ -24,7 +24,7 @@ if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
 endif()
 set(ZLANE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "Machine code to embed, oldest first; the last also as PTX")
 
-if(ZLANE_VULKAN OR ZLANE_WEBGPU)
+if(ZLANE_VULKAN OR ZLANE_WEBGPU OR ZLANE_D3D12)
   find_program(ZLANE_GLSLANG NAMES glslang glslangValidator HINTS $ENV{VULKAN_SDK}/bin)
 endif()
 
@@ -40,11 +40,19 @@ if(ZLANE_VULKAN)
 endif()
 zlane_choose_backend(VULKAN ${vulkan_found} "glslang and the Vulkan 1.3 headers")
 
-# The lowering runs on the machine that builds. A browser brings its own WebGPU, and so needs no headers.
-set(webgpu_found FALSE)
-if(ZLANE_WEBGPU)
+# The lowering runs on the machine that builds.
+set(lowering_found FALSE)
+if(ZLANE_WEBGPU OR ZLANE_D3D12)
   find_program(ZLANE_SPIRV_DIS spirv-dis HINTS $ENV{VULKAN_SDK}/bin)
   find_package(Python 3.11 QUIET COMPONENTS Interpreter)
+  if(ZLANE_GLSLANG AND ZLANE_SPIRV_DIS AND Python_Interpreter_FOUND)
+    set(lowering_found TRUE)
+  endif()
+endif()
+
+# A browser brings its own WebGPU, and so needs no headers.
+set(webgpu_found FALSE)
+if(ZLANE_WEBGPU)
   if(Python_Interpreter_FOUND AND NOT EMSCRIPTEN)
     execute_process(COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; print(*u.find_spec('wgpu').submodule_search_locations)"
                     OUTPUT_VARIABLE wgpu_package OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -54,8 +62,23 @@ if(ZLANE_WEBGPU)
   if(ZLANE_WEBGPU_INCLUDE)
     file(STRINGS ${ZLANE_WEBGPU_INCLUDE}/wgpu.h wgpu_29 REGEX "wgpuDeviceCreateShaderModuleTrusted")
   endif()
-  if(ZLANE_GLSLANG AND ZLANE_SPIRV_DIS AND Python_Interpreter_FOUND AND (wgpu_29 OR EMSCRIPTEN))
+  if(lowering_found AND (wgpu_29 OR EMSCRIPTEN))
     set(webgpu_found TRUE)
   endif()
 endif()
 zlane_choose_backend(WEBGPU ${webgpu_found} "glslang, spirv-dis, Python 3.11 and the headers of wgpu-native 29")
+
+set(ZLANE_D3D12_BUILDS amd-32 amd-32-pinned nvidia-32 intel-8 intel-8-pinned other-4
+    CACHE STRING "The forms of the kernels to embed for Direct3D 12: see docs/d3d12.md")
+set(ZLANE_D3D12_INCLUDE "" CACHE STRING "Folders with d3d12.h and dxgi.h, where the compiler has none")
+set(d3d12_found FALSE)
+if(ZLANE_D3D12 AND (WIN32 OR ZLANE_D3D12_INCLUDE))
+  # The Windows SDK's comes first, as it has dxil.dll beside it. Without that, older versions do not sign.
+  find_program(ZLANE_DXC dxc HINTS "$ENV{WindowsSdkVerBinPath}/x64"
+               "$ENV{ProgramFiles\(x86\)}/Windows Kits/10/bin/${CMAKE_VS_WINDOWS_TARGET_PLATFORM_VERSION}/x64"
+               $ENV{VULKAN_SDK}/bin)
+  if(lowering_found AND ZLANE_DXC)
+    set(d3d12_found TRUE)
+  endif()
+endif()
+zlane_choose_backend(D3D12 ${d3d12_found} "Windows as the target, DXC, glslang, spirv-dis and Python 3.11")

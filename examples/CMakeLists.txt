@@ -22,3 +22,7 @@ if(ZLANE_WITH_VULKAN)
   target_compile_options(zlane-engine PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
   zlane_example(ktx2_load zlane-engine)
 endif()
+
+if(ZLANE_WITH_D3D12)
+  zlane_example(bc7_load d3d12)
+endif()

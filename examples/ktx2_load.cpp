@@ -7,13 +7,17 @@ using namespace example;
 using zlane::Memory;
 using zlane::vulkan::data_usage;
 
+VkExtent3D extent_of(const Texture& texture, std::uint32_t level) {
+    return {texture.extent(level).width, texture.extent(level).height, 1};
+}
+
 /// Where each level lies in one buffer of decoded texels.
 struct Layout {
     explicit Layout(const Texture& texture) {
         for (std::uint32_t level = 0; level < texture.levels.size(); ++level) {
             regions.push_back({.bufferOffset = bytes,
                                .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, texture.layers},
-                               .imageExtent = texture.extent(level)});
+                               .imageExtent = extent_of(texture, level)});
             bytes += texture.levels[level].decoded_size;
         }
     }
@@ -27,8 +31,8 @@ VkImage create_image(Engine& engine, const Texture& texture) {
         {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
          .flags = texture.cube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
          .imageType = VK_IMAGE_TYPE_2D,
-         .format = texture.format,
-         .extent = texture.extent(0),
+         .format = VkFormat(texture.format),
+         .extent = extent_of(texture, 0),
          .mipLevels = std::uint32_t(texture.levels.size()),
          .arrayLayers = texture.layers,
          .samples = VK_SAMPLE_COUNT_1_BIT,

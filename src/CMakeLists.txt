@@ -1,7 +1,7 @@
 zlane_kernel(backends/probes/probe_loops.h THREADS 1)
 zlane_kernel(backends/probes/probe_waves.h THREADS 256)
-zlane_kernel(backends/slots/copy_bytes.h THREADS 256)
-zlane_kernel(backends/vulkan/copy_vectors.h THREADS 256)
+zlane_kernel(backends/copies/copy_bytes.h THREADS 256)
+zlane_kernel(backends/copies/copy_vectors.h THREADS 256)
 
 include(primitives/sources.cmake)
 include(zstd/sources.cmake)
@@ -13,6 +13,7 @@ add_library(zlane-objects OBJECT
   backends/open.cpp
   backends/cpu/backend.cpp
   backends/cpu/host_list.cpp
+  backends/d3d12/capabilities.cpp  # Always, so that every build can test it.
   runtime/commands.cpp
   runtime/device.cpp
   runtime/listing.cpp
@@ -47,7 +48,7 @@ if(ZLANE_WITH_CUDA)
 else()
   target_sources(zlane-objects PRIVATE backends/cuda/not_built.cpp)
 endif()
-if(ZLANE_WITH_VULKAN OR ZLANE_WITH_WEBGPU)
+if(ZLANE_WITH_VULKAN OR ZLANE_WITH_WEBGPU OR ZLANE_WITH_D3D12)
   target_sources(zlane-objects PRIVATE backends/probes/probes.cpp backends/tuning.cpp)
 endif()
 if(ZLANE_WITH_WEBGPU)
@@ -72,6 +73,20 @@ elseif(ZLANE_WITH_WEBGPU)
 else()
   target_sources(zlane-objects PRIVATE backends/webgpu/wgpu/not_built.cpp)
 endif()
+if(ZLANE_WITH_D3D12)
+  zlane_list_d3d12_builds(zlane-objects)
+  target_sources(zlane-objects PRIVATE
+    backends/d3d12/api.cpp
+    backends/d3d12/backend.cpp
+    backends/d3d12/embedding.cpp
+    backends/d3d12/encoder.cpp
+    backends/d3d12/own_list.cpp
+    backends/d3d12/system.cpp
+    backends/d3d12/views.cpp)
+  target_include_directories(zlane-objects SYSTEM PRIVATE ${ZLANE_D3D12_INCLUDE})
+else()
+  target_sources(zlane-objects PRIVATE backends/d3d12/not_built.cpp)
+endif()
 if(ZLANE_WITH_VULKAN)
   target_sources(zlane-objects PRIVATE
     backends/vulkan/backend.cpp
@@ -93,7 +108,8 @@ endif()
 target_link_libraries(zlane-objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(zlane-objects PUBLIC ${PROJECT_SOURCE_DIR}/include . ${ZLANE_KERNEL_DIR})
 target_compile_definitions(zlane-objects PRIVATE
-  ZLANE_VERSION="${PROJECT_VERSION}" ZLANE_WITH_CUDA=${ZLANE_WITH_CUDA} ZLANE_WITH_VULKAN=${ZLANE_WITH_VULKAN})
+  ZLANE_VERSION="${PROJECT_VERSION}" ZLANE_WITH_CUDA=${ZLANE_WITH_CUDA} ZLANE_WITH_VULKAN=${ZLANE_WITH_VULKAN}
+  ZLANE_WITH_D3D12=${ZLANE_WITH_D3D12})
 set_target_properties(zlane-objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 # The standard headers take most of the time to compile and lint a file, so each part is compiled as one.
@@ -101,7 +117,7 @@ if(NOT CMAKE_UNITY_BUILD)
   set_target_properties(zlane-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources zlane-objects SOURCES)
   foreach(source IN LISTS sources)
-    if(source MATCHES "^backends/(cuda|vulkan|webgpu)/" OR source MATCHES "^([a-z]+)/")
+    if(source MATCHES "^backends/(cuda|vulkan|webgpu|d3d12)/" OR source MATCHES "^([a-z]+)/")
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
     endif()
   endforeach()

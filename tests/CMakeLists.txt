@@ -8,6 +8,7 @@ endif()
 include(arrays/sources.cmake)
 include(zstd/sources.cmake)
 add_executable(zlane-tests
+  d3d12/builds_test.cpp
   loader/load_test.cpp
   loader/ticket_test.cpp
   primitives/chain_test.cpp
@@ -113,6 +114,9 @@ if(ZLANE_BUILD_EXAMPLES)
 endif()
 if(ZLANE_WITH_WEBGPU)
   include(webgpu/targets.cmake)
+endif()
+if(ZLANE_WITH_D3D12)
+  include(d3d12/targets.cmake)
 endif()
 if(TARGET zlane-bench)
   add_test(NAME bench COMMAND ${programs}/bench_test.sh $<TARGET_FILE:zlane-bench>)

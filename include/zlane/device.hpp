@@ -16,7 +16,7 @@ namespace detail {
 struct DeviceState;
 }
 
-enum class DeviceKind { cpu, cuda, vulkan, webgpu };
+enum class DeviceKind { cpu, cuda, vulkan, webgpu, d3d12 };
 
 /// A set of operations; all of them unless one is turned off. `decode` stands for loads and streams too.
 struct Operations {
@@ -38,7 +38,7 @@ struct ZLANE_ABI DeviceInfo {
     std::string problem;                 ///< Why it cannot be opened; empty if it can.
     Operations operations{};             ///< What it can run. None if it has a `problem`.
     std::string limitation{};  ///< Why it opens and yet lacks some `operations`; empty if it has all.
-    std::string driver{};      ///< On Vulkan and WebGPU, the driver's name and version.
+    std::string driver{};      ///< On Vulkan, WebGPU and Direct3D 12, the driver's name and version.
 };
 
 /// Every device, `cpu` last. An API that has no device at all gets one entry, whose `problem` says why.
@@ -53,8 +53,9 @@ struct DeviceOptions {
 /// A shared handle to an open device. Copies are cheap, and any number of threads may use one at a time.
 class ZLANE_API Device {
 public:
-    /// Opens "cpu", or "cuda", "vulkan" or "webgpu" with or without ":N", or says why it cannot. "auto" is
-    /// the first of CUDA, a Vulkan GPU, a WebGPU one and `cpu` that works; no other name falls back.
+    /// Opens "cpu", or "cuda", "vulkan", "webgpu" or "d3d12" with or without ":N", or says why it cannot.
+    /// "auto" is the first of CUDA, a Vulkan GPU, a WebGPU one and `cpu` that works; no other name falls
+    /// back.
     static Result<Device> open(std::string_view id = "auto", const DeviceOptions& options = {});
 
     [[nodiscard]] const DeviceInfo& info() const;

@@ -39,15 +39,15 @@ using Bytes = HostSpan<const void>;
 using WritableBytes = HostSpan<void>;
 
 /// Where a byte lives as the device sees it:
-/// a CUDA pointer, a Vulkan buffer device address or, on `cpu`, a host pointer. WebGPU has no addresses, so
-/// there zlane numbers the buffers, and an address is a buffer's number times 2^32, plus an offset.
+/// a CUDA pointer, a Vulkan buffer device address or, on `cpu`, a host pointer. WebGPU and Direct3D 12 have
+/// none, so there zlane numbers the buffers, and an address is a buffer's number times 2^32, plus an offset.
 using Address = std::uint64_t;
 
 /// A borrowed range of device memory.
 struct Span {
     Address address = 0;
     std::uint64_t size = 0;
-    std::uint64_t buffer = 0;  ///< On Vulkan and WebGPU, the VkBuffer or WGPUBuffer that holds the range.
+    std::uint64_t buffer = 0;  ///< The VkBuffer, WGPUBuffer or ID3D12Resource that holds the range.
     std::uint64_t offset = 0;  ///< Where the range starts in that buffer.
 
     /// The part that starts `skip` bytes in and is at most `bytes` long. It never leaves this range.

@@ -31,4 +31,9 @@ Result<std::vector<DeviceInfo>> list_webgpu();
 Result<std::vector<DeviceInfo>> list_probed_webgpu();
 Result<std::shared_ptr<Backend>> open_webgpu(unsigned index);
 
+Result<std::vector<DeviceInfo>> list_d3d12();
+/// The same, after opening each: DXGI does not tell what an adapter can run.
+Result<std::vector<DeviceInfo>> list_probed_d3d12();
+Result<std::shared_ptr<Backend>> open_d3d12(unsigned index);
+
 }  // namespace zlane::detail

@@ -18,6 +18,8 @@ struct Api {
     Result<std::shared_ptr<detail::Backend>> (*open)(unsigned);
     /// As `list`, after a trial of each device for which only that shows whether it works.
     Result<std::vector<DeviceInfo>> (*list_tried)();
+    bool automatic = true;  ///< "auto" may choose it.
+    bool listed = true;
 };
 
 [[maybe_unused]] Result<std::vector<DeviceInfo>> list_nothing() { return detail::not_built(); }
@@ -35,8 +37,14 @@ Result<std::vector<DeviceInfo>> list_tried_cuda() {
 }
 #endif
 
+#if defined(_WIN32) || ZLANE_WITH_D3D12
+constexpr bool may_have_d3d12 = true;
+#else
+constexpr bool may_have_d3d12 = false;
+#endif
+
 /// In order of preference.
-constexpr std::array<Api, 3> apis{{
+constexpr std::array<Api, 4> apis{{
 #if ZLANE_WITH_CUDA
     {"cuda", DeviceKind::cuda, detail::list_cuda, detail::open_cuda, list_tried_cuda},
 #else
@@ -48,6 +56,9 @@ constexpr std::array<Api, 3> apis{{
     {"vulkan", DeviceKind::vulkan, list_nothing, nullptr, list_nothing},
 #endif
     {"webgpu", DeviceKind::webgpu, detail::list_webgpu, detail::open_webgpu, detail::list_probed_webgpu},
+    // It has never run on Windows, so it is only for those who ask for it.
+    {"d3d12", DeviceKind::d3d12, detail::list_d3d12, detail::open_d3d12, detail::list_probed_d3d12, false,
+     may_have_d3d12},
 }};
 
 Result<Device> open_index(const Api& api, const std::vector<DeviceInfo>& devices, unsigned index) {
@@ -98,8 +109,9 @@ Result<Device> open_gpu(std::string_view id) {
         ZLANE_TRY(devices);
         return open_index(api, *devices, index);
     }
-    return Status(Code::invalid_argument,
-                  "a device is auto, cpu, cuda, cuda:N, vulkan, vulkan:N, webgpu or webgpu:N");
+    return Status(
+        Code::invalid_argument,
+        "a device is auto, cpu, cuda, cuda:N, vulkan, vulkan:N, webgpu, webgpu:N, d3d12 or d3d12:N");
 }
 
 }  // namespace
@@ -107,6 +119,7 @@ Result<Device> open_gpu(std::string_view id) {
 std::vector<DeviceInfo> list_devices() try {
     std::vector<DeviceInfo> all;
     for (const Api& api : apis) {
+        if (!api.listed) continue;
         auto devices = api.list_tried();
         if (!devices) {
             DeviceInfo& missing = all.emplace_back();
@@ -129,6 +142,7 @@ std::vector<DeviceInfo> list_devices() try {
 Result<Device> Device::open(std::string_view id, const DeviceOptions& options) try {
     if (id == "auto") {
         for (const Api& api : apis) {
+            if (!api.automatic) continue;
             if (auto device = open_best(api, false)) return device;
         }
     }

@@ -40,6 +40,7 @@ struct Kernel {
     std::span<const std::uint8_t> spirv;
     std::span<const std::uint8_t> fatbin;
     Lowered lowered;
+    std::span<const std::span<const std::uint8_t>> dxil{};  ///< For each of ZLANE_D3D12_BUILDS.
 };
 
 /// The kernels that an operation may need, as kernel_list.hpp has them.

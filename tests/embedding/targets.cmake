@@ -77,11 +77,13 @@ if(ZLANE_SANITIZE)
   return()
 endif()
 get_target_property(host_sources zlane-objects SOURCES)
-list(FILTER host_sources EXCLUDE REGEX "\\.embedded\\.cpp$")
+list(FILTER host_sources EXCLUDE REGEX "\\.(embedded\\.cpp|hpp)$")
 list(TRANSFORM host_sources PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_library(zlane-tsan OBJECT ${host_sources})
 zlane_configure(zlane-tsan)
-target_include_directories(zlane-tsan SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} $<$<BOOL:${ZLANE_WITH_WEBGPU}>:${ZLANE_WEBGPU_INCLUDE}>)
+add_dependencies(zlane-tsan zlane-objects)  # For the headers that the build writes.
+target_include_directories(zlane-tsan SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${ZLANE_D3D12_INCLUDE}
+                                                     $<$<BOOL:${ZLANE_WITH_WEBGPU}>:${ZLANE_WEBGPU_INCLUDE}>)
 target_include_directories(zlane-tsan PUBLIC $<TARGET_PROPERTY:zlane-objects,INCLUDE_DIRECTORIES>)
 target_compile_definitions(zlane-tsan PRIVATE $<TARGET_PROPERTY:zlane-objects,COMPILE_DEFINITIONS>)
 target_compile_options(zlane-tsan PUBLIC -fsanitize=thread -g1 PRIVATE -O0)
@@ -92,7 +94,7 @@ set_target_properties(zlane-tsan PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZ
 
 zlane_embedding_program(zlane-threads-test embedding/threads_test.cpp)
 target_link_libraries(zlane-threads-test PRIVATE zlane-tsan "$<FILTER:$<TARGET_OBJECTS:zlane-objects>,INCLUDE,\\.embedded\\.cpp>")
-# Not webgpu: under ThreadSanitizer, lavapipe takes many gigabytes to compile its pipelines.
+# Not webgpu or d3d12: under ThreadSanitizer, lavapipe takes many gigabytes to compile their pipelines.
 foreach(device cpu cuda vulkan)
   add_test(NAME threads-${device} COMMAND zlane-threads-test ${device})
   set_tests_properties(threads-${device} PROPERTIES SKIP_RETURN_CODE 77)

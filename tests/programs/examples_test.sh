@@ -2,6 +2,8 @@
 # examples_test.sh FOLDER: the examples, on each API that has a device. They check their own results.
 examples=$(realpath "$1")
 textures=${ZLANE_TEST_DATA:-}/ktx2
+uastc=$textures/ktx_document_uastc_rdo4_zstd5.ktx2
+cube=$textures/pisa_diffuse_rgb9e5_zstd.ktx2
 # shellcheck source=tests/programs/harness.sh
 . "$(dirname "$0")/harness.sh"
 
@@ -40,8 +42,6 @@ fi
 
 if sorts_on vulkan; then
   if [[ -d $textures ]]; then
-    uastc=$textures/ktx_document_uastc_rdo4_zstd5.ktx2
-    cube=$textures/pisa_diffuse_rgb9e5_zstd.ktx2
     check "$examples/ktx2_load" "$cube"
     check "$examples/ktx2_load" "$textures/Ryfjallet_cubemap_bc7.ktx2"
     refuses "needs transcoding" "$examples/ktx2_load" "$uastc"
@@ -55,6 +55,17 @@ if sorts_on vulkan; then
     refuses "not a KTX2 file" "$examples/ktx2_load" 1.zst
   else
     echo "Skipped: ktx2_load, which needs the folder ktx2 in ZLANE_TEST_DATA"
+  fi
+fi
+
+if [[ -e $examples/bc7_load ]] && sorts_on d3d12; then
+  if [[ -d $textures ]]; then
+    check "$examples/bc7_load" "$textures/Ryfjallet_cubemap_bc7.ktx2"
+    altered "$uastc" 12 '\x91'
+    check "$examples/bc7_load" altered.ktx2
+    refuses "not BC7" "$examples/bc7_load" "$cube"
+  else
+    echo "Skipped: bc7_load, which needs the folder ktx2 in ZLANE_TEST_DATA"
   fi
 fi
 

@@ -41,7 +41,7 @@ auto* const open_devices = static_cast<OpenDevices*>(testing::AddGlobalTestEnvir
 }  // namespace
 
 std::vector<std::string> device_names() {
-    return {"cpu", "cuda", "vulkan", "webgpu", "sim4", "sim32", "sim64", "sim128"};
+    return {"cpu", "cuda", "vulkan", "webgpu", "d3d12", "sim4", "sim32", "sim64", "sim128"};
 }
 
 const detail::VendorTuning& DeviceTest::tuning() const {

@@ -1,10 +1,8 @@
 // The `vulkan` device: buffers by device address, and one pipeline a kernel with its arguments pushed.
 #pragma once
 
-#include <map>
-#include <mutex>
-
 #include "backends/kernel_cache.hpp"
+#include "backends/mappings.hpp"
 #include "backends/spares.hpp"
 #include "backends/vulkan/capabilities.hpp"
 #include "backends/vulkan/heaps.hpp"
@@ -42,10 +40,7 @@ public:
     Status prepare(const Kernel& kernel) override { return pipeline(kernel).status(); }
     bool is_prepared(const Kernel& kernel) const override { return pipelines_.find(kernel).has_value(); }
     Result<std::unique_ptr<CommandList>> create_list() override;
-    std::optional<Span> find_pinned(Bytes host) const override;
-
-    /// For an allocation that is about to be freed.
-    void forget_mapping(const void* host);
+    std::optional<Span> find_pinned(Bytes host) const override { return mappings.find(host); }
 
     /// Builds the pipeline on first use.
     Result<VkPipeline> pipeline(const Kernel& kernel) {
@@ -60,6 +55,7 @@ public:
     VkPipelineLayout layout = VK_NULL_HANDLE;
     std::uint32_t queue_family = 0;
     Heaps heaps{api, device, capabilities.memory};
+    Mappings mappings;
     Queues queues;
     Spares<ListObjects> spare_objects;
 
@@ -75,8 +71,6 @@ private:
     bool owns_device_ = false;
     VkPipelineCache pipeline_cache_ = VK_NULL_HANDLE;
     KernelCache<VkPipeline> pipelines_;
-    mutable std::mutex mappings_mutex_;
-    std::map<std::uintptr_t, Span> mappings_;  ///< The `Memory::host` allocations, by their host address.
 };
 
 /// With `probe`, each device that needs probes is opened for a moment, and described as they find it.

@@ -6,7 +6,7 @@
 #include "runtime/try.hpp"
 
 namespace zlane::dialect {
-#include "backends/vulkan/copy_args.h"
+#include "backends/copies/copy_args.h"
 }
 
 namespace zlane::detail::vulkan {

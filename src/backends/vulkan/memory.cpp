@@ -12,7 +12,7 @@ public:
     explicit VulkanAllocation(VulkanBackend& backend) : backend_(backend.shared_from_this(), &backend) {}
 
     ~VulkanAllocation() override {
-        if (host) backend_->forget_mapping(host);
+        if (host) backend_->mappings.remove(host);
         backend_->api.vkDestroyBuffer(backend_->device, buffer, nullptr);
         if (place) backend_->heaps.give_back(*place);
     }
@@ -43,26 +43,8 @@ Result<std::unique_ptr<Allocation>> VulkanBackend::allocate(std::uint64_t bytes,
                     "vkBindBufferMemory"));
     allocation->host = place->host;
     allocation->span = span_of(allocation->buffer, 0, bytes);
-    if (allocation->host) {
-        const std::lock_guard lock(mappings_mutex_);
-        mappings_[reinterpret_cast<std::uintptr_t>(allocation->host)] = allocation->span;
-    }
+    if (allocation->host) mappings.add(allocation->host, allocation->span);
     return std::unique_ptr<Allocation>(std::move(allocation));
-}
-
-void VulkanBackend::forget_mapping(const void* host) {
-    const std::lock_guard lock(mappings_mutex_);
-    mappings_.erase(reinterpret_cast<std::uintptr_t>(host));
-}
-
-std::optional<Span> VulkanBackend::find_pinned(Bytes host) const {
-    const auto address = reinterpret_cast<std::uintptr_t>(host.data);
-    const std::lock_guard lock(mappings_mutex_);
-    const auto after = mappings_.upper_bound(address);
-    if (after == mappings_.begin()) return std::nullopt;
-    const auto& [start, whole] = *std::prev(after);
-    const Span part = whole.subspan(address - start, host.size);
-    return part.size == host.size ? std::optional(part) : std::nullopt;
 }
 
 Span VulkanBackend::span_of(VkBuffer buffer, std::uint64_t offset, std::uint64_t size) const {

@@ -9,7 +9,7 @@
 #include "runtime/listing.hpp"
 
 namespace zlane::dialect {
-#include "backends/slots/copy_args.h"
+#include "backends/copies/copy_args.h"
 }
 
 namespace zlane::detail::webgpu {
@@ -106,8 +106,7 @@ Status Encoder::copy(Span to, Span from) {
 Status Encoder::copy_by_kernel(Address to, Address from, std::uint64_t size) {
     const Traits& traits = backend_.traits;
     for (std::uint64_t done = 0; done < size; done += most_in_a_slot(traits)) {
-        const dialect::ByteCopyArgs args{to + done, from + done,
-                                         std::min(size - done, most_in_a_slot(traits))};
+        const dialect::CopyArgs args{to + done, from + done, std::min(size - done, most_in_a_slot(traits))};
         slots::Windows both(*backend_.space, traits);
         ZLANE_TRY(both.add({.address = args.target, .size = args.size, .writes = true}));
         ZLANE_TRY(both.add({.address = args.source, .size = args.size}));
@@ -115,7 +114,7 @@ Status Encoder::copy_by_kernel(Address to, Address from, std::uint64_t size) {
         ZLANE_TRY(windows);
         const std::uint64_t threads =
             std::min<std::uint64_t>(divide_up(args.size, 4), traits.resident_threads);
-        ZLANE_TRY(launch(kernels::copy_bytes, std::uint32_t(divide_up(threads, dialect::BYTE_COPY_THREADS)),
+        ZLANE_TRY(launch(kernels::copy_bytes, std::uint32_t(divide_up(threads, dialect::COPY_THREADS)),
                          {&args, sizeof args}, *windows));
     }
     return {};

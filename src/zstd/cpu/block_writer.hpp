@@ -1,6 +1,7 @@
 // Executing the sequences of a block (RFC 8878, 3.1.1.4), one at a time.
 #pragma once
 
+#include "zstd/cpu/attributes.hpp"
 #include "zstd/cpu/entropy.hpp"
 #include "zstd/cpu/wide_copy.hpp"
 
@@ -27,7 +28,7 @@ inline dialect::uint rest_of_run(const dialect::History& history, dialect::uint 
 
 /// Any match, and not a byte more. False on a bad offset. As it is cold, callers keep their registers for
 /// the loop and save them only around the call.
-[[nodiscard, gnu::cold]] bool copy_match_exactly(const Placement& place, Address target, dialect::uint offset,
+[[nodiscard]] ZLANE_COLD bool copy_match_exactly(const Placement& place, Address target, dialect::uint offset,
                                                  dialect::uint length);
 
 /// All of it is inline, so that a loop keeps it in registers.
@@ -49,7 +50,7 @@ public:
     void stop_overshooting() { roomy_end_ = 0; }
 
     /// False if there is no room, too few literals, or a bad offset.
-    [[nodiscard, gnu::always_inline]] bool add(const dialect::Sequence& sequence) {
+    [[nodiscard]] ZLANE_ALWAYS_INLINE bool add(const dialect::Sequence& sequence) {
         const Address match = at_ + sequence.literal_length;
         const Address end = match + sequence.match_length;
         if (literals_ + sequence.literal_length > literals_end_) [[unlikely]]
@@ -80,7 +81,7 @@ public:
 
 private:
     /// False for a match that is bad, or better copied otherwise.
-    [[nodiscard, gnu::always_inline]] bool copy_match_wide(Address target, dialect::uint offset,
+    [[nodiscard]] ZLANE_ALWAYS_INLINE bool copy_match_wide(Address target, dialect::uint offset,
                                                            std::uint64_t length) const {
         // Beyond this, copies that double in length beat a word at a time.
         constexpr std::uint64_t longest_repeat = 256;
@@ -96,7 +97,7 @@ private:
     }
 
     /// Small frames take many of their matches from a dictionary.
-    [[nodiscard, gnu::always_inline]] bool copy_from_preset_wide(Address target, dialect::uint offset,
+    [[nodiscard]] ZLANE_ALWAYS_INLINE bool copy_from_preset_wide(Address target, dialect::uint offset,
                                                                  std::uint64_t length) const {
         const std::uint64_t in_frame = target - frame_start_;
         if (offset <= in_frame || !offset_is_valid(reach_, offset, dialect::uint(target - place_.target)))

@@ -12,7 +12,8 @@ template <class Body>
 }
 
 /// Compiles `body`, and all that it calls, twice. BMI2's shifts and masks take one instruction for three.
-/// Clang flattens only one level of calls, so the large functions of a loop say `always_inline` themselves.
+/// Clang flattens only one level of calls, so the large functions of a loop say ZLANE_ALWAYS_INLINE
+/// themselves.
 template <class Body>
 auto with_best_instructions(const Body& body) {
     return __builtin_cpu_supports("bmi2") ? with_bmi2(body) : body();

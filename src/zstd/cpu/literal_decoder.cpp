@@ -1,5 +1,6 @@
 #include "zstd/cpu/literal_decoder.hpp"
 
+#include "zstd/cpu/attributes.hpp"
 #include "zstd/cpu/bit_reader.hpp"
 #include "zstd/cpu/instructions.hpp"
 
@@ -13,8 +14,8 @@ constexpr uint literals_per_peek = BitReader::peeked_bits / MAX_CODE_BITS;
 /// Runs a chain of look-ups for each reader, side by side, into targets that are `spacing` apart. It stops
 /// early if one is spent.
 template <uint PerPeek, class... Readers>
-[[gnu::always_inline]] inline void decode_peeks(const FlatHuffmanTable& table, std::uint8_t* target,
-                                                uint peeks, std::size_t spacing, Readers&... readers) {
+ZLANE_ALWAYS_INLINE inline void decode_peeks(const FlatHuffmanTable& table, std::uint8_t* target, uint peeks,
+                                             std::size_t spacing, Readers&... readers) {
     const uint shift = 64 - table.log;
     for (std::uint8_t* const end = target + peeks * PerPeek; target != end; target += PerPeek) {
         if (BitReader::is_spent(readers...)) [[unlikely]]

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "zstd/cpu/attributes.hpp"
 #include "zstd/cpu/instructions.hpp"
 
 namespace zlane::zstd {
@@ -42,7 +43,7 @@ void build_table(WideFseTable& built, uint table, const TableSource& source) {
     fill_fse_table(built, probabilities, meanings[table].data());
 }
 
-[[gnu::always_inline]] inline bool fill_script(Script& script, SequenceStream stream, uint block_limit) {
+ZLANE_ALWAYS_INLINE inline bool fill_script(Script& script, SequenceStream stream, uint block_limit) {
     u64 literals = 0;
     u64 size = script.literals.count;
     Sequence* next = script.sequences.data();
@@ -58,7 +59,7 @@ void build_table(WideFseTable& built, uint table, const TableSource& source) {
     return stream.ended() && literals <= script.literals.count && size <= block_limit;
 }
 
-[[gnu::always_inline]] inline bool pass_on(SequenceStream& stream, BlockWriter& writer, uint count) {
+ZLANE_ALWAYS_INLINE inline bool pass_on(SequenceStream& stream, BlockWriter& writer, uint count) {
     for (Sequence sequence{}; count != 0; --count) {
         if (!stream.next(sequence) || !writer.add(sequence)) [[unlikely]]
             return false;

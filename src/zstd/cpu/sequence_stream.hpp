@@ -1,6 +1,7 @@
 // Reading a block's sequences from their bitstream (RFC 8878, 3.1.1.3.2.1.2), one at a time.
 #pragma once
 
+#include "zstd/cpu/attributes.hpp"
 #include "zstd/cpu/fse_table.hpp"
 
 namespace zlane::zstd {
@@ -20,7 +21,7 @@ public:
     }
 
     /// False if the stream has run out.
-    [[nodiscard, gnu::always_inline]] bool next(dialect::Sequence& sequence) {
+    [[nodiscard]] ZLANE_ALWAYS_INLINE bool next(dialect::Sequence& sequence) {
         if (BitReader::is_spent(bits_)) [[unlikely]]
             return false;
         const FseEntry& literal = *literal_;
@@ -60,7 +61,7 @@ public:
 
 private:
     /// Takes `extra_bits`, whose window it returns, and then steps the three states.
-    [[gnu::always_inline]] std::uint64_t step(std::uint64_t extra_bits) {
+    ZLANE_ALWAYS_INLINE std::uint64_t step(std::uint64_t extra_bits) {
         state_bits_ = std::int64_t(literal_->state_bits) + match_->state_bits + offset_->state_bits;
         std::uint64_t window = bits_.take(extra_bits + std::uint64_t(state_bits_));
         offset_ = offset_->next(window);

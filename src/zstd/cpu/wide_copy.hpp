@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "zstd/cpu/attributes.hpp"
 #include "zstd/cpu/bit_reader.hpp"
 
 namespace zlane::zstd {
@@ -31,7 +32,7 @@ void copy_wide(Address target, Address source, std::uint64_t length) {
 
 /// Repeats the `period` bytes before the target, which are fewer than a stride. It loads them once, since a
 /// load of what several stores have just written has to wait for them.
-[[gnu::always_inline]] inline void repeat_wide(Address target, std::uint64_t period, std::uint64_t length) {
+ZLANE_ALWAYS_INLINE inline void repeat_wide(Address target, std::uint64_t period, std::uint64_t length) {
     struct Pattern {
         std::uint64_t mask;    ///< Of the period, in the first word.
         std::uint64_t copies;  ///< Multiplied by this, the period fills that word.

@@ -1,5 +1,5 @@
 // Copies 16 bytes a thread. It uses no wave operations.
-#include "backends/vulkan/copy_args.h"
+#include "backends/copies/copy_args.h"
 
 KERNEL(copy_vectors, CopyArgs, COPY_THREADS) {
     u64 stride = u64(16 * COPY_THREADS) * group_count();

@@ -1,0 +1,23 @@
+// A copy of any alignment. A thread takes a word of the target, and the first threads also the bytes before
+// and after those words. It uses no wave operations.
+//
+// It loads the whole words that the source straddles. That is safe on WebGPU and Direct3D 12, where a load
+// past the end of a buffer gives 0.
+#include "backends/copies/copy_args.h"
+
+KERNEL(copy_bytes, CopyArgs, COPY_THREADS) {
+    uint thread = group_index() * COPY_THREADS + flat_thread_index();
+    uint size = uint(args.size);
+    uint head = min((0 - uint(args.target)) % 4, size);
+    uint words = (size - head) / 4;
+    if (thread < size - 4 * words) {
+        uint at = thread < head ? thread : thread + 4 * words;
+        store8(args.target + at, load8(args.source + at));
+    }
+
+    uint skew = (uint(args.source) + head) % 4;
+    for (uint word = thread; word < words; word += group_count() * COPY_THREADS) {
+        u64 from = args.source + (head + 4 * word) - skew;
+        store32(args.target + (head + 4 * word), funnel_right(load32(from + 4), load32(from), 8 * skew));
+    }
+}

@@ -1,0 +1,24 @@
+# The suite on `d3d12`, and what is particular to it. On Linux, scripts/test-d3d12.sh gives ZLANE_VKD3D.
+zlane_gpu_test(d3d12 d3d12-${planning})
+zlane_gpu_test(d3d12-planning none:Ranges.*/d3d12:Loads.ALongFile*/d3d12:Manifest.EachFile*/d3d12:ArrayReads.ManyPasses*/d3d12)
+
+if(ZLANE_VKD3D)
+  # Under this name it stands in for Windows's import library too.
+  add_library(d3d12 SHARED d3d12/vkd3d/runtime.cpp)
+  zlane_configure(d3d12)
+  target_include_directories(d3d12 SYSTEM PUBLIC ${ZLANE_D3D12_INCLUDE})
+  file(GLOB vkd3d_folder ${ZLANE_VKD3D}/usr/lib/*)
+  target_link_libraries(d3d12 PRIVATE ${vkd3d_folder}/libvkd3d-utils.a ${vkd3d_folder}/libvkd3d.a
+                                      ${vkd3d_folder}/libvkd3d-shader.a)
+  target_link_options(d3d12 PRIVATE LINKER:--allow-multiple-definition)  # Each archive has the common code.
+  set_target_properties(d3d12 PROPERTIES PREFIX "" SUFFIX .dll LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/vkd3d)
+  add_custom_command(TARGET d3d12 POST_BUILD
+                     COMMAND ${CMAKE_COMMAND} -E create_symlink d3d12.dll ${PROJECT_BINARY_DIR}/vkd3d/dxgi.dll)
+endif()
+
+add_executable(zlane-d3d12-tests d3d12/embedding_test.cpp embedding/workload.cpp)
+zlane_configure(zlane-d3d12-tests)
+target_include_directories(zlane-d3d12-tests PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(zlane-d3d12-tests PRIVATE zlane::zlane zlane-libzstd GTest::gmock_main d3d12)
+add_test(NAME embedding-d3d12 COMMAND zlane-d3d12-tests --gtest_brief=1)
+set_tests_properties(embedding-d3d12 PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests..\\[  SKIPPED")
