@@ -40,7 +40,7 @@ struct Texture {
     std::uint32_t width, height;
     std::uint32_t layers;  ///< Six for each cube.
     bool cube;
-    std::vector<Ktx2Level> levels;
+    std::vector<Ktx2Level> levels{};
 
     [[nodiscard]] Extent extent(std::uint32_t level) const {
         return {std::max(width >> level, 1U), std::max(height >> level, 1U)};

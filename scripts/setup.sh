@@ -77,17 +77,18 @@ install_zstd() {
   return 1
 }
 
+use_new_lavapipe() {
+  install_from_conda_forge lavapipe 'mesa-lavapipe>=26' || return
+  VK_DRIVER_FILES=$(echo "$zlane_cache"/lavapipe/share/vulkan/icd.d/lvp_icd.*.json)
+  export VK_DRIVER_FILES VK_ICD_FILENAMES=$VK_DRIVER_FILES
+}
+
 # find_vulkan ZLANE: makes sure of a Vulkan device that works, if it can. Debian 12's own lavapipe does not.
 find_vulkan() {
   local zlane=$1
   vulkan_works() { "$zlane" --list-devices | grep '^vulkan:' | grep -v unavailable >/dev/null; }
   vulkan_works && return
-  if install_from_conda_forge lavapipe 'mesa-lavapipe>=26'; then
-    VK_DRIVER_FILES=$(echo "$zlane_cache"/lavapipe/share/vulkan/icd.d/lvp_icd.*.json)
-    export VK_DRIVER_FILES VK_ICD_FILENAMES=$VK_DRIVER_FILES
-  else
-    install_packages mesa-vulkan-drivers
-  fi
+  use_new_lavapipe || install_packages mesa-vulkan-drivers
   vulkan_works
 }
 

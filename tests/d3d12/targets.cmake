@@ -7,10 +7,7 @@ if(ZLANE_VKD3D)
   add_library(d3d12 SHARED d3d12/vkd3d/runtime.cpp)
   zlane_configure(d3d12)
   target_include_directories(d3d12 SYSTEM PUBLIC ${ZLANE_D3D12_INCLUDE})
-  file(GLOB vkd3d_folder ${ZLANE_VKD3D}/usr/lib/*)
-  target_link_libraries(d3d12 PRIVATE ${vkd3d_folder}/libvkd3d-utils.a ${vkd3d_folder}/libvkd3d.a
-                                      ${vkd3d_folder}/libvkd3d-shader.a)
-  target_link_options(d3d12 PRIVATE LINKER:--allow-multiple-definition)  # Each archive has the common code.
+  target_link_libraries(d3d12 PRIVATE ${ZLANE_VKD3D}/libvkd3d-utils.so.1)
   set_target_properties(d3d12 PROPERTIES PREFIX "" SUFFIX .dll LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/vkd3d)
   add_custom_command(TARGET d3d12 POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink d3d12.dll ${PROJECT_BINARY_DIR}/vkd3d/dxgi.dll)

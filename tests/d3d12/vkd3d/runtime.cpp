@@ -5,10 +5,6 @@
 #include <vkd3d_utils.h>
 #undef D3D12CreateDevice
 
-#include <cstdarg>
-#include <cstdio>
-#include <cstdlib>
-
 namespace {
 
 /// There is one of each, which is never destroyed.
@@ -47,21 +43,6 @@ HRESULT CreateDXGIFactory1(REFIID /*id*/, void** made) {
 }
 
 HRESULT WINAPI D3D12CreateDevice(IUnknown* /*adapter*/, D3D_FEATURE_LEVEL level, REFIID id, void** device) {
-    return D3D12CreateDeviceVKD3D(nullptr, level, id, device, VKD3D_API_VERSION_CURRENT);
+    return D3D12CreateDeviceVKD3D(nullptr, level, id, device, VKD3D_API_VERSION_2_1);
 }
-
-// Debian's vkd3d was compiled for a C library that has these names.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-long __isoc23_strtol(const char* text, char** end, int base) { return std::strtol(text, end, base); }
-unsigned long __isoc23_strtoul(const char* text, char** end, int base) {
-    return std::strtoul(text, end, base);
-}
-int __isoc23_sscanf(const char* text, const char* format, ...) {
-    std::va_list places;
-    va_start(places, format);
-    const int filled = std::vsscanf(text, format, places);
-    va_end(places);
-    return filled;
-}
-// NOLINTEND(bugprone-reserved-identifier)
 }
