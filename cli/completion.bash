@@ -9,7 +9,7 @@ _zlane() {
 
   local -a kinds
   case $previous in
-    --device) kinds=(-W 'auto cpu cuda vulkan webgpu') ;;
+    --device) kinds=(-W 'auto cpu cuda vulkan webgpu d3d12') ;;
     --seek-table) kinds=(-W 'check trust ignore') ;;
     --output-dir-flat | --output-dir-mirror) kinds=(-d) ;;
     -o | -D | --patch-from | --filelist) kinds=(-f) ;;

@@ -26,7 +26,7 @@ constexpr const char* help = R"(Usage: zlane -d [OPTION...] [FILE...]      Decod
   --range START:LENGTH    only that part of the content; see also --seek-table
   --filelist FILE         take inputs from FILE, one a line
   --output-dir-flat DIR   put outputs in DIR; --output-dir-mirror keeps their paths
-  --device NAME           auto, cpu, cuda[:N], vulkan[:N] or webgpu[:N]; see --list-devices
+  --device NAME           auto, cpu, cuda[:N], vulkan[:N], webgpu[:N] or d3d12[:N]
   --self-test             check each device, or that one, and print a report
   --[no-]check  --[no-]sparse  --[no-]pass-through  --[no-]progress  --long[=N]  -V
 

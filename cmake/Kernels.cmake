@@ -71,7 +71,7 @@ function(zlane_compile_dxil name stem result)
     COMMAND ${ZLANE_RUN_PYTHON} lowering ${stem}.spv ${stem} --spirv-dis ${ZLANE_SPIRV_DIS} --hlsl
     COMMAND ${ZLANE_RUN_PYTHON} lowering.dxil kernel ${stem} ${ZLANE_D3D12_BUILDS} --dxc ${ZLANE_DXC}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tools
-    DEPENDS ${stem}.spv ${ZLANE_LOWERING} ${ZLANE_DXIL_INPUTS} ${prelude}
+    DEPENDS ${stem}.spv ${ZLANE_LOWERING} ${ZLANE_DXIL_INPUTS} ${prelude} ${ZLANE_DXC}
     COMMENT "Compiling ${name} to DXIL"
     VERBATIM)
   set(${result} ${outputs} PARENT_SCOPE)

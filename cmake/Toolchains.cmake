@@ -72,7 +72,7 @@ set(ZLANE_D3D12_BUILDS amd-32 amd-32-pinned nvidia-32 intel-8 intel-8-pinned oth
     CACHE STRING "The forms of the kernels to embed for Direct3D 12: see docs/d3d12.md")
 set(ZLANE_D3D12_INCLUDE "" CACHE STRING "Folders with d3d12.h and dxgi.h, where the compiler has none")
 set(d3d12_found FALSE)
-if(ZLANE_D3D12 AND (WIN32 OR ZLANE_D3D12_INCLUDE))
+if(ZLANE_D3D12 AND (WIN32 OR ZLANE_D3D12_INCLUDE OR ZLANE_D3D12_STAND_IN))
   # The Windows SDK's comes first, as it has dxil.dll beside it. Without that, older versions do not sign.
   find_program(ZLANE_DXC dxc HINTS "$ENV{WindowsSdkVerBinPath}/x64"
                "$ENV{ProgramFiles\(x86\)}/Windows Kits/10/bin/${CMAKE_VS_WINDOWS_TARGET_PLATFORM_VERSION}/x64"

@@ -75,6 +75,10 @@ else()
 endif()
 if(ZLANE_WITH_D3D12)
   zlane_list_d3d12_builds(zlane-objects)
+endif()
+if(ZLANE_D3D12_STAND_IN)
+  include(${ZLANE_D3D12_STAND_IN})
+elseif(ZLANE_WITH_D3D12)
   target_sources(zlane-objects PRIVATE
     backends/d3d12/api.cpp
     backends/d3d12/backend.cpp

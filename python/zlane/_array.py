@@ -16,7 +16,7 @@ BYTE: np.dtype[Any] = np.dtype(np.uint8)
 bfloat16: np.dtype[Any] = np.dtype([("bfloat16", np.uint16)], align=True)
 """NumPy has no such type. This one holds the bits, and DLPack passes it on as bfloat16."""
 
-DLPACK_DEVICES = {CPU: 1, "cuda": 2, "vulkan": 7, "webgpu": 15}
+DLPACK_DEVICES = {CPU: 1, "cuda": 2, "vulkan": 7, "webgpu": 15, "d3d12": 12}  # 12 stands for any other API.
 DLPACK_DTYPES: dict[tuple[int, int], np.dtype[Any]] = {
     (code, 8 * size): np.dtype(f"{kind}{size}")
     for code, kind, sizes in [
@@ -181,7 +181,7 @@ class Array:
             return wrap_numpy(self.__array__(copy=True), self._shape)._capsule(max_version, copied=True)
         if target != here:
             raise BufferError(f"cannot export {self!r} to the DLPack device {target}")
-        if here[0] in (DLPACK_DEVICES["vulkan"], DLPACK_DEVICES["webgpu"]):
+        if here[0] not in (DLPACK_DEVICES[CPU], DLPACK_DEVICES["cuda"]):
             raise BufferError(f"DLPack cannot share memory on {self.device}: use .numpy(), or another device")
         return (self.copy() if copy else self)._capsule(max_version, copied=bool(copy))
 

@@ -11,7 +11,7 @@ def own_device(name: str) -> str:
 
     A launcher that sets CUDA_VISIBLE_DEVICES for each worker, as dask-cuda does, has chosen already.
     """
-    if name not in ("auto", "cuda", "vulkan", "webgpu") or "CUDA_VISIBLE_DEVICES" in os.environ:
+    if name not in ("auto", "cuda", "vulkan", "webgpu", "d3d12") or "CUDA_VISIBLE_DEVICES" in os.environ:
         return name
     # `distributed.get_worker` answers only in a task's own thread, and Zarr decodes in another.
     workers = getattr(getattr(sys.modules.get("distributed"), "Worker", None), "_instances", ())

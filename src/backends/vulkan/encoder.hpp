@@ -18,6 +18,8 @@ public:
     Status begin_label(const char* name) final;
     Status end_label() final;
 
+    [[nodiscard]] VkCommandBuffer handle() const { return commands_; }
+
 protected:
     struct Scope {
         VkPipelineStageFlags stages;

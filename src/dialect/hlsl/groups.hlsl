@@ -12,8 +12,8 @@ uint per_lane(uint value) { return value; }
 
 // HLSL does not tell a dispatch its size. `grid` is that size or, for an indirect dispatch, its address.
 uint group_count() {
-    if (grid.y == 0) return grid.x;
-    return load32(join_words(grid.x, grid.y));
+    if (call.grid.y == 0) return call.grid.x;
+    return load32(join_words(call.grid.x, call.grid.y));
 }
 
 void group_sync_shared() { GroupMemoryBarrierWithGroupSync(); }

@@ -3,11 +3,15 @@
 // An address has an offset in its low word, and in its high word the index of a raw view in one descriptor
 // table, which holds all the device's buffers. Past the end of a view, loads give 0 and stores do nothing.
 
-// A root constant cannot be an element of an array.
-cbuffer Call : register(b0) {
-    uint4 arguments0, arguments1, arguments2, arguments3, arguments4, arguments5, arguments6, arguments7;
-    uint2 grid;  // See group_count.
+// The root constants, which cannot be arrays.
+struct Call {
+    uint4 row0, row1, row2, row3, row4, row5, row6, row7;  // The kernel's arguments.
+    uint2 grid;                                            // See group_count.
 };
+#ifdef __spirv__  // DXC can also compile this for Vulkan, to run it where there is no Direct3D.
+[[vk::push_constant]]
+#endif
+ConstantBuffer<Call> call : register(b0);
 
 // Without this word, a group may go on reading its own cached copy of what another has stored.
 #if GROUPS_RACE
@@ -20,8 +24,8 @@ RWByteAddressBuffer views[65536] : register(u0);
 
 uint argument32(uint offset) {
     uint row = offset / 16;
-    uint4 words = row < 4 ? (row < 2 ? (row == 0 ? arguments0 : arguments1) : (row == 2 ? arguments2 : arguments3))
-                          : (row < 6 ? (row == 4 ? arguments4 : arguments5) : (row == 6 ? arguments6 : arguments7));
+    uint4 words = row < 4 ? (row < 2 ? (row == 0 ? call.row0 : call.row1) : (row == 2 ? call.row2 : call.row3))
+                          : (row < 6 ? (row == 4 ? call.row4 : call.row5) : (row == 6 ? call.row6 : call.row7));
     uint column = offset / 4 % 4;
     return column < 2 ? (column == 0 ? words.x : words.y) : (column == 2 ? words.z : words.w);
 }

@@ -43,6 +43,6 @@ HRESULT CreateDXGIFactory1(REFIID /*id*/, void** made) {
 }
 
 HRESULT WINAPI D3D12CreateDevice(IUnknown* /*adapter*/, D3D_FEATURE_LEVEL level, REFIID id, void** device) {
-    return D3D12CreateDeviceVKD3D(nullptr, level, id, device, VKD3D_API_VERSION_2_1);
+    return D3D12CreateDeviceVKD3D(nullptr, level, id, device, VKD3D_API_VERSION_1_2);
 }
 }
