@@ -123,7 +123,7 @@ void load(D3d12Engine& engine, const zlane::Device& device, const Data& file, co
 
     engine.submit_and_wait(engine.record([&](ID3D12GraphicsCommandList* list) {
         constexpr auto for_zlane = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
-        list->CopyResource(resource_of(input), upload);
+        list->CopyBufferRegion(resource_of(input), 0, upload, 0, input.size());
         transition(list, resource_of(input), D3D12_RESOURCE_STATE_COPY_DEST, for_zlane);
         for (const zlane::Buffer* buffer : {&packed, &spaced, &results, &scratch})
             transition(list, resource_of(*buffer), D3D12_RESOURCE_STATE_COMMON, for_zlane);
@@ -138,7 +138,7 @@ void load(D3d12Engine& engine, const zlane::Device& device, const Data& file, co
             const D3D12_TEXTURE_COPY_LOCATION source = slice.in(resource_of(spaced));
             list->CopyTextureRegion(&slice.in_texture, 0, 0, 0, &source, nullptr);
         }
-        list->CopyResource(readback, resource_of(results));
+        list->CopyBufferRegion(readback, 0, resource_of(results), 0, results.size());
     }));
 
     const auto* found = reinterpret_cast<const zlane::ItemResult*>(D3d12Engine::map(readback));

@@ -1,15 +1,19 @@
 #!/usr/bin/env bash
-# clang-format, clang-tidy and shellcheck over everything. Needs build/dev, which scripts/test.sh --all makes.
+# clang-format, clang-tidy, shellcheck and actionlint over everything. Needs build/dev, which scripts/test.sh --all makes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/setup.sh
-install_packages clang-format clang-tidy shellcheck
+install_packages clang-format clang-tidy shellcheck libvkd3d-headers g++-mingw-w64-x86-64-posix
+install_from_conda_forge actionlint actionlint=1.7
 
 say clang-format
 git ls-files -z '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 
 say shellcheck
 git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck -x
+
+say actionlint
+"$zlane_cache/actionlint/bin/actionlint"
 
 # Kernels are linted as the simulator compiles them, and most other code through its unity files. The path analyser
 # looks into those only if their names have "UnifiedSource". The tests are left out, as in tests/.clang-tidy.
@@ -27,6 +31,15 @@ tidy=(clang-tidy --quiet '--extra-arg='{-Xclang,-analyzer-config,-Xclang,max-nod
 say clang-tidy
 units | xargs -d '\n' -n 1 -P "$(nproc)" "${tidy[@]}" -p build/dev 2>&1 | sed '/ warnings\? generated\.$/d'
 
-# These are compiled only as WebAssembly, but need nothing of it.
-"${tidy[@]}" web/wasm/*.cpp src/backends/webgpu/browser/*.cpp -- -std=c++20 -Iinclude -Isrc -Wno-unknown-attributes 2>&1 |
-  sed '/ warnings\? generated\.$/d'
+# lint FILE... -- FLAG...: for code that build/dev leaves out.
+lint() { "${tidy[@]}" "$@" -std=c++20 -Iinclude -Isrc -Ibuild/dev/kernels 2>&1 | sed '/ warnings\? generated\.$/d'; }
+
+lint web/wasm/*.cpp src/backends/webgpu/browser/*.cpp -- -Wno-unknown-attributes
+
+d3d12=build/dev/lint-d3d12
+mkdir -p $d3d12
+PYTHONPATH=tools python3 -B -m lowering.dxil table $d3d12/d3d12_builds.hpp other-4
+git ls-files 'src/backends/d3d12/*.cpp' | grep -v not_built | sed 's|.*|#include "&"|' >$d3d12/UnifiedSource.cxx
+lint $d3d12/UnifiedSource.cxx examples/bc7_load.cpp tests/d3d12/{embedding_test,vkd3d/runtime,on_vulkan/host,on_vulkan/backend}.cpp \
+  -- -I. -I$d3d12 -Itests -Iexamples -isystem tests/d3d12/vkd3d -isystem /usr/include/vkd3d
+lint tests/d3d12/dxc/dxc.cpp -- --target=x86_64-w64-mingw32 -isystem "$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)"{,/x86_64-w64-mingw32}

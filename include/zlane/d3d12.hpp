@@ -52,9 +52,11 @@ inline ID3D12Resource* resource_of(Span range) {
 /// the descriptor heaps: zlane's own for views, and none for samplers. Afterwards set your heaps again, and
 /// then your descriptor tables, those for graphics too.
 ///
-/// **Queues.** The sizes of indirect dispatches pass through a small buffer of the Device's, which has one
-/// for direct lists and one for compute lists. For two queues of one type that run zlane's work at the same
-/// time, adopt the device twice.
+/// **Queues.** A resource in that state belongs, whole, to one queue at a time, even if it is only read.
+/// zlane's own queue counts: let an upload or a load end before your list uses any of the same resources,
+/// such as a dictionary's. The sizes of indirect dispatches pass through a buffer of the Device's, which has
+/// one for direct lists and one for compute lists. So for two queues of one type that run at once, adopt
+/// twice.
 ZLANE_API Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list);
 
 }  // namespace zlane::d3d12

@@ -15,12 +15,9 @@ public:
     explicit DeviceSpy(ID3D12Device* device) : table_(*reinterpret_cast<void***>(device)), real_(table_) {
         current = this;
         std::copy_n(real_, methods_.size(), methods_.begin());
-        methods_[create_pipeline] =
-            reinterpret_cast<void*>(&count<create_pipeline, const void*, REFIID, void**>);
-        methods_[create_view] =
-            reinterpret_cast<void*>(&count<create_view, void*, void*, const void*, SIZE_T>);
-        methods_[create_resource] = reinterpret_cast<void*>(
-            &count<create_resource, const void*, UINT, const void*, UINT, const void*, REFIID, void**>);
+        count_calls<create_pipeline, const void*, REFIID, void**>();
+        count_calls<create_view, void*, void*, const void*, SIZE_T>();
+        count_calls<create_resource, const void*, UINT, const void*, UINT, const void*, REFIID, void**>();
         methods_[check_feature] = reinterpret_cast<void*>(&answer);
         methods_[removed_reason] = reinterpret_cast<void*>(&reason);
         table_ = methods_.data();
@@ -55,6 +52,12 @@ private:
         return call_real<ID3D12Device*, Arguments...>(method, device, arguments...);
     }
 
+    template <Method method, class... Arguments>
+    void count_calls() {
+        HRESULT(STDMETHODCALLTYPE * counting)(ID3D12Device*, Arguments...) = &count<method, Arguments...>;
+        methods_[method] = reinterpret_cast<void*>(counting);
+    }
+
     static HRESULT STDMETHODCALLTYPE answer(ID3D12Device* device, D3D12_FEATURE feature, void* data,
                                             UINT size) {
         const HRESULT result = call_real(check_feature, device, feature, data, size);
@@ -68,7 +71,7 @@ private:
     static inline DeviceSpy* current = nullptr;
     void**& table_;
     void** real_;
-    std::array<void*, 76> methods_{};  ///< As many as ID3D12Device9 has.
+    std::array<void*, 256> methods_{};  ///< More than any runtime has, with those that it keeps private.
 };
 
 }  // namespace zlane::test

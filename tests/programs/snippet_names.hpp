@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialect/host.hpp"
+#include "zlane/d3d12.hpp"
 #include "zlane/webgpu.hpp"
 #include "zlane/zlane.hpp"
 
@@ -26,6 +27,9 @@ extern WGPUAdapter my_adapter;
 extern WGPUDevice my_device;
 extern WGPUBuffer my_buffer;
 extern WGPUCommandEncoder my_encoder;
+extern ID3D12Device* my_d3d12_device;
+extern ID3D12Resource* my_resource;
+extern ID3D12GraphicsCommandList* my_list;
 
 zlane::Status fail(const std::string& message);
 zlane::Bytes more_input();

@@ -78,7 +78,7 @@ def compile_kernel(stem: str, builds: list[Build], dxc: list[str]) -> None:
         output = f"{stem}.{build.name}.dxil"
         model = "cs_6_6" if build.pinned and "PINNED" in used else "cs_6_0"
         macros = (f"-D{name}={value}" for name, value in build.macros().items() if name in used)
-        options = ("-T", model, "-HV", "2018", "-O3", "-Qstrip_reflect", "-no-warnings", *macros)
+        options = ("-T", model, "-HV", "2018", "-Gis", "-no-warnings", *macros)  # -Gis: floats as written.
         if options in made:
             shutil.copyfile(made[options], output)
         elif subprocess.run([*dxc, *options, "-Fo", output, source], check=False).returncode != 0:

@@ -34,13 +34,15 @@ Result<Adapter> describe(Com<IDXGIAdapter1> adapter) {
     ZLANE_TRY(check(adapter->GetDesc1(&description), "describing an adapter"));
     const std::u8string name = std::filesystem::path(&description.Description[0]).u8string();
     const std::string driver = driver_version(*adapter);
+    // On a machine with no display driver, WARP stands in for one, and lacks the flag.
+    const bool is_warp = description.VendorId == 0x1414 && description.DeviceId == 0x8C;
     return Adapter{.handle = std::move(adapter),
                    .luid = description.AdapterLuid,
                    .name = {name.begin(), name.end()},
                    .driver = driver,
                    .vendor_id = description.VendorId,
                    .memory_bytes = description.DedicatedVideoMemory,
-                   .software = (description.Flags & DXGI_ADAPTER_FLAG_SOFTWARE) != 0};
+                   .software = is_warp || (description.Flags & DXGI_ADAPTER_FLAG_SOFTWARE) != 0};
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ void Views::write(std::uint32_t index, ID3D12Resource* buffer, std::uint64_t off
     D3D12_UNORDERED_ACCESS_VIEW_DESC view{};
     view.Format = DXGI_FORMAT_R32_TYPELESS;
     view.ViewDimension = D3D12_UAV_DIMENSION_BUFFER;
-    view.Buffer = {offset / 4, UINT(size / 4), 0, 0, D3D12_BUFFER_UAV_FLAG_RAW};
+    view.Buffer = {offset / 4, buffer ? UINT(size / 4) : 1, 0, 0, D3D12_BUFFER_UAV_FLAG_RAW};
     D3D12_CPU_DESCRIPTOR_HANDLE place = heap_->GetCPUDescriptorHandleForHeapStart();
     place.ptr +=
         SIZE_T{index} * device_->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);

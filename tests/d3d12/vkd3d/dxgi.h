@@ -10,6 +10,7 @@ struct LARGE_INTEGER {
 struct DXGI_ADAPTER_DESC1 {
     WCHAR Description[128];
     UINT VendorId;
+    UINT DeviceId;
     SIZE_T DedicatedVideoMemory;
     LUID AdapterLuid;
     UINT Flags;

@@ -21,7 +21,7 @@ struct Adapter final : Permanent<IDXGIAdapter1> {
         return S_OK;
     }
     HRESULT GetDesc1(DXGI_ADAPTER_DESC1* description) override {
-        *description = {L"vkd3d", 0, 0, {}, DXGI_ADAPTER_FLAG_SOFTWARE};
+        *description = {L"vkd3d", 0, 0, 0, {}, DXGI_ADAPTER_FLAG_SOFTWARE};
         return S_OK;
     }
 } adapter;
