@@ -27,8 +27,8 @@ def compile_kernel(path, body, before=""):
     subprocess.run([*command, "--stdin", "-S", "comp"], input=source, text=True, check=True)
 
 
-def lowered(body, before=""):
+def lowered(body, before="", target=lower):
     with tempfile.TemporaryDirectory() as folder:
         path = pathlib.Path(folder) / "trial.spv"
         compile_kernel(path, body, before)
-        return lower(Module.disassemble(path, "spirv-dis"))
+        return target(Module.disassemble(path, "spirv-dis"))
