@@ -18,22 +18,28 @@ def split_wide_shared_arrays(hlsl):
     return helpers + hlsl.replace("groupshared uint64_t", "groupshared uint2")
 
 
-def load_arguments_first(hlsl):
-    """vkd3d has no phi of a whole row of constants, which DXC makes where a loop loads one on two paths."""
-    return hlsl.replace("call : register(b0);", "root : register(b0);\nstatic Call call = root;")
+def name_values(body):
+    """Numbered values and blocks would have to stay in order."""
+    body = re.sub(r"^; <label>:(\d+).*", r"n\1:", body, flags=re.MULTILINE)
+    body = re.sub(r"%(\d+)\b", r"%n\1", body)
+    return body if re.match(r"\S+:", body) else f"n0:\n{body}"
 
 
-def isolate_phis(dxil):
+def reload_constants(body):
+    """vkd3d has no phi of a row of constants, which DXC makes where two paths load one. Each use loads it."""
+    for line, row in re.findall(r"^(  (%\w+) = phi %dx.types.CBufRet.*\n)", body, re.MULTILINE):
+        (load,) = {re.search(rf"  {value} = (call .*)", body)[1] for value in re.findall(r"\[ (%\w+),", line)}
+        use = rf"  (%\w+) = (extractvalue \S+) {row},"
+        body = re.sub(use, rf"  \1.row = {load}\n  \1 = \2 \1.row,", body.replace(line, ""))
+    return body
+
+
+def isolate_phis(body):
     """vkd3d assigns a block's phis one by one, and before the branch that may not lead there.
 
     So each edge into a block with phis gets a block of its own, which first copies the values.
     """
-    function = re.search(r"^define .*?\n(.*?)^}", dxil, re.MULTILINE | re.DOTALL)
-    body = re.sub(r"^; <label>:(\d+).*", r"n\1:", function[1], flags=re.MULTILINE)
-    body = re.sub(r"%(\d+)\b", r"%n\1", body)  # Numbered values would have to stay in order.
-    _, *parts = re.split(
-        r"^(\S+):.*\n", body if re.match(r"\S+:", body) else f"n0:\n{body}", flags=re.MULTILINE
-    )
+    _, *parts = re.split(r"^(\S+):.*\n", body, flags=re.MULTILINE)
     blocks = dict(zip(parts[::2], parts[1::2], strict=True))
 
     edges = {label: {} for label in blocks}
@@ -59,16 +65,19 @@ def isolate_phis(dxil):
         for target, copies in edges[source].items():
             text += [f"{source}.to.{target}:", *(f"  {name} = {copy}" for name, copy in copies.items())]
             text.append(f"  br label %{target}\n")
-    return dxil[: function.start(1)] + "\n".join(text) + dxil[function.end(1) :]
+    return "\n".join(text)
 
 
 def main():
     *options, _, output, source = sys.argv[1:]
     dxc = os.environ["ZLANE_TEST_DXC"]
     hlsl, listing = pathlib.Path(f"{output}.hlsl"), pathlib.Path(f"{output}.ll")
-    hlsl.write_text(load_arguments_first(split_wide_shared_arrays(pathlib.Path(source).read_text())))
+    hlsl.write_text(split_wide_shared_arrays(pathlib.Path(source).read_text()))
     subprocess.run([dxc, *options, "-Fo", listing, hlsl], check=True)
-    listing.write_text(isolate_phis(listing.read_text().rstrip("\0")))
+    before, body, after = re.fullmatch(
+        r"(.*?\ndefine .*?\n)(.*?\n)(}\n.*?)\0*", listing.read_text(), re.DOTALL
+    ).groups()
+    listing.write_text(before + isolate_phis(reload_constants(name_values(body))) + after)
     subprocess.run([dxc, "-Fo", output, listing], check=True)
 
 
