@@ -36,7 +36,8 @@ struct Outcome : IUnknown {
 struct Compiler : IUnknown {
     static constexpr auto maker = L"{73E22D93-E6CE-47F3-B5BF-F0664F39C1B0}";
     static constexpr auto id = L"{228B4687-5A6A-4730-900C-9702B2203F54}";
-    virtual HRESULT compile(const Text*, wchar_t** options, UINT count, void* includes, REFIID, Outcome**) = 0;
+    virtual HRESULT compile(const Text*, wchar_t** options, UINT count, void* includes, REFIID,
+                            Outcome**) = 0;
     virtual HRESULT disassemble(const Text*, REFIID, Outcome**) = 0;
 };
 struct Utilities : IUnknown {
@@ -69,7 +70,8 @@ GUID guid_of(const wchar_t* text) {
 
 template <class Interface>
 Interface& create() {
-    void* function = reinterpret_cast<void*>(GetProcAddress(LoadLibraryA("dxcompiler.dll"), "DxcCreateInstance"));
+    void* function =
+        reinterpret_cast<void*>(GetProcAddress(LoadLibraryA("dxcompiler.dll"), "DxcCreateInstance"));
     require(function != nullptr, "dxcompiler.dll cannot be loaded");
     const auto create_instance = reinterpret_cast<HRESULT (*)(REFIID, REFIID, Interface**)>(function);
     Interface* made = nullptr;
@@ -107,14 +109,16 @@ Blob* compile(Blob* hlsl, std::span<wchar_t*> options, bool as_text) {
         return compiler.compile(&source, options.data(), UINT(options.size()), nullptr, id, out);
     });
     const Text container{dxil->data(), dxil->size(), 0};
-    return as_text ? product_of([&](Outcome** out) { return compiler.disassemble(&container, id, out); }) : dxil;
+    return as_text ? product_of([&](Outcome** out) { return compiler.disassemble(&container, id, out); })
+                   : dxil;
 }
 
 }  // namespace
 
 int wmain(int count, wchar_t** words) try {
     const std::span arguments(words + 1, words + count);
-    require(count > 3 && arguments.end()[-3] == std::wstring(L"-Fo"), "usage: dxc [OPTION...] -Fo OUTPUT SOURCE");
+    require(count > 3 && arguments.end()[-3] == std::wstring(L"-Fo"),
+            "usage: dxc [OPTION...] -Fo OUTPUT SOURCE");
     const std::filesystem::path output = arguments.end()[-2];
     const std::filesystem::path source = arguments.back();
     Blob* blob = nullptr;
