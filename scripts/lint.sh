@@ -32,7 +32,13 @@ say clang-tidy
 units | xargs -d '\n' -n 1 -P "$(nproc)" "${tidy[@]}" -p build/dev 2>&1 | sed '/ warnings\? generated\.$/d'
 
 # lint FILE... -- FLAG...: for code that build/dev leaves out.
-lint() { "${tidy[@]}" "$@" -std=c++20 -Iinclude -Isrc -Ibuild/dev/kernels 2>&1 | sed '/ warnings\? generated\.$/d'; }
+lint() {
+  local files=()
+  while [[ $1 != -- ]]; do files+=("$1") && shift; done
+  printf '%s\n' "${files[@]}" |
+    xargs -d '\n' -I FILE -P "$(nproc)" "${tidy[@]}" FILE "$@" -std=c++20 -Iinclude -Isrc -Ibuild/dev/kernels 2>&1 |
+    sed '/ warnings\? generated\.$/d'
+}
 
 lint web/wasm/*.cpp src/backends/webgpu/browser/*.cpp -- -Wno-unknown-attributes
 
@@ -42,4 +48,4 @@ PYTHONPATH=tools python3 -B -m lowering.dxil table $d3d12/d3d12_builds.hpp other
 git ls-files 'src/backends/d3d12/*.cpp' | grep -v not_built | sed 's|.*|#include "&"|' >$d3d12/UnifiedSource.cxx
 lint $d3d12/UnifiedSource.cxx examples/bc7_load.cpp tests/d3d12/{embedding_test,vkd3d/runtime,on_vulkan/host,on_vulkan/backend}.cpp \
   -- -I. -I$d3d12 -Itests -Iexamples -isystem tests/d3d12/vkd3d -isystem /usr/include/vkd3d
-lint tests/d3d12/dxc/dxc.cpp -- --target=x86_64-w64-mingw32 -isystem "$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)"{,/x86_64-w64-mingw32}
+lint tests/d3d12/dxc/dxc.cpp -- --target=x86_64-w64-mingw32 -isystem"$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)"{,/x86_64-w64-mingw32}

@@ -117,6 +117,23 @@ TEST_F(InD3d12, WhatIsMissingIsNamed) {
     EXPECT_EQ(values.back(), 3 * values.size());
 }
 
+TEST_F(InD3d12, WavesMayShareOneOfTheDrivers) {
+    DeviceSpy spy(engine->device);
+    spy.change_options = [](auto& options) { options.WaveLaneCountMin = options.WaveLaneCountMax = 4; };
+    const Device device = adopt();
+    EXPECT_EQ(device.info().wave_size, 4U);
+    const Buffer buffer = must(device.allocate(sizeof(Workload::Image)));
+    const Workload workload(buffer);
+    const Buffer scratch = must(device.allocate(workload.scratch_bytes(device)));
+    const auto image = workload.input(1);
+    must(device.upload(buffer, {image.get(), sizeof *image}));
+    Commands commands = must(Commands::create(device));
+    workload.record(commands, scratch);
+    must(commands.run());
+    must(device.download({image.get(), sizeof *image}, buffer));
+    Workload::check(*image, 1);
+}
+
 TEST_F(InD3d12, ARemovedDeviceIsLost) {
     DeviceSpy spy(engine->device);
     const Device device = adopt();

@@ -6,10 +6,9 @@ if(ZLANE_D3D12_STAND_IN)
 endif()
 
 if(ZLANE_VKD3D)
-  # Lavapipe's waves then have 4 lanes, as WARP's do, or hold two of zlane's.
+  # Lavapipe's waves then have 4 lanes, as WARP's do. With 16 its compiler aborts on these kernels.
   string(JOIN /d3d12: some none:Sorts.NarrowAround* Compacts.Around* RoundTrip.EveryLevel Handmade.Overlapping*/d3d12)
   zlane_gpu_test(d3d12-narrow ${some} LP_NATIVE_VECTOR_WIDTH=128)
-  zlane_gpu_test(d3d12-shared-waves ${some} LP_NATIVE_VECTOR_WIDTH=512)
 
   # Under this name it stands in for Windows's import library too.
   add_library(d3d12 SHARED d3d12/vkd3d/runtime.cpp)

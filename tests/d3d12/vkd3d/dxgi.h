@@ -28,4 +28,4 @@ struct IDXGIFactory1 : IUnknown {
 __CRT_UUID_DECL(IDXGIDevice, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 __CRT_UUID_DECL(IDXGIFactory1, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 
-extern "C" HRESULT CreateDXGIFactory1(REFIID id, void** factory);
+extern "C" HRESULT CreateDXGIFactory1(REFIID id, void** made);
