@@ -105,7 +105,7 @@ Status D3d12Backend::start(const Adapter& adapter) {
     // TotalLaneCount is not to be relied on. Too large a guess costs only some groups that find no work.
     traits.resident_threads =
         info.software ? 256 * std::max(std::thread::hardware_concurrency(), 1U) : 1 << 18;
-    traits.max_groups = D3D12_CS_DISPATCH_MAX_THREAD_GROUPS_PER_DIMENSION;
+    traits.max_groups = 65535;  // In each dimension.
     traits.shared_bytes = 4 * D3D12_CS_TGSM_REGISTER_COUNT;
     traits.indirect = true;
 
