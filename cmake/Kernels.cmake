@@ -45,7 +45,7 @@ ${source}
     VERBATIM)
 endfunction()
 
-set(ZLANE_RUN_PYTHON ${Python_EXECUTABLE} -X pycache_prefix=${ZLANE_KERNEL_DIR}/python -m)
+set(ZLANE_RUN_PYTHON ${ZLANE_LOWERING_PYTHON} -X pycache_prefix=${ZLANE_KERNEL_DIR}/python -m)
 file(GLOB ZLANE_LOWERING ${PROJECT_SOURCE_DIR}/tools/lowering/*.py)
 set(ZLANE_DXIL_INPUTS ${PROJECT_SOURCE_DIR}/tools/lowering/dxil.py ${PROJECT_SOURCE_DIR}/src/dialect/tuning.hpp
                       ${PROJECT_SOURCE_DIR}/src/dialect/tuning_columns.h)

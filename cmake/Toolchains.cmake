@@ -47,6 +47,10 @@ if(ZLANE_WEBGPU OR ZLANE_D3D12)
   find_package(Python 3.11 QUIET COMPONENTS Interpreter)
   if(ZLANE_GLSLANG AND ZLANE_SPIRV_DIS AND Python_Interpreter_FOUND)
     set(lowering_found TRUE)
+    # It is kept, or choosing another Python for the extension module would make every kernel anew.
+    if(NOT EXISTS "${ZLANE_LOWERING_PYTHON}")
+      set(ZLANE_LOWERING_PYTHON ${Python_EXECUTABLE} CACHE INTERNAL "")
+    endif()
   endif()
 endif()
 

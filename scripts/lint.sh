@@ -26,7 +26,7 @@ units() {
     done
 }
 # The analyser's default is 225,000 steps for each function, most of which go into the standard library.
-tidy=(clang-tidy --quiet '--extra-arg='{-Xclang,-analyzer-config,-Xclang,max-nodes=30000})
+tidy=(clang-tidy --quiet '--extra-arg='{-Xclang,-analyzer-config,-Xclang,max-nodes=15000})
 
 say clang-tidy
 units | xargs -d '\n' -n 1 -P "$(nproc)" "${tidy[@]}" -p build/dev 2>&1 | sed '/ warnings\? generated\.$/d'

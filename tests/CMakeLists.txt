@@ -61,6 +61,13 @@ endfunction()
 # These are slow, and try the host's planning more than any kernel. A device runs them at one wave size only.
 string(JOIN : planning Manifest.EachFile* Ranges.* Loads.ALongFile* ArrayReads.ManyPasses*)
 
+# Only those, as the test DEVICE-planning. scripts/test.sh runs what is labelled `long` only when it is asked to.
+function(zlane_planning_test device)
+  string(REPLACE : /${device}:*/ filter ${planning})
+  zlane_gpu_test(${device}-planning ${filter}/${device} LP_NATIVE_VECTOR_WIDTH=256)
+  set_tests_properties(${device}-planning PROPERTIES LABELS long)
+endfunction()
+
 zlane_test(host "-*/*")
 zlane_test(cpu "*/cpu")
 if(ZLANE_BUILD_SIMULATOR)
@@ -96,10 +103,13 @@ endfunction()
 
 if(ZLANE_WITH_VULKAN)
   # The first variable gives lavapipe wave sizes of 8, 4 and 16. Other drivers ignore it.
-  zlane_gpu_test(vulkan vulkan LP_NATIVE_VECTOR_WIDTH=256)
+  zlane_gpu_test(vulkan vulkan-${planning} LP_NATIVE_VECTOR_WIDTH=256)
   zlane_gpu_test(vulkan-narrow vulkan-${planning} LP_NATIVE_VECTOR_WIDTH=128 ZLANE_TUNING=intel)
   zlane_gpu_test(vulkan-wide vulkan-${planning} LP_NATIVE_VECTOR_WIDTH=512 ZLANE_TUNING=amd)
+  zlane_planning_test(vulkan)
+  set_tests_properties(vulkan-wide PROPERTIES LABELS long)
   validated(vulkan)
+  validated(vulkan-planning)
   include(vendors/targets.cmake)
 endif()
 

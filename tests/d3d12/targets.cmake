@@ -1,6 +1,6 @@
 # The suite on `d3d12`, and what is particular to it. On Linux, scripts/test-d3d12.sh gives ZLANE_VKD3D.
 zlane_gpu_test(d3d12 d3d12-${planning})
-zlane_gpu_test(d3d12-planning none:Ranges.*/d3d12:Loads.ALongFile*/d3d12:Manifest.EachFile*/d3d12:ArrayReads.ManyPasses*/d3d12)
+zlane_planning_test(d3d12)
 if(ZLANE_D3D12_STAND_IN)
   return()
 endif()

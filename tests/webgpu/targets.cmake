@@ -1,13 +1,12 @@
 # The suite on `webgpu`, and what is particular to it. ZLANE_WEBGPU_LIBRARY comes from the environment.
-zlane_gpu_test(webgpu webgpu-Ranges.*:Loads.ALongFile*:Manifest.EachFile* LP_NATIVE_VECTOR_WIDTH=256)
-zlane_gpu_test(webgpu-planning none:Ranges.*/webgpu:Loads.ALongFile*/webgpu:Manifest.EachFile*/webgpu
-               LP_NATIVE_VECTOR_WIDTH=256)
+zlane_gpu_test(webgpu webgpu-${planning} LP_NATIVE_VECTOR_WIDTH=256)
+zlane_planning_test(webgpu)
 
 # Intel's row has waves of 8, so on lavapipe's subgroups of 16 two waves share each.
 set(shared_subgroups LP_NATIVE_VECTOR_WIDTH=512 ZLANE_TUNING=intel)
 zlane_gpu_test(webgpu-shared-subgroups none:Sorts.NarrowAround*/webgpu:Compacts.Around*/webgpu ${shared_subgroups})
 zlane_gpu_test(webgpu-shared-decoding none:RoundTrip.EveryLevel/webgpu:Handmade.Overlapping*/webgpu ${shared_subgroups})
-set_tests_properties(webgpu-planning webgpu-shared-decoding PROPERTIES LABELS long)
+set_tests_properties(webgpu-shared-decoding PROPERTIES LABELS long)
 
 add_executable(zlane-write-shaders webgpu/write_shaders.cpp)
 zlane_configure(zlane-write-shaders)

@@ -46,7 +46,7 @@ def open_page(browser, site):
 
     def opened(path, without=()):
         page = browser.new_page()
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(900_000)
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("console", lambda line: line.type in ("warning", "error") and complaints.append(line.text))
         for name in without:

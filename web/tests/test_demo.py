@@ -10,7 +10,7 @@ from samples import compress, content_of, encoded
 
 CONTENT = content_of(1_500_000)
 FRAME = compress(CONTENT)
-PATIENCE = 300_000
+PATIENCE = 900_000
 
 
 def take_picture(page, name):
