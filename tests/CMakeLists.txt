@@ -50,7 +50,7 @@ target_link_libraries(zlane-tests PRIVATE
 # A process for each device: opening one and building its pipelines costs more than most tests.
 function(zlane_test name filter)
   add_test(NAME ${name} COMMAND zlane-tests --gtest_filter=${filter} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 1500)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 1500 FAIL_REGULAR_EXPRESSION " 0 tests from 0 ")
 endfunction()
 
 function(zlane_gpu_test name filter)
@@ -63,8 +63,8 @@ string(JOIN : planning Manifest.EachFile* Ranges.* Loads.ALongFile* ArrayReads.M
 
 # Only those, as the test DEVICE-planning. scripts/test.sh runs what is labelled `long` only when it is asked to.
 function(zlane_planning_test device)
-  string(REPLACE : /${device}:*/ filter ${planning})
-  zlane_gpu_test(${device}-planning ${filter}/${device} LP_NATIVE_VECTOR_WIDTH=256)
+  string(REPLACE : /${device}: filter ${planning})
+  zlane_gpu_test(${device}-planning none:${filter}/${device} LP_NATIVE_VECTOR_WIDTH=256)
   set_tests_properties(${device}-planning PROPERTIES LABELS long)
 endfunction()
 
@@ -98,7 +98,7 @@ function(validated name)
   # The layer needs its own C++ runtime, which is newer than the system's.
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT_MODIFICATION
     LD_LIBRARY_PATH=path_list_prepend:${ZLANE_VALIDATION}/lib)
-  set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "VUID-|SYNC-|UNASSIGNED-")
+  set_property(TEST ${name} APPEND PROPERTY FAIL_REGULAR_EXPRESSION "VUID-|SYNC-|UNASSIGNED-")
 endfunction()
 
 if(ZLANE_WITH_VULKAN)
