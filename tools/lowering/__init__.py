@@ -9,6 +9,7 @@
 Those know no target. The rest makes WGSL or HLSL of their result:
 
     writer.py      names values, for both
+    operations.py  spells operations on them, from the tables in wgsl_values.py and hlsl_values.py
     barriers.py    marks the conditions that WGSL must be shown to be uniform
     wgsl_values.py and wgsl.py   write WGSL
     hlsl_values.py and hlsl.py   write HLSL

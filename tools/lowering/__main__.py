@@ -9,7 +9,7 @@ import pathlib
 import sys
 
 from . import hlsl_values, wgsl_values
-from .calls import simplify_calls
+from .calls import Signature, simplify_calls
 from .hlsl import write_hlsl
 from .pointers import lower_pointers
 from .resources import Resources, find_resources
@@ -41,24 +41,25 @@ def read_prelude(language: str) -> dict[str, str]:
     }
 
 
-def lower(module: Module) -> Lowered:
-    prelude = {name: wgsl_values.signatures_in(text) for name, text in read_prelude("wgsl").items()}
+def lower_onto(module: Module, prelude: dict[str, set[Signature]]) -> bool:
+    """`prelude` has the functions of each of its files. Tells whether the kernel uses waves."""
     simplify_calls(module, set().union(*prelude.values()))
     lower_pointers(module)
+    return not module.prelude_calls().isdisjoint(name for name, _ in prelude["waves"])
+
+
+def lower(module: Module) -> Lowered:
+    texts = read_prelude("wgsl")
+    uses_waves = lower_onto(module, {name: wgsl_values.signatures_in(text) for name, text in texts.items()})
     resources = find_resources(module)
-    called = module.prelude_calls()
-    return Lowered(write_wgsl(module), resources, any(name in called for name, _ in prelude["waves"]))
+    return Lowered(write_wgsl(module), resources, uses_waves)
 
 
 def lower_to_hlsl(module: Module) -> str:
     """A whole shader, with as much of the prelude as it needs."""
     texts = read_prelude("hlsl")
-    prelude = {name: hlsl_values.signatures_in(text) for name, text in texts.items()}
-    simplify_calls(module, set().union(*prelude.values()))
-    lower_pointers(module)
-    called = module.prelude_calls()
-    uses_waves = any(name in called for name, _ in prelude["waves"])
-    races = bool(called & {"load32_relaxed", "store32_relaxed"})
+    uses_waves = lower_onto(module, {name: hlsl_values.signatures_in(text) for name, text in texts.items()})
+    races = bool(module.prelude_calls() & {"load32_relaxed", "store32_relaxed"})
     facts = f"#define GROUP_THREADS {module.threads}\n#define GROUPS_RACE {int(races)}\n"
     parts = ("numbers", "memory", "groups", "waves" if uses_waves else "no_waves")
     return "\n".join([facts, *(texts[part] for part in parts), write_hlsl(module)])

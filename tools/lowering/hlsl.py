@@ -4,6 +4,7 @@ import graphlib
 
 from . import hlsl_values
 from .hlsl_values import SCALARS
+from .operations import bare
 from .spirv import (
     U16,
     U32,
@@ -20,7 +21,7 @@ from .spirv import (
     is_wide,
 )
 from .structure import If, Jump, Loop, Statement, jumps, nest_all
-from .writer import FunctionWriter, Shader, bare
+from .writer import FunctionWriter, Shader
 
 INTERLOCKED = {"AtomicIAdd": "InterlockedAdd", "AtomicUMin": "InterlockedMin"}
 
@@ -41,7 +42,7 @@ def write_hlsl(module: Module) -> str:
 
 class _Shader(Shader):
     literal = staticmethod(hlsl_values.literal)
-    operation = staticmethod(hlsl_values.operation)
+    operations = hlsl_values.OPERATIONS
 
     def type_name(self, kind: Type) -> str:
         if is_wide(kind):

@@ -2,6 +2,7 @@
 
 from . import wgsl_values
 from .barriers import mark_conditions
+from .operations import bare
 from .spirv import (
     LOCAL,
     U16,
@@ -20,7 +21,7 @@ from .spirv import (
 )
 from .structure import Condition, If, Jump, Loop, Statement, nest_all
 from .wgsl_values import SCALARS
-from .writer import SHARED_ATOMICS, FunctionWriter, Shader, bare
+from .writer import SHARED_ATOMICS, FunctionWriter, Shader
 
 ATOMIC_FUNCTIONS = {
     "AtomicLoad": "atomicLoad",
@@ -43,7 +44,7 @@ def write_wgsl(module: Module) -> str:
 
 class _Shader(Shader):
     literal = staticmethod(wgsl_values.literal)
-    operation = staticmethod(wgsl_values.operation)
+    operations = wgsl_values.OPERATIONS
 
     def __init__(self, module: Module) -> None:
         super().__init__(module)

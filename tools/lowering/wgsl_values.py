@@ -7,16 +7,9 @@ bits is a `U64`, a pair of words, for which dialect/wgsl/numbers.wgsl has the ar
 import re
 
 from .calls import Signature
-from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, UnsupportedError, Vector, is_wide
-from .writer import INFIX, SIGNED_COMPARISONS, bare
+from .operations import INFIX, SIGNED_COMPARISONS, Operations
+from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, UnsupportedError, Vector
 
-# In these forms {0} is an operand in parentheses if it needs them, and {bare[0]} one where it cannot.
-_ANY_TYPE = {
-    "Select": "select({bare[2]}, {bare[1]}, {bare[0]})",
-    "CopyLogical": "{0}",  # The forms of a struct with and without a layout are one type here.
-    "ConvertUToPtr": "{0}",
-    "ConvertPtrToU": "{0}",
-}
 _NARROW = {
     **{op: f"({{0}} {sign} {{1}})" for op, sign in INFIX.items()},
     **{op: f"(i32({{bare[0]}}) {sign} i32({{bare[1]}}))" for op, sign in SIGNED_COMPARISONS.items()},
@@ -70,6 +63,9 @@ _CONVERSIONS: dict[tuple[str, Type, Type], str] = {
 }
 
 SCALARS: dict[Type, str] = {BOOL: "bool", U16: "u32", U32: "u32", U64: "U64", F32: "f32"}
+OPERATIONS = Operations(
+    _NARROW, _WIDE, _CONVERSIONS, select="select({bare[2]}, {bare[1]}, {bare[0]})", low_word="{0}.x"
+)
 
 
 def literal(kind: Type, text: str) -> str:
@@ -79,24 +75,6 @@ def literal(kind: Type, text: str) -> str:
     if kind not in (U16, U32):
         raise UnsupportedError(f"a constant of the type {kind}")
     return f"{int(text) % 2 ** (16 if kind == U16 else 32)}u"
-
-
-def operation(op: str, result: Type, operands: list[str], kinds: list[Type]) -> str:
-    if op.startswith("Shift") and is_wide(kinds[1]):
-        operands = [operands[0], f"{operands[1]}.x"]
-    if op in _ANY_TYPE and (
-        op != "Select" or result in SCALARS or is_wide(result) or isinstance(result, Vector)
-    ):
-        form = _ANY_TYPE.get(op)
-    elif op in ("UConvert", "SConvert", "Bitcast"):
-        form = _CONVERSIONS.get((op, kinds[0], result))
-    elif kinds and is_wide(kinds[0]):
-        form = _WIDE.get(op)
-    else:
-        form = _NARROW.get(op) if kinds and kinds[0] in (BOOL, U32, F32) else None
-    if form is None:
-        raise UnsupportedError(f"Op{op} on {', '.join(map(str, kinds)) or 'nothing'}")
-    return form.format(*operands, bare=[bare(operand) for operand in operands])
 
 
 _PRELUDE_TYPES: dict[str, Type] = {

@@ -7,6 +7,7 @@ language's reserved words. The kernel itself is `kernel_body`.
 import abc
 import collections
 
+from .operations import Operations, bare
 from .spirv import (
     BOOL,
     SHARED,
@@ -25,33 +26,12 @@ from .structure import If, Jump, Loop, Statement
 
 SHARED_ATOMICS = ("AtomicLoad", "AtomicStore", "AtomicIAdd", "AtomicUMin")
 CALLS = ("FunctionCall", "Dialect")
-INFIX = {
-    **{"IAdd": "+", "ISub": "-", "IMul": "*", "UDiv": "/", "UMod": "%", "FAdd": "+"},
-    **{
-        "BitwiseAnd": "&",
-        "BitwiseOr": "|",
-        "BitwiseXor": "^",
-        "ShiftLeftLogical": "<<",
-        "ShiftRightLogical": ">>",
-    },
-    **{"IEqual": "==", "INotEqual": "!=", "ULessThan": "<", "ULessThanEqual": "<="},
-    **{"UGreaterThan": ">", "UGreaterThanEqual": ">="},
-}
-SIGNED_COMPARISONS = {
-    "SLessThan": "<",
-    "SLessThanEqual": "<=",
-    "SGreaterThan": ">",
-    "SGreaterThanEqual": ">=",
-}
-
-
-def bare(text: str) -> str:
-    """Without its outer parentheses. Every compound operand has them, and no other looks as if it had."""
-    return text[1:-1] if text.startswith("(") and text.endswith(")") else text
 
 
 class Shader(abc.ABC):
     """What the functions share. Each constant, array and struct is declared when it is first named."""
+
+    operations: Operations
 
     def __init__(self, module: Module) -> None:
         self.module = module
@@ -62,10 +42,6 @@ class Shader(abc.ABC):
 
     @abc.abstractmethod
     def literal(self, kind: Type, text: str) -> str: ...
-
-    @abc.abstractmethod
-    def operation(self, op: str, result: Type, operands: list[str], kinds: list[Type]) -> str:
-        """The text of an operation on values, whose texts and types are given."""
 
     @abc.abstractmethod
     def composite(self, kind: Type, parts: str) -> str: ...
@@ -107,7 +83,7 @@ class Shader(abc.ABC):
         if definition.op != "SpecConstantOp":
             raise UnsupportedError(f"Op{definition.op}")
         kinds = [self.module.type_of(operand) for operand in definition.ids()]
-        return self.operation(definition.operands[0], definition.type, values, kinds)
+        return self.operations.spell(definition.operands[0], definition.type, values, kinds)
 
     def shared(self, variable: str) -> str:
         pointer = self.module.pointer_type(variable)
@@ -247,6 +223,6 @@ class FunctionWriter(abc.ABC):
         if op == "ExtInst":
             op, operands = operands[1], operands[2:]
         values = [operand for operand in operands if operand.startswith("%")]
-        return self.shader.operation(
+        return self.shader.operations.spell(
             op, kind, [self.value(each) for each in values], [self.module.type_of(each) for each in values]
         )

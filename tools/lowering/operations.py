@@ -1,0 +1,68 @@
+"""Spells an operation on values, from a language's tables of forms."""
+
+import dataclasses
+
+from .spirv import BOOL, F32, U16, U32, U64, Type, UnsupportedError, Vector, is_wide
+
+INFIX = {
+    **{"IAdd": "+", "ISub": "-", "IMul": "*", "UDiv": "/", "UMod": "%", "FAdd": "+"},
+    **{
+        "BitwiseAnd": "&",
+        "BitwiseOr": "|",
+        "BitwiseXor": "^",
+        "ShiftLeftLogical": "<<",
+        "ShiftRightLogical": ">>",
+    },
+    **{"IEqual": "==", "INotEqual": "!=", "ULessThan": "<", "ULessThanEqual": "<="},
+    **{"UGreaterThan": ">", "UGreaterThanEqual": ">="},
+}
+SIGNED_COMPARISONS = {
+    "SLessThan": "<",
+    "SLessThanEqual": "<=",
+    "SGreaterThan": ">",
+    "SGreaterThanEqual": ">=",
+}
+
+
+def bare(text: str) -> str:
+    """Without its outer parentheses. Every compound operand has them, and no other looks as if it had."""
+    return text[1:-1] if text.startswith("(") and text.endswith(")") else text
+
+
+@dataclasses.dataclass
+class Operations:
+    """In a form, {0} is an operand in parentheses if it needs them, and {bare[0]} one where it cannot."""
+
+    narrow: dict[str, str]
+    """On truth values, floats, and integers of 32 bits."""
+    wide: dict[str, str]
+    conversions: dict[tuple[str, Type, Type], str]
+    select: str
+    low_word: str
+    """Of a shift's count that has 64 bits."""
+
+    def spell(self, op: str, result: Type, operands: list[str], kinds: list[Type]) -> str:
+        """The operands' texts and types are given."""
+        if op.startswith("Shift") and is_wide(kinds[1]):
+            operands = [operands[0], _fill(self.low_word, operands[1:])]
+        form = self._form_of(op, result, kinds)
+        if form is None:
+            raise UnsupportedError(f"Op{op} on {', '.join(map(str, kinds)) or 'nothing'}")
+        return _fill(form, operands)
+
+    def _form_of(self, op: str, result: Type, kinds: list[Type]) -> str | None:
+        # A pointer is its number here, and the forms of a struct with and without a layout are one type.
+        if op in ("CopyLogical", "ConvertUToPtr", "ConvertPtrToU"):
+            return "{0}"
+        if op == "Select":
+            is_simple = result in (BOOL, U16, U32, U64, F32) or is_wide(result) or isinstance(result, Vector)
+            return self.select if is_simple else None
+        if op in ("UConvert", "SConvert", "Bitcast"):
+            return self.conversions.get((op, kinds[0], result))
+        if kinds and is_wide(kinds[0]):
+            return self.wide.get(op)
+        return self.narrow.get(op) if kinds and kinds[0] in (BOOL, U32, F32) else None
+
+
+def _fill(form: str, operands: list[str]) -> str:
+    return form.format(*operands, bare=[bare(operand) for operand in operands])
