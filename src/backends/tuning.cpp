@@ -1,7 +1,9 @@
 #include "backends/tuning.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <string_view>
+#include <thread>
 
 namespace zlane::detail {
 namespace {
@@ -29,6 +31,10 @@ Result<VendorTuning> choose_tuning(std::uint32_t vendor_id) {
         if (row.vendor_id == vendor_id) return row;
     }
     return other_tuning;
+}
+
+std::uint32_t guess_resident_threads(bool software) {
+    return software ? 256 * std::max(std::thread::hardware_concurrency(), 1U) : 1 << 18;
 }
 
 std::vector<Constant> constants_for(const Backend& backend, bool whole_waves) {

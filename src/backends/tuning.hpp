@@ -10,6 +10,10 @@ namespace zlane::detail {
 /// The vendor's row, or the one that the variable ZLANE_TUNING names.
 Result<VendorTuning> choose_tuning(std::uint32_t vendor_id);
 
+/// `Traits::resident_threads`, where the API does not tell a GPU's size. Too large a guess costs only some
+/// groups that find no work.
+std::uint32_t guess_resident_threads(bool software);
+
 /// A specialisation constant of dialect/glsl.glsl or dialect/tuning.glsl.
 struct Constant {
     std::uint32_t id;

@@ -1,8 +1,6 @@
 // Listing, opening and closing a Direct3D 12 device.
 #include "backends/d3d12/backend.hpp"
 
-#include <thread>
-
 #include "backends/backends.hpp"
 #include "backends/probes/probes.hpp"
 #include "backends/tuning.hpp"
@@ -102,10 +100,8 @@ Status D3d12Backend::start(const Adapter& adapter) {
     build_ = choice.build;
     info.wave_size = builds[build_].wave_size;
     traits.tuning = builds[build_].tuning;
-    // TotalLaneCount is not to be relied on. Too large a guess costs only some groups that find no work.
-    traits.resident_threads =
-        info.software ? 256 * std::max(std::thread::hardware_concurrency(), 1U) : 1 << 18;
-    traits.max_groups = 65535;  // In each dimension.
+    traits.resident_threads = guess_resident_threads(info.software);  // TotalLaneCount is not reliable.
+    traits.max_groups = 65535;                                        // In each dimension.
     traits.shared_bytes = 4 * D3D12_CS_TGSM_REGISTER_COUNT;
     traits.indirect = true;
 

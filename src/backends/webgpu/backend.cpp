@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <thread>
 
 #include "backends/cpu/host_list.hpp"
 #include "backends/probes/probes.hpp"
@@ -66,9 +65,7 @@ Result<std::shared_ptr<WebGpuBackend>> WebGpuBackend::create(std::shared_ptr<Dri
 WebGpuBackend::WebGpuBackend(std::shared_ptr<Driver> opened, std::string id) : driver(std::move(opened)) {
     const Description& device = driver->description;
     info = describe(device, std::move(id));
-    // WebGPU does not tell a GPU's size. Too large a guess costs only some groups that find no work.
-    traits.resident_threads =
-        device.software ? 256 * std::max(std::thread::hardware_concurrency(), 1U) : 1 << 18;
+    traits.resident_threads = guess_resident_threads(device.software);
     traits.max_groups = device.groups;
     traits.shared_bytes = device.shared_bytes - spare_shared_bytes;
     traits.slots = std::min(device.storage_buffers, most_slots);
