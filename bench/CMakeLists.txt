@@ -23,15 +23,21 @@ target_link_libraries(zlane-bench-loading PRIVATE
   zlane::zlane zlane-libzstd CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(ZLANE_WITH_CUDA)
-  # One file needs nvcc, which is not worth making CUDA a language of the project.
+  set(ZLANE_CUB_INCLUDE "" CACHE PATH "The folder that holds cub/, for another CUB than the toolkit's")
+  # Two files need nvcc, which is not worth making CUDA a language of the project.
   zlane_cuda_flags(flags)
-  add_custom_command(
-    OUTPUT cub_calls.o
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -c -O2 ${flags} -Xcompiler=-fPIC -o cub_calls.o
-            ${CMAKE_CURRENT_SOURCE_DIR}/primitives/cub_calls.cu
-    DEPENDS primitives/cub_calls.cu primitives/cub_calls.hpp
-    VERBATIM)
-  target_sources(zlane-bench PRIVATE primitives/run_cub.cpp cub_calls.o)
+  if(ZLANE_CUB_INCLUDE)
+    list(APPEND flags -I${ZLANE_CUB_INCLUDE})
+  endif()
+  foreach(name cub_calls cub_sorts)
+    add_custom_command(
+      OUTPUT ${name}.o
+      COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -c -O2 ${flags} -Xcompiler=-fPIC -o ${name}.o
+              ${CMAKE_CURRENT_SOURCE_DIR}/primitives/${name}.cu
+      DEPENDS primitives/${name}.cu primitives/cub_calls.hpp
+      VERBATIM)
+  endforeach()
+  target_sources(zlane-bench PRIVATE primitives/run_cub.cpp cub_calls.o cub_sorts.o)
   target_compile_definitions(zlane-bench PRIVATE ZLANE_WITH_CUB)
   target_link_libraries(zlane-bench PRIVATE CUDA::cudart_static)
   find_package(nvcomp QUIET)

@@ -27,7 +27,7 @@ void describe_options(CLI::App& app, Options& options) {
     app.add_option("--total", options.total_bytes, "Their size, or the most in a sweep; 1GiB by default")
         ->transform(size)
         ->check(CLI::PositiveNumber);
-    app.add_flag("--primitives", options.primitives, "Time scan, sort, compact, fill and unshuffle instead");
+    app.add_flag("--primitives", options.primitives, "Time scan, sort and the other primitives instead");
     app.add_option("--sizes", options.sizes, "Their counts, as powers of two")
         ->delimiter(',')
         ->allow_extra_args(false)

@@ -1,6 +1,13 @@
 # Writes OUTPUT, a source file that defines the kernel NAME, with the entry point ENTRY and THREADS in a group, from
 # the files SPIRV, FATBIN, WGSL with its FACTS, and DXIL.<build>.dxil for each of BUILDS. Any of those may be unset.
+# The kernel SPIRV_OWNER holds the SPIR-V, which VARIANT specialises.
 set(text "#include \"runtime/kernel.hpp\"\nnamespace zlane::kernels {\n")
+
+function(read_bytes result path)
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  set(${result} "${bytes}" PARENT_SCOPE)
+endfunction()
 
 # Defines an array with a file's bytes, unless there is one with the same, and sets `result` to its name.
 function(embed result path)
@@ -8,13 +15,23 @@ function(embed result path)
   set(${result} ${NAME}_${hash} PARENT_SCOPE)
   if(NOT embedded_${hash})
     set(embedded_${hash} TRUE PARENT_SCOPE)
-    file(READ ${path} bytes HEX)
-    string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+    read_bytes(bytes ${path})
     set(text "${text}alignas(16) static constexpr std::uint8_t ${NAME}_${hash}[] = {${bytes}};\n" PARENT_SCOPE)
   endif()
 endfunction()
 
-foreach(image SPIRV FATBIN WGSL)
+set(SPIRV_span "{}")
+if(SPIRV)
+  file(SIZE ${SPIRV} size)
+  set(SPIRV_span ${SPIRV_OWNER}_spirv)
+  set(definition)
+  if(SPIRV_OWNER STREQUAL NAME)
+    read_bytes(bytes ${SPIRV})
+    set(definition " = {${bytes}}")
+  endif()
+  string(APPEND text "alignas(16) extern const std::uint8_t ${SPIRV_span}[${size}]${definition};\n")
+endif()
+foreach(image FATBIN WGSL)
   set(${image}_span "{}")
   if(${image})
     embed(${image}_span ${${image}})
@@ -38,5 +55,5 @@ if(DXIL)
   string(APPEND text "static constexpr std::span<const std::uint8_t> ${dxil_spans}[] = {${arrays}};\n")
 endif()
 string(APPEND text "extern const detail::Kernel ${NAME}{\"${NAME}\", \"${ENTRY}\", ${THREADS}, "
-                   "${SPIRV_span}, ${FATBIN_span}, {${lowered}}, ${dxil_spans}};\n}\n")
+                   "${SPIRV_span}, ${FATBIN_span}, {${lowered}}, ${dxil_spans}, {${VARIANT}}};\n}\n")
 file(WRITE ${OUTPUT} "${text}")

@@ -1,13 +1,17 @@
-# zlane_kernel(FILE THREADS n [VARIANT name MACROS MACRO=VALUE...] [SETS name...])
+# zlane_kernel(FILE THREADS n [VARIANT name MACROS MACRO=VALUE... [CONSTANTS NAME=NUMBER...]] [SETS name...])
 #   Compiles a kernel for each GPU backend, and embeds it as zlane::kernels::<file name>, or <file name>_<variant>.
 #   THREADS is its group's size, which the simulator's build checks against the source. A set is what one call
 #   of `prepare` builds, and is zlane::kernels::sets::<name>.
+#   Up to two CONSTANTS are macros too, except on Vulkan. There they are specialisation constants, and variants
+#   that differ only in them share one module.
 # zlane_link_kernels(TARGET)
 #   Adds them all to a target, with the header kernel_list.hpp, which declares the kernels and the sets.
 set(ZLANE_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels)
+file(MAKE_DIRECTORY ${ZLANE_KERNEL_DIR}/vulkan)
 
+# Further arguments go to glslang.
 function(zlane_compile_spirv name source output)
-  set(unit ${ZLANE_KERNEL_DIR}/${name}.comp)
+  cmake_path(REPLACE_EXTENSION output comp OUTPUT_VARIABLE unit)
   file(CONFIGURE OUTPUT ${unit} CONTENT [[
 #version 460
 #extension GL_GOOGLE_include_directive : require
@@ -18,7 +22,7 @@ ${source}
   add_custom_command(
     OUTPUT ${output}
     COMMAND ${ZLANE_GLSLANG} --quiet --target-env vulkan1.2 -I${PROJECT_SOURCE_DIR}/src --depfile ${output}.d
-            -o ${output} ${unit}
+            ${ARGN} -o ${output} ${unit}
     DEPENDS ${unit}
     DEPFILE ${output}.d
     COMMENT "Compiling ${name} to SPIR-V"
@@ -89,25 +93,54 @@ function(zlane_list_d3d12_builds target)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
+# Compiles a kernel for Vulkan, without names, unless an earlier one has the same source. `owner` gets the name
+# of the first that has.
+function(zlane_compile_for_vulkan name source constants owner)
+  set(id 4)  # Kernel::variant has the values.
+  foreach(constant IN LISTS constants)
+    string(REGEX REPLACE "=.*" "" constant ${constant})
+    string(PREPEND source "layout(constant_id = ${id}) const uint ${constant} = 0;\n")
+    math(EXPR id "${id} + 1")
+  endforeach()
+  string(MD5 key "${source}")
+  get_property(first GLOBAL PROPERTY ZLANE_SPIRV_OWNER_${key})
+  if(NOT first)
+    set(first ${name})
+    set_property(GLOBAL PROPERTY ZLANE_SPIRV_OWNER_${key} ${name})
+    zlane_compile_spirv(${name} "${source}" ${ZLANE_KERNEL_DIR}/vulkan/${name}.spv -g0)
+  endif()
+  set(${owner} ${first} PARENT_SCOPE)
+endfunction()
+
+# Puts a #define before `text` for each further argument, which is MACRO=VALUE.
+function(zlane_define_macros text)
+  foreach(macro IN LISTS ARGN)
+    string(REPLACE "=" " " macro ${macro})
+    string(PREPEND ${text} "#define ${macro}\n")
+  endforeach()
+  set(${text} "${${text}}" PARENT_SCOPE)
+endfunction()
+
 function(zlane_kernel file)
-  cmake_parse_arguments(PARSE_ARGV 1 kernel "" "THREADS;VARIANT" "MACROS;SETS")
+  cmake_parse_arguments(PARSE_ARGV 1 kernel "" "THREADS;VARIANT" "MACROS;CONSTANTS;SETS")
   cmake_path(GET file STEM entry)
   string(JOIN _ name ${entry} ${kernel_VARIANT})
   set(source "#include \"${file}\"")
-  foreach(macro IN LISTS kernel_MACROS)
-    string(REPLACE "=" " " macro ${macro})
-    string(PREPEND source "#define ${macro}\n")
-  endforeach()
+  zlane_define_macros(source ${kernel_MACROS})
 
   set(stem ${ZLANE_KERNEL_DIR}/${name})
   set(images)
   set(inputs)
-  if(ZLANE_WITH_VULKAN OR ZLANE_WITH_WEBGPU OR ZLANE_WITH_D3D12)
-    zlane_compile_spirv(${name} "${source}" ${stem}.spv)
-  endif()
   if(ZLANE_WITH_VULKAN)
-    list(APPEND images -DSPIRV=${stem}.spv)
-    list(APPEND inputs ${stem}.spv)
+    zlane_compile_for_vulkan(${name} "${source}" "${kernel_CONSTANTS}" owner)
+    list(TRANSFORM kernel_CONSTANTS REPLACE ".*=" "" OUTPUT_VARIABLE values)
+    list(JOIN values , values)
+    list(APPEND images -DSPIRV=${ZLANE_KERNEL_DIR}/vulkan/${owner}.spv -DSPIRV_OWNER=${owner} -DVARIANT=${values})
+    list(APPEND inputs ${ZLANE_KERNEL_DIR}/vulkan/${owner}.spv)
+  endif()
+  zlane_define_macros(source ${kernel_CONSTANTS})
+  if(ZLANE_WITH_WEBGPU OR ZLANE_WITH_D3D12)  # The lowering needs the names.
+    zlane_compile_spirv(${name} "${source}" ${stem}.spv)
   endif()
   if(ZLANE_WITH_WEBGPU)
     zlane_compile_wgsl(${name} ${stem})

@@ -12,7 +12,7 @@ unpack_from_debian "$prefix" "$suite" spirv-cross libc6 libstdc++6 libgcc-s1
 libraries=$prefix/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 loader=$(echo "$libraries"/ld-linux*)
 mkdir -p build/metal
-kernels=(build/dev/kernels/*.spv)
+kernels=(build/dev/kernels/vulkan/*.spv)
 failed=0
 for kernel in "${kernels[@]}"; do
   name=$(basename "$kernel" .spv)

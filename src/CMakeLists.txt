@@ -117,14 +117,17 @@ target_compile_definitions(zlane-objects PRIVATE
 set_target_properties(zlane-objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 # The standard headers take most of the time to compile and lint a file, so each part is compiled as one.
+# A linker takes whole objects, with the kernels that they name. So each primitive is a part, and so is the
+# scan's recorder, which the sort and the decoder call with kernels of their choice.
 if(NOT CMAKE_UNITY_BUILD)
   set_target_properties(zlane-objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources zlane-objects SOURCES)
   foreach(source IN LISTS sources)
-    if(source MATCHES "^backends/(cuda|vulkan|webgpu|d3d12)/" OR source MATCHES "^([a-z]+)/")
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    if(source MATCHES "^(primitives/)?([a-z]+)/")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_2})
     endif()
   endforeach()
+  set_source_files_properties(primitives/scan/recorder.cpp PROPERTIES UNITY_GROUP common)
 endif()
 
 add_library(zlane $<TARGET_OBJECTS:zlane-objects>)

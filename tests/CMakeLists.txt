@@ -14,8 +14,10 @@ add_executable(zlane-tests
   primitives/chain_test.cpp
   primitives/compact_test.cpp
   primitives/fill_test.cpp
+  primitives/indirect_test.cpp
   primitives/large_test.cpp
   primitives/odd_device_test.cpp
+  primitives/runs_test.cpp
   primitives/scan_test.cpp
   primitives/sort_test.cpp
   runtime/device_test.cpp

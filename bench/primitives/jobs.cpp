@@ -1,5 +1,6 @@
 #include "primitives/jobs.hpp"
 
+#include <bit>
 #include <cstring>
 #include <numeric>
 #include <random>
@@ -47,30 +48,110 @@ void sort_on_threads(std::span<T> values, unsigned threads) {
     }
 }
 
-void prepare_pairs(Job& job, unsigned threads) {
-    job.extra.resize(4 * job.count);
-    std::iota(view<u32>(job.extra).begin(), view<u32>(job.extra).end(), 0U);
+/// Turns random bits into floats that every sort orders alike: no NaN, and no negative zero.
+template <class Bits>
+void make_plain_floats(std::span<Bits> floats, Bits infinity) {
+    constexpr auto sign = Bits(Bits{1} << (8 * sizeof(Bits) - 1));
+    for (Bits& bits : floats)
+        bits = bits == sign ? 0 : (bits & infinity) == infinity ? Bits(bits ^ sign >> 1) : bits;
+}
+
+std::vector<u32> offsets_of(const Recipe& recipe, u64 count) {
+    std::mt19937 random(1);
+    std::vector<u32> offsets{0};
+    while (offsets.back() < count) {
+        const u32 most = recipe.length >> random() % u32(std::bit_width(recipe.length));
+        const u64 length = recipe.segments ? most - random() % ((most + 1) / 2) : recipe.length;
+        offsets.push_back(u32(std::min(offsets.back() + length, count)));
+    }
+    return offsets;
+}
+
+/// For keys of up to 32 bits, which fit one number with their index.
+template <class Bits>
+void prepare_sort(Job& job, unsigned threads) {
+    const Recipe& recipe = job.recipe;
+    const auto keys = view<Bits>(job.inputs[0]);
+    const bool is_float = recipe.type == Type::f32 || recipe.type == Type::f16;
+    constexpr auto sign = Bits(Bits{1} << (8 * sizeof(Bits) - 1));
     std::vector<u64> pairs(job.count);
-    for (u64 i = 0; i < job.count; ++i) pairs[i] = u64{view<u32>(job.input)[i]} << 32 | i;
-    sort_on_threads<u64>(pairs, threads);
-    job.expected_values.resize(4 * job.count);
-    for (u64 i = 0; i < job.count; ++i) {
-        view<u32>(job.expected)[i] = static_cast<u32>(pairs[i] >> 32);
-        view<u32>(job.expected_values)[i] = static_cast<u32>(pairs[i]);
+    for (u64 i = 0; i < job.count; ++i)
+        pairs[i] = u64{Bits(!is_float ? keys[i] : keys[i] >= sign ? ~keys[i] : keys[i] | sign)} << 32 | i;
+    if (recipe.length == 0) {
+        sort_on_threads<u64>(pairs, threads);
+    } else {
+        const std::vector<u32> offsets = offsets_of(recipe, job.count);
+        job.inputs[2].resize(4 * offsets.size());
+        std::ranges::copy(offsets, view<u32>(job.inputs[2]).begin());
+        on_threads(threads, [&](u64 thread) {
+            for (u64 i = job.segment_count() * thread / threads;
+                 i < job.segment_count() * (thread + 1) / threads; ++i)
+                std::sort(pairs.data() + offsets[i], pairs.data() + offsets[i + 1]);
+        });
+    }
+    if (recipe.payload != Payload::none) {
+        job.inputs[1].resize(4 * job.count);
+        std::iota(view<u32>(job.inputs[1]).begin(), view<u32>(job.inputs[1]).end(), 0U);
+        job.expected[1].resize(4 * job.count);
+    }
+    on_threads(threads, [&](u64 thread) {
+        for (u64 i = job.count * thread / threads; i < job.count * (thread + 1) / threads; ++i) {
+            view<Bits>(job.expected[0])[i] = keys[u32(pairs[i])];
+            if (recipe.payload != Payload::none) view<u32>(job.expected[1])[i] = u32(pairs[i]);
+        }
+    });
+}
+
+/// Sums are of u32, and maxima of f32. A reduction's result is the last of the scan's.
+void prepare_scan(Job& job) {
+    const auto words = view<u32>(job.expected[0]);
+    const auto floats = view<float>(job.expected[0]);
+    if (job.recipe.op == Operator::sum) std::inclusive_scan(words.begin(), words.end(), words.begin());
+    if (job.recipe.op == Operator::max)
+        std::inclusive_scan(floats.begin(), floats.end(), floats.begin(), std::ranges::max);
+    if (job.recipe.primitive == Primitive::reduce)
+        job.expected[0] = Data(job.expected[0].end() - 4, job.expected[0].end());
+}
+
+void expect_count(Job& job, u64 count) {
+    job.expected[3].resize(4);
+    view<u32>(job.expected[3])[0] = u32(count);
+}
+
+/// Half of the items are kept.
+void prepare_compaction(Job& job, unsigned threads) {
+    const Data chances = job.inputs[0];
+    const auto is_kept = [&](u64 i) { return chances[4 * i] & 1U; };
+    Data& flags = job.inputs[3];
+    flags.resize(job.recipe.bit_flags ? (job.count + 7) / 8 : job.count);
+    for (u64 i = 0; i < job.count; ++i)
+        flags[job.recipe.bit_flags ? i / 8 : i] |=
+            std::uint8_t(is_kept(i) << (job.recipe.bit_flags ? i % 8 : 0));
+    for (std::size_t array = 0; array < job.recipe.item_bytes.size(); ++array) {
+        const u64 bytes = job.recipe.item_bytes[array];
+        if (bytes == 0) break;
+        job.inputs[array] = random_bytes(job.count * bytes, array == 1, threads);
+        job.expected[array].resize(job.count * bytes);
+        u64 kept = 0;
+        for (u64 i = 0; i < job.count; kept += is_kept(i++))
+            std::memcpy(&job.expected[array][kept * bytes], &job.inputs[array][i * bytes], bytes);
+        job.expected[array].resize(kept * bytes);
+        expect_count(job, kept);
     }
 }
 
-void prepare_compaction(Job& job) {
-    job.extra.resize(job.count);
-    u32 kept = 0;
-    for (u64 i = 0; i < job.count; ++i) {
-        job.extra[i] = job.input[4 * i] & 1;
-        view<u32>(job.expected)[kept] = view<u32>(job.input)[i];
-        kept += job.extra[i];
+/// The keys count up, each time with a chance of one in the mean length.
+void prepare_runs(Job& job) {
+    std::vector<u32> lengths;
+    for (u32& key : view<u32>(job.inputs[0])) {
+        if (lengths.empty() || key % job.recipe.length == 0) lengths.push_back(0);
+        key = u32(lengths.size());
+        ++lengths.back();
     }
-    job.expected.resize(4 * u64{kept});
-    job.expected_values.resize(4);
-    view<u32>(job.expected_values)[0] = kept;
+    for (const std::size_t output : {0U, 1U}) job.expected[output].resize(4 * lengths.size());
+    std::iota(view<u32>(job.expected[0]).begin(), view<u32>(job.expected[0]).end(), 1U);
+    std::ranges::copy(lengths, view<u32>(job.expected[1]).begin());
+    expect_count(job, lengths.size());
 }
 
 /// Shuffles the expected output into the input, by the definition.
@@ -80,12 +161,12 @@ void prepare_unshuffle(Job& job, unsigned threads) {
     const bool by_bits = job.recipe.shuffle == Shuffle::bits;
     const u64 elements = item_bytes / width / (by_bits ? 8 : 1) * (by_bits ? 8 : 1);
     on_threads(threads, [&](u64 thread) {
-        for (u64 start = thread * item_bytes; start < job.input.size(); start += threads * item_bytes) {
-            std::uint8_t* shuffled = &job.input[start];
+        for (u64 start = thread * item_bytes; start < job.inputs[0].size(); start += threads * item_bytes) {
+            std::uint8_t* shuffled = &job.inputs[0][start];
             std::fill_n(shuffled, elements * width, 0);
             for (u64 byte = 0; byte < width; ++byte) {
                 for (u64 element = 0; element < elements; ++element) {
-                    const unsigned value = job.expected[start + element * width + byte];
+                    const unsigned value = job.expected[0][start + element * width + byte];
                     if (!by_bits) shuffled[byte * elements + element] = std::uint8_t(value);
                     for (u64 bit = 0; by_bits && bit < 8; ++bit) {
                         shuffled[((byte * 8 + bit) * elements + element) / 8] |=
@@ -109,47 +190,43 @@ void compare(const Device& device, const Buffer& buffer, const Data& expected) {
 
 }  // namespace
 
-Job::Job(const Recipe& what, u64 elements, unsigned threads)
-    : recipe(what),
-      count(elements),
-      input(random_bytes(count * size_of(recipe.type), recipe.skewed, threads)),
-      expected(input) {
-    const auto words = view<u32>(expected);
-    if (recipe.primitive == Primitive::scan) {
-        std::inclusive_scan(words.begin(), words.end(), words.begin());
+Job::Job(const Recipe& what, u64 elements, unsigned threads) : recipe(what), count(elements) {
+    inputs[0] = random_bytes(count * size_of(recipe.type), recipe.skewed, threads);
+    if (recipe.type == Type::f32) make_plain_floats(view<u32>(inputs[0]), 0x7F80'0000U);
+    if (recipe.type == Type::f16) make_plain_floats(view<std::uint16_t>(inputs[0]), std::uint16_t{0x7C00});
+    expected[0] = inputs[0];
+    if (recipe.primitive == Primitive::scan || recipe.primitive == Primitive::reduce) {
+        prepare_scan(*this);
     } else if (recipe.primitive == Primitive::fill) {
-        std::fill(expected.begin(), expected.end(), fill_byte);
+        std::ranges::fill(expected[0], fill_byte);
     } else if (recipe.primitive == Primitive::compact) {
-        prepare_compaction(*this);
+        prepare_compaction(*this, threads);
+    } else if (recipe.primitive == Primitive::runs) {
+        prepare_runs(*this);
     } else if (recipe.primitive == Primitive::unshuffle) {
         prepare_unshuffle(*this, threads);
-    } else if (recipe.values) {
-        prepare_pairs(*this, threads);
     } else if (recipe.type == Type::u64) {
-        sort_on_threads(view<u64>(expected), threads);
+        sort_on_threads(view<u64>(expected[0]), threads);
     } else {
-        sort_on_threads(words, threads);
+        (size_of(recipe.type) == 2 ? prepare_sort<std::uint16_t> : prepare_sort<u32>)(*this, threads);
     }
 }
 
-DeviceJob::DeviceJob(const Device& owner, const Job& source)
-    : device(owner),
-      job(source),
-      input(must(device.upload(job.input))),
-      extra(must(device.upload(job.extra))),
-      output(must(device.allocate(job.input.size()))),
-      extra_output(must(device.allocate(job.expected_values.size()))) {}
-
-void DeviceJob::poison() const {
-    for (const Buffer* buffer : {&output, &extra_output})
-        must(fill(device, {*buffer, 0xA7, 1, 0, buffer->size()}));
+DeviceJob::DeviceJob(const Device& owner, const Job& source) : device(owner), job(source) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        inputs[i] = must(device.upload(job.inputs[i]));
+        outputs[i] = must(device.allocate(job.expected[i].size()));
+    }
 }
 
-void DeviceJob::verify_copy() const { compare(device, output, job.input); }
+void DeviceJob::poison() const {
+    for (const Buffer& buffer : outputs) must(fill(device, {buffer, 0xA7, 1, 0, buffer.size()}));
+}
+
+void DeviceJob::verify_copy() const { compare(device, outputs[0], job.inputs[0]); }
 
 void DeviceJob::verify() const {
-    compare(device, output, job.expected);
-    compare(device, extra_output, job.expected_values);
+    for (std::size_t i = 0; i < outputs.size(); ++i) compare(device, outputs[i], job.expected[i]);
 }
 
 }  // namespace zlane::bench

@@ -19,10 +19,10 @@ Measurement measure_unshuffle(const DeviceJob& arrays, const Options& options) {
     const Job& job = arrays.job;
     const std::uint64_t size = shuffled_item_bytes(job);
     std::vector<ShuffledItem> items;
-    for (std::uint64_t at = 0; at < job.input.size(); at += size)
-        items.push_back({arrays.input.address() + at, arrays.output.address() + at, size});
+    for (std::uint64_t at = 0; at < job.inputs[0].size(); at += size)
+        items.push_back({arrays.inputs[0].address() + at, arrays.outputs[0].address() + at, size});
     const Buffer table = must(arrays.device.upload(items));
-    const Extents extents{{arrays.input}, {arrays.output}};
+    const Extents extents{{arrays.inputs[0]}, {arrays.outputs[0]}};
     const Unshuffle operation{table.address(),          items.size(), job.recipe.shuffle,
                               job.recipe.element_bytes, size,         &extents};
     Measurement measurement = time_commands(
@@ -32,35 +32,64 @@ Measurement measure_unshuffle(const DeviceJob& arrays, const Options& options) {
     return measurement;
 }
 
+Compact compaction_of(const DeviceJob& arrays) {
+    const Recipe& recipe = arrays.job.recipe;
+    Compact operation{arrays.inputs[3].address(),
+                      1,
+                      arrays.inputs[0].address(),
+                      recipe.item_bytes[0],
+                      false,
+                      arrays.outputs[0].address(),
+                      arrays.job.count,
+                      arrays.outputs[3].address(),
+                      recipe.bit_flags};
+    for (std::size_t i = 1; i < recipe.item_bytes.size() && recipe.item_bytes[i] != 0; ++i)
+        operation.more.push_back(
+            {arrays.inputs[i].address(), recipe.item_bytes[i], false, arrays.outputs[i].address()});
+    return operation;
+}
+
+Sort sort_of(const DeviceJob& arrays) {
+    const Recipe& recipe = arrays.job.recipe;
+    Sort operation{recipe.type, arrays.inputs[0].address(), arrays.outputs[0].address(), arrays.job.count};
+    operation.options = {.algorithm = SortAlgorithm(recipe.algorithm),
+                         .float_order = recipe.float_order,
+                         .row_length = recipe.segments ? 0 : recipe.length};
+    if (recipe.segments) operation.segments = {arrays.inputs[2].address(), arrays.job.segment_count()};
+    if (recipe.payload == Payload::none) return operation;
+    operation.indices = recipe.payload == Payload::indices;
+    operation.value_bytes = 4;
+    operation.values = operation.indices ? 0 : arrays.inputs[1].address();
+    operation.sorted_values = arrays.outputs[1].address();
+    return operation;
+}
+
 }  // namespace
 
 Measurement run_zlane(const DeviceJob& arrays, const Options& options) {
     const Recipe& recipe = arrays.job.recipe;
-    const Address input = arrays.input.address();
-    const Address output = arrays.output.address();
+    const Address input = arrays.inputs[0].address();
+    const Span output = arrays.outputs[0];
     const std::uint64_t count = arrays.job.count;
-    if (recipe.primitive == Primitive::scan) {
-        return measure(arrays, options,
-                       Scan{recipe.type, input, output, count, 0, {false, ScanAlgorithm(recipe.algorithm)}},
-                       scan);
+    switch (recipe.primitive) {
+        case Primitive::scan: {
+            const ScanOptions how{false, ScanAlgorithm(recipe.algorithm), recipe.op};
+            return measure(arrays, options, Scan{recipe.type, input, output.address, count, 0, how}, scan);
+        }
+        case Primitive::reduce:
+            return measure(arrays, options, Reduce{recipe.type, input, output.address, count, recipe.op},
+                           reduce);
+        case Primitive::compact: return measure(arrays, options, compaction_of(arrays), compact);
+        case Primitive::runs:
+            return measure(arrays, options,
+                           Runs{recipe.type, input, count, output.address, 0, arrays.outputs[1].address(),
+                                arrays.outputs[3].address()},
+                           runs);
+        case Primitive::fill:
+            return measure(arrays, options, Fill{output, fill_byte, 1, 0, output.size}, fill);
+        case Primitive::unshuffle: return measure_unshuffle(arrays, options);
+        default: return measure(arrays, options, sort_of(arrays), sort);
     }
-    if (recipe.primitive == Primitive::compact) {
-        const Compact operation{arrays.extra.address(),       1, input, 4, false, output, count,
-                                arrays.extra_output.address()};
-        return measure(arrays, options, operation, compact);
-    }
-    if (recipe.primitive == Primitive::fill) {
-        return measure(arrays, options, Fill{arrays.output, fill_byte, 1, 0, arrays.output.size()}, fill);
-    }
-    if (recipe.primitive == Primitive::unshuffle) return measure_unshuffle(arrays, options);
-    Sort operation{recipe.type, input, output, count};
-    operation.options.algorithm = SortAlgorithm(recipe.algorithm);
-    if (recipe.values) {
-        operation.value_bytes = 4;
-        operation.values = arrays.extra.address();
-        operation.sorted_values = arrays.extra_output.address();
-    }
-    return measure(arrays, options, operation, sort);
 }
 
 }  // namespace zlane::bench

@@ -12,17 +12,37 @@ constexpr Recipe unshuffling(const char* name, Shuffle shuffle, std::uint32_t el
         .name = name, .primitive = Primitive::unshuffle, .shuffle = shuffle, .element_bytes = element_bytes};
 }
 
-constexpr std::array<Recipe, 17> recipes{{
+constexpr auto recipes = std::to_array<Recipe>({
     {"scan", Primitive::scan},
-    {"scan-reduce", Primitive::scan, Type::u32, false, false, unsigned(ScanAlgorithm::reduce_then_scan)},
-    {"scan-levels", Primitive::scan, Type::u32, false, false, unsigned(ScanAlgorithm::multi_level)},
+    {.name = "scan-reduce",
+     .primitive = Primitive::scan,
+     .algorithm = unsigned(ScanAlgorithm::reduce_then_scan)},
+    {.name = "scan-levels", .primitive = Primitive::scan, .algorithm = unsigned(ScanAlgorithm::multi_level)},
+    {"scan-max", Primitive::scan, Type::f32, Operator::max},
+    {"reduce", Primitive::reduce},
+    {"reduce-max", Primitive::reduce, Type::f32, Operator::max},
     {"sort", Primitive::sort},
-    {"sort-one-sweep", Primitive::sort, Type::u32, false, false, unsigned(SortAlgorithm::one_sweep)},
-    {"sort-no-wait", Primitive::sort, Type::u32, false, false, unsigned(SortAlgorithm::count_then_scatter)},
-    {"sort-skewed", Primitive::sort, Type::u32, false, true},
-    {"sort-pairs", Primitive::sort, Type::u32, true},
+    {.name = "sort-one-sweep", .primitive = Primitive::sort, .algorithm = unsigned(SortAlgorithm::one_sweep)},
+    {.name = "sort-no-wait",
+     .primitive = Primitive::sort,
+     .algorithm = unsigned(SortAlgorithm::count_then_scatter)},
+    {.name = "sort-skewed", .primitive = Primitive::sort, .skewed = true},
+    {.name = "sort-pairs", .primitive = Primitive::sort, .payload = Payload::values},
+    {.name = "argsort", .primitive = Primitive::sort, .payload = Payload::indices},
     {"sort-u64", Primitive::sort, Type::u64},
+    {"sort-f16", Primitive::sort, Type::f16},
+    {.name = "sort-numpy", .primitive = Primitive::sort, .type = Type::f32, .float_order = FloatOrder::numpy},
+    {.name = "sort-rows-16", .primitive = Primitive::sort, .length = 16},
+    {.name = "sort-rows-256", .primitive = Primitive::sort, .length = 256},
+    {.name = "sort-rows-4k", .primitive = Primitive::sort, .length = 4096},
+    {.name = "sort-rows-64k", .primitive = Primitive::sort, .length = 65536},
+    {.name = "sort-segments", .primitive = Primitive::sort, .length = 16384, .segments = true},
     {"compact", Primitive::compact},
+    {.name = "compact-three", .primitive = Primitive::compact, .item_bytes = {4, 4, 8}},
+    {.name = "compact-12", .primitive = Primitive::compact, .item_bytes = {12}},
+    {.name = "compact-bits", .primitive = Primitive::compact, .bit_flags = true},
+    {.name = "runs-4", .primitive = Primitive::runs, .length = 4},
+    {.name = "runs-1k", .primitive = Primitive::runs, .length = 1024},
     {"fill", Primitive::fill},
     unshuffling("unshuffle-bytes-2", Shuffle::bytes, 2),
     unshuffling("unshuffle-bytes-4", Shuffle::bytes, 4),
@@ -30,7 +50,7 @@ constexpr std::array<Recipe, 17> recipes{{
     unshuffling("unshuffle-bits-2", Shuffle::bits, 2),
     unshuffling("unshuffle-bits-4", Shuffle::bits, 4),
     unshuffling("unshuffle-bits-8", Shuffle::bits, 8),
-}};
+});
 
 using Entry = Contender<DeviceJob>;
 
@@ -52,8 +72,8 @@ void run_primitives_suite(const Options& options, const std::vector<Device>& dev
     for (const Recipe* recipe : chosen(recipes, options)) {
         for (const unsigned log : options.sizes) {
             const Job job(*recipe, std::uint64_t{1} << log, options.threads);
-            Row row{std::string(recipe->name) + " 2^" + std::to_string(log), job.count, job.input.size(),
-                    job.expected.size()};
+            Row row{std::string(recipe->name) + " 2^" + std::to_string(log), job.count, job.inputs[0].size(),
+                    job.expected[0].size()};
             for (const Entry& contender : contenders)
                 row.measurements.push_back(contender.measure(job, options));
             add_row(report, std::move(row));

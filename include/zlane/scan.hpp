@@ -1,4 +1,4 @@
-// Prefix sums.
+// Prefix sums, minima and maxima.
 #pragma once
 
 #include "zlane/commands.hpp"
@@ -19,21 +19,25 @@ enum class ScanAlgorithm {
 };
 
 struct ScanOptions {
-    bool exclusive = false;  ///< Each sum leaves out its own element, so the first is 0.
+    bool exclusive = false;  ///< Each result leaves out its own element, so the first is that of none.
     ScanAlgorithm algorithm = ScanAlgorithm::automatic;
+    Operator op = Operator::sum;
 };
 
-/// Addresses are aligned to an element, and fastest at multiples of 16. Integer sums wrap.
+/// Addresses are aligned to an element, and fastest at multiples of 16.
+///
+/// Floats are added in a tree, so each sum is rounded in its own way. The sums of positive values can
+/// therefore step down by a rounding error, most of all between tiles. A scan by maximum mends that.
 struct Scan {
-    Type type = Type::u32;  ///< Any but `f64`.
+    Type type = Type::u32;  ///< Of 32 or 64 bits. There are no sums of `f64`.
     Address input = 0;
     Address output = 0;  ///< The input itself, or apart from it.
     Count count{};
-    Address total = 0;  ///< If given, receives the sum of all the elements: 0 if there are none.
+    Address total = 0;  ///< If given, receives the result for all the elements.
     ScanOptions options{};
 };
 
-/// Builds the pipelines for scans of this type now, so that the first `scan` does not.
+/// Builds the pipelines for scans of this type and operator now, so that the first `scan` does not.
 ZLANE_API Status prepare(const Device& device, const Scan& scan);
 
 /// Depends on the type, `count.maximum` and the options alone, and never falls as the maximum grows.
@@ -45,7 +49,7 @@ ZLANE_API Status scan(Commands& commands, const Scan& scan, Span scratch);
 /// Scans device memory now, with scratch of its own.
 ZLANE_API Status scan(const Device& device, const Scan& scan);
 
-/// Replaces host values with their sums.
+/// Replaces host values with their scan.
 ZLANE_API Status scan(const Device& device, Type type, WritableBytes values, const ScanOptions& options = {});
 
 template <class Range, class Element = detail::ElementOf<Range>>

@@ -18,14 +18,26 @@ enum class SortAlgorithm {
     count_then_scatter,
 };
 
-/// Floats sort in IEEE 754's total order: NaN with the sign bit, -inf, ..., -0.0, +0.0, ..., +inf, other NaN.
 struct SortOptions {
     bool descending = false;  ///< Equal keys keep their order in either direction.
     /// Only these bits of a key count. They are taken from its unsigned form of the same order: a signed key
     /// has its sign bit flipped, and a negative float all its bits.
     std::uint32_t begin_bit = 0;
     std::optional<std::uint32_t> end_bit{};  ///< The key's width, if absent.
-    SortAlgorithm algorithm = SortAlgorithm::automatic;
+    SortAlgorithm algorithm =
+        SortAlgorithm::automatic;                ///< Rows and segments never wait, whatever this says.
+    FloatOrder float_order = FloatOrder::total;  ///< With `numpy`, all of a float's bits count.
+    /// Unless it is 0, each row of so many keys is sorted by itself. The last may be shorter.
+    std::uint64_t row_length = 0;
+};
+
+/// Ranges of the keys, each of which is sorted by itself. Keys outside them are not written.
+struct Segments {
+    /// 32-bit words on the device, one more than the count: segment `i` is from key `offsets[i]` up to key
+    /// `offsets[i + 1]`. One past the keys' count is taken as that count. If any is below the one before it,
+    /// nothing is written but `count.clamped`, which is set.
+    Address offsets = 0;
+    Count count{};
 };
 
 /// Addresses are aligned to an element. Each output is its input, or apart from all the other arrays; an
@@ -39,9 +51,13 @@ struct Sort {
     Address values = 0;
     Address sorted_values = 0;
     SortOptions options{};
+    /// An argsort: each key's value is its index, in its row or segment if it has one. `values` stays 0.
+    bool indices = false;
+    std::optional<Segments> segments{};  ///< Instead of `options.row_length`.
 };
 
-/// Builds the pipelines for keys and values of these sizes now, so that the first `sort` does not.
+/// Builds the pipelines now, so that the first `sort` does not. They depend on the sizes of keys and values,
+/// and on whether there are indices, rows or segments, and floats in NumPy's order.
 ZLANE_API Status prepare(const Device& device, const Sort& sort);
 
 /// About one more copy of the keys and values.
@@ -67,6 +83,16 @@ template <class Keys, class Values, class Key = detail::ElementOf<Keys>,
           class Value = detail::ElementOf<Values>>
 Status sort(const Device& device, Keys&& keys, Values&& values, const SortOptions& options = {}) {
     return sort(device, type_of<Key>(), keys, sizeof(Value), values, options);
+}
+
+/// The indices that put host keys in order.
+ZLANE_API Result<std::vector<std::uint32_t>> argsort(const Device& device, Type key_type, Bytes keys,
+                                                     const SortOptions& options = {});
+
+template <class Keys, class Key = std::remove_const_t<detail::ElementOf<Keys>>>
+Result<std::vector<std::uint32_t>> argsort(const Device& device, Keys&& keys,
+                                           const SortOptions& options = {}) {
+    return argsort(device, type_of<Key>(), keys, options);
 }
 
 }  // namespace zlane

@@ -140,7 +140,11 @@ void bind_arrays(nb::module_& module) {
         .def_prop_ro("writable", [](const Tensor& self) { return !self.has(flag_read_only); })
         .def_prop_ro("copied", [](const Tensor& self) { return self.has(flag_is_copied); })
         .def_prop_ro("contiguous", [](const Tensor& self) { return is_contiguous(self.fields()); })
-        .def_prop_ro("ndim", [](const Tensor& self) { return self.fields().ndim; })
+        .def_prop_ro("shape",
+                     [](const Tensor& self) {
+                         const nb::dlpack::dltensor& tensor = self.fields();
+                         return std::vector(tensor.shape, tensor.shape + tensor.ndim);
+                     })
         .def_prop_ro("dtype",
                      [](const Tensor& self) {
                          const nb::dlpack::dtype type = self.fields().dtype;

@@ -1,4 +1,4 @@
-"""Zstandard decoding on any GPU, with scan, sort and compaction.
+"""Zstandard decoding on any GPU, with scans, reductions, sorts and compaction.
 
     tensor = torch.from_dlpack(zlane.decompress(pathlib.Path("weights.zst")))
 
@@ -14,7 +14,8 @@ from ._dictionary import Dictionary
 from ._errors import DecodeError, DeviceError, Status
 from ._file import Reader, open
 from ._frames import Frame, frames
-from ._primitives import compact, scan, sort
+from ._primitives import compact, reduce, scan
+from ._sorting import argsort, sort, unique
 
 __version__ = _native.version()
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Frame",
     "Reader",
     "Status",
+    "argsort",
     "bfloat16",
     "compact",
     "decompress",
@@ -35,6 +37,8 @@ __all__ = [
     "empty_cache",
     "frames",
     "open",
+    "reduce",
     "scan",
     "sort",
+    "unique",
 ]

@@ -144,6 +144,22 @@ class Array:
             open_device(self.device).native.download(wrap_numpy(host)._span, self._span)
         return host
 
+    def item(self) -> Any:
+        """The only element, as a Python number."""
+        if self.size != 1:
+            raise ValueError(f"{self!r} does not have exactly one element")
+        return self.numpy().item()
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __bool__(self) -> bool:
+        """As of a sequence, or without dimensions as of a number."""
+        return bool(len(self) if self._shape else self.item())
+
     def tobytes(self) -> bytes:
         return self.numpy().tobytes()
 

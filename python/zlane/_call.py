@@ -48,22 +48,29 @@ def location(name: str, value: ArrayLike) -> str | None:
     )
 
 
-def _check_layout(name: str, contiguous: bool, writable: bool, write: bool, ndim: int, flat: bool) -> None:
+def _check_layout(name: str, contiguous: bool, writable: bool, write: bool) -> None:
     if not contiguous:
         raise ValueError(f"{name} is strided, and must be contiguous in C order")
     if write and not writable:
         raise ValueError(f"{name} is read-only")
-    if flat and ndim != 1:
-        raise ValueError(f"{name} has {ndim} dimensions, and must have one")
 
 
 def borrow(
     name: str, value: ArrayLike, stream: int | None = None, *, write: bool = False, flat: bool = False
 ) -> Array:
-    """The caller's memory as a flat array. A producer on CUDA makes `stream` wait until it is ready."""
+    """The caller's memory as a flat array. With `flat`, it must be one already."""
+    array = borrow_shaped(name, value, stream, write=write)
+    if array.ndim == 1:
+        return array
+    if flat:
+        raise ValueError(f"{name} has {array.ndim} dimensions, and must have one")
+    return wrap(array._owner, array._span, array.dtype, array.device)
+
+
+def borrow_shaped(name: str, value: ArrayLike, stream: int | None = None, *, write: bool = False) -> Array:
+    """The caller's memory. A producer on CUDA makes `stream` wait until it is ready."""
     if isinstance(value, Array):
-        _check_layout(name, True, True, write, value.ndim, flat)
-        return value if value.ndim == 1 else value.reshape(-1)
+        return value
     if not isinstance(value, np.ndarray) and (device := location(name, value)):
         arguments = {} if device == CPU else {"stream": stream}
         try:
@@ -75,20 +82,21 @@ def borrow(
             raise ValueError(
                 f"{name} gave a copy of itself through DLPack, so the content would never reach it"
             )
-        _check_layout(name, tensor.contiguous, tensor.writable, write, tensor.ndim, flat)
+        _check_layout(name, tensor.contiguous, tensor.writable, write)
         code, bits, lanes = tensor.dtype
         if lanes != 1 or bits % 8:
             raise TypeError(f"{name} has packed elements ({lanes} of {bits} bits), which zlane does not take")
-        dtype = DLPACK_DTYPES.get((code, bits))
-        return wrap(tensor, tensor.span, np.dtype(f"V{bits // 8}") if dtype is None else dtype, device)
+        known = DLPACK_DTYPES.get((code, bits))
+        dtype = np.dtype(f"V{bits // 8}") if known is None else known
+        return wrap(tensor, tensor.span, dtype, device, tuple(tensor.shape))
     try:
         host = value if isinstance(value, np.ndarray) else np.asarray(memoryview(value))
     except TypeError:
         raise TypeError(f"{name} must be a buffer or a DLPack array, not {type(value).__name__}") from None
     if host.dtype.hasobject or host.dtype.itemsize == 0:
         raise TypeError(f"{name} has dtype {host.dtype}, which is not plain data")
-    _check_layout(name, host.flags.c_contiguous, host.flags.writeable, write, host.ndim, flat)
-    return wrap_numpy(host)
+    _check_layout(name, host.flags.c_contiguous, host.flags.writeable, write)
+    return wrap_numpy(host, host.shape)
 
 
 def _choose_device(device: DeviceLike, on_cuda: bool, arrays: Iterable[tuple[str, ArrayLike]]) -> Device:
@@ -153,8 +161,11 @@ class Call:
     def borrow(self, name: str, value: ArrayLike, *, write: bool = False, flat: bool = False) -> Array:
         return borrow(name, value, self.stream, write=write, flat=flat)
 
-    def borrow_out(self, name: str, value: ArrayLike) -> Array:
-        array = self.borrow(name, value, write=True)
+    def borrow_shaped(self, name: str, value: ArrayLike) -> Array:
+        return borrow_shaped(name, value, self.stream)
+
+    def borrow_out(self, name: str, value: ArrayLike, *, shaped: bool = False) -> Array:
+        array = (borrow_shaped if shaped else borrow)(name, value, self.stream, write=True)
         if array.device != self.device.id:
             raise ValueError(f"{name} is on {array.device}, and the operation runs on {self.device.id}")
         return array
@@ -162,7 +173,7 @@ class Call:
     def to_device(self, array: Array) -> Array:
         if array.device == self.device.id:
             return array
-        copy = allocate(self.device, len(array), array.dtype)
+        copy = allocate(self.device, array.size, array.dtype, array.shape)
         self.device.native.upload(copy._span, array._span)
         return copy
 

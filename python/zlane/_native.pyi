@@ -59,7 +59,7 @@ class Tensor:
     @property
     def contiguous(self) -> bool: ...
     @property
-    def ndim(self) -> int: ...
+    def shape(self) -> list[int]: ...
     @property
     def dtype(self) -> tuple[int, int, int]: ...
     @property
@@ -199,6 +199,19 @@ class Type(Enum):
     u64 = 3
     i64 = 4
     f64 = 5
+    u16 = 6
+    i16 = 7
+    f16 = 8
+    bf16 = 9
+
+class FloatOrder(Enum):
+    total = 0
+    numpy = 1
+
+class Operator(Enum):
+    sum = 0
+    min = 1
+    max = 2
 
 def scan(
     commands: Commands,
@@ -208,6 +221,17 @@ def scan(
     input: int,
     output: int,
     exclusive: bool,
+    op: Operator,
+    /,
+) -> None: ...
+def reduce(
+    commands: Commands,
+    take_scratch: _TakeScratch,
+    type: Type,
+    count: int,
+    input: int,
+    result: int,
+    op: Operator,
     /,
 ) -> None: ...
 def sort(
@@ -221,6 +245,19 @@ def sort(
     values: int,
     sorted_values: int,
     descending: bool,
+    float_order: FloatOrder,
+    row_length: int,
+    /,
+) -> None: ...
+def runs(
+    commands: Commands,
+    take_scratch: _TakeScratch,
+    type: Type,
+    count: int,
+    keys: int,
+    run_keys: int,
+    lengths: int,
+    found: int,
     /,
 ) -> None: ...
 def compact(

@@ -1,123 +1,112 @@
-"""Scan, sort and compact."""
+"""Scan, reduce and compact."""
 
-from typing import overload
-
-import numpy as np
+import math
+from typing import Literal, TypeAlias
 
 from . import _native
-from ._array import Array, allocate
+from ._array import Array
 from ._call import ArrayLike, Call, DeviceLike, StreamLike
+from ._errors import choose
+from ._operands import as_count, check_axis, check_dtype, number_type, result
 from ._tracebacks import raises_without_frames
 
-_SCAN_TYPES = {
-    np.dtype(np.uint32): _native.Type.u32,
-    np.dtype(np.int32): _native.Type.i32,
-    np.dtype(np.float32): _native.Type.f32,
-    np.dtype(np.uint64): _native.Type.u64,
-    np.dtype(np.int64): _native.Type.i64,
-}
-_KEY_TYPES = {**_SCAN_TYPES, np.dtype(np.float64): _native.Type.f64}
+Operator: TypeAlias = Literal["sum", "min", "max"]
 
 
-def _check_dtype(name: str, array: Array, fits: bool, wanted: str) -> None:
-    if not fits:
-        raise TypeError(f"{name} has dtype {array.dtype}, and must be {wanted}")
-
-
-def _check_length(name: str, array: Array, other_name: str, other: Array) -> None:
-    if len(array) != len(other):
-        raise ValueError(f"{name} has {len(array)} elements, and {other_name} has {len(other)}")
-
-
-def _borrow_items(call: Call, name: str, value: ArrayLike) -> Array:
-    """Elements that are only moved, so that their size is all that matters."""
-    items = call.borrow(name, value, flat=True)
-    _check_dtype(name, items, items.dtype.itemsize in (4, 8), "4 or 8 bytes wide")
-    return items
+def _operand_type(x: Array, op: _native.Operator) -> _native.Type:
+    adds = op is _native.Operator.sum
+    wanted = "a 32- or 64-bit integer, or float32" if adds else "a 32- or 64-bit integer or float"
+    kind = number_type("x", x, (4, 8), wanted)
+    check_dtype("x", x, not adds or kind is not _native.Type.f64, f"{wanted}, for a sum")
+    return kind
 
 
 @raises_without_frames
 def scan(
-    x: ArrayLike, exclusive: bool = False, *, device: DeviceLike = None, stream: StreamLike = None
+    x: ArrayLike,
+    exclusive: bool = False,
+    *,
+    op: Operator = "sum",
+    out: ArrayLike = None,
+    device: DeviceLike = None,
+    stream: StreamLike = None,
 ) -> Array:
-    """The prefix sums of `x`, in its own type. Integers wrap. An exclusive sum leaves out its own element."""
-    call = Call(device, stream, [("x", x)])
+    """The prefix sums, minima or maxima of `x`, in its own type. Integer sums wrap.
+
+    An exclusive result leaves out its own element.
+    """
+    operator = choose("op", op, _native.Operator)
+    call = Call(device, stream, [("x", x), ("out", out)])
     items = call.borrow("x", x, flat=True)
-    _check_dtype("x", items, items.dtype in _SCAN_TYPES, "a 32- or 64-bit integer, or float32")
+    kind = _operand_type(items, operator)
+    scanned = result(call, "out", out, items.shape, items.dtype)
     items = call.to_device(items)
-    sums = allocate(call.device, len(items), items.dtype)
-    if len(items):
+    if items.size:
         with call.work() as work:
-            addresses = items._span.address, sums._span.address
-            _native.scan(
-                work.commands, work.scratch, _SCAN_TYPES[items.dtype], len(items), *addresses, bool(exclusive)
-            )
-    return sums
-
-
-@overload
-def sort(
-    keys: ArrayLike,
-    values: None = None,
-    descending: bool = False,
-    *,
-    device: DeviceLike = None,
-    stream: StreamLike = None,
-) -> Array: ...
-@overload
-def sort(
-    keys: ArrayLike,
-    values: ArrayLike,
-    descending: bool = False,
-    *,
-    device: DeviceLike = None,
-    stream: StreamLike = None,
-) -> tuple[Array, Array]: ...
-@raises_without_frames
-def sort(
-    keys: ArrayLike,
-    values: ArrayLike = None,
-    descending: bool = False,
-    *,
-    device: DeviceLike = None,
-    stream: StreamLike = None,
-) -> Array | tuple[Array, Array]:
-    """The keys in order, with their values if there are any. Equal keys keep their order either way."""
-    call = Call(device, stream, [("keys", keys), ("values", values)])
-    unsorted = call.borrow("keys", keys, flat=True)
-    _check_dtype("keys", unsorted, unsorted.dtype in _KEY_TYPES, "a 32- or 64-bit integer or float")
-    payload = 0, 0, 0
-    if values is not None:
-        items = _borrow_items(call, "values", values)
-        _check_length("values", items, "keys", unsorted)
-        items = call.to_device(items)
-        sorted_values = allocate(call.device, len(items), items.dtype)
-        payload = items.dtype.itemsize, items._span.address, sorted_values._span.address
-    unsorted = call.to_device(unsorted)
-    sorted_keys = allocate(call.device, len(unsorted), unsorted.dtype)
-    if len(unsorted):
-        with call.work() as work:
-            key = _KEY_TYPES[unsorted.dtype], len(unsorted), unsorted._span.address, sorted_keys._span.address
-            _native.sort(work.commands, work.scratch, *key, *payload, bool(descending))
-    return sorted_keys if values is None else (sorted_keys, sorted_values)
+            addresses = items._span.address, scanned._span.address
+            _native.scan(work.commands, work.scratch, kind, items.size, *addresses, bool(exclusive), operator)
+    return scanned
 
 
 @raises_without_frames
-def compact(x: ArrayLike, mask: ArrayLike, *, device: DeviceLike = None, stream: StreamLike = None) -> Array:
-    """The elements of `x` whose entry in `mask` is not zero, in order."""
-    call = Call(device, stream, [("x", x), ("mask", mask)])
-    items = _borrow_items(call, "x", x)
+def reduce(
+    x: ArrayLike,
+    op: Operator = "sum",
+    *,
+    out: ArrayLike = None,
+    device: DeviceLike = None,
+    stream: StreamLike = None,
+) -> Array:
+    """The sum, minimum or maximum of all of `x`, in its own type, as an array of no dimensions."""
+    operator = choose("op", op, _native.Operator)
+    call = Call(device, stream, [("x", x), ("out", out)])
+    items = call.borrow("x", x)
+    kind = _operand_type(items, operator)
+    if not items.size and operator is not _native.Operator.sum:
+        raise ValueError(f"x is empty, so it has no {op}")
+    reduced = result(call, "out", out, (), items.dtype)
+    items = call.to_device(items)
+    with call.work() as work:
+        addresses = items._span.address, reduced._span.address
+        _native.reduce(work.commands, work.scratch, kind, items.size, *addresses, operator)
+    return reduced
+
+
+@raises_without_frames
+def compact(
+    x: ArrayLike,
+    mask: ArrayLike,
+    *,
+    out: ArrayLike = None,
+    device: DeviceLike = None,
+    stream: StreamLike = None,
+) -> Array:
+    """The elements or rows of `x` whose entry in `mask` is not zero, in order.
+
+    `out` has the shape of `x`, and the result is a view of its start.
+    """
+    call = Call(device, stream, [("x", x), ("mask", mask), ("out", out)])
+    items = call.borrow_shaped("x", x)
+    check_axis("x", items)
+    row_bytes = math.prod(items.shape[1:]) * items.dtype.itemsize
+    if row_bytes % 4 or row_bytes >= 2**32:
+        each = f"rows of {row_bytes} bytes" if items.ndim > 1 else f"dtype {items.dtype}"
+        raise TypeError(f"x has {each}, and must have a multiple of 4 bytes in each, below 4 GiB")
     flags = call.borrow("mask", mask, flat=True)
     fits = flags.dtype.kind in "biu" and flags.dtype.itemsize in (1, 4)
-    _check_dtype("mask", flags, fits, "bool, or an 8- or 32-bit integer")
-    _check_length("mask", flags, "x", items)
-    items, flags = call.to_device(items), call.to_device(flags)
-    kept = allocate(call.device, len(items), items.dtype)
+    check_dtype("mask", flags, fits, "bool, or an 8- or 32-bit integer")
+    if len(flags) != len(items):
+        raise ValueError(f"mask has {len(flags)} elements, and x has {len(items)}")
+    kept = result(call, "out", out, items.shape, items.dtype)
     if not len(items):
         return kept
+    items, flags = call.to_device(items), call.to_device(flags)
     with call.work() as work:
         counter = work.scratch(4)
-        inputs = flags._span.address, flags.dtype.itemsize, items._span.address, items.dtype.itemsize
-        _native.compact(work.commands, work.scratch, len(items), *inputs, kept._span.address, counter.address)
+        arrays = items._span.address, row_bytes, kept._span.address
+        if not row_bytes:  # Only their number matters, which their indices give.
+            arrays = 0, 4, work.scratch(4 * len(items)).address
+        inputs = len(items), flags._span.address, flags.dtype.itemsize
+        _native.compact(work.commands, work.scratch, *inputs, *arrays, counter.address)
         count = work.fetch(counter)
-    return kept[: int(count.view(np.uint32).numpy()[0])]
+    return kept[: as_count(count)]

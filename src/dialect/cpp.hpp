@@ -47,11 +47,13 @@ FN u64 displace(u64 address, int bytes) { return address + u64(std::int64_t(byte
 FN bool is_listed(u64 /*address*/, u64 /*size*/, bool /*writes*/) { return true; }
 
 FN uint load8(u64 address) { return object_at<const std::uint8_t>(address); }
+FN uint load16(u64 address) { return object_at<const u16>(address); }
 FN uint load32(u64 address) { return object_at<const uint>(address); }
 FN u64 load64(u64 address) { return object_at<const u64>(address); }
 FN uvec4 load128(u64 address) { return object_at<const uvec4>(address); }
 FN void store8(u64 address, uint value) { object_at<std::uint8_t>(address) = std::uint8_t(value); }
 FN void store8_in_row(u64 address, uint value) { store8(address, value); }
+FN void store16(u64 address, uint value) { object_at<u16>(address) = u16(value); }
 FN void store32(u64 address, uint value) { object_at<uint>(address) = value; }
 FN void store64(u64 address, u64 value) { object_at<u64>(address) = value; }
 FN void store128(u64 address, uvec4 value) { object_at<uvec4>(address) = value; }

@@ -16,6 +16,7 @@ layout(constant_id = 0) const uint WAVE_SIZE = 32;
 layout(constant_id = 1) const uint SHARED_BYTES = 32768;
 layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multiple of the wave.
 layout(constant_id = 3) const bool SOFTWARE = false;
+// 4 and 5 are a kernel's CONSTANTS: see cmake/Kernels.cmake.
 
 #include "dialect/tuning.glsl"
 
@@ -105,6 +106,13 @@ void store8_in_row(u64 address, uint value) { ByteAt(address).value = uint8_t(va
 void store32(u64 address, uint value) { WordAt(address).value = value; }
 void store64(u64 address, u64 value) { PairAt(address).value = value; }
 void store128(u64 address, uvec4 value) { QuadAt(address).value = value; }
+
+// Byte by byte, as 16-bit storage would be one more feature to ask of a device.
+uint load16(u64 address) { return load8(address) | load8(address + 1) << 8; }
+void store16(u64 address, uint value) {
+    store8(address, value);
+    store8(address + 1, value >> 8);
+}
 
 uint load32_in_group(u64 address) { return GroupWordAt(address).value; }
 void store32_in_group(u64 address, uint value) { GroupWordAt(address).value = value; }

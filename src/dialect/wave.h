@@ -19,6 +19,10 @@ FN uint wave_previous(uint value, uint first) {
     uint previous = wave_read(value, lane_below(1));
     return lane_index() == 0 ? first : previous;
 }
+FN u64 wave_previous(u64 value, u64 first) {
+    u64 previous = wave_read(value, lane_below(1));
+    return lane_index() == 0 ? first : previous;
+}
 
 // Each lane's value if it is flagged, else that of the nearest flagged lane below, else `before`.
 FN uint wave_spread(uint value, bool flag, uint before) {

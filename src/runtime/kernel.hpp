@@ -41,6 +41,8 @@ struct Kernel {
     std::span<const std::uint8_t> fatbin;
     Lowered lowered;
     std::span<const std::span<const std::uint8_t>> dxil{};  ///< For each of ZLANE_D3D12_BUILDS.
+    /// The specialisation constants 4 and 5, by which several kernels share their SPIR-V.
+    std::array<std::uint32_t, 2> variant{};
 };
 
 /// The kernels that an operation may need, as kernel_list.hpp has them.

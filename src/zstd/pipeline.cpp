@@ -207,7 +207,8 @@ private:
     }
     void scan(Totals totals, Count count) {
         detail::ScratchCarver scratch(plan_.scan_scratch);
-        detail::ScanRecorder(recording_.backend(), scan_of(totals, count), scratch).record(recording_);
+        detail::ScanRecorder(recording_.backend(), scan_of(totals, count), scratch)
+            .record(recording_, detail::sums_of_u64);
     }
 
     Recording& recording_;
@@ -230,7 +231,7 @@ Status prepare_pipeline(detail::Backend& backend, bool with_presets) {
     using namespace kernels::sets;
     ZLANE_TRY(backend.prepare_all(decoding));
     ZLANE_TRY(backend.prepare_all(with_presets ? detail::KernelSet(executing_preset) : executing_plain));
-    return detail::prepare_scan(backend, Type::u64);
+    return detail::prepare_scan(backend, detail::sums_of_u64);
 }
 
 std::uint64_t pipeline_scratch_bytes(const detail::Backend& backend, const Capacity& capacity,

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <compare>
 #include <cstring>
+#include <limits>
 #include <numeric>
 
 #include "support/guarded.hpp"
@@ -99,7 +101,8 @@ private:
 };
 
 template <class T>
-using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+using BitsOf = std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                                  std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
 
 /// Any bits at all, NaN included.
 template <class T>
@@ -118,7 +121,36 @@ inline std::vector<std::size_t> sizes_around(std::initializer_list<std::size_t> 
     return sizes;
 }
 
-/// Floats must be such that every sum is exact.
+/// The result of no elements, and then of one more at a time. Floats must be such that every sum is exact,
+/// and may have only one kind of zero and of NaN.
+template <class T>
+std::vector<T> running_results(const std::vector<T>& input, std::size_t count, Operator op) {
+    using Limits = std::numeric_limits<T>;
+    const T highest = Limits::has_infinity ? Limits::infinity() : Limits::max();
+    const T lowest = Limits::has_infinity ? T(0 - Limits::infinity()) : Limits::min();
+    const auto combine = [op](T a, T b) {
+        if (op == Operator::sum) return std::is_integral_v<T> ? T(BitsOf<T>(a) + BitsOf<T>(b)) : T(a + b);
+        return std::isnan(double(b)) ? b : op == Operator::min ? std::min(a, b) : std::max(a, b);
+    };
+    std::vector<T> results(count + 1, op == Operator::sum ? T(0) : op == Operator::min ? highest : lowest);
+    std::inclusive_scan(input.data(), input.data() + count, results.begin() + 1, combine, results[0]);
+    return results;
+}
+
+template <class T>
+void check_reduce(const Device& device, const std::vector<T>& input, Operator op, const Layout& layout = {}) {
+    Case memory(device, layout, input.size());
+    const std::size_t from = memory.add_array(input);
+    const std::size_t result = memory.add(sizeof(T));
+    memory.run(
+        [&](Count count) {
+            return Reduce{type_of<T>(), memory.at(from), memory.at(result), count, op};
+        },
+        reduce);
+    memory.expect(result, std::vector{running_results(input, layout.real_count(input.size()), op).back()});
+    memory.expect(from, input);
+}
+
 template <class T>
 void check_scan(const Device& device, const std::vector<T>& input, const ScanOptions& options,
                 const Layout& layout = {}) {
@@ -132,74 +164,11 @@ void check_scan(const Device& device, const std::vector<T>& input, const ScanOpt
         },
         scan);
 
-    const auto add = [](T a, T b) {
-        return std::is_integral_v<T> ? T(BitsOf<T>(a) + BitsOf<T>(b)) : T(a + b);
-    };
-    std::vector<T> sums(layout.real_count(input.size()) + 1);
-    std::inclusive_scan(input.data(), input.data() + sums.size() - 1, sums.begin() + 1, add);
+    std::vector<T> sums = running_results(input, layout.real_count(input.size()), options.op);
     memory.expect(total, std::vector{sums.back()});
     sums.erase(options.exclusive ? sums.end() - 1 : sums.begin());
     memory.expect(to, sums, layout.in_place ? &input : nullptr);
     if (!layout.in_place) memory.expect(from, input);
-}
-
-/// The order that the options ask for, from the standard library's comparisons where all bits count.
-template <class Key>
-bool sorts_before(Key a, Key b, const SortOptions& options) {
-    if (options.descending) std::swap(a, b);
-    if (options.begin_bit == 0 && !options.end_bit) return std::is_lt(std::strong_order(a, b));
-    const auto field = [&](Key key) {
-        const auto end = options.end_bit.value_or(8 * sizeof(Key));
-        const auto sign = BitsOf<Key>{1} << (8 * sizeof(Key) - 1);
-        auto bits = std::bit_cast<BitsOf<Key>>(key);
-        if (std::is_signed_v<Key>) bits = std::is_floating_point_v<Key> && bits >= sign ? ~bits : bits ^ sign;
-        return end == options.begin_bit ? 0
-                                        : std::uint64_t{bits} << (64 - end) >> (64 - end + options.begin_bit);
-    };
-    return field(a) < field(b);
-}
-
-/// A `Value` of void sorts keys alone.
-template <class Value, class Key>
-void check_sort(const Device& device, const std::vector<Key>& keys, const SortOptions& options,
-                const Layout& layout = {}) {
-    constexpr bool paired = !std::is_void_v<Value>;
-    using Stored = std::conditional_t<paired, Value, std::uint32_t>;
-    std::vector<Stored> values(keys.size());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<Stored>(i * 0x9E3779B97F4A7C15);
-
-    Case memory(device, layout, keys.size());
-    const std::size_t keys_from = memory.add_array(keys);
-    const std::size_t keys_to = memory.add_output<Key>(keys_from);
-    const std::size_t values_from = memory.add_array(values);
-    const std::size_t values_to = memory.add_output<Stored>(values_from);
-    const auto describe = [&](Count count) {
-        return Sort{type_of<Key>(),
-                    memory.at(keys_from),
-                    memory.at(keys_to),
-                    count,
-                    paired ? std::uint32_t{sizeof(Stored)} : 0,
-                    paired ? memory.at(values_from) : 0,
-                    paired ? memory.at(values_to) : 0,
-                    options};
-    };
-    memory.run(describe, sort);
-
-    std::vector<std::size_t> order(layout.real_count(keys.size()));
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t a, std::size_t b) { return sorts_before(keys[a], keys[b], options); });
-    std::vector<Key> sorted_keys(order.size());
-    std::vector<Stored> sorted_values(order.size());
-    for (std::size_t i = 0; i < order.size(); ++i) {
-        sorted_keys[i] = keys[order[i]];
-        sorted_values[i] = values[order[i]];
-    }
-    memory.expect(keys_to, sorted_keys, layout.in_place ? &keys : nullptr);
-    if (paired) memory.expect(values_to, sorted_values, layout.in_place ? &values : nullptr);
-    if (layout.in_place) return;
-    memory.expect(keys_from, keys);
-    memory.expect(values_from, values);
 }
 
 /// Keeps about `percent` of the items.
@@ -235,6 +204,61 @@ void check_compact(const Device& device, Random& random, std::size_t size, std::
     }
     memory.expect(to, expected);
     memory.expect(kept, std::vector{std::uint32_t(expected.size())});
+}
+
+/// Keeps about half of the items of several arrays. A size of 1 or 2 stands for indices of so many words.
+/// `flag_bits` is 1, 8 or 32.
+inline void check_compact_arrays(const Device& device, Random& random, std::size_t size,
+                                 const std::vector<std::uint32_t>& sizes, std::uint32_t flag_bits,
+                                 const Layout& layout = {}) {
+    Data flags((size * flag_bits + 7) / 8);
+    std::vector<std::size_t> kept;
+    for (std::size_t i = 0; i < size; ++i) {
+        if (below(random, 2) == 0) continue;
+        const std::size_t bit = i * flag_bits + below(random, flag_bits);
+        flags[bit / 8] |= std::uint8_t(1 << bit % 8);
+        if (i < layout.real_count(size)) kept.push_back(i);
+    }
+    Case memory(device, layout, size);
+    const std::size_t flag_range = memory.add(flags, layout.unaligned ? (flag_bits + 7) / 8 : 0);
+    const std::size_t counter = memory.add(4);
+    std::vector<std::vector<std::uint32_t>> items;
+    std::vector<std::size_t> from, to;
+    const auto words_of = [&](std::size_t array) {
+        return sizes[array] < 4 ? sizes[array] : sizes[array] / 4;
+    };
+    for (std::size_t array = 0; array < sizes.size(); ++array) {
+        from.push_back(
+            memory.add_array(items.emplace_back(random_bits<std::uint32_t>(random, size * words_of(array)))));
+        to.push_back(memory.add(4 * items.back().size(), layout.unaligned ? 4 : 0));
+    }
+    const auto describe = [&](Count count) {
+        Compact operation{memory.at(flag_range),
+                          (flag_bits + 7) / 8,
+                          memory.at(from[0]),
+                          4 * words_of(0),
+                          sizes[0] < 4,
+                          memory.at(to[0]),
+                          count,
+                          memory.at(counter),
+                          flag_bits == 1};
+        for (std::size_t i = 1; i < sizes.size(); ++i)
+            operation.more.push_back({memory.at(from[i]), 4 * words_of(i), sizes[i] < 4, memory.at(to[i])});
+        return operation;
+    };
+    memory.run(describe, compact);
+
+    for (std::size_t array = 0; array < sizes.size(); ++array) {
+        std::vector<std::uint32_t> expected;
+        for (const std::size_t i : kept) {
+            for (std::size_t word = 0; word < words_of(array); ++word)
+                expected.push_back(sizes[array] >= 4 ? items[array][i * words_of(array) + word]
+                                   : word == 0       ? std::uint32_t(i)
+                                                     : 0);
+        }
+        memory.expect(to[array], expected);
+    }
+    memory.expect(counter, std::vector{std::uint32_t(kept.size())});
 }
 
 }  // namespace zlane::test

@@ -43,6 +43,41 @@ TEST_P(Compacts, NoneFewOrAllAsItemsOrIndices) {
     }
 }
 
+TEST_P(Compacts, SeveralArraysAroundEveryBoundary) {
+    for (const std::size_t size :
+         sizes_around({256, 2048, 4096, COMPACT_TILE, effort(3, 130) * COMPACT_TILE})) {
+        const Layout layout = Layout::varied(below(random, 30), size);
+        const u32 flag_bits = std::array{1U, 8U, 32U}[size % 3];
+        check_compact_arrays(device(), random, layout.padded(size), {4, 1, 12}, flag_bits, layout);
+    }
+}
+
+TEST_P(Compacts, ItemsOfAnySizeInAnyNumberOfArrays) {
+    for (const bool unaligned : {false, true}) {
+        check_compact_arrays(device(), random, 3000, {2, 8, 16, 24, 4, 20, 1, 48, 4}, 8,
+                             {.unaligned = unaligned});
+        check_compact_arrays(device(), random, 3000, {8}, 8, {.unaligned = unaligned});
+        check_compact_arrays(device(), random, 3001, {4}, 1, {.unaligned = unaligned});
+        check_compact_arrays(device(), random, 300, {2048}, 1,
+                             {.unaligned = unaligned});  // Tiles of few items.
+    }
+    check_compact_arrays(device(), random, 5, {300'000}, 8);
+}
+
+TEST_P(Compacts, WhatIsKeptMayReplaceTheCountAfterSeveralPasses) {
+    const Buffer words = must(device().upload(std::array{3U, 0U, 1U, 1U}));  // The count, and three flags.
+    const Buffer output = must(device().allocate(6 * sizeof(u64)));
+    Compact operation{
+        words.address() + 4, 4, 0, 4, true, output.address(), Count::on_device(words.address(), 3),
+        words.address()};
+    for (u64 i = 1; i < 6; ++i)
+        operation.more.push_back({.indices = true, .output = output.address() + 8 * i});
+    must(compact(device(), operation));
+    std::vector<u64> found(6);
+    must(device().download(found, output));
+    EXPECT_THAT(found, testing::Each(u64{2} << 32 | 1));
+}
+
 TEST_P(Compacts, ADeviceCountIsClampedAndFlagged) {
     for (const u32 count : {0U, 10'000U, 10'001U})
         check_compact<u32, u8>(device(), random, 10'000, 50, false, {.on_device = count});
@@ -66,6 +101,11 @@ TEST_P(Compacts, BadArgumentsAreNamed) {
     EXPECT_THAT(message({at, 1, at + 64, 4, false, at + 64, 4}), HasSubstr("overlaps Compact::items"));
     EXPECT_THAT(message({at, 1, at + 64, 4, false, at + 128, 4, at + 1}),
                 HasSubstr("Compact::kept is not aligned"));
+    EXPECT_THAT(message({.flag_bytes = 4, .bit_flags = true}), HasSubstr("with bit flags"));
+    EXPECT_THAT(message({.item_bytes = 12, .indices = true}), HasSubstr("Compact::item_bytes is 12"));
+    EXPECT_THAT(message({.more = {{}, {.item_bytes = 0}}}), HasSubstr("Compact::more[1].item_bytes is 0"));
+    EXPECT_THAT(message({at, 1, at + 64, 4, false, at + 128, 4, 0, false, {{at + 256, 4, false, at + 128}}}),
+                HasSubstr("Compact::output overlaps Compact::more[0].output"));
     EXPECT_THAT(message({.count = max_elements + 1}), HasSubstr("the limit is"));
     if (runs_kernels()) {
         EXPECT_THAT(message({}), HasSubstr("the scratch has 0 bytes"));

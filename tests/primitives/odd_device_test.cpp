@@ -1,5 +1,5 @@
 // Simulated devices with the limits and faults that real ones have.
-#include "primitives/checks.hpp"
+#include "primitives/runs_checks.hpp"
 #include "simulator/simulator.hpp"
 
 namespace zlane::test {
@@ -22,6 +22,12 @@ void check_everything(const simulator::Config& config, const Layout& layout) {
     check_sort<u32>(device, random_bits<u32>(random, size), {false, 0, 16, SortAlgorithm::one_sweep}, layout);
     check_sort<void>(device, random_bits<u32>(random, size),
                      {false, 8, 16, SortAlgorithm::count_then_scatter}, layout);
+    check_scan(device, random_bits<std::int32_t>(random, size), {.op = Operator::min}, layout);
+    check_reduce(device, random_bits<u32>(random, size), Operator::sum, layout);
+    check_compact_arrays(device, random, size, {4, 12}, 1, layout);
+    check_runs<u32>(device, in_runs(random, random_bits<u32>(random, size), 3000), {}, layout);
+    check_sort<u32>(device, random_bits<u32>(random, size), {.end_bit = 8}, layout,
+                    {.offsets = {0, 9, 20'000, 20'500, 30'000}});
 
     const Buffer buffer = must(device.allocate(4 * size));
     must(fill(device, {buffer, 7, 1, 0, buffer.size()}));
@@ -56,6 +62,8 @@ TEST(OddDevice, OneSweepCountsTheTilesOfGroupsThatStall) {
         const Device device = simulator::open(config);
         Random random(config.seed);
         check_sort<u32>(device, random_bits<float>(random, 200 * wave_size), options, {.in_place = true});
+        check_sort<u32>(device, odd_floats<Half>(random, 200 * wave_size),
+                        {.algorithm = SortAlgorithm::one_sweep, .float_order = FloatOrder::numpy});
         check_sort<void>(device, random_bits<std::int64_t>(random, 150 * wave_size),
                          {.begin_bit = 56, .algorithm = SortAlgorithm::one_sweep});
     }
@@ -91,10 +99,13 @@ TEST(OddDevice, WithoutWavesScanAndFillWorkAndTheRestSayWhy) {
     Random random(1);
     check_scan(device, random_bits<u32>(random, 5000), {}, {.on_device = 4000});
     check_scan(device, random_bits<u64>(random, 5), {});
+    check_scan(device, random_bits<std::int64_t>(random, 5000), {.op = Operator::min});
+    check_reduce(device, random_bits<std::int32_t>(random, 5000), Operator::max, {.on_device = 4000});
     const Buffer buffer = must(device.allocate(100));
     EXPECT_TRUE(fill(device, {buffer, 0, 1, 0, 100}));
     EXPECT_THAT(sort(device, std::vector<u32>(5)).message(), HasSubstr("sort cannot run"));
     EXPECT_THAT(compact(device, Compact{}).message(), HasSubstr("compact cannot run"));
+    EXPECT_THAT(runs(device, Runs{}).message(), HasSubstr("runs cannot run"));
     EXPECT_THAT(decompress(device, {}).status().message(), HasSubstr("decode cannot run"));
 }
 

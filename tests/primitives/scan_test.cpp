@@ -37,6 +37,34 @@ protected:
         }
     }
 
+    /// Values that drift outwards, so that the minimum and the maximum change in every tile. A float may be
+    /// NaN.
+    template <class T>
+    std::vector<T> spreading(std::size_t size) {
+        const double middle = std::is_signed_v<T> ? 0.5 : double(std::numeric_limits<T>::max() / 2);
+        const double step = sizeof(T) == 8 ? 1e9 : 100;
+        std::vector<T> values(size);
+        for (std::size_t i = 0; i < size; ++i)
+            values[i] = T(middle + step * (double(below(random, 2 * i + 9)) - double(i)));
+        if (std::is_floating_point_v<T> && size != 0 && below(random, 3) == 0)
+            values[below(random, size)] = T(size % 2 == 0 ? std::numeric_limits<T>::quiet_NaN()
+                                                          : 0 - std::numeric_limits<T>::quiet_NaN());
+        return values;
+    }
+
+    template <class T>
+    void check_extremes(const std::vector<std::size_t>& sizes) {
+        for (const std::size_t size : sizes) {
+            for (const ScanAlgorithm algorithm : scan_algorithms) {
+                const Layout layout = Layout::varied(below(random, 30), size);
+                const Operator op = below(random, 2) == 0 ? Operator::min : Operator::max;
+                const std::vector<T> values = spreading<T>(layout.padded(size));
+                check_scan(device(), values, {below(random, 2) == 0, algorithm, op}, layout);
+                check_reduce(device(), values, op, layout);
+            }
+        }
+    }
+
     Random random{3};
 };
 
@@ -51,6 +79,35 @@ TEST_P(Scans, ShortInputsAroundEveryBoundary) {
         check_scan(device(), input<std::uint32_t>(size), {size % 2 == 0});
         check_scan(device(), input<std::uint64_t>(size), {size % 2 == 1});
     }
+}
+
+TEST_P(Scans, MinimaAndMaximaAroundEveryBoundary) {
+    constexpr std::size_t tile = SCAN_TILE_BYTES / 4;
+    check_extremes<float>(sizes_around({LEVEL_TILE, tile, effort(2, 70) * tile}));
+    check_extremes<std::int64_t>(sizes_around({LEVEL_TILE, tile / 2, effort(1, 70) * tile}));
+    check_extremes<std::uint32_t>({0, tile + 9});
+    check_extremes<std::int32_t>({0, tile + 9});
+    check_extremes<std::uint64_t>({0, tile + 9});
+    check_extremes<double>({0, tile + 9});
+}
+
+TEST_P(Scans, SumsAloneAroundEveryBoundary) {
+    for (const std::size_t size :
+         sizes_around({SCAN_TILE_BYTES / 8, SCAN_TILE_BYTES / 4, effort(1, 40) * SCAN_TILE_BYTES})) {
+        const Layout layout = Layout::varied(below(random, 30), size);
+        check_reduce(device(), input<std::int32_t>(layout.padded(size)), Operator::sum, layout);
+        check_reduce(device(), input<std::uint64_t>(layout.padded(size)), Operator::sum, layout);
+        check_reduce(device(), input<float>(layout.padded(size)), Operator::sum, layout);
+    }
+}
+
+TEST_P(Scans, AReductionOfHostValuesOrOfBadArguments) {
+    const std::vector values{3.5, -2.0, 8.25};
+    EXPECT_EQ(must(reduce(device(), values, Operator::min)), -2.0);
+    EXPECT_THAT(reduce(device(), values).status().message(), HasSubstr("not f64, for a sum"));
+    EXPECT_THAT(reduce(device(), std::vector<std::int16_t>(3)).status().message(), HasSubstr("and not 16"));
+    EXPECT_THAT(reduce(device(), Reduce{}).message(), HasSubstr("Reduce::result is null"));
+    EXPECT_TRUE(prepare(device(), Reduce{}));
 }
 
 TEST_P(Scans, SignedIntegers) {

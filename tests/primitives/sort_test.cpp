@@ -1,8 +1,8 @@
 #include <cmath>
 #include <limits>
 
-#include "primitives/checks.hpp"
-#include "primitives/sort/recorder.hpp"
+#include "primitives/sort/shapes.hpp"
+#include "primitives/sort_checks.hpp"
 #include "runtime/access.hpp"
 
 namespace zlane::test {
@@ -16,10 +16,19 @@ constexpr std::array sort_algorithms{SortAlgorithm::one_sweep, SortAlgorithm::co
 class Sorts : public DeviceTest {
 protected:
     std::size_t tile(Type key = Type::u32, u32 value_bytes = 0) {
-        return detail::sort_tile_size(detail::Access::backend(device()),
-                                      {.key_type = key, .value_bytes = value_bytes});
+        return shape({.key_type = key, .value_bytes = value_bytes}).tile_size;
     }
-    std::size_t one_tile() { return detail::one_tile_limit(detail::Access::backend(device())); }
+    std::size_t one_tile(Type key = Type::u32) { return shape({.key_type = key}).group_limit; }
+    detail::SortShape shape(const Sort& sort) { return shape_of(detail::Access::backend(device()), sort); }
+
+    /// Offsets from `first` on, with these lengths between them.
+    static SortExtras segments(std::size_t first, const std::vector<std::size_t>& lengths,
+                               bool indices = false) {
+        SortExtras extras{indices, {u32(first)}};
+        for (const std::size_t length : lengths)
+            extras.offsets.push_back(extras.offsets.back() + u32(length));
+        return extras;
+    }
 
     template <class Key, class Value>
     void check_sizes(const std::vector<std::size_t>& sizes) {
@@ -43,7 +52,7 @@ TEST_P(Sorts, NarrowAroundEveryBoundary) {
 }
 
 TEST_P(Sorts, WideAroundEveryBoundary) {
-    check_sizes<u64, u64>(sizes_around({one_tile(), tile(Type::u64), 2 * tile(Type::u64)}));
+    check_sizes<u64, u64>(sizes_around({one_tile(Type::u64), tile(Type::u64), 2 * tile(Type::u64)}));
 }
 
 TEST_P(Sorts, EveryTypeOfKeyAndValue) {
@@ -95,6 +104,102 @@ TEST_P(Sorts, FloatsAreInTotalOrder) {
     EXPECT_EQ(values, (std::vector<u32>{7, 6, 5, 4, 3, 2, 1, 0}));
 }
 
+TEST_P(Sorts, IndicesOfEitherWidthNeedNoInput) {
+    for (const std::size_t size : sizes_around({one_tile(), tile(Type::u32, 4)})) {
+        const Layout layout = Layout::varied(below(random, 30), size);
+        const SortOptions options{size % 2 == 0, 0, 8 + u32(below(random, 25)),
+                                  sort_algorithms[below(random, 2)]};
+        check_sort<u32>(device(), random_bits<u32>(random, layout.padded(size)), options, layout,
+                        {.indices = true});
+        check_sort<u64>(device(), random_bits<u32>(random, layout.padded(size)), options, layout,
+                        {.indices = true});
+    }
+    EXPECT_EQ(must(argsort(device(), std::vector{2.5F, -1.0F, 2.5F, 0.0F})), (std::vector<u32>{1, 3, 0, 2}));
+}
+
+TEST_P(Sorts, SixteenBitsAroundEveryBoundary) {
+    check_sizes<Half, u32>(sizes_around({one_tile(), tile(Type::u16, 4), 2 * tile(Type::u16, 4)}));
+    const std::vector<std::size_t> sizes{201, tile(Type::u16, 4) + 77};
+    check_sizes<std::uint16_t, u32>(sizes);
+    check_sizes<std::int16_t, u32>(sizes);
+    check_sizes<BFloat, u32>(sizes);
+    for (const std::size_t size : sizes)
+        check_sort<u32>(device(), random_bits<Half>(random, size), {true, 3, 14});
+}
+
+TEST_P(Sorts, InNumPysOrderZerosAndNaNsKeepTheirPlacesAndTheirBits) {
+    for (const std::size_t size : {std::size_t{300}, tile(Type::u32, 4) + 99}) {
+        for (const bool descending : {false, true}) {
+            const SortOptions options{descending, 0, {}, sort_algorithms[descending], FloatOrder::numpy};
+            check_sort<u32>(device(), odd_floats<Half>(random, size), options);
+            check_sort<u32>(device(), odd_floats<BFloat>(random, size), options);
+            check_sort<u32>(device(), odd_floats<float>(random, size), options, {.in_place = true});
+            check_sort<u32>(device(), odd_floats<double>(random, size), options);
+        }
+    }
+}
+
+TEST_P(Sorts, RowsAroundEveryBoundary) {
+    for (const std::size_t length : sizes_around({7, one_tile() / 2, one_tile(), tile(Type::u32, 4)})) {
+        const std::size_t size =
+            length + one_tile() + below(random, length + 1);  // The last row is cut short.
+        const Layout layout = Layout::varied(below(random, 30), size);
+        SCOPED_TRACE(testing::Message() << "rows of " << length);
+        check_sort<u32>(device(), random_bits<u32>(random, layout.padded(size)),
+                        {.descending = size % 2 == 0, .end_bit = u32(effort(9, 32)), .row_length = length},
+                        layout, {.indices = length % 2 == 0});
+    }
+}
+
+TEST_P(Sorts, SegmentsAroundEveryBoundary) {
+    std::vector<std::size_t> lengths = sizes_around({one_tile() / 2, tile(Type::u32, 4)});
+    lengths.push_back(effort(2, 20) * tile() + 5);
+    for (int i = 0; i < 40; ++i) lengths.push_back(below(random, 300));
+    for (const std::size_t turn : {0U, 1U, 2U}) {
+        std::shuffle(lengths.begin(), lengths.end(), random);
+        std::vector<std::size_t> all = lengths;
+        for (int i = 0; i < 900; ++i)
+            all.push_back(below(random, 4));  // More in a window than a digit counts.
+        const SortExtras extras = segments(turn * 100, all, turn == 2);
+        const std::size_t size =
+            extras.offsets.back() + 50 - 50 * turn;  // It ends after the last, at it, or before.
+        const Layout layout = Layout::varied(turn, size);
+        check_sort<u32>(device(), random_bits<u32>(random, layout.padded(size)),
+                        {.end_bit = u32(effort(9, 32))}, layout, extras);
+    }
+}
+
+TEST_P(Sorts, SegmentsOfOtherTypes) {
+    const std::vector<std::size_t> lengths{5, 0, 90, one_tile() + 9, 33};
+    const std::size_t size = one_tile() + 200;
+    const SortOptions options{.descending = true, .float_order = FloatOrder::numpy};
+    check_sort<u64>(device(), odd_floats<Half>(random, size), options, {}, segments(3, lengths, true));
+    check_sort<u64>(device(), odd_floats<double>(random, size), options, {}, segments(3, lengths, true));
+}
+
+// Each is a pipeline of its own, which takes a software driver seconds to build.
+TEST_P(Sorts, SegmentsWithTheRemainingSizesOfValue) {
+    if (runs_kernels() && device().info().software && !simulated()) GTEST_SKIP() << "too slow to build";
+    const std::size_t size = one_tile() + 200;
+    const SortExtras extras = segments(0, {100, size - 100});
+    check_sort<void>(device(), random_bits<BFloat>(random, size), {}, {}, extras);
+    check_sort<u64>(device(), random_bits<std::int16_t>(random, size), {}, {.in_place = true}, extras);
+    check_sort<void>(device(), random_bits<u64>(random, size), {}, {}, extras);
+    check_sort<u64>(device(), random_bits<double>(random, size), {}, {}, extras);
+}
+
+TEST_P(Sorts, OffsetsThatFallSortNothingAndRaiseTheFlag) {
+    const auto size = u32(2 * tile());
+    const auto keys = random_bits<u32>(random, size);
+    SortExtras wild{.offsets = {0, 10, 5, 20}};
+    check_sort<u32>(device(), keys, {}, {}, wild);
+    for (int i = 0; i < 300; ++i)
+        wild.offsets.insert(wild.offsets.end(), {u32(random()), u32(below(random, 99))});
+    check_sort<u32>(device(), keys, {}, {.in_place = true}, wild);
+    check_sort<u32>(device(), keys, {}, {}, {.offsets = {7}});  // No segments are in order.
+    check_sort<u32>(device(), keys, {}, {.on_device = 0}, {.offsets = {0, size}});
+}
+
 TEST_P(Sorts, ADeviceCountIsClampedAndFlagged) {
     for (const SortAlgorithm algorithm : sort_algorithms) {
         for (const std::size_t maximum : {std::size_t{0}, std::size_t{50}, tile() + 1}) {
@@ -120,6 +225,17 @@ TEST_P(Sorts, BadArgumentsAreNamed) {
     EXPECT_THAT(message({Type::u32, at, at + 64, 9, 4, at + 64, at + 128}),
                 HasSubstr("overlaps Sort::values"));
     EXPECT_THAT(message({.options = {.end_bit = 33}}), HasSubstr("not a range of a key of 32 bits"));
+    EXPECT_THAT(message({.indices = true}), HasSubstr("with indices, Sort::value_bytes is 0"));
+    EXPECT_THAT(message({Type::u32, at, at, 1, 4, at + 64, at + 64, {}, true}),
+                HasSubstr("both values and indices"));
+    EXPECT_THAT(
+        message({.key_type = Type::f16, .options = {.begin_bit = 1, .float_order = FloatOrder::numpy}}),
+        HasSubstr("only some of their bits"));
+    EXPECT_THAT(message({.options = {.row_length = 1}, .segments = Segments{}}),
+                HasSubstr("both segments and a row_length"));
+    EXPECT_THAT(message({.segments = Segments{}}), HasSubstr("Segments::offsets is null"));
+    EXPECT_THAT(message({.keys = at, .sorted_keys = at, .count = 9, .segments = Segments{at + 8, 1}}),
+                HasSubstr("Segments::offsets overlaps"));
     EXPECT_THAT(sort(device(), std::vector<u32>(3), std::vector<u32>(2)).message(),
                 HasSubstr("the values take 8 bytes"));
     EXPECT_TRUE(commands.run()) << "nothing was recorded";

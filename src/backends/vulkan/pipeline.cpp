@@ -16,7 +16,8 @@ Result<VkPipeline> VulkanBackend::build_pipeline(const Kernel& kernel) const {
     ZLANE_TRY(check(api.vkCreateShaderModule(device, &code, nullptr, &module), "vkCreateShaderModule"));
 
     const bool whole_waves = spirv.uses_waves && kernel.threads % info.wave_size == 0;
-    const std::vector<Constant> values = constants_for(*this, whole_waves);
+    std::vector<Constant> values = constants_for(*this, whole_waves);
+    values.insert(values.end(), {{4, kernel.variant[0]}, {5, kernel.variant[1]}});
     std::vector<VkSpecializationMapEntry> entries;
     entries.reserve(values.size());
     for (const Constant& constant : values) {

@@ -46,6 +46,11 @@ Status check_same_or_apart(const Array& a, const Array& b, std::uint64_t count) 
     return a.address == b.address ? Status() : check_apart(a, b, count);
 }
 
+Status check_starts_outside(const Array& output, const Array& input, std::uint64_t count) {
+    if (output.address - input.address >= count * input.element_bytes) return {};
+    return {Code::invalid_argument, std::string(output.name) + " overlaps " + input.name};
+}
+
 std::uint64_t read_on_host(const Count& count) {
     return dialect::read_wide_count({count.address, count.clamped, count.maximum});
 }

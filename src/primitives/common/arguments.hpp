@@ -30,6 +30,9 @@ Status check_apart(const Array& a, const Array& b, std::uint64_t count);
 /// The same, but they may also be one array.
 Status check_same_or_apart(const Array& a, const Array& b, std::uint64_t count);
 
+/// For an output that may be as short as what is written to it, so that only its start can be checked.
+Status check_starts_outside(const Array& output, const Array& input, std::uint64_t count);
+
 /// For the `cpu` device, as its work runs: clamps the count, and raises its flag.
 std::uint64_t read_on_host(const Count& count);
 

@@ -16,6 +16,12 @@ struct CountArg {
     u64 maximum;
 };
 
+// A count that plan_dispatches has clamped, in fewer bytes.
+struct PlannedCount {
+    u64 address;  // 0 if the count is `maximum`.
+    u64 maximum;
+};
+
 // The size of an indirect dispatch.
 struct Grid {
     uint x;
@@ -49,6 +55,10 @@ FN u64 read_wide_count(CountArg count) {
 }
 
 FN uint read_count(CountArg count) { return uint(read_wide_count(count)); }
+
+FN uint read_count(PlannedCount count) {
+    return count.address == 0 ? uint(count.maximum) : load32(count.address + per_lane(0));
+}
 
 // No elements make one empty tile, which writes the total.
 FN uint tiles_of(uint count, uint tile_size) { return (max(count, 1u) - 1) / tile_size + 1; }

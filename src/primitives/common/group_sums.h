@@ -7,7 +7,7 @@
 
 SHARED(Sum, wave_sums, PRIMITIVE_THREADS / 4);
 
-#if SUM_IS_FLOAT
+#if SUM_KIND != OF_INTEGERS
 FN Sum wave_inclusive_sum(Sum value) {
     UNROLL
     for (uint distance = 1; distance < WAVE_SIZE; distance *= 2) {

@@ -9,6 +9,8 @@ namespace zlane::dialect {
 
 #include "primitives/compact/compact_args.h"
 #include "primitives/fill/fill_args.h"
+#include "primitives/indirect/indirect_args.h"
+#include "primitives/runs/runs_args.h"
 #include "primitives/scan/scan_args.h"
 #include "primitives/sort/sort_args.h"
 
@@ -16,7 +18,9 @@ template <class T>
 constexpr bool unpadded = std::has_unique_object_representations_v<T>;
 
 // GLSL's scalar layout agrees with C++ as long as no struct ends in padding.
-static_assert(unpadded<PlanArgs> && unpadded<ScanArgs> && unpadded<SortArgs> && unpadded<OneTileArgs> &&
-              unpadded<CompactArgs> && unpadded<FillArgs> && unpadded<PlanFillArgs>);
+static_assert(unpadded<PlanArgs> && unpadded<ScanArgs> && unpadded<SortArgs> && unpadded<WindowArgs> &&
+              unpadded<PlanSegmentsArgs> && unpadded<ColumnsArgs> && unpadded<RunsArgs> &&
+              unpadded<IndirectArgs> && unpadded<CompactArgs> && unpadded<FillArgs> &&
+              unpadded<PlanFillArgs>);
 
 }  // namespace zlane::dialect

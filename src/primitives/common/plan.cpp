@@ -58,4 +58,13 @@ uint Plan::direct_groups(uint slot) const {
     return std::min({max_tiles(slot), args_.max_groups[slot], on_device() ? resident_groups() : UINT32_MAX});
 }
 
+uint list_tile_size(const Backend& backend, u64 count, u64 item_bytes) {
+    constexpr u64 batch = 8 * PRIMITIVE_THREADS;  // A thread loads so many rows at once.
+    constexpr u64 most_bytes = 256 << 10;
+    const u64 groups = divide_up(backend.traits.resident_threads, 2 * PRIMITIVE_THREADS);
+    const u64 by_count =
+        std::clamp<u64>(round_up(divide_up(count, groups), batch), batch, LIST_ROWS * PRIMITIVE_THREADS);
+    return uint(std::clamp<u64>(most_bytes / item_bytes, 1, by_count));
+}
+
 }  // namespace zlane::detail

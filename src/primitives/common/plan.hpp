@@ -34,6 +34,7 @@ public:
 
     /// For the kernels after record().
     [[nodiscard]] dialect::CountArg count() const;
+    [[nodiscard]] dialect::PlannedCount planned_count() const { return {count().address, count().maximum}; }
 
     /// Ordered before what follows.
     template <class Args>
@@ -58,6 +59,10 @@ private:
     dialect::PlanArgs args_{};
     std::uint32_t slots_ = 0;
 };
+
+/// The size of a tile of flagged.h, in items of `item_bytes`. Tiles are as large as still gives every group
+/// that the device runs at a time one, and they are never smaller than `list_tile_size(backend, 0, ...)`.
+std::uint32_t list_tile_size(const Backend& backend, std::uint64_t count, std::uint64_t item_bytes);
 
 /// Checks the scratch of an operation with this count.
 inline Status check_scratch(const Backend& backend, const ScratchCarver& scratch, const Count& count) {

@@ -1,25 +1,31 @@
-// The number that a kernel adds up, held as its bits. The includer sets SUM_WORDS and SUM_IS_FLOAT.
+// What a kernel adds up, held as its bits. Every kind of sum is commutative, and adding 0 changes none.
+// The includer sets SUM_WORDS, and SUM_KIND to one of these.
 #ifndef ZLANE_PRIMITIVES_COMMON_SUM_H
 #define ZLANE_PRIMITIVES_COMMON_SUM_H
 
 #include "primitives/common/count.h"
 
+#define OF_INTEGERS 1
+#define OF_FLOATS 2
+#define MAXIMUM 3            // Of ordered forms (order.h), so it finds minima too.
+#define COUNT_AND_MAXIMUM 4  // A sum in the lower word, and a maximum in the upper.
+
 const uint SUM_BYTES = 4 * SUM_WORDS;
 
 #if SUM_WORDS == 1
 #define Sum uint
-FN Sum load_sum(u64 array, uint index) { return load32(array + SUM_BYTES * u64(index)); }
-FN void store_sum(u64 array, uint index, Sum value) { store32(array + SUM_BYTES * u64(index), value); }
 #else
 #define Sum u64
-FN Sum load_sum(u64 array, uint index) { return load64(array + SUM_BYTES * u64(index)); }
-FN void store_sum(u64 array, uint index, Sum value) { store64(array + SUM_BYTES * u64(index), value); }
 #endif
 
-#if SUM_IS_FLOAT
-FN Sum add(Sum a, Sum b) { return bits_of(float_of(a) + float_of(b)); }
-#else
+#if SUM_KIND == OF_INTEGERS
 FN Sum add(Sum a, Sum b) { return a + b; }
+#elif SUM_KIND == OF_FLOATS
+FN Sum add(Sum a, Sum b) { return bits_of(float_of(a) + float_of(b)); }
+#elif SUM_KIND == MAXIMUM
+FN Sum add(Sum a, Sum b) { return max(a, b); }
+#elif SUM_KIND == COUNT_AND_MAXIMUM
+FN Sum add(Sum a, Sum b) { return u64(max(uint(a >> 32), uint(b >> 32))) << 32 | (uint(a) + uint(b)); }
 #endif
 
 #endif

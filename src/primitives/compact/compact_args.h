@@ -22,4 +22,22 @@ struct CompactArgs {
     uint unused;
 };
 
+const uint MAX_COLUMNS = 4;
+
+struct Column {
+    u64 items;  // 0 to write indices.
+    u64 target;
+};
+
+struct ColumnsArgs {
+    PlannedCount count;
+    u64 flags;
+    u64 kept;    // 0 for none.
+    u64 states;  // As in LookBack.
+    Column columns[MAX_COLUMNS];
+    uint item_bytes[MAX_COLUMNS];  // 0 after the last column.
+    uint flag_bits;
+    uint tile_size;
+};
+
 #endif

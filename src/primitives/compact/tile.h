@@ -9,7 +9,7 @@
 #include "primitives/compact/compact_args.h"
 
 #define SUM_WORDS 1
-#define SUM_IS_FLOAT 0
+#define SUM_KIND OF_INTEGERS
 #include "primitives/common/group_sums.h"
 
 const uint TILE_ITEMS = TILE_ROWS * PRIMITIVE_THREADS;

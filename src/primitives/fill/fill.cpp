@@ -1,10 +1,11 @@
-// The recorded fill.
+// The fill.
 #include "zlane/fill.hpp"
 
 #include <cstring>
 
 #include "kernel_list.hpp"
 #include "primitives/common/arguments.hpp"
+#include "primitives/common/one_call.hpp"
 #include "primitives/common/plan.hpp"
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
@@ -117,5 +118,7 @@ Status fill(Commands& commands, const Fill& fill, Span scratch) try {
     });
 }
 ZLANE_CATCH
+
+Status fill(const Device& device, const Fill& fill) { return run_now(device, fill, zlane::fill); }
 
 }  // namespace zlane

@@ -1,6 +1,6 @@
 #include "primitives/scan/recorder.hpp"
 
-#include "kernel_list.hpp"
+#include "primitives/scan/operators.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail {
@@ -8,38 +8,12 @@ namespace {
 
 using namespace dialect;
 
-struct ScanKernels {
-    const Kernel& serially;
-    const Kernel& looking_back;
-    const Kernel& reduce;
-    const Kernel& sweep;
-    const Kernel& level;
-    KernelSet without_waves;
-    KernelSet with_waves;
-};
-
-ScanKernels kernels_for(Type type) {
-    using namespace kernels;
-    if (type == Type::f32) {
-        return {scan_serially_f32, scan_looking_back_f32,        reduce_tiles_f32, scan_tiles_f32,
-                scan_level_f32,    sets::scan_without_waves_f32, sets::scan_f32};
-    }
-    if (size_of(type) == 8) {
-        return {scan_serially_u64, scan_looking_back_u64,        reduce_tiles_u64, scan_tiles_u64,
-                scan_level_u64,    sets::scan_without_waves_u64, sets::scan_u64};
-    }
-    return {scan_serially_u32, scan_looking_back_u32,        reduce_tiles_u32, scan_tiles_u32,
-            scan_level_u32,    sets::scan_without_waves_u32, sets::scan_u32};
-}
-
-const Kernel& short_kernel(Type type) {
-    return size_of(type) == 8 ? kernels::scan_short_u64 : kernels::scan_short_u32;
-}
+bool adds_floats(const Scan& scan) { return scan.type == Type::f32 && scan.options.op == Operator::sum; }
 
 // Each group sums the input from its start, in 16-byte loads, while others already write. So the output
 // must be apart from the input, and the count, which could lie in the output, must not be on the device.
 bool is_short(const Backend& backend, const Scan& scan) {
-    return scan.type != Type::f32 &&
+    return scan.type != Type::f32 && scan.options.op == Operator::sum &&
            scan.count.maximum * size_of(scan.type) <= backend.traits.tuning.short_scan_bytes &&
            scan.count.address == 0 && scan.input != scan.output && scan.input % 16 == 0;
 }
@@ -48,11 +22,14 @@ uint tile_size(Type type) { return SCAN_TILE_BYTES / size_of(type); }
 
 }  // namespace
 
-Status prepare_scan(Backend& backend, Type type) {
-    const ScanKernels own = kernels_for(type);
-    ZLANE_TRY(backend.prepare_all(kernels::sets::planning));
-    ZLANE_TRY(backend.prepare_all(own.without_waves));
-    return backend.traits.wave_problem.empty() ? backend.prepare_all(own.with_waves) : Status();
+Status prepare_scan(Backend& backend, const ScanKernels& own) {
+    ZLANE_TRY(backend.prepare(kernels::plan_dispatches));
+    if (own.level) ZLANE_TRY(backend.prepare(*own.level));
+    if (!backend.traits.wave_problem.empty()) return {};
+    for (const Kernel* kernel : {own.serially, own.reduce, own.sweep, own.looking_back, own.summing_ahead}) {
+        if (kernel) ZLANE_TRY(backend.prepare(*kernel));
+    }
+    return {};
 }
 
 std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan) {
@@ -71,7 +48,7 @@ ScanRecorder::Method ScanRecorder::choose(const Backend& backend, const Scan& sc
     // The fallback would read a tile while its owner overwrites it.
     if (placement.in_place && !backend.traits.forward_progress) return Method::reduce_then_scan;
     const bool reduces =
-        asked == ScanAlgorithm::automatic ? scan.type == Type::f32 : asked == ScanAlgorithm::reduce_then_scan;
+        asked == ScanAlgorithm::automatic ? adds_floats(scan) : asked == ScanAlgorithm::reduce_then_scan;
     return reduces ? Method::reduce_then_scan : Method::single_pass;
 }
 
@@ -81,7 +58,15 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarv
 ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement placement,
                            ScratchCarver& scratch)
     : scan_(scan), method_(choose(backend, scan, placement)), plan_(backend, scan.count, scratch) {
-    args_ = {plan_.count(), scan.input, scan.output, scan.total, 0, {}, scan.options.exclusive, 1};
+    args_ = {plan_.count(),
+             scan.input,
+             scan.output,
+             scan.total,
+             0,
+             {},
+             scan.options.exclusive,
+             1,
+             order_of(scan.type, scan.options.op)};
     const uint bytes = size_of(scan.type);
     if (method_ == Method::multi_level) {
         for (u64 span = LEVEL_TILE; plan_.max_tiles(top_level_ = plan_.add_grid(span)) > 1;
@@ -99,33 +84,31 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement p
     }
 }
 
-void ScanRecorder::record(Recording& recording) const {
+void ScanRecorder::record(Recording& recording, const ScanKernels& own) const {
     recording.barrier();
     if (method_ == Method::one_group) {
         ScanArgs args = args_;
         args.count = argument_of(scan_.count);
-        recording.dispatch(kernels_for(scan_.type).serially, 1U, args);
+        recording.dispatch(*own.serially, 1U, args);
         return recording.barrier();
     }
     plan_.record(recording);
-    if (method_ == Method::multi_level) return record_levels(recording);
-    if (method_ == Method::reduce_then_scan) return record_reduce_then_scan(recording);
-    if (method_ == Method::summing_ahead)
-        return plan_.dispatch(recording, short_kernel(scan_.type), 0, args_);
-    plan_.dispatch(recording, kernels_for(scan_.type).looking_back, 0, args_);
+    if (method_ == Method::multi_level) return record_levels(recording, *own.level);
+    if (method_ == Method::reduce_then_scan) return record_reduce_then_scan(recording, own);
+    plan_.dispatch(recording, method_ == Method::summing_ahead ? *own.summing_ahead : *own.looking_back, 0,
+                   args_);
 }
 
-void ScanRecorder::record_reduce_then_scan(Recording& recording) const {
-    const ScanKernels own = kernels_for(scan_.type);
-    const ScanArgs spine{args_.count, args_.tile_sums,      args_.tile_sums, args_.total, 0, {},
-                         1,           tile_size(scan_.type)};
-    plan_.dispatch(recording, own.reduce, 0, args_);
-    recording.dispatch(own.serially, 1U, spine);
+void ScanRecorder::record_reduce_then_scan(Recording& recording, const ScanKernels& own) const {
+    const ScanArgs spine{args_.count, args_.tile_sums,       args_.tile_sums, args_.total, 0, {},
+                         1,           tile_size(scan_.type), args_.order};
+    plan_.dispatch(recording, *own.reduce, 0, args_);
+    recording.dispatch(*own.serially, 1U, spine);
     recording.barrier();
-    plan_.dispatch(recording, own.sweep, 0, args_);
+    plan_.dispatch(recording, *own.sweep, 0, args_);
 }
 
-void ScanRecorder::record_levels(Recording& recording) const {
+void ScanRecorder::record_levels(Recording& recording, const Kernel& kernel) const {
     const auto dispatch_level = [&](uint level, bool upwards) {
         ScanArgs args = args_;
         if (level != 0) {
@@ -136,7 +119,7 @@ void ScanRecorder::record_levels(Recording& recording) const {
         args.tile_sums = level_sums_[level];
         if (level != top_level_) args.total = 0;
         if (upwards) args.target = 0;
-        plan_.dispatch(recording, kernels_for(scan_.type).level, level, args);
+        plan_.dispatch(recording, kernel, level, args);
     };
     for (uint level = 0; level < top_level_; ++level) dispatch_level(level, true);
     for (uint level = top_level_ + 1; level-- > 0;) dispatch_level(level, false);

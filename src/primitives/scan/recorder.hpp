@@ -4,11 +4,12 @@
 #include <array>
 
 #include "primitives/common/plan.hpp"
+#include "primitives/scan/kernels.hpp"
 #include "zlane/scan.hpp"
 
 namespace zlane::detail {
 
-Status prepare_scan(Backend& backend, Type type);
+Status prepare_scan(Backend& backend, const ScanKernels& own);
 
 /// Enough for any count up to the maximum, in place or not.
 std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan);
@@ -27,14 +28,14 @@ public:
     ScanRecorder(const Backend& backend, const Scan& scan, Placement placement, ScratchCarver& scratch);
 
     /// Ordered after what came before, and before what follows.
-    void record(Recording& recording) const;
+    void record(Recording& recording, const ScanKernels& own) const;
 
 private:
     enum class Method { one_group, summing_ahead, single_pass, reduce_then_scan, multi_level };
 
     static Method choose(const Backend& backend, const Scan& scan, Placement placement);
-    void record_reduce_then_scan(Recording& recording) const;
-    void record_levels(Recording& recording) const;
+    void record_reduce_then_scan(Recording& recording, const ScanKernels& own) const;
+    void record_levels(Recording& recording, const Kernel& kernel) const;
 
     Scan scan_;
     Method method_;

@@ -1,7 +1,9 @@
-// The recorded scan: its checks, and the `cpu` device's loop.
+// The scan at each level: its checks, and the `cpu` device's loop.
 #include "zlane/scan.hpp"
 
 #include "primitives/common/arguments.hpp"
+#include "primitives/common/one_call.hpp"
+#include "primitives/scan/operators.hpp"
 #include "primitives/scan/recorder.hpp"
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
@@ -13,7 +15,7 @@ using namespace detail;
 using dialect::object_at;
 
 Status check_shape(const Backend& backend, const Scan& scan) {
-    if (scan.type == Type::f64) return {Code::invalid_argument, "a scan takes integers or f32, and not f64"};
+    ZLANE_TRY(check_operator("a scan", scan.type, scan.options.op));
     const ScanAlgorithm algorithm = scan.options.algorithm;
     if (algorithm == ScanAlgorithm::single_pass || algorithm == ScanAlgorithm::reduce_then_scan) {
         ZLANE_TRY(backend.require_waves("that scan algorithm"));
@@ -30,24 +32,30 @@ Status check_addresses(const Scan& scan) {
     return check_same_or_apart(output, input, scan.count.maximum);
 }
 
-/// `Running` is wider for floats: a serial sum in f32 stops growing long before a GPU's tree of sums does.
-template <class T, class Running = T>
+const ScanKernels& kernels_for(const Scan& scan) {
+    static constexpr ByOperator<ScanKernels> all{sums_of_u32, sums_of_u64, sums_of_f32, maxima_of_32,
+                                                 maxima_of_64};
+    return all.of(scan.type, scan.options.op);
+}
+
 void scan_on_cpu(const Scan& scan) {
-    const std::uint64_t count = read_on_host(scan.count);
-    Running sum = 0;
-    for (std::uint64_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
-        const Running next = sum + object_at<const T>(scan.input + at);
-        object_at<T>(scan.output + at) = static_cast<T>(scan.options.exclusive ? sum : next);
-        sum = next;
-    }
-    if (scan.total != 0) object_at<T>(scan.total) = static_cast<T>(sum);
+    with_running(scan.type, scan.options.op, [&](auto running) {
+        using T = typename decltype(running)::Element;
+        const std::uint64_t count = read_on_host(scan.count);
+        for (std::uint64_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
+            const T before = running.result();
+            running.add(object_at<const T>(scan.input + at));
+            object_at<T>(scan.output + at) = scan.options.exclusive ? before : running.result();
+        }
+        if (scan.total != 0) object_at<T>(scan.total) = running.result();
+    });
 }
 
 }  // namespace
 
 Status prepare(const Device& device, const Scan& scan) try {
     ZLANE_TRY(check_shape(Access::backend(device), scan));
-    return prepare_scan(Access::backend(device), scan.type);
+    return prepare_scan(Access::backend(device), kernels_for(scan));
 }
 ZLANE_CATCH
 
@@ -63,12 +71,8 @@ Status scan(Commands& commands, const Scan& scan, Span scratch) try {
     const Backend& backend = recording.backend();
     ZLANE_TRY(check_shape(backend, scan));
     ZLANE_TRY(check_addresses(scan));
-    if (backend.info.kind == DeviceKind::cpu) {
-        const auto loop = scan.type == Type::f32    ? scan_on_cpu<float, double>
-                          : size_of(scan.type) == 8 ? scan_on_cpu<std::uint64_t>
-                                                    : scan_on_cpu<std::uint32_t>;
-        return recording.record("scan", [&] { recording.call([loop, scan] { loop(scan); }); });
-    }
+    if (backend.info.kind == DeviceKind::cpu)
+        return recording.record("scan", [&] { recording.call([scan] { scan_on_cpu(scan); }); });
     ScratchCarver carver(scratch);
     const ScanRecorder recorder(backend, scan, carver);
     ZLANE_TRY(check_scratch(backend, carver, scan.count));
@@ -78,8 +82,19 @@ Status scan(Commands& commands, const Scan& scan, Span scratch) try {
         recording.writes(scan.output, scan.count.maximum * size_of(scan.type));
         recording.writes(scan.total, size_of(scan.type));
         recording.lists_output(carver.taken());
-        recorder.record(recording);
+        recorder.record(recording, kernels_for(scan));
     });
+}
+ZLANE_CATCH
+
+Status scan(const Device& device, const Scan& scan) { return run_now(device, scan, zlane::scan); }
+
+Status scan(const Device& device, Type type, WritableBytes values, const ScanOptions& options) try {
+    const std::uint64_t count = values.size / size_of(type);
+    const auto buffer = upload_array(device, "values", {values.data, values.size}, count, size_of(type));
+    ZLANE_TRY(buffer);
+    ZLANE_TRY(scan(device, Scan{type, buffer->address(), buffer->address(), count, 0, options}));
+    return device.download(values, *buffer);
 }
 ZLANE_CATCH
 

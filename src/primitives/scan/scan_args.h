@@ -4,6 +4,7 @@
 
 #include "primitives/common/count.h"
 #include "primitives/common/look_back_args.h"
+#include "primitives/common/order.h"
 
 const uint SCAN_ROWS = 8;  // Vectors of 16 bytes that a thread holds.
 const uint SCAN_TILE_BYTES = 16 * SCAN_ROWS * PRIMITIVE_THREADS;
@@ -22,7 +23,8 @@ struct ScanArgs {
     u64 tile_sums;  // Each tile's sum, then that of all before it. 0 if there is one tile.
     LookBack chain;
     uint exclusive;
-    uint stride;  // The source has one element for this many of the count.
+    uint stride;     // The source has one element for this many of the count.
+    KeyOrder order;  // Only a maximum has one.
 };
 
 FN uint source_count(ScanArgs args) {

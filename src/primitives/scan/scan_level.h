@@ -3,8 +3,7 @@
 //
 // On the way up there is no target, and each tile's sum goes to `tile_sums`, the source of the next level.
 // On the way down `tile_sums` has been scanned, and each tile is scanned from there.
-#include "primitives/common/sum.h"
-#include "primitives/scan/scan_args.h"
+#include "primitives/scan/elements.h"
 
 // Two halves, read and written in turn, so that a step needs one barrier.
 SHARED(Sum, run_sums, 2 * PRIMITIVE_THREADS);
@@ -33,20 +32,22 @@ KERNEL(scan_level, ScanArgs, PRIMITIVE_THREADS) {
         Sum sum = 0;
         UNROLL
         for (uint i = 0; i < LEVEL_RUN; ++i)
-            run[i] = first + i < count ? load_sum(args.source, first + i) : Sum(0);
+            run[i] = first + i < count ? load_sum(args.source, first + i, args.order) : Sum(0);
         UNROLL
         for (uint i = 0; i < LEVEL_RUN; ++i) sum = add(sum, run[i]);
         scan_runs(sum);
 
         u64 tile_total = args.total != 0 || args.target != 0 ? args.total : args.tile_sums;
-        if (thread == 0 && tile_total != 0) store_sum(tile_total, tile, run_sums[PRIMITIVE_THREADS - 1]);
+        if (thread == 0 && tile_total != 0)
+            store_sum(tile_total, tile, run_sums[PRIMITIVE_THREADS - 1], args.order);
         if (args.target != 0) {
-            sum = args.tile_sums == 0 ? Sum(0) : load_sum(args.tile_sums, tile);
+            sum = args.tile_sums == 0 ? Sum(0) : load_sum(args.tile_sums, tile, args.order);
             if (thread != 0) sum = add(sum, run_sums[thread - 1]);
             UNROLL
             for (uint i = 0; i < LEVEL_RUN; ++i) {
                 Sum next = add(sum, run[i]);
-                if (first + i < count) store_sum(args.target, first + i, args.exclusive != 0 ? sum : next);
+                if (first + i < count)
+                    store_sum(args.target, first + i, args.exclusive != 0 ? sum : next, args.order);
                 sum = next;
             }
         }

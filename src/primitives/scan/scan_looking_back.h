@@ -8,12 +8,13 @@ const uint TILE_ROWS = SCAN_ROWS;
 
 struct TileSource {
     u64 address;
+    KeyOrder order;
 };
 
 FN Sum sum_of_share(TileSource source, uint tile) {
     Sum sum = 0;
     for (uint i = thread_index(); i < TILE_SUMS; i += PRIMITIVE_THREADS) {
-        sum = add(sum, load_sum(tile_address(source.address, tile), i));
+        sum = add(sum, load_sum(tile_address(source.address, tile), i, source.order));
     }
     return sum;
 }
@@ -23,19 +24,19 @@ FN Sum sum_of_share(TileSource source, uint tile) {
 LEAN_KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS, 4) {
     uint count = read_count(args.count);
     uint tiles = tiles_of(count, TILE_SUMS);
-    TileSource source = {args.source};
+    TileSource source = {args.source, args.order};
     for (uint turn = group_index(); turn < tiles; turn += group_count()) {
         uint index = take_tile(args.chain, tiles);
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;
-        load_tile(tile_address(args.source, index), size, tile);
+        load_tile(args, index, size, tile);
         prefetch_tile(args.source, SUM_BYTES, count, TILE_SUMS, index + TILES_AHEAD);
         // Later tiles wait for the sum, so it comes before the scan.
         GroupSums sums = sum_waves(wave_inclusive_sum(sum_of_held(tile)));
         publish(args.chain, index, TILE_ALONE, sums.total);
         scan_wave(tile, args.exclusive != 0);
         Sum before = look_back(args.chain, source, index, sums.total);
-        store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));
+        store_tile(args, index, size, tile, add(before, sums.before));
         if (index == tiles - 1) store_total(args, add(before, sums.total));
     }
 }

@@ -11,9 +11,9 @@ KERNEL(scan_serially, ScanArgs, PRIMITIVE_THREADS) {
     for (uint index = 0; index < tiles_of(count, TILE_SUMS); ++index) {
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;
-        load_tile(tile_address(args.source, index), size, tile);
+        load_tile(args, index, size, tile);
         GroupSums sums = sum_waves(scan_wave(tile, args.exclusive != 0));
-        store_tile(tile_address(args.target, index), size, tile, add(total, sums.before));
+        store_tile(args, index, size, tile, add(total, sums.before));
         total = add(total, sums.total);
         group_sync_shared();
     }

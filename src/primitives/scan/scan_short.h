@@ -18,10 +18,10 @@ KERNEL(scan_short, ScanArgs, PRIMITIVE_THREADS) {
     for (uint index = group_index(); index < tiles; index += group_count()) {
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;
-        load_tile(tile_address(args.source, index), size, tile);
+        load_tile(args, index, size, tile);
         Sum before = sum_ahead(args.source, index * TILE_BYTES, SUM_BYTES);
         GroupSums sums = sum_waves(scan_wave(tile, args.exclusive != 0));
-        store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));
+        store_tile(args, index, size, tile, add(before, sums.before));
         if (index == tiles - 1) store_total(args, add(before, sums.total));
         group_sync_shared();
     }

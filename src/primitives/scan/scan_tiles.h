@@ -12,11 +12,11 @@ KERNEL(scan_tiles, ScanArgs, PRIMITIVE_THREADS) {
     for (uint turn = group_index(); turn < tiles; turn += group_count()) {
         uint index = tiles - 1 - turn;
         uint size = size_of_tile(count, TILE_SUMS, index);
-        Sum before = load_sum(args.tile_sums, index);
+        Sum before = load_sum(args.tile_sums, index, args.order);
         Tile tile;
-        load_tile(tile_address(args.source, index), size, tile);
+        load_tile(args, index, size, tile);
         GroupSums sums = sum_waves(scan_wave(tile, args.exclusive != 0));
-        store_tile(tile_address(args.target, index), size, tile, add(before, sums.before));
+        store_tile(args, index, size, tile, add(before, sums.before));
         group_sync_shared();
     }
 }

@@ -6,7 +6,7 @@
 #define ZLANE_PRIMITIVES_SCAN_TILE_H
 
 #include "primitives/common/group_sums.h"
-#include "primitives/scan/scan_args.h"
+#include "primitives/scan/elements.h"
 
 const uint TILE_BYTES = 16 * TILE_ROWS * PRIMITIVE_THREADS;
 const uint VECTOR_SUMS = 4 / SUM_WORDS;
@@ -25,7 +25,8 @@ FN uint first_element() { return (wave_index() * TILE_ROWS * WAVE_SIZE + lane_in
 FN uint element_distance(uint i) { return i / VECTOR_SUMS * VECTOR_SUMS * WAVE_SIZE + i % VECTOR_SUMS; }
 
 // Elements past `size` are zero.
-FN void load_tile(u64 address, uint size, INOUT(Tile) tile) {
+FN void load_tile(ScanArgs args, uint index, uint size, INOUT(Tile) tile) {
+    u64 address = tile_address(args.source, index);
     u64 first = address + u64(SUM_BYTES * first_element());
     if (size == TILE_SUMS && uint(address) % 16 == 0) {
         UNROLL
@@ -35,20 +36,22 @@ FN void load_tile(u64 address, uint size, INOUT(Tile) tile) {
             UNROLL
             for (uint i = 0; i < VECTOR_SUMS; ++i) {
                 u64 high = SUM_WORDS == 1 ? 0 : words[SUM_WORDS * i + SUM_WORDS - 1];
-                tile.at[row * VECTOR_SUMS + i] = Sum(high << 32 | words[SUM_WORDS * i]);
+                tile.at[row * VECTOR_SUMS + i] = to_sum(Sum(high << 32 | words[SUM_WORDS * i]), args.order);
             }
         }
         return;
     }
     UNROLL
     for (uint i = 0; i < TILE_ROWS * VECTOR_SUMS; ++i) {
-        tile.at[i] =
-            first_element() + element_distance(i) < size ? load_sum(first, element_distance(i)) : Sum(0);
+        tile.at[i] = first_element() + element_distance(i) < size
+                         ? load_sum(first, element_distance(i), args.order)
+                         : Sum(0);
     }
 }
 
 // Stores the tile with `before` added to each element.
-FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
+FN void store_tile(ScanArgs args, uint index, uint size, INOUT(Tile) tile, Sum before) {
+    u64 address = tile_address(args.target, index);
     u64 first = address + u64(SUM_BYTES * first_element());
     if (size == TILE_SUMS && uint(address) % 16 == 0) {
         UNROLL
@@ -56,8 +59,8 @@ FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
             uint words[4];
             UNROLL
             for (uint i = 0; i < 4; ++i) {
-                words[i] =
-                    uint(add(before, tile.at[row * VECTOR_SUMS + i / SUM_WORDS]) >> (32 * (i % SUM_WORDS)));
+                Sum sum = add(before, tile.at[row * VECTOR_SUMS + i / SUM_WORDS]);
+                words[i] = uint(from_sum(sum, args.order) >> (32 * (i % SUM_WORDS)));
             }
             uvec4 vector = {words[0], words[1], words[2], words[3]};
             store128(first + u64(16 * WAVE_SIZE * row), vector);
@@ -67,7 +70,7 @@ FN void store_tile(u64 address, uint size, INOUT(Tile) tile, Sum before) {
     UNROLL
     for (uint i = 0; i < TILE_ROWS * VECTOR_SUMS; ++i) {
         if (first_element() + element_distance(i) < size)
-            store_sum(first, element_distance(i), add(before, tile.at[i]));
+            store_sum(first, element_distance(i), add(before, tile.at[i]), args.order);
     }
 }
 
@@ -78,32 +81,35 @@ FN Sum sum_of_held(INOUT(Tile) tile) {
     return sum;
 }
 
+// One row of scan_wave. Returns the sum of the wave's rows up to and including it.
+FN Sum scan_row(INOUT(Tile) tile, uint row, bool exclusive, Sum earlier_rows) {
+    Sum own = 0;
+    UNROLL
+    for (uint i = 0; i < VECTOR_SUMS; ++i) own = add(own, tile.at[row * VECTOR_SUMS + i]);
+    Sum inclusive = wave_inclusive_sum(own);
+    Sum earlier_lanes = inclusive - own;
+    if (SUM_KIND != OF_INTEGERS) earlier_lanes = wave_previous(inclusive, Sum(0));
+
+    Sum sum = add(earlier_rows, earlier_lanes);
+    UNROLL
+    for (uint i = 0; i < VECTOR_SUMS; ++i) {
+        Sum next = add(sum, tile.at[row * VECTOR_SUMS + i]);
+        tile.at[row * VECTOR_SUMS + i] = exclusive ? sum : next;
+        sum = next;
+    }
+    return add(earlier_rows, wave_read_last(inclusive));
+}
+
 // Replaces each element with the sum of those before it in its wave, and with itself unless `exclusive`.
 // Returns the wave's sum.
 FN Sum scan_wave(INOUT(Tile) tile, bool exclusive) {
     Sum earlier_rows = 0;
-    REPEAT(row, TILE_ROWS, {
-        Sum own = 0;
-        UNROLL
-        for (uint i = 0; i < VECTOR_SUMS; ++i) own = add(own, tile.at[row * VECTOR_SUMS + i]);
-        Sum inclusive = wave_inclusive_sum(own);
-        Sum earlier_lanes = inclusive - own;
-        if (SUM_IS_FLOAT != 0) earlier_lanes = wave_previous(uint(inclusive), 0);
-
-        Sum sum = add(earlier_rows, earlier_lanes);
-        UNROLL
-        for (uint i = 0; i < VECTOR_SUMS; ++i) {
-            Sum next = add(sum, tile.at[row * VECTOR_SUMS + i]);
-            tile.at[row * VECTOR_SUMS + i] = exclusive ? sum : next;
-            sum = next;
-        }
-        earlier_rows = add(earlier_rows, wave_read_last(inclusive));
-    });
+    REPEAT(row, TILE_ROWS, { earlier_rows = scan_row(tile, row, exclusive, earlier_rows); });
     return earlier_rows;
 }
 
 FN void store_total(ScanArgs args, Sum total) {
-    if (args.total != 0 && thread_index() == 0) store_sum(args.total, thread_index(), total);
+    if (args.total != 0 && thread_index() == 0) store_sum(args.total, thread_index(), total, args.order);
 }
 
 #endif

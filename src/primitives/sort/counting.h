@@ -2,7 +2,8 @@
 #ifndef ZLANE_PRIMITIVES_SORT_COUNTING_H
 #define ZLANE_PRIMITIVES_SORT_COUNTING_H
 
-#include "primitives/sort/key.h"
+#include "primitives/common/key.h"
+#include "primitives/sort/sort_args.h"
 
 SHARED(uint, histograms, MAX_PASSES* BINS);
 
@@ -19,15 +20,27 @@ FN void count_rows(SortArgs args, uint pass, INOUT(Keys) keys, uint rows) {
     }
 }
 
+// Past `end` the last key repeats. Where `key_bytes` is a constant, there is no branch between the loads.
+FN void load_keys(SortArgs args, uint key_bytes, uint first, uint end, INOUT(Keys) keys) {
+    UNROLL
+    for (uint row = 0; row < COUNTING_ROWS; ++row) {
+        uint index = min(first + row * PRIMITIVE_THREADS, end - 1);
+        keys.at[row] = to_ordered(Key(load_element(args.arrays.keys, key_bytes, index)), source_order(args));
+    }
+}
+
 // Adds the keys from `begin` to `end` to the histograms of the passes from `first_pass` to `end_pass`.
 FN void count_digits(SortArgs args, uint begin, uint end, uint first_pass, uint end_pass) {
     for (uint first = begin + thread_index(); first < end; first += COUNTING_ROWS * PRIMITIVE_THREADS) {
         Keys keys;
-        UNROLL
-        for (uint row = 0; row < COUNTING_ROWS; ++row) {
-            uint index = min(first + row * PRIMITIVE_THREADS, end - 1);
-            keys.at[row] =
-                to_ordered(Key(load_element(args.arrays.keys, KEY_WORDS, index)), source_order(args));
+        if (has_half_keys(args.order)) {
+            load_keys(args, 2, first, end, keys);
+        } else {
+            load_keys(args, 4 * KEY_WORDS, first, end, keys);
+        }
+        if (args.order.least != 0) {
+            UNROLL
+            for (uint row = 0; row < COUNTING_ROWS; ++row) keys.at[row] = rank_of(keys.at[row], args.order);
         }
         uint rows = tiles_of(end - first, PRIMITIVE_THREADS);
         for (uint pass = first_pass; pass < end_pass; ++pass) {

@@ -1,32 +1,51 @@
 // What every device's sort shares: the order of keys, the digits, and which arrays each pass moves between.
 #pragma once
 
-#include "primitives/common/layout.hpp"
+#include "primitives/common/order.hpp"
 #include "runtime/scratch.hpp"
 #include "zlane/sort.hpp"
 
 namespace zlane::detail {
 
+/// Of a value between two passes. Indices need no more than 32 bits until the last.
+inline std::uint32_t carried_value_bytes(const Sort& sort) { return sort.indices ? 4 : sort.value_bytes; }
+
+/// Whether parts of the keys are sorted by themselves.
+inline bool has_parts(const Sort& sort) { return sort.segments || sort.options.row_length != 0; }
+
+/// Without offsets. A whole sort is one row.
+inline std::uint32_t row_length_of(const Sort& sort) {
+    const std::uint64_t asked = sort.options.row_length;
+    return std::uint32_t(asked == 0 || asked > max_elements ? max_elements : asked);
+}
+
 class SortPasses {
 public:
-    /// Takes scratch for one more copy of the keys and values.
-    SortPasses(const Sort& sort, ScratchCarver& scratch)
-        : order(order_of(sort)),
+    explicit SortPasses(const Sort& sort)
+        : order(order_of(sort.key_type, sort.options.float_order, sort.options.descending)),
           digits(digits_of(sort)),
-          ends{sort.keys, sort.sorted_keys, sort.values, sort.sorted_values},
-          spare_keys_(scratch.take(sort.count.maximum * size_of(sort.key_type)).address),
-          spare_values_(scratch.take(sort.count.maximum * sort.value_bytes).address) {}
+          ends{sort.keys, sort.sorted_keys, sort.values, sort.sorted_values} {}
+
+    /// Takes scratch for one more copy of the keys and values, which arrays() needs.
+    void take_spares(const Sort& sort, ScratchCarver& scratch) {
+        const std::uint64_t carried = sort.count.maximum * carried_value_bytes(sort);
+        spare_keys_ = scratch.take(sort.count.maximum * size_of(sort.key_type)).address;
+        spare_values_ = scratch.take(carried).address;
+        const bool widens = sort.value_bytes != carried_value_bytes(sort);
+        other_values_ = widens ? scratch.take(carried).address : sort.sorted_values;
+    }
 
     /// Passes alternate between the output and the spare copy, so that the last one writes the output.
     [[nodiscard]] dialect::SortArrays arrays(std::uint32_t pass) const {
         const bool to_output = (digits.passes - pass) % 2 == 1;
         dialect::SortArrays arrays =
-            to_output ? dialect::SortArrays{spare_keys_, ends.sorted_keys, spare_values_, ends.sorted_values}
-                      : dialect::SortArrays{ends.sorted_keys, spare_keys_, ends.sorted_values, spare_values_};
+            to_output ? dialect::SortArrays{spare_keys_, ends.sorted_keys, spare_values_, other_values_}
+                      : dialect::SortArrays{ends.sorted_keys, spare_keys_, other_values_, spare_values_};
         if (pass == 0) {
             arrays.keys = ends.keys;
             arrays.values = ends.values;
         }
+        if (pass + 1 == digits.passes) arrays.sorted_values = ends.sorted_values;
         return arrays;
     }
 
@@ -35,14 +54,6 @@ public:
     const dialect::SortArrays ends;
 
 private:
-    static dialect::KeyOrder order_of(const Sort& sort) {
-        const std::uint64_t sign = std::uint64_t{1} << (8 * size_of(sort.key_type) - 1);
-        const bool is_unsigned = sort.key_type == Type::u32 || sort.key_type == Type::u64;
-        const bool is_float = sort.key_type == Type::f32 || sort.key_type == Type::f64;
-        return {(is_unsigned ? 0 : sign) ^ (sort.options.descending ? UINT64_MAX : 0),
-                is_float ? sign - 1 : 0};
-    }
-
     /// In place, the first pass cannot write the output, so the number of passes is made even.
     static dialect::Digits digits_of(const Sort& sort) {
         const std::uint32_t end = sort.options.end_bit.value_or(8 * size_of(sort.key_type));
@@ -51,11 +62,13 @@ private:
         const bool in_place =
             sort.keys == sort.sorted_keys || (sort.value_bytes != 0 && sort.values == sort.sorted_values);
         if (in_place) passes += passes % 2;
-        return {sort.options.begin_bit, end, (bits + passes - 1) / passes, passes};
+        const std::uint32_t held_at = size_of(sort.key_type) == 2 ? 16 : 0;
+        return {held_at + sort.options.begin_bit, held_at + end, (bits + passes - 1) / passes, passes};
     }
 
-    Address spare_keys_;
-    Address spare_values_;
+    Address spare_keys_ = 0;
+    Address spare_values_ = 0;
+    Address other_values_ = 0;  ///< The output, unless its indices are wider than the passes'.
 };
 
 }  // namespace zlane::detail

@@ -8,10 +8,11 @@
 #ifndef ZLANE_PRIMITIVES_SORT_RANKING_H
 #define ZLANE_PRIMITIVES_SORT_RANKING_H
 
-#include "primitives/sort/key.h"
+#include "primitives/common/key.h"
+#include "primitives/sort/sort_args.h"
 
 #define SUM_WORDS 1
-#define SUM_IS_FLOAT 0
+#define SUM_KIND OF_INTEGERS
 #include "primitives/common/group_sums.h"
 
 STATIC_ASSERT(BINS == PRIMITIVE_THREADS);
@@ -24,8 +25,8 @@ BULK_SHARED(uint, staged,
 
 FN bool holds_keys() { return RANKING_THREADS == PRIMITIVE_THREADS || wave_index() < RANKING_WAVES; }
 
-// In the tile, of this thread's key of a row.
-FN uint held_index(uint row) { return (wave_index() * ROWS + row) * WAVE_SIZE + lane_index(); }
+// In the tile, of this thread's key of a row, if each wave holds so many `rows`.
+FN uint held_index(uint row, uint rows) { return (wave_index() * rows + row) * WAVE_SIZE + lane_index(); }
 
 FN uint staged_index(uint word, uint place) { return word * ROWS * RANKING_THREADS + place; }
 

@@ -1,7 +1,8 @@
-// The recorded sort: its checks, and the way to each device's code.
+// The sort at each level: its checks, and the way to each device's code.
 #include "zlane/sort.hpp"
 
 #include "primitives/common/arguments.hpp"
+#include "primitives/common/one_call.hpp"
 #include "primitives/sort/cpu.hpp"
 #include "primitives/sort/recorder.hpp"
 #include "runtime/access.hpp"
@@ -14,7 +15,8 @@ using namespace detail;
 
 Status check_shape(const Backend& backend, const Sort& sort) {
     ZLANE_TRY(backend.require_waves("sort"));
-    ZLANE_TRY(check_choice("Sort::value_bytes", sort.value_bytes, {0, 4, 8}));
+    ZLANE_TRY(sort.indices ? check_choice("with indices, Sort::value_bytes", sort.value_bytes, {4, 8})
+                           : check_choice("Sort::value_bytes", sort.value_bytes, {0, 4, 8}));
     const std::uint32_t width = 8 * size_of(sort.key_type);
     const std::uint32_t end = sort.options.end_bit.value_or(width);
     if (sort.options.begin_bit > end || end > width) {
@@ -22,7 +24,22 @@ Status check_shape(const Backend& backend, const Sort& sort) {
                                             std::to_string(end) + " are not a range of a key of " +
                                             std::to_string(width) + " bits"};
     }
+    if (end - sort.options.begin_bit != width && merges_keys(sort.key_type, sort.options.float_order))
+        return {Code::invalid_argument,
+                "floats in NumPy's order cannot be sorted by only some of their bits"};
+    if (sort.segments && sort.options.row_length != 0)
+        return {Code::invalid_argument, "the sort has both segments and a row_length"};
+    if (sort.segments) ZLANE_TRY(check_count("Segments::count", sort.segments->count));
     return check_count("Sort::count", sort.count);
+}
+
+std::uint64_t offsets_bytes(const Segments& segments) { return 4 * (segments.count.maximum + 1); }
+
+Status check_offsets(const Segments& segments, const Array& output, std::uint64_t count) {
+    ZLANE_TRY(check_address("Segments::offsets", segments.offsets, 4));
+    const Array offsets{"Segments::offsets", segments.offsets, 1};
+    ZLANE_TRY(check_starts_outside(offsets, output, count));
+    return count == 0 ? Status() : check_starts_outside(output, offsets, offsets_bytes(segments));
 }
 
 Status check_addresses(const Sort& sort) {
@@ -30,12 +47,18 @@ Status check_addresses(const Sort& sort) {
     if (sort.value_bytes == 0 && (sort.values != 0 || sort.sorted_values != 0)) {
         return {Code::invalid_argument, "the sort has values, and Sort::value_bytes is 0"};
     }
+    if (sort.indices && sort.values != 0)
+        return {Code::invalid_argument, "the sort has both values and indices"};
     const Array keys{"Sort::keys", sort.keys, size_of(sort.key_type)};
     const Array sorted_keys{"Sort::sorted_keys", sort.sorted_keys, size_of(sort.key_type)};
-    const Array values{"Sort::values", sort.values, sort.value_bytes};
+    const Array values{"Sort::values", sort.values, sort.indices ? 0 : sort.value_bytes};
     const Array sorted_values{"Sort::sorted_values", sort.sorted_values, sort.value_bytes};
     for (const Array& array : {keys, sorted_keys, values, sorted_values})
         ZLANE_TRY(check_array(array, count));
+    if (sort.segments) {
+        ZLANE_TRY(check_offsets(*sort.segments, sorted_keys, count));
+        ZLANE_TRY(check_offsets(*sort.segments, sorted_values, count));
+    }
     ZLANE_TRY(check_same_or_apart(sorted_keys, keys, count));
     ZLANE_TRY(check_same_or_apart(sorted_values, values, count));
     ZLANE_TRY(check_apart(sorted_keys, values, count));
@@ -56,7 +79,7 @@ Result<std::uint64_t> scratch_bytes(const Device& device, const Sort& sort) try 
     ZLANE_TRY(check_shape(backend, sort));
     ScratchCarver sizer;
     if (backend.info.kind == DeviceKind::cpu) {
-        const SortPasses passes(sort, sizer);
+        SortPasses(sort).take_spares(sort, sizer);
     } else {
         const SortRecorder recorder(backend, sort, sizer);
     }
@@ -71,15 +94,22 @@ Status sort(Commands& commands, const Sort& sort, Span scratch) try {
     ZLANE_TRY(check_addresses(sort));
     ScratchCarver carver(scratch);
     if (backend.info.kind == DeviceKind::cpu) {
-        const SortPasses passes(sort, carver);
+        SortPasses passes(sort);
+        passes.take_spares(sort, carver);
         ZLANE_TRY(carver.check());
         return recording.record("sort",
                                 [&] { recording.call([sort, passes] { sort_on_cpu(sort, passes); }); });
     }
     const SortRecorder recorder(backend, sort, carver);
-    ZLANE_TRY(check_scratch(backend, carver, sort.count));
+    ZLANE_TRY(has_parts(sort) ? carver.check(backend.traits.indirect)
+                              : check_scratch(backend, carver, sort.count));
     return recording.record({"sort", "prepare(device, sort)"}, [&] {
         recording.reads(sort.count);
+        if (sort.segments) {
+            recording.reads(sort.segments->count);
+            recording.writes(sort.segments->count.clamped, 4);
+            recording.reads(sort.segments->offsets, offsets_bytes(*sort.segments));
+        }
         recording.reads(sort.keys, sort.count.maximum * size_of(sort.key_type));
         recording.reads(sort.values, sort.count.maximum * sort.value_bytes);
         recording.writes(sort.sorted_keys, sort.count.maximum * size_of(sort.key_type));
@@ -87,6 +117,40 @@ Status sort(Commands& commands, const Sort& sort, Span scratch) try {
         recording.lists_output(carver.taken());
         recorder.record(recording);
     });
+}
+ZLANE_CATCH
+
+Status sort(const Device& device, const Sort& sort) { return run_now(device, sort, zlane::sort); }
+
+Status sort(const Device& device, Type key_type, WritableBytes keys, std::uint32_t value_bytes,
+            WritableBytes values, const SortOptions& options) try {
+    const std::uint64_t count = keys.size / size_of(key_type);
+    const auto key_buffer = upload_array(device, "keys", {keys.data, keys.size}, count, size_of(key_type));
+    ZLANE_TRY(key_buffer);
+    const auto value_buffer = upload_array(device, "values", {values.data, values.size}, count, value_bytes);
+    ZLANE_TRY(value_buffer);
+    const Address key_address = key_buffer->address();
+    const Address value_address = value_bytes == 0 ? 0 : value_buffer->address();
+    ZLANE_TRY(sort(device, Sort{key_type, key_address, key_address, count, value_bytes, value_address,
+                                value_address, options}));
+    ZLANE_TRY(device.download(keys, *key_buffer));
+    return device.download(values, *value_buffer);
+}
+ZLANE_CATCH
+
+Result<std::vector<std::uint32_t>> argsort(const Device& device, Type key_type, Bytes keys,
+                                           const SortOptions& options) try {
+    const std::uint64_t count = keys.size / size_of(key_type);
+    const auto key_buffer = upload_array(device, "keys", keys, count, size_of(key_type));
+    ZLANE_TRY(key_buffer);
+    const auto index_buffer = device.allocate(4 * count);
+    ZLANE_TRY(index_buffer);
+    const Address key_address = key_buffer->address();
+    ZLANE_TRY(sort(device, Sort{key_type, key_address, key_address, count, 4, 0, index_buffer->address(),
+                                options, true}));
+    std::vector<std::uint32_t> indices(count);
+    ZLANE_TRY(device.download(indices, *index_buffer));
+    return indices;
 }
 ZLANE_CATCH
 

@@ -1,0 +1,114 @@
+#include "primitives/compact/recorder.hpp"
+
+#include "kernel_list.hpp"
+
+namespace zlane::detail {
+namespace {
+
+using namespace dialect;
+
+bool is_one_array_of_numbers(const Compact& compact) {
+    return compact.more.empty() && !compact.bit_flags && compact.item_bytes <= 8;
+}
+
+u64 bytes_of_an_item(const Compact& compact) {
+    u64 bytes = compact.item_bytes;
+    for (const CompactArray& array : compact.more) bytes += array.item_bytes;
+    return bytes;
+}
+
+Address take_states(Plan& plan, uint tile_size, ScratchCarver& scratch) {
+    plan.add_grid(tile_size);
+    return plan.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2);
+}
+
+/// Beside its arrays, a pass binds the flags, the scratch and the count that is kept.
+std::size_t columns_in_a_pass(const Traits& traits) {
+    return traits.slots == 0 ? MAX_COLUMNS : std::clamp((traits.slots - 3) / 2, 1U, MAX_COLUMNS);
+}
+
+}  // namespace
+
+std::vector<CompactArray> arrays_of(const Compact& compact) {
+    std::vector<CompactArray> arrays{{compact.items, compact.item_bytes, compact.indices, compact.output}};
+    arrays.insert(arrays.end(), compact.more.begin(), compact.more.end());
+    for (CompactArray& array : arrays) array.items = array.indices ? 0 : array.items;
+    return arrays;
+}
+
+Status prepare_compact(Backend& backend, const Compact& compact) {
+    using namespace kernels::sets;
+    ZLANE_TRY(backend.prepare(kernels::plan_dispatches));
+    if (!is_one_array_of_numbers(compact)) return backend.prepare(kernels::compact_columns);
+    return backend.prepare_all(compact.item_bytes == 4 ? KernelSet(compact_u32) : compact_u64);
+}
+
+std::uint64_t compact_scratch_bytes(const Backend& backend, const Compact& compact) {
+    ScratchCarver sizer;
+    Plan plan(backend, compact.count, sizer);
+    take_states(plan, list_tile_size(backend, 0, bytes_of_an_item(compact)), sizer);  // No tile is smaller.
+    return sizer.used();
+}
+
+CompactRecorder::Method CompactRecorder::choose(const Backend& backend, const Compact& compact) {
+    const Address addresses = (compact.indices ? 0 : compact.items) | compact.output;
+    if (!is_one_array_of_numbers(compact) || addresses % compact.item_bytes != 0) return Method::columns;
+    // A count on the device takes a dispatch of its own anyway, as the operation may overwrite it.
+    const bool is_short =
+        compact.count.maximum * compact.flag_bytes <= backend.traits.tuning.short_flag_bytes &&
+        compact.count.address == 0 && compact.flags % 16 == 0;
+    return is_short ? Method::summing_ahead : Method::looking_back;
+}
+
+CompactRecorder::CompactRecorder(const Backend& backend, const Compact& compact, ScratchCarver& scratch)
+    : compact_(compact),
+      method_(choose(backend, compact)),
+      plan_(backend, compact.count, scratch),
+      tile_size_(method_ == Method::columns
+                     ? list_tile_size(backend, compact.count.maximum, bytes_of_an_item(compact))
+                     : COMPACT_TILE) {
+    if (method_ == Method::summing_ahead) {
+        plan_.add_grid(SHORT_COMPACT_TILE);
+    } else {
+        states_ = take_states(plan_, tile_size_, scratch);
+    }
+}
+
+void CompactRecorder::record(Recording& recording) const {
+    if (method_ == Method::columns) return record_columns(recording);
+    using namespace kernels;
+    const bool narrow = compact_.item_bytes == 4;
+    const Kernel& kernel = method_ == Method::summing_ahead
+                               ? (narrow ? compact_short_u32 : compact_short_u64)
+                               : (narrow ? compact_tiles_u32 : compact_tiles_u64);
+    const LookBack chain{states_, recording.backend().traits.tuning.patience, 0};
+    plan_.record(recording);
+    plan_.dispatch(recording, kernel, 0,
+                   CompactArgs{plan_.count(), compact_.flags, compact_.indices ? 0 : compact_.items,
+                               compact_.output, compact_.kept, chain, compact_.flag_bytes, 0});
+}
+
+// Each pass reads the count again. So only the last stores what is kept, which may go to the same word.
+void CompactRecorder::record_columns(Recording& recording) const {
+    const std::vector<CompactArray> arrays = arrays_of(compact_);
+    for (std::size_t next = 0; next < arrays.size();) {
+        ColumnsArgs args{plan_.planned_count(),
+                         compact_.flags,
+                         0,
+                         states_,
+                         {},
+                         {},
+                         compact_.bit_flags ? 1 : 8 * compact_.flag_bytes,
+                         tile_size_};
+        for (std::size_t i = 0; i < columns_in_a_pass(recording.backend().traits) && next < arrays.size();
+             ++i, ++next) {
+            args.columns[i] = {arrays[next].items, arrays[next].output};
+            args.item_bytes[i] = arrays[next].item_bytes;
+        }
+        if (next == arrays.size()) args.kept = compact_.kept;
+        plan_.record(recording);
+        plan_.dispatch(recording, kernels::compact_columns, 0, args);
+    }
+}
+
+}  // namespace zlane::detail

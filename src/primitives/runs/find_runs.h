@@ -1,0 +1,107 @@
+// Runs of equal keys, in one pass. A run's *head* is its first key. A group takes a tile, lists its heads,
+// and looks back for how many came before and where the last of those was. A run's length is stored by
+// whoever has the next head. The variant sets KEY_WORDS.
+#include "primitives/common/key.h"
+#include "primitives/common/prefetch.h"
+#include "primitives/runs/runs_args.h"
+
+#define SUM_WORDS 2
+#define SUM_KIND COUNT_AND_MAXIMUM
+#include "primitives/common/flagged.h"
+#include "primitives/common/sum.h"
+
+struct TileSource {
+    u64 keys;
+    KeyOrder order;
+    uint shift;
+    uint tile_size;
+};
+
+// Of a key as it is held.
+FN uint dropped_bits(KeyOrder order, uint shift) { return has_half_keys(order) ? shift + 16 : shift; }
+
+// A bit for each row in which this thread's key differs from the one before it. Where `key_bytes` and
+// `by_rank` are constants, there is no branch between the loads.
+FN uint compare_rows(TileSource source, uint first, uint size, uint key_bytes, bool by_rank) {
+    uint bits = 0;
+    for (uint row = 0; row < rows_of(size); row += ROWS_IN_FLIGHT) {
+        UNROLL
+        for (uint i = 0; i < ROWS_IN_FLIGHT; ++i) {
+            uint index = first + min(item_in_row(row + i, size), size - 1);
+            Key key = Key(load_element(source.keys, key_bytes, index));
+            Key previous = Key(load_element(source.keys, key_bytes, max(index, 1u) - 1));
+            if (by_rank) key = rank_of(to_ordered(key, source.order), source.order);
+            if (by_rank) previous = rank_of(to_ordered(previous, source.order), source.order);
+            bits |= ((key ^ previous) >> dropped_bits(source.order, source.shift) != 0 ? 1u : 0u)
+                    << (row + i);
+        }
+    }
+    return bits;
+}
+
+FN uint find_heads(TileSource source, uint tile, uint size) {
+    uint first = tile * source.tile_size;
+    uint heads = first + thread_index() == 0 ? 1 : 0;
+    if (has_half_keys(source.order)) {
+        heads |= compare_rows(source, first, size, 2, true);
+    } else if (source.order.least != 0) {
+        heads |= compare_rows(source, first, size, 4 * KEY_WORDS, true);
+    } else {
+        heads |= compare_rows(source, first, size, 4 * KEY_WORDS, false);
+    }
+    return heads & present_rows(size);
+}
+
+// How many heads this thread has, and the index of its last.
+FN Sum sum_of_heads(uint heads, uint first, uint size) {
+    uint last = heads == 0 ? 0 : first + item_in_row(31 - leading_zeros(heads), size);
+    return u64(last) << 32 | count_ones(heads);
+}
+
+FN Sum sum_of_share(TileSource source, uint tile) {
+    return sum_of_heads(find_heads(source, tile, source.tile_size), tile * source.tile_size,
+                        source.tile_size);
+}
+
+#include "primitives/common/look_back.h"
+
+// `before` sums the heads of earlier tiles.
+FN void store_runs(RunsArgs args, uint first, uint heads, Sum before) {
+    for (uint i = thread_index(); i < heads; i += PRIMITIVE_THREADS) {
+        uint run = uint(before) + i;
+        uint start = first + uint(flagged_items[i]);
+        uint previous_start = i == 0 ? uint(before >> 32) : first + uint(flagged_items[i - 1]);
+        if (args.starts != 0) store_element(args.starts, args.index_bytes, run, start);
+        if (args.lengths != 0 && run != 0)
+            store_element(args.lengths, args.index_bytes, run - 1, start - previous_start);
+        if (args.run_keys != 0)
+            store_key(args.run_keys, args.order, run, load_key(args.keys, args.order, start) >> args.shift);
+    }
+}
+
+// For one thread, with the sum of all heads.
+FN void end_last_run(RunsArgs args, uint count, Sum all_heads) {
+    uint runs = uint(all_heads);
+    if (args.found != 0) store32(args.found + per_lane(0), runs);
+    if (args.lengths != 0 && runs != 0)
+        store_element(args.lengths, args.index_bytes, runs - 1, count - uint(all_heads >> 32));
+}
+
+LEAN_KERNEL(find_runs, RunsArgs, PRIMITIVE_THREADS, 5) {
+    uint count = read_count(args.count);
+    uint tiles = tiles_of(count, args.tile_size);
+    TileSource source = {args.keys, args.order, args.shift, args.tile_size};
+    for (uint turn = group_index(); turn < tiles; turn += group_count()) {
+        uint tile = take_tile(args.chain, tiles);
+        uint first = tile * args.tile_size;
+        uint size = size_of_tile(count, args.tile_size, tile);
+        prefetch_tile(args.keys, args.order.key_bytes, count, args.tile_size, tile + TILES_AHEAD);
+        uint heads = find_heads(source, tile, size);
+        GroupSums sums = sum_waves(wave_inclusive_sum(sum_of_heads(heads, first, size)));
+        publish(args.chain, tile, TILE_ALONE, sums.total);
+        list_flagged(heads, size, uint(sums.before));
+        Sum before = look_back(args.chain, source, tile, sums.total);
+        store_runs(args, first, uint(sums.total), before);
+        if (tile == tiles - 1 && thread_index() == 0) end_last_run(args, count, add(before, sums.total));
+    }
+}

@@ -1,0 +1,23 @@
+// The arguments of find_runs. The host includes this too.
+#ifndef ZLANE_PRIMITIVES_RUNS_RUNS_ARGS_H
+#define ZLANE_PRIMITIVES_RUNS_RUNS_ARGS_H
+
+#include "primitives/common/look_back_args.h"
+#include "primitives/common/order.h"
+
+struct RunsArgs {
+    PlannedCount count;
+    u64 keys;
+    u64 run_keys;  // This and the next three are 0 if they are not wanted.
+    u64 starts;
+    u64 lengths;
+    u64 found;
+    LookBack chain;
+    KeyOrder order;
+    uint shift;
+    uint index_bytes;
+    uint tile_size;
+    uint unused;
+};
+
+#endif

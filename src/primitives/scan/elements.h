@@ -1,0 +1,28 @@
+// A scan's elements in memory, where they always have their own type. The variant sets what sum.h needs.
+#ifndef ZLANE_PRIMITIVES_SCAN_ELEMENTS_H
+#define ZLANE_PRIMITIVES_SCAN_ELEMENTS_H
+
+#include "primitives/common/sum.h"
+#include "primitives/scan/scan_args.h"
+
+FN Sum to_sum(Sum element, KeyOrder order) {
+    return SUM_KIND == MAXIMUM ? to_ordered(element, order) : element;
+}
+FN Sum from_sum(Sum sum, KeyOrder order) { return SUM_KIND == MAXIMUM ? from_ordered(sum, order) : sum; }
+
+#if SUM_WORDS == 1
+#define LOAD_BITS load32
+#define STORE_BITS store32
+#else
+#define LOAD_BITS load64
+#define STORE_BITS store64
+#endif
+
+FN Sum load_sum(u64 array, uint index, KeyOrder order) {
+    return to_sum(LOAD_BITS(array + SUM_BYTES * u64(index)), order);
+}
+FN void store_sum(u64 array, uint index, Sum sum, KeyOrder order) {
+    STORE_BITS(array + SUM_BYTES * u64(index), from_sum(sum, order));
+}
+
+#endif

@@ -1,0 +1,44 @@
+// Starts a sort of segments or of long rows: notes which segments each window has, and gives the long ones
+// their tiles. A thread takes a segment.
+#include "primitives/sort/segments.h"
+
+// The segments' tiles come in any order, as no segment's result depends on another's.
+FN void add_tiles(PlanSegmentsArgs args, uint first_key, uint size) {
+    uint tiles = tiles_of(size, args.tile_size);
+    LongSegment segment = {first_key, size,
+                           atomic_add(SegmentPlanPointer(args.segments.plan).at[0].tiles, tiles)};
+    // Only offsets that are out of order can ask for too many.
+    uint room = args.max_tiles - min(segment.first_tile, args.max_tiles);
+    for (uint tile = 0; tile < min(tiles, room); ++tile) args.tiles.at[segment.first_tile + tile] = segment;
+}
+
+// A long segment reaches into the next window, so it is the last to start in its own.
+FN void note_in_window(SegmentsArg segments, uint segment, bool is_last, uint count) {
+    uint first_key = segment_start(segments, segment, count);
+    uint end_key = segment_start(segments, segment + 1, count);
+    uint window = first_key / segments.window_size;
+    if (window >= tiles_of(count, segments.window_size)) return;
+    if (segment == 0 || segment_start(segments, segment - 1, count) / segments.window_size != window)
+        windows_of(segments).at[window].first = segment;
+    if (is_last || end_key / segments.window_size != window)
+        windows_of(segments).at[window].end =
+            end_key - first_key > segments.window_size ? segment : segment + 1;
+}
+
+KERNEL(plan_segments, PlanSegmentsArgs, PRIMITIVE_THREADS) {
+    uint count = read_count(args.count);
+    bool has_offsets = args.segments.offsets != 0;
+    uint segments = has_offsets ? read_count(args.segment_count) : tiles_of(count, args.segments.row_length);
+    for (uint segment = group_index() * PRIMITIVE_THREADS + flat_thread_index(); segment < segments;
+         segment += group_count() * PRIMITIVE_THREADS) {
+        uint first_key = segment_start(args.segments, segment, count);
+        uint end_key = segment_start(args.segments, segment + 1, count);
+        if (end_key < first_key) {
+            SegmentPlanPointer(args.segments.plan).at[0].disorder = 1;
+            if (args.segment_count.clamped != 0) store32(args.segment_count.clamped + per_lane(0), 1);
+            continue;
+        }
+        if (has_offsets) note_in_window(args.segments, segment, segment + 1 == segments, count);
+        if (end_key - first_key > args.segments.window_size) add_tiles(args, first_key, end_key - first_key);
+    }
+}

@@ -1,0 +1,26 @@
+// The sizes of the sort's tiles on a device. The kernels work them out from the same macros.
+#pragma once
+
+#include "primitives/sort/passes.hpp"
+#include "runtime/backend.hpp"
+
+namespace zlane::detail {
+
+struct SortShape {
+    std::uint32_t tile_size;    ///< Keys in a tile of a sort that has several.
+    std::uint32_t group_limit;  ///< The most keys that one group sorts alone.
+};
+
+inline SortShape shape_of(const Backend& backend, const Sort& sort) {
+    using namespace dialect;
+#define TUNING(column) backend.traits.tuning.column
+    const uint shared_bytes = backend.traits.shared_bytes;
+    const uint key_words = size_of(sort.key_type) == 8 ? 2 : 1;
+    const uint waves = SORT_WAVES(shared_bytes, backend.info.wave_size);
+    const uint rows = SORT_ROWS(shared_bytes, waves, key_words, carried_value_bytes(sort) / 4);
+    const uint window_rows = WINDOW_ROWS(shared_bytes, waves, key_words);
+#undef TUNING
+    return {rows * waves * backend.info.wave_size, window_rows * waves * backend.info.wave_size};
+}
+
+}  // namespace zlane::detail

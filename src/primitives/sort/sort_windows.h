@@ -1,0 +1,186 @@
+// Sorts what fits in one group's shared memory: a whole short input, or the rows or segments of a window
+// (segments.h). The variant sets KEY_WORDS.
+//
+// All of a window's keys are sorted together, each with a *tag*, and then sorted again by the number of their
+// segment, which is the tag's upper half. The lower half says where the key started: in the window, to fetch
+// its value by, or in its segment, if the values are indices.
+#include "primitives/sort/sort_args.h"
+
+const uint STAGED_WORDS = KEY_WORDS + 1;
+TUNED(RANKING_WAVES, SORT_WAVES(SHARED_BYTES, WAVE_SIZE));
+TUNED(ROWS, WINDOW_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS));
+
+#include "primitives/sort/ranking.h"
+
+const uint TAG_SHIFT = 16;
+const uint TAG_ORIGIN = (1u << TAG_SHIFT) - 1;
+
+struct Window {
+    WindowSegments segments;
+    uint first_key;
+    uint size;
+    uint rows;  // That each thread holds.
+};
+
+FN Window find_window(SegmentsArg segments, uint index, uint count) {
+    Window window;
+    if (segments.offsets != 0) {
+        window.segments = windows_of(segments).at[index];
+    } else {
+        window.segments.first = index * (segments.window_size / segments.row_length);
+        window.segments.end = min(window.segments.first + segments.window_size / segments.row_length,
+                                  tiles_of(count, segments.row_length));
+    }
+    window.first_key = segment_start(segments, window.segments.first, count);
+    window.size = segment_start(segments, window.segments.end, count) - window.first_key;
+    window.rows = tiles_of(window.size, RANKING_THREADS);
+    return window;
+}
+
+// For the whole group: a bit for each row in which this thread's key starts a segment, bar the first.
+FN uint find_heads(SegmentsArg segments, Window window, uint count) {
+    for (uint i = thread_index(); i < window.rows * RANKING_THREADS; i += PRIMITIVE_THREADS) staged[i] = 0;
+    group_sync_shared();
+    for (uint segment = window.segments.first + thread_index(); segment < window.segments.end;
+         segment += PRIMITIVE_THREADS) {
+        uint start = segment_start(segments, segment, count);
+        if (start != window.first_key && start != segment_start(segments, segment + 1, count))
+            staged[start - window.first_key] = 1;
+    }
+    group_sync_shared();
+    uint heads = 0;
+    for (uint row = 0; row < window.rows && holds_keys(); ++row)
+        heads |= staged[held_index(row, window.rows)] << row;
+    return heads;
+}
+
+// For the whole group. Leaves the number of each key's segment in the first word of its place in `staged`,
+// and where each segment starts in the second words. Empty segments get no number. Returns the last number.
+FN uint number_segments(SegmentsArg segments, Window window, uint count) {
+    uint heads = find_heads(segments, window, count);
+    GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(heads)));
+    uint earlier = sums.before;
+    for (uint row = 0; row < window.rows && holds_keys(); ++row) {
+        uint index = held_index(row, window.rows);
+        bool is_head = (heads >> row & 1) != 0;
+        uint segment = earlier + wave_exclusive_count(is_head) + (is_head ? 1 : 0);
+        staged[index] = segment;
+        if (is_head || index == 0) staged[staged_index(1, segment)] = index;
+        earlier += wave_count(is_head);
+    }
+    group_sync_shared();
+    return sums.total;
+}
+
+struct Held {
+    TUNED_ARRAY(Key, keys, ROWS);
+    TUNED_ARRAY(uint, tags, ROWS);
+};
+
+// The last row is padded with keys that sort after all the others.
+FN void load_window(WindowArgs args, Window window, bool is_numbered, INOUT(Held) held) {
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        uint index = min(held_index(row, window.rows), window.size - 1);
+        held.keys[row] = load_key(args.arrays.keys, args.order, window.first_key + index);
+    }
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        uint index = held_index(row, window.rows);
+        held.keys[row] = index < window.size ? to_ordered(held.keys[row], args.order) : ~Key(0);
+        held.tags[row] = index;
+        if (!is_numbered || row >= window.rows) continue;
+        uint segment = staged[index];
+        held.tags[row] +=
+            (segment << TAG_SHIFT) - (args.arrays.values == 0 ? staged[staged_index(1, segment)] : 0);
+    }
+}
+
+// What one pass sorts by: a digit of the key, or of the tag.
+struct Pass {
+    KeyOrder order;
+    Digit digit;
+    bool by_tag;
+};
+
+FN uint bin_in_pass(Pass pass, Key key, uint tag) {
+    return bin_of(pass.by_tag ? Key(tag) : rank_of(key, pass.order), pass.digit);
+}
+
+FN void stage_element(Pass pass, Key key, uint tag) {
+    uint place = place_key(bin_in_pass(pass, key, tag));
+    stage(place, 0, KEY_WORDS, key);
+    stage(place, KEY_WORDS, 1, tag);
+}
+
+FN void sort_by_digit(Pass pass, uint rows, INOUT(Held) held) {
+    uint own_rows = holds_keys() ? rows : 0;
+    clear_counters();
+    group_sync_shared();
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        if (row < own_rows) count_key(bin_in_pass(pass, held.keys[row], held.tags[row]));
+    }
+    place_bins();
+    REPEAT_MANY(row, ROWS, {
+        if (row < own_rows) stage_element(pass, held.keys[row], held.tags[row]);
+    });
+    group_sync_shared();
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        if (row >= own_rows) continue;
+        held.keys[row] = Key(unstage(held_index(row, rows), 0, KEY_WORDS));
+        held.tags[row] = uint(unstage(held_index(row, rows), KEY_WORDS, 1));
+    }
+}
+
+// Every value has passed through shared memory before the first is stored, as the sort may be in place.
+FN void store_window(WindowArgs args, Window window, INOUT(Held) held) {
+    bool has_values = args.arrays.values != 0;
+    group_sync_shared();
+    for (uint i = thread_index(); i < window.size && has_values; i += PRIMITIVE_THREADS)
+        stage(i, 0, 2, load_element(args.arrays.values, args.value_bytes, window.first_key + i));
+    group_sync_shared();
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        uint index = held_index(row, window.rows);
+        if (row >= window.rows || index >= window.size) continue;
+        uint origin = held.tags[row] & TAG_ORIGIN;
+        store_key(args.arrays.sorted_keys, args.order, window.first_key + index,
+                  from_ordered(held.keys[row], args.order));
+        store_element(args.arrays.sorted_values, args.value_bytes, window.first_key + index,
+                      has_values ? unstage(origin, 0, 2) : u64(origin));
+    }
+    group_sync_shared();
+}
+
+FN void sort_window(WindowArgs args, Window window, uint count) {
+    uint last_segment = 0;
+    if (window.segments.end - window.segments.first > 1)
+        last_segment = number_segments(args.segments, window, count);
+    Held held;
+    if (holds_keys()) load_window(args, window, last_segment != 0, held);
+    uint tag_passes = last_segment == 0 ? 0 : last_segment < BINS ? 1 : 2;
+    for (uint index = 0; index < args.digits.passes + tag_passes; ++index) {
+        Pass pass = {args.order, digit_of_pass(args.digits, index), index >= args.digits.passes};
+        Digit of_tag = {TAG_SHIFT + DIGIT_BITS * (index - args.digits.passes), BINS - 1};
+        if (pass.by_tag) pass.digit = of_tag;
+        sort_by_digit(pass, window.rows, held);
+    }
+    store_window(args, window, held);
+}
+
+LEAN_KERNEL(sort_windows, WindowArgs, PRIMITIVE_THREADS, KEY_WORDS == 1 ? 3 : 2) {
+    uint count = read_count(args.count);
+    if (args.segments.offsets != 0) {
+        // With offsets out of order nothing is sorted, here or by the passes for long segments.
+        SegmentPlanPointer plan = SegmentPlanPointer(args.segments.plan + per_lane(0));
+        if (plan.at[0].disorder != 0) count = 0;
+        if (count == 0 && thread_index() == 0) plan.at[0].tiles = 0;
+    }
+    for (uint index = group_index(); index < tiles_of(count, args.segments.window_size);
+         index += group_count()) {
+        Window window = find_window(args.segments, index, count);
+        if (window.size != 0) sort_window(args, window, count);
+    }
+}

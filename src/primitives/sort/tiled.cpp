@@ -1,0 +1,125 @@
+#include "primitives/sort/tiled.hpp"
+
+#include "primitives/scan/recorder.hpp"
+#include "primitives/sort/shapes.hpp"
+
+namespace zlane::detail {
+namespace {
+
+using namespace dialect;
+
+constexpr uint tile_slot = 0;
+constexpr uint counting_slot = 1;
+
+constexpr ScanKernels table_scan_kernels{&kernels::scan_serially_u32, &kernels::reduce_tiles_u32,
+                                         &kernels::scan_tiles_u32};
+
+struct TiledKernels {
+    const Kernel& count_all;
+    const Kernel& count_tiles;
+    const Kernel& scatter;
+};
+
+TiledKernels kernels_for(const Sort& sort) {
+    using namespace kernels;
+    static constexpr const Kernel* scatters[2][2][3] = {
+        {{&scatter_tiles_k1v0, &scatter_tiles_k1v1, &scatter_tiles_k1v2},
+         {&scatter_tiles_k2v0, &scatter_tiles_k2v1, &scatter_tiles_k2v2}},
+        {{&scatter_tiles_general_k1v0, &scatter_tiles_general_k1v1, &scatter_tiles_general_k1v2},
+         {&scatter_tiles_general_k2v0, &scatter_tiles_general_k2v1, &scatter_tiles_general_k2v2}}};
+    const bool is_general = size_of(sort.key_type) == 2 ||
+                            merges_keys(sort.key_type, sort.options.float_order) || has_parts(sort);
+    const bool is_wide = size_of(sort.key_type) == 8;
+    return {is_wide ? count_all_digits_k2 : count_all_digits_k1,
+            is_wide ? count_tile_digits_k2 : count_tile_digits_k1,
+            *scatters[is_general][is_wide][carried_value_bytes(sort) / 4]};
+}
+
+bool sweeps_once(const Backend& backend, const Sort& sort) {
+    if (has_parts(sort)) return false;
+    const SortAlgorithm asked = sort.options.algorithm;
+    return asked == SortAlgorithm::automatic ? backend.traits.forward_progress
+                                             : asked == SortAlgorithm::one_sweep;
+}
+
+}  // namespace
+
+Status prepare_tiled_sort(Backend& backend, const Sort& sort) {
+    const TiledKernels own = kernels_for(sort);
+    ZLANE_TRY(backend.prepare_all(std::array{&own.count_all, &own.count_tiles, &own.scatter}));
+    return prepare_scan(backend, table_scan_kernels);
+}
+
+TiledSort::TiledSort(const Backend& backend, const Sort& sort, const Count& count, ScratchCarver& scratch)
+    : sort_(sort),
+      plan_(backend, count, scratch),
+      tile_size_(shape_of(backend, sort).tile_size),
+      one_sweep_(sweeps_once(backend, sort)) {
+    plan_.add_grid(has_parts(sort) ? 1 : tile_size_);
+    const u64 table_words = u64(BINS) * plan_.max_tiles();
+    if (one_sweep_) {
+        plan_.add_grid(COUNTING_ROWS * PRIMITIVE_THREADS, plan_.resident_groups());
+        header_ = plan_.take_zeroed(scratch, SORT_HEADER_WORDS, BINS);
+        table_ = header_ + sizeof(uint) * SORT_HEADER_WORDS;
+        second_table_ = scratch.take_array<uint>(table_words);
+    } else {
+        table_ = scratch.take_array<uint>(table_words);
+        table_scan_ = {Type::u32, table_,
+                       table_,    plan_.count_tile_words(BINS),
+                       0,         {true, ScanAlgorithm::reduce_then_scan}};
+        scan_scratch_ = scratch.take(scan_scratch_bytes(backend, table_scan_));
+    }
+}
+
+void TiledSort::record(Recording& recording, const SortPasses& passes, Address segments) const {
+    const SortArgs args{plan_.planned_count(),
+                        passes.arrays(0),
+                        passes.order,
+                        passes.digits,
+                        header_,
+                        table_,
+                        0,
+                        segments,
+                        0,
+                        tile_size_,
+                        0,
+                        0};
+    plan_.record(recording);
+    one_sweep_ ? record_one_sweep(recording, passes, args)
+               : record_count_then_scatter(recording, passes, args);
+}
+
+void TiledSort::choose_pass(const SortPasses& passes, uint pass, SortArgs& args) const {
+    args.pass = pass;
+    args.arrays = passes.arrays(pass);
+    args.widens_values = pass + 1 == passes.digits.passes && sort_.value_bytes != carried_value_bytes(sort_);
+}
+
+void TiledSort::record_one_sweep(Recording& recording, const SortPasses& passes, SortArgs args) const {
+    const TiledKernels own = kernels_for(sort_);
+    plan_.dispatch(recording, own.count_all, counting_slot, args);
+    recording.stage("scatter");
+    for (uint pass = 0; pass < passes.digits.passes; ++pass) {
+        choose_pass(passes, pass, args);
+        args.table = pass % 2 == 0 ? table_ : second_table_;
+        args.next_table = pass + 1 == passes.digits.passes ? 0 : pass % 2 == 0 ? second_table_ : table_;
+        plan_.dispatch(recording, own.scatter, tile_slot, args);
+    }
+}
+
+void TiledSort::record_count_then_scatter(Recording& recording, const SortPasses& passes,
+                                          SortArgs args) const {
+    const TiledKernels own = kernels_for(sort_);
+    ScratchCarver scratch(scan_scratch_);
+    const ScanRecorder scan(recording.backend(), table_scan_, scratch);
+    for (uint pass = 0; pass < passes.digits.passes; ++pass) {
+        choose_pass(passes, pass, args);
+        recording.stage("sort");
+        plan_.dispatch(recording, own.count_tiles, tile_slot, args);
+        scan.record(recording, table_scan_kernels);
+        recording.stage("scatter");
+        plan_.dispatch(recording, own.scatter, tile_slot, args);
+    }
+}
+
+}  // namespace zlane::detail
