@@ -33,13 +33,13 @@ Status check_shape(const Backend& backend, const Sort& sort) {
     return check_count("Sort::count", sort.count);
 }
 
-std::uint64_t offsets_bytes(const Segments& segments) { return 4 * (segments.count.maximum + 1); }
+std::uint64_t size_of_offsets(const Segments& segments) { return 4 * (segments.count.maximum + 1); }
 
 Status check_offsets(const Segments& segments, const Array& output, std::uint64_t count) {
     ZLANE_TRY(check_address("Segments::offsets", segments.offsets, 4));
     const Array offsets{"Segments::offsets", segments.offsets, 1};
     ZLANE_TRY(check_starts_outside(offsets, output, count));
-    return count == 0 ? Status() : check_starts_outside(output, offsets, offsets_bytes(segments));
+    return count == 0 ? Status() : check_starts_outside(output, offsets, size_of_offsets(segments));
 }
 
 Status check_addresses(const Sort& sort) {
@@ -108,7 +108,7 @@ Status sort(Commands& commands, const Sort& sort, Span scratch) try {
         if (sort.segments) {
             recording.reads(sort.segments->count);
             recording.writes(sort.segments->count.clamped, 4);
-            recording.reads(sort.segments->offsets, offsets_bytes(*sort.segments));
+            recording.reads(sort.segments->offsets, size_of_offsets(*sort.segments));
         }
         recording.reads(sort.keys, sort.count.maximum * size_of(sort.key_type));
         recording.reads(sort.values, sort.count.maximum * sort.value_bytes);
