@@ -21,10 +21,10 @@ enum class DeviceKind { cpu, cuda, vulkan, webgpu, d3d12 };
 /// A set of operations; all of them unless one is turned off. `decode` stands for loads and streams too.
 struct Operations {
     bool decode = true;
-    bool scan = true;  ///< With `ScanAlgorithm::automatic`.
+    bool scan = true;  ///< With `ScanAlgorithm::automatic`. Also `reduce`.
     bool sort = true;
-    bool compact = true;
-    bool fill = true;  ///< Also `unshuffle` and `copy_boxes`.
+    bool compact = true;  ///< Also `runs`.
+    bool fill = true;  ///< Also `write_arguments`, `unshuffle` and `copy_boxes`.
 };
 
 struct ZLANE_ABI DeviceInfo {

@@ -82,7 +82,7 @@ inline VkBuffer buffer_of(Span range) { return reinterpret_cast<VkBuffer>(range.
 /// Recording never submits, waits, allocates device memory or builds a pipeline, so call `prepare` or
 /// `prepare_decode` first. An operation that has not been prepared fails, and records nothing.
 ///
-/// **First and last access.** `decode`, `scan`, `sort`, `compact` and `fill` are compute dispatches alone,
+/// **First and last access.** `decode` and the primitives are compute dispatches alone,
 /// some of them indirect, with barriers between them. Each operation's first access and its last, to every
 /// range that it is given, counts and scratch included, are in this scope:
 ///
@@ -94,7 +94,7 @@ inline VkBuffer buffer_of(Span range) { return reinterpret_cast<VkBuffer>(range.
 ///
 /// `Commands::copy` is a vkCmdCopyBuffer between two barriers on all commands and all memory.
 ///
-/// **State.** Each of the five overwrites the bound compute pipeline and the push constants, whatever their
+/// **State.** Each operation overwrites the bound compute pipeline and the push constants, whatever their
 /// stage. None binds a descriptor set or changes any other state.
 ZLANE_API Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer);
 
