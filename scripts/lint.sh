@@ -20,6 +20,11 @@ say actionlint
 units() {
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/dev/compile_commands.json | grep -v '\.embedded\.cpp$' | awk '!seen[$0]++' |
     while read -r unit; do
+      if [[ $unit == *.simulated.cpp ]]; then # A kernel's variants share their source, so one stands for all.
+        kernel=$(grep '^#include' "$unit" | tail -n 1)
+        [[ ${seen:-} != *"$kernel"* ]] || continue
+        seen+=$kernel
+      fi
       [[ $unit == */Unity/* && $unit != */build/dev/tests/* ]] && cp "$unit" "${unit%.cxx}.UnifiedSource.cxx" &&
         unit=${unit%.cxx}.UnifiedSource.cxx
       echo "$unit"

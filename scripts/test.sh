@@ -25,9 +25,9 @@ if [[ $* == --all ]]; then
   else
     [[ ${CI:-} != true ]] || exit 1
   fi
-  # Each architecture takes a minute or more. Where none can run, the oldest and the H100's stand for the rest.
+  # Each architecture takes minutes. Where none can run, the oldest stands for the rest.
   architectures=()
-  command -v nvidia-smi >/dev/null || architectures=('-DZLANE_CUDA_ARCHITECTURES=75;90')
+  command -v nvidia-smi >/dev/null || architectures=(-DZLANE_CUDA_ARCHITECTURES=75)
   build dev "${found[@]}" "${architectures[@]}" -DZLANE_WERROR="${CI:-false}"
   zlane=build/dev/bin/zlane
 else

@@ -33,6 +33,7 @@ constexpr auto recipes = std::to_array<Recipe>({
     {"sort-f16", Primitive::sort, Type::f16},
     {.name = "sort-numpy", .primitive = Primitive::sort, .type = Type::f32, .float_order = FloatOrder::numpy},
     {.name = "sort-rows-16", .primitive = Primitive::sort, .length = 16},
+    {.name = "sort-rows-64", .primitive = Primitive::sort, .length = 64},
     {.name = "sort-rows-256", .primitive = Primitive::sort, .length = 256},
     {.name = "sort-rows-4k", .primitive = Primitive::sort, .length = 4096},
     {.name = "sort-rows-64k", .primitive = Primitive::sort, .length = 65536},

@@ -9,8 +9,7 @@
 namespace zlane {
 
 enum class SortAlgorithm {
-    /// `one_sweep` where the device is known to give forward progress, and `count_then_scatter` elsewhere.
-    automatic,
+    automatic,  ///< `one_sweep`.
     /// One scatter a digit, in which groups wait for earlier ones. Unless the device is known to give forward
     /// progress, a group that has waited long enough counts the other's keys itself.
     one_sweep,

@@ -30,6 +30,7 @@ def listed_without_the_variable(before=""):
 
 
 def test_the_library_comes_from_the_wgpu_package(webgpu):
+    pytest.importorskip("wgpu")
     assert listed_without_the_variable() == ""
     assert "libwgpu_native" in listed_without_the_variable("import sys; sys.modules['wgpu'] = None")
 

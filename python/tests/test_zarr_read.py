@@ -456,6 +456,7 @@ def test_reads_from_a_programs_own_event_loop(tmp_path, placed):
 
 @pytest.mark.parametrize("zarr_format", [2, 3])
 def test_xarray_and_dask(device, tmp_path, placed, zarr_format):
+    pytest.importorskip("dask")
     xarray = pytest.importorskip("xarray")
     blosc = {2: numcodecs.Blosc("zstd"), 3: BloscCodec(cname="zstd")}[zarr_format]
     encoding = {"t": {"chunks": (20, 35), "compressors": [blosc]}}

@@ -12,6 +12,7 @@
     for (uint i = 0; i < (count); ++i) body
 // NOLINTEND(bugprone-macro-parentheses)
 #define REPEAT(i, count, body) REPEAT_UP_TO(8, i, count, body)
+#define REPEAT_SOME(i, count, body) REPEAT_UP_TO(16, i, count, body)
 #define REPEAT_MANY(i, count, body) REPEAT_UP_TO(48, i, count, body)
 #define UNUSED [[maybe_unused]]
 #define POINTER(Name, Type) using Name = Pointer<Type>    // NOLINT(bugprone-macro-parentheses)

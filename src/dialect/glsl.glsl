@@ -39,6 +39,7 @@ layout(constant_id = 3) const bool SOFTWARE = false;
 #define REPEAT_16(i, first, count, body) REPEAT_8(i, first, count, body) REPEAT_8(i, first + 8, count, body)
 #define REPEAT_OR_LOOP(i, count, body, rounds) if (!WRITTEN_OUT_REPEATS) { for (uint i = 0; i < count; ++i) body } else { rounds }
 #define REPEAT(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_8(i, 0u, count, body))
+#define REPEAT_SOME(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_16(i, 0u, count, body))
 #define REPEAT_48(i, count, body) REPEAT_16(i, 0u, count, body) REPEAT_16(i, 16u, count, body) REPEAT_16(i, 32u, count, body)
 #define REPEAT_MANY(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_48(i, count, body))
 #define SHARED(Type, name, count) shared Type name[count]

@@ -127,6 +127,15 @@ TEST(Allocations, InThePrimitives) {
         const auto kept = compact(device, 4, values, 1, flags);
         return !kept ? code_of(kept) : values[0] == 6 ? Code::ok : Code::corrupt;
     });
+    fail_each_allocation([&](const Device& device) {
+        const std::array<std::uint32_t, 3> keys{3, 1, 1};
+        if (const auto order = argsort(device, keys, {.row_length = 2}); !order) return code_of(order);
+        if (const auto found = runs(device, keys); !found) return code_of(found);
+        const auto word = device.allocate(16);
+        if (!word) return code_of(word);
+        const Status written = write_arguments(device, DrawArguments{word->address()});
+        return written ? code_of(reduce(device, keys)) : written.code();
+    });
 }
 
 TEST(Allocations, InTimedCommands) {

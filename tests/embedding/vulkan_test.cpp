@@ -103,6 +103,45 @@ TEST_F(InEngine, PipelinesAreBuiltWhenAskedForAndOnlyOnce) {
     EXPECT_THAT(spy::state.caches, ElementsAre(engine->pipeline_cache, engine->pipeline_cache));
 }
 
+TEST_F(InEngine, EachPrimitiveIsRefusedUntilItsOwnPreparation) {
+    const Device device = must(adopt());
+    const Span scratch = allocate(device, 1 << 20, vulkan::scratch_usage);
+    const Address in = allocate(device, 1 << 20, vulkan::data_usage).address, out = in + (1 << 19);
+    const Count count = Count::on_device(in, 20'000);
+    const auto expect_prepared_by = [&](const auto& operation, const auto& record) {
+        calls_of(device, [&](Commands& commands) {
+            EXPECT_THAT(record(commands, operation, scratch).message(), HasSubstr("prepare(device, "));
+            must(prepare(device, operation));
+            must(record(commands, operation, scratch));
+        });
+    };
+    expect_prepared_by(Reduce{Type::f32, in, out, count, Operator::max},
+                       [](auto&... all) { return reduce(all...); });
+    expect_prepared_by(Runs{Type::u32, in, count, out}, [](auto&... all) { return runs(all...); });
+    expect_prepared_by(Compact{in, 1, in, 12, false, out, count},
+                       [](auto&... all) { return compact(all...); });
+    expect_prepared_by(Sort{.keys = in,
+                            .sorted_keys = in,
+                            .count = count,
+                            .value_bytes = 4,
+                            .sorted_values = out,
+                            .indices = true,
+                            .segments = Segments{out - 64, 3}},
+                       [](auto&... all) { return sort(all...); });
+    expect_prepared_by(Sort{.keys = in,
+                            .sorted_keys = in,
+                            .count = count,
+                            .value_bytes = 4,
+                            .sorted_values = out,
+                            .options = {.row_length = 8},
+                            .indices = true},
+                       [](auto&... all) { return sort(all...); });
+    expect_prepared_by(DrawArguments{out, count},
+                       [](Commands& commands, const auto& arguments, Span /*scratch*/) {
+                           return write_arguments(commands, arguments);
+                       });
+}
+
 TEST_F(InEngine, LabelsNameTheOperationAndItsStages) {
     const Device device = must(adopt({.debug_labels = true}));
     const Workload workload(allocate(device, bytes, vulkan::data_usage));

@@ -50,6 +50,25 @@ TEST_P(Chain, CompactThenSortReplaysWithAChangingCount) {
     }
 }
 
+TEST_P(Chain, ScratchForTheLargestCountServesEverySmallerOne) {
+    const auto expect_rising = [&](auto operation) {
+        std::uint64_t before = 0;
+        for (std::uint64_t count = 0; count <= max_elements; count += 1 + count / 50) {
+            operation.count = count;
+            const std::uint64_t bytes = must(scratch_bytes(device(), operation));
+            ASSERT_GE(bytes, before) << "at a count of " << count;
+            before = bytes;
+        }
+    };
+    expect_rising(Reduce{});
+    expect_rising(Runs{});
+    expect_rising(Compact{.more = {{.item_bytes = 1000}}});
+    expect_rising(Sort{.key_type = Type::f16});
+    expect_rising(Sort{.value_bytes = 8, .indices = true});
+    expect_rising(Sort{.options = {.row_length = 5000}});
+    expect_rising(Sort{.segments = Segments{.count = 1000}});
+}
+
 ZLANE_ON_EVERY_DEVICE(Chain);
 
 }  // namespace

@@ -102,6 +102,32 @@ TEST_P(Large, SortKeysEitherWay) {
     }
 }
 
+TEST_P(Large, ReduceRunsAndRows) {
+    const u64 count = most() / 2;  // The sort's scratch must fit one allocation too.
+    const Buffer keys = generate<u32>(count, [](u64 i) { return ~u32(i); });
+    const Buffer words = must(device().allocate(4 * (count >> 10) + 8));
+    must(reduce(device(), Reduce{Type::u32, keys.address(), words.address(), count, Operator::min}));
+    EXPECT_EQ(count_right(words, 1, [&](u64 /*i*/, u32 least) { return least == ~u32(count - 1); }), 1U);
+
+    must(runs(
+        device(),
+        Runs{.keys = keys.address(), .count = count, .starts = words.address(), .options = {.shift = 10}}));
+    EXPECT_EQ(count_right(words, count >> 10, [](u64 i, u32 start) { return start == i << 10; }),
+              count >> 10);
+
+    for (const u64 length : {50U, 3000U, 70'000'000U}) {
+        must(sort(device(),
+                  Sort{Type::u32, keys.address(), keys.address(), count, 0, 0, 0, {.row_length = length}}));
+        const auto is_reversed = [&](u64 i, u32 key) {
+            const u64 first = i - i % length;
+            return key == ~u32(std::min(first + length, count) - 1 - (i - first));
+        };
+        EXPECT_EQ(count_right(keys, count, is_reversed), count) << "rows of " << length;
+        must(sort(device(),
+                  Sort{Type::u32, keys.address(), keys.address(), count, 0, 0, 0, {.descending = true}}));
+    }
+}
+
 ZLANE_ON_EVERY_DEVICE(Large);
 
 }  // namespace

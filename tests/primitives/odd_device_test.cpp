@@ -73,16 +73,13 @@ TEST(OddDevice, OneSweepCountsTheTilesOfGroupsThatStall) {
     EXPECT_THAT(sort(simulator::open(config), keys, options).message(), HasSubstr("held back"));
 }
 
-TEST(OddDevice, OnlyForwardProgressMakesOneSweepTheDefault) {
-    for (const bool forward_progress : {false, true}) {
-        const Device device = simulator::open({.forward_progress = forward_progress});
-        const auto scratch_for = [&](SortAlgorithm algorithm) {
-            return must(scratch_bytes(device, Sort{.count = 100'000, .options = {.algorithm = algorithm}}));
-        };
-        ASSERT_NE(scratch_for(SortAlgorithm::one_sweep), scratch_for(SortAlgorithm::count_then_scatter));
-        EXPECT_EQ(scratch_for(SortAlgorithm::automatic) == scratch_for(SortAlgorithm::one_sweep),
-                  forward_progress);
-    }
+TEST(OddDevice, OneSweepIsTheDefaultWithoutForwardProgressToo) {
+    const Device device = simulator::open({.forward_progress = false});
+    const auto scratch_for = [&](SortAlgorithm algorithm) {
+        return must(scratch_bytes(device, Sort{.count = 100'000, .options = {.algorithm = algorithm}}));
+    };
+    ASSERT_NE(scratch_for(SortAlgorithm::one_sweep), scratch_for(SortAlgorithm::count_then_scatter));
+    EXPECT_EQ(scratch_for(SortAlgorithm::automatic), scratch_for(SortAlgorithm::one_sweep));
 }
 
 TEST(OddDevice, MoreTilesThanADispatchAllows) {

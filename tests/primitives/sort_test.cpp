@@ -140,7 +140,8 @@ TEST_P(Sorts, InNumPysOrderZerosAndNaNsKeepTheirPlacesAndTheirBits) {
 }
 
 TEST_P(Sorts, RowsAroundEveryBoundary) {
-    for (const std::size_t length : sizes_around({7, one_tile() / 2, one_tile(), tile(Type::u32, 4)})) {
+    for (const std::size_t length :
+         sizes_around({7, dialect::LONGEST_SHORT_ROW, one_tile() / 2, one_tile(), tile(Type::u32, 4)})) {
         const std::size_t size =
             length + one_tile() + below(random, length + 1);  // The last row is cut short.
         const Layout layout = Layout::varied(below(random, 30), size);
@@ -169,12 +170,17 @@ TEST_P(Sorts, SegmentsAroundEveryBoundary) {
     }
 }
 
-TEST_P(Sorts, SegmentsOfOtherTypes) {
+TEST_P(Sorts, SegmentsAndRowsOfOtherTypes) {
     const std::vector<std::size_t> lengths{5, 0, 90, one_tile() + 9, 33};
     const std::size_t size = one_tile() + 200;
     const SortOptions options{.descending = true, .float_order = FloatOrder::numpy};
     check_sort<u64>(device(), odd_floats<Half>(random, size), options, {}, segments(3, lengths, true));
     check_sort<u64>(device(), odd_floats<double>(random, size), options, {}, segments(3, lengths, true));
+    const SortOptions rows{.descending = true, .float_order = FloatOrder::numpy, .row_length = 33};
+    check_sort<u64>(device(), odd_floats<Half>(random, size), rows, {.in_place = true});
+    check_sort<void>(device(), odd_floats<double>(random, size), rows);
+    check_sort<u32>(device(), random_bits<u64>(random, size),
+                    {.begin_bit = 60, .end_bit = 63, .row_length = 33});
 }
 
 // Each is a pipeline of its own, which takes a software driver seconds to build.

@@ -23,7 +23,7 @@ check "${bench[@]}" --sweep --total 64KiB own >table
 check test "$(grep -c '^[0-9]* KiB .*[0-9])' table)" = 6
 
 check "${bench[@]}" --primitives --sizes 3,12 >table
-check test "$(grep -c '2^.*[0-9])' table)" = 66
+check test "$(grep -c '2^.*[0-9])' table)" = 68
 
 loading=("${1}-loading" --device cpu --runs 1)
 zstd -q corpus/general/numbers -o sized.zst

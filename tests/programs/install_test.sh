@@ -18,18 +18,19 @@ check c++ -std=c++20 -fno-exceptions -fno-rtti -fsyntax-only -Wall -Wextra -Wped
 
 check test -f prefix/include/zlane/scans.glsl
 
-# kernels_in CALL: the kernels that a program links if it makes only that call, without their variants.
+# kernels_in CALL: the kernels that a program links if it makes only that call, without their variants, and
+# without those that opening a device needs.
 kernels_in() {
   echo "#include <zlane/zlane.hpp>
 int main() { std::vector<unsigned> words(9); static_cast<void>(zlane::$1(*zlane::Device::open(), words)); }" >one.cpp
   c++ -std=c++20 -Iprefix/include one.cpp prefix/lib/libzlane.a -pthread -ldl -o one &&
-    nm -C one | sed -n 's/.* zlane::kernels::\([a-z0-9_]*\)$/\1/p' | grep -vE '^(probe|copy_(bytes|vectors))|[0-9a-f]{32}|dxil|spirv' |
+    nm -C one | sed -n 's/.* zlane::kernels::\([a-z0-9_]*\)$/\1/p' | grep -vE '^(probe|plan_fill|copy_(bytes|vectors))|[0-9a-f]{32}|dxil|spirv' |
     sed -E 's/(_general)?_(k[12].*|[uf]32|u64|max32|max64)$//' | sort -u | xargs
 }
 if [[ -e prefix/lib/libzlane.a ]]; then
   check test "$(kernels_in reduce)" = "plan_dispatches reduce_tiles scan_level"
   check test "$(kernels_in sort)" = "count_all_digits count_tile_digits plan_dispatches plan_segments reduce_tiles \
-scan_serially scan_tiles scatter_tiles sort_windows"
+scan_serially scan_tiles scatter_tiles sort_short_rows sort_windows"
 fi
 
 # A program whose strings or vectors are laid out differently must not link, whichever function it calls.

@@ -28,6 +28,7 @@ def simplify_calls(module: Module, prelude: set[Signature]) -> None:
         for label, block in function.blocks.items():
             function.blocks[label] = [new for old in block for new in _rewrite_call(module, old, prelude)]
         _forward_temporaries(module, function)
+        _read_tables_in_place(module, function)
         pending += [each.operands[0] for each in function.instructions() if each.op == "FunctionCall"]
     module.functions = {name: function for name, function in module.functions.items() if name in reached}
 
@@ -104,3 +105,12 @@ def _forward_temporaries(module: Module, function: Function) -> None:
         block[:] = [instruction for instruction in block if id(instruction) not in dropped]
         for instruction in block:
             instruction.operands = [replaced.get(operand, operand) for operand in instruction.operands]
+
+
+def _read_tables_in_place(module: Module, function: Function) -> None:
+    """glslang copies a whole TABLE to a variable before each look-up. That variable now starts as the table."""
+    for block in function.blocks.values():
+        for store in [each for each in block if each.op == "Store" and each.operands[1] in module.globals]:
+            if module.names.get(store.operands[0]) == "indexable":
+                module.definitions[store.operands[0]].operands = [LOCAL, store.operands[1]]
+                block.remove(store)

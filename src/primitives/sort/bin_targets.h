@@ -75,8 +75,8 @@ FN uint count_tile(SortArgs args, uint tile) {
     bin_targets[thread_index()] = 0;
     group_sync_shared();
     if (thread_index() == 0) nearest_stall[0] = NO_STALL;  // Every thread has read it.
-    for (uint index = thread_index(); index < ROWS * RANKING_THREADS; index += PRIMITIVE_THREADS) {
-        Key key = load_key(args.arrays.keys, args.order, tile * ROWS * RANKING_THREADS + index);
+    for (uint index = thread_index(); index < args.tile_size; index += PRIMITIVE_THREADS) {
+        Key key = load_key(args.arrays.keys, args.order, tile * args.tile_size + index);
         atomic_add(bin_targets[bin_of(rank_of(to_ordered(key, source_order(args)), args.order), digit)], 1u);
     }
     group_sync_shared();

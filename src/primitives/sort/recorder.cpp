@@ -8,15 +8,20 @@ namespace {
 
 using namespace dialect;
 
-const Kernel& window_kernel(const Sort& sort) {
-    return size_of(sort.key_type) == 8 ? kernels::sort_windows_k2 : kernels::sort_windows_k1;
+bool has_short_rows(const Sort& sort) { return row_length_of(sort) <= LONGEST_SHORT_ROW; }
+
+const Kernel& window_kernel(const Sort& sort, bool short_rows) {
+    using namespace kernels;
+    if (size_of(sort.key_type) == 8) return short_rows ? sort_short_rows_k2 : sort_windows_k2;
+    return short_rows ? sort_short_rows_k1 : sort_windows_k1;
 }
 
 /// A window of offsets may end with a short segment that has only started in it, so it takes half a group's
 /// room. A window of rows has whole ones. It is 0 where the rows are long.
 uint window_size(const Sort& sort, const SortShape& shape) {
     if (sort.segments) return shape.group_limit / 2;
-    return shape.group_limit / row_length_of(sort) * row_length_of(sort);
+    return (has_short_rows(sort) ? SHORT_ROWS_KEYS : shape.group_limit) / row_length_of(sort) *
+           row_length_of(sort);
 }
 
 /// Each long segment has whole tiles, and one more at most.
@@ -31,7 +36,8 @@ u64 most_tiles(const Sort& sort, const SortShape& shape) {
 }  // namespace
 
 Status prepare_sort(Backend& backend, const Sort& sort) {
-    ZLANE_TRY(backend.prepare(window_kernel(sort)));
+    ZLANE_TRY(backend.prepare(window_kernel(sort, false)));
+    if (sort.options.row_length != 0) ZLANE_TRY(backend.prepare(window_kernel(sort, true)));
     if (has_parts(sort)) ZLANE_TRY(backend.prepare(kernels::plan_segments));
     return prepare_tiled_sort(backend, sort);
 }
@@ -66,7 +72,7 @@ void SortRecorder::record(Recording& recording) const {
     if (windows_) return record_parts(recording);
     if (sort_.count.maximum > shape_.group_limit) return tiled_->record(recording, passes_, 0);
     const SegmentsArg one_row{0, 0, shape_.group_limit, shape_.group_limit};
-    recording.dispatch(window_kernel(sort_), 1U, window_arguments(argument_of(sort_.count), one_row));
+    recording.dispatch(window_kernel(sort_, false), 1U, window_arguments(argument_of(sort_.count), one_row));
 }
 
 void SortRecorder::record_parts(Recording& recording) const {
@@ -82,7 +88,7 @@ void SortRecorder::record_parts(Recording& recording) const {
         recording.barrier();
     }
     if (segments_.window_size != 0)
-        windows_->dispatch(recording, window_kernel(sort_), 0,
+        windows_->dispatch(recording, window_kernel(sort_, has_short_rows(sort_)), 0,
                            window_arguments(windows_->count(), segments_));
     if (tiled_ && sort_.count.maximum > segments_.window_size)
         tiled_->record(recording, passes_, long_segments_);

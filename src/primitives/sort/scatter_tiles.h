@@ -154,7 +154,7 @@ FN void scatter_tile(SortArgs args, Tile tile) {
 
 LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     uint count = read_count(args.count);
-    uint tile_size = ROWS * RANKING_THREADS;
+    uint tile_size = GENERAL != 0 ? args.tile_size : ROWS * RANKING_THREADS;
     bool in_segments = GENERAL != 0 && args.segments != 0;
     for (uint turn = group_index(); turn < count_tiles(in_segments, count, tile_size);
          turn += group_count()) {

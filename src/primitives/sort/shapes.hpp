@@ -6,6 +6,12 @@
 
 namespace zlane::detail {
 
+/// Whether it takes the general variants of scatter_tiles.
+inline bool is_general(const Sort& sort) {
+    return size_of(sort.key_type) == 2 || merges_keys(sort.key_type, sort.options.float_order) ||
+           has_parts(sort);
+}
+
 struct SortShape {
     std::uint32_t tile_size;    ///< Keys in a tile of a sort that has several.
     std::uint32_t group_limit;  ///< The most keys that one group sorts alone.

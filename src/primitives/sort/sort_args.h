@@ -33,6 +33,9 @@ const uint MOST_SCARCE_WAVES = 8;  // More counters would leave scarce shared me
 #define WINDOW_ROWS(shared_bytes, waves, key_words) \
     LESSER(TILE_WORDS(shared_bytes, waves) / ((key_words) + 1), 16u)
 
+const uint SHORT_ROWS_KEYS = 4 * PRIMITIVE_THREADS;  // The most in a window of sort_short_rows.
+const uint LONGEST_SHORT_ROW = 96;
+
 const uint COUNTING_ROWS = 16;
 
 // What is zeroed before a one-sweep sort:

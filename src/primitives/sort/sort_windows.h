@@ -122,7 +122,7 @@ FN void sort_by_digit(Pass pass, uint rows, INOUT(Held) held) {
         if (row < own_rows) count_key(bin_in_pass(pass, held.keys[row], held.tags[row]));
     }
     place_bins();
-    REPEAT_MANY(row, ROWS, {
+    REPEAT_SOME(row, ROWS, {
         if (row < own_rows) stage_element(pass, held.keys[row], held.tags[row]);
     });
     group_sync_shared();

@@ -27,19 +27,10 @@ TiledKernels kernels_for(const Sort& sort) {
          {&scatter_tiles_k2v0, &scatter_tiles_k2v1, &scatter_tiles_k2v2}},
         {{&scatter_tiles_general_k1v0, &scatter_tiles_general_k1v1, &scatter_tiles_general_k1v2},
          {&scatter_tiles_general_k2v0, &scatter_tiles_general_k2v1, &scatter_tiles_general_k2v2}}};
-    const bool is_general = size_of(sort.key_type) == 2 ||
-                            merges_keys(sort.key_type, sort.options.float_order) || has_parts(sort);
     const bool is_wide = size_of(sort.key_type) == 8;
     return {is_wide ? count_all_digits_k2 : count_all_digits_k1,
             is_wide ? count_tile_digits_k2 : count_tile_digits_k1,
-            *scatters[is_general][is_wide][carried_value_bytes(sort) / 4]};
-}
-
-bool sweeps_once(const Backend& backend, const Sort& sort) {
-    if (has_parts(sort)) return false;
-    const SortAlgorithm asked = sort.options.algorithm;
-    return asked == SortAlgorithm::automatic ? backend.traits.forward_progress
-                                             : asked == SortAlgorithm::one_sweep;
+            *scatters[is_general(sort)][is_wide][carried_value_bytes(sort) / 4]};
 }
 
 }  // namespace
@@ -54,7 +45,7 @@ TiledSort::TiledSort(const Backend& backend, const Sort& sort, const Count& coun
     : sort_(sort),
       plan_(backend, count, scratch),
       tile_size_(shape_of(backend, sort).tile_size),
-      one_sweep_(sweeps_once(backend, sort)) {
+      one_sweep_(!has_parts(sort) && sort.options.algorithm != SortAlgorithm::count_then_scatter) {
     plan_.add_grid(has_parts(sort) ? 1 : tile_size_);
     const u64 table_words = u64(BINS) * plan_.max_tiles();
     if (one_sweep_) {

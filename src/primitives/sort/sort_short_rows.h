@@ -1,0 +1,69 @@
+// Sorts rows so short that comparing each key with all the others in its row beats sorting by digits. A key's
+// place is the number of keys that come before it. A group takes whole rows. The variant sets KEY_WORDS.
+#include "primitives/common/key.h"
+#include "primitives/sort/sort_args.h"
+
+const uint OWN_KEYS = SHORT_ROWS_KEYS / PRIMITIVE_THREADS;
+
+// The sort may be in place, so every element has passed through shared memory before the first is stored.
+SHARED(Key, keys, SHORT_ROWS_KEYS);
+SHARED(uint, value_words, 2 * SHORT_ROWS_KEYS);  // The lower words, then the upper.
+SHARED(Key, fields, SHORT_ROWS_KEYS);            // The bits that count of each key, as they compare.
+
+FN Key field_of(Key key, WindowArgs args) {
+    uint width = args.digits.end_bit - args.digits.begin_bit;
+    Key rank = rank_of(to_ordered(key, args.order), args.order);
+    return width == 0 ? Key(0) : rank >> args.digits.begin_bit << (32 * KEY_WORDS - width);
+}
+
+// Of the key at `index`, in the row that runs from `start` to `end`.
+FN uint place_in_row(uint index, uint start, uint end) {
+    Key own = fields[index];
+    uint place = start;
+    for (uint other = start; other < end; ++other) {
+        Key field = fields[other];
+        place += (other < index ? field <= own : field < own) ? 1u : 0u;
+    }
+    return place;
+}
+
+FN void load_window(WindowArgs args, uint first, uint size) {
+    Key loaded[OWN_KEYS];
+    UNROLL
+    for (uint i = 0; i < OWN_KEYS; ++i)
+        loaded[i] = load_key(args.arrays.keys, args.order,
+                             first + min(i * PRIMITIVE_THREADS + thread_index(), size - 1));
+    for (uint index = thread_index(); index < size && args.arrays.values != 0; index += PRIMITIVE_THREADS) {
+        u64 value = load_element(args.arrays.values, args.value_bytes, first + index);
+        value_words[index] = uint(value);
+        value_words[SHORT_ROWS_KEYS + index] = uint(value >> 32);
+    }
+    UNROLL
+    for (uint i = 0; i < OWN_KEYS; ++i) {
+        keys[i * PRIMITIVE_THREADS + thread_index()] = loaded[i];
+        fields[i * PRIMITIVE_THREADS + thread_index()] = field_of(loaded[i], args);
+    }
+}
+
+KERNEL(sort_short_rows, WindowArgs, PRIMITIVE_THREADS) {
+    uint count = read_count(args.count);
+    uint window_size = args.segments.window_size;
+    uint row_length = args.segments.row_length;
+    for (uint window = group_index(); window < (count + window_size - 1) / window_size;
+         window += group_count()) {
+        uint first = window * window_size;
+        uint size = size_of_tile(count, window_size, window);
+        load_window(args, first, size);
+        group_sync_shared();
+        for (uint index = thread_index(); index < size; index += PRIMITIVE_THREADS) {
+            uint start = index - index % row_length;
+            uint target = first + place_in_row(index, start, min(start + row_length, size));
+            u64 value = index - start;
+            if (args.arrays.values != 0)
+                value = u64(value_words[SHORT_ROWS_KEYS + index]) << 32 | value_words[index];
+            store_key(args.arrays.sorted_keys, args.order, target, keys[index]);
+            store_element(args.arrays.sorted_values, args.value_bytes, target, value);
+        }
+        group_sync_shared();
+    }
+}
