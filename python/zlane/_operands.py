@@ -11,12 +11,10 @@ from ._array import Array, allocate, bfloat16, dlpack_code
 from ._call import ArrayLike, Call
 
 _TYPES = {
-    dlpack_code(np.dtype(dtype)): _native.Type[name]
-    for name, dtype in {
-        **{f"{kind}{8 * size}": f"{kind}{size}" for kind in "uif" for size in (2, 4, 8)},
-        "bf16": bfloat16,
-    }.items()
-}
+    dlpack_code(np.dtype(f"{kind}{size}")): _native.Type[f"{kind}{8 * size}"]
+    for kind in "uif"
+    for size in (2, 4, 8)
+} | {dlpack_code(bfloat16): _native.Type.bf16}
 
 
 def check_dtype(name: str, array: Array, fits: bool, wanted: str) -> None:

@@ -108,7 +108,7 @@ def _forward_temporaries(module: Module, function: Function) -> None:
 
 
 def _read_tables_in_place(module: Module, function: Function) -> None:
-    """glslang copies a whole TABLE to a variable before each look-up. That variable now starts as the table."""
+    """glslang copies a whole TABLE to a variable before each look-up. This reads the table itself."""
     for block in function.blocks.values():
         for store in [each for each in block if each.op == "Store" and each.operands[1] in module.globals]:
             if module.names.get(store.operands[0]) == "indexable":
