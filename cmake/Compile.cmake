@@ -1,7 +1,7 @@
 # The flags of zlane's own targets. None of them reaches a consumer.
 function(zlane_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF C_STANDARD 99 C_EXTENSIONS OFF)
   if(MSVC)  # Also clang-cl.
     target_compile_options(${target} PRIVATE /bigobj /utf-8)
     target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)

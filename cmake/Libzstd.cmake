@@ -1,4 +1,4 @@
-# libzstd, for the tests and the benchmark only: the target zlane-libzstd, if it is found.
+# libzstd, for the tests, the benchmark and one example only: the target zlane-libzstd, if it is found.
 find_path(ZLANE_ZSTD_INCLUDE zstd.h)
 find_library(ZLANE_ZSTD_LIBRARY zstd)
 if(ZLANE_ZSTD_INCLUDE AND ZLANE_ZSTD_LIBRARY)

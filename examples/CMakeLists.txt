@@ -1,11 +1,13 @@
 function(zlane_example name)
-  add_executable(zlane-${name} ${name}.cpp)
+  file(GLOB source ${name}.c ${name}.cpp)
+  add_executable(zlane-${name} ${source})
   zlane_configure(zlane-${name})
   target_link_libraries(zlane-${name} PRIVATE zlane::zlane ${ARGN})
   set_target_properties(zlane-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 endfunction()
 
 zlane_example(decompress)
+zlane_example(decompress_c)
 zlane_example(cull_and_sort)
 
 if(ZLANE_WITH_CUDA)
@@ -21,6 +23,10 @@ if(ZLANE_WITH_VULKAN)
   # Vulkan's structures are written with their zeroes left out.
   target_compile_options(zlane-engine PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-missing-field-initializers>)
   zlane_example(ktx2_load zlane-engine)
+  include(${PROJECT_SOURCE_DIR}/cmake/Libzstd.cmake)
+  if(TARGET zlane-libzstd)  # For its packer.
+    zlane_example(asset_streamer zlane-engine zlane-libzstd)
+  endif()
 endif()
 
 if(ZLANE_WITH_D3D12)

@@ -184,4 +184,20 @@ void Engine::submit_and_wait(VkCommandBuffer commands) const {
     check(vkQueueWaitIdle(queue), "vkQueueWaitIdle");
 }
 
+VkFence Engine::submit(VkCommandBuffer commands) const {
+    const VkFenceCreateInfo description{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence fence = VK_NULL_HANDLE;
+    check(vkCreateFence(device, &description, nullptr, &fence), "vkCreateFence");
+    const VkSubmitInfo submission{
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    check(vkQueueSubmit(queue, 1, &submission, fence), "vkQueueSubmit");
+    return fence;
+}
+
+void Engine::retire(VkCommandBuffer commands, VkFence fence) const {
+    check(vkWaitForFences(device, 1, &fence, VK_TRUE, UINT64_MAX), "vkWaitForFences");
+    vkDestroyFence(device, fence, nullptr);
+    vkFreeCommandBuffers(device, pool_, 1, &commands);
+}
+
 }  // namespace example

@@ -41,6 +41,10 @@ public:
 
     void submit_and_wait(VkCommandBuffer commands) const;
 
+    /// For a command buffer that runs once: `retire` waits for it, and frees both.
+    [[nodiscard]] VkFence submit(VkCommandBuffer commands) const;
+    void retire(VkCommandBuffer commands, VkFence fence) const;
+
     zlane::vulkan::Gpu gpu;
     VkPhysicalDeviceVulkan13Features features13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
     VkPhysicalDeviceVulkan12Features features12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# clang-format, clang-tidy, shellcheck and actionlint over everything. Needs build/dev, which scripts/test.sh --all makes.
+# clang-format, clang-tidy, shellcheck, Clippy and actionlint over everything. Needs build/dev, which scripts/test.sh --all makes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/setup.sh
@@ -7,10 +7,14 @@ install_packages clang-format clang-tidy shellcheck libvkd3d-headers g++-mingw-w
 install_from_conda_forge actionlint actionlint=1.7
 
 say clang-format
-git ls-files -z '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.c' '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 
 say shellcheck
 git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck -x
+
+say clippy
+install_rust
+clippy-driver --edition 2021 -D warnings --emit metadata -o build/dev/decompress.rmeta tests/capi/decompress.rs
 
 say actionlint
 "$zlane_cache/actionlint/bin/actionlint"

@@ -69,6 +69,11 @@ unpack_from_debian() (
   rm -rf "$prefix/apt"
 )
 
+# rustc and Clippy, for the C API's test. Those that are there already will do.
+install_rust() {
+  { rustc --version && clippy-driver --version; } >/dev/null 2>&1 || install_packages rustc rust-clippy
+}
+
 # The version of zstd that zlane is compared with: its verdicts on damage and its command line differ from older ones.
 zlane_zstd=$zlane_cache/zstd
 install_zstd() {

@@ -20,6 +20,7 @@ else
   [[ ${CI:-} != true ]] || exit 1
 fi
 if [[ $* == --all ]]; then
+  install_rust
   if install_wgpu; then
     found+=(-DZLANE_WEBGPU_INCLUDE="$zlane_wgpu/wgpu/resources")
   else

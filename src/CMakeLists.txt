@@ -14,6 +14,7 @@ add_library(zlane-objects OBJECT
   backends/cpu/backend.cpp
   backends/cpu/host_list.cpp
   backends/d3d12/capabilities.cpp  # Always, so that every build can test it.
+  runtime/allocator.cpp
   runtime/commands.cpp
   runtime/device.cpp
   runtime/listing.cpp
@@ -34,6 +35,16 @@ if(NOT EMSCRIPTEN)
   target_compile_options(zlane-objects PRIVATE $<IF:$<BOOL:${MSVC}>,/EHsc,-fexceptions>)
 endif()
 
+if(NOT EMSCRIPTEN)  # The C API is written with exceptions.
+  foreach(part arrays boundary decoding devices embedding loading primitives reading)
+    target_sources(zlane-objects PRIVATE capi/${part}.cpp)
+  endforeach()
+  if(ZLANE_WITH_VULKAN)
+    target_sources(zlane-objects PRIVATE capi/vulkan.cpp)
+  else()
+    target_sources(zlane-objects PRIVATE capi/vulkan_not_built.cpp)
+  endif()
+endif()
 if(ZLANE_WITH_CUDA)
   target_sources(zlane-objects PRIVATE
     backends/cuda/backend.cpp
@@ -128,12 +139,22 @@ if(NOT CMAKE_UNITY_BUILD)
     endif()
   endforeach()
   set_source_files_properties(primitives/scan/recorder.cpp PROPERTIES UNITY_GROUP common)
+  set_source_files_properties(capi/primitives.cpp PROPERTIES UNITY_GROUP capi_primitives)
 endif()
 
 add_library(zlane $<TARGET_OBJECTS:zlane-objects>)
 add_library(zlane::zlane ALIAS zlane)
 zlane_configure(zlane)
 target_link_libraries(zlane PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_features(zlane INTERFACE cxx_std_17)
+if(NOT BUILD_SHARED_LIBS)
+  # What a C++ compiler links by itself, and a C compiler does not.
+  set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER runtime INCLUDE REGEX "^(m|.*c\\+\\+.*)$")
+  set(ZLANE_CXX_RUNTIME ${runtime} PARENT_SCOPE)
+  list(TRANSFORM runtime REPLACE ".+" "$<$<LINK_LANGUAGE:C>:\\0>")
+  target_link_libraries(zlane INTERFACE ${runtime})
+endif()
 target_include_directories(zlane PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(zlane PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

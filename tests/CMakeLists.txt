@@ -9,6 +9,7 @@ include(arrays/sources.cmake)
 include(zstd/sources.cmake)
 add_executable(zlane-tests
   d3d12/builds_test.cpp
+  loader/asset_test.cpp
   loader/load_test.cpp
   loader/ticket_test.cpp
   primitives/chain_test.cpp
@@ -20,6 +21,7 @@ add_executable(zlane-tests
   primitives/runs_test.cpp
   primitives/scan_test.cpp
   primitives/sort_test.cpp
+  runtime/allocator_test.cpp
   runtime/device_test.cpp
   runtime/failure_test.cpp
   runtime/sharing_test.cpp
@@ -114,6 +116,8 @@ if(ZLANE_WITH_VULKAN)
   validated(vulkan-planning)
   include(vendors/targets.cmake)
 endif()
+
+include(capi/targets.cmake)
 
 set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
 if(TARGET zlane-cli)

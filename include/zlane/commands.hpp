@@ -29,7 +29,10 @@ struct StageTime {
 /// serves new data. Memory that it names must outlive the work. Use it from one thread at a time.
 /// Two lists may run at the same time: to order them, wait for one before submitting the other.
 ///
-/// vulkan.hpp and cuda.hpp make `Commands` that go into the caller's own command buffer or stream instead.
+/// vulkan.hpp, cuda.hpp, d3d12.hpp and webgpu.hpp make `Commands` that go into the caller's own command
+/// buffer or stream instead. Given a `Timing`, those put timestamps around each operation, and so a barrier
+/// after it. Keep them until the work has run, and then ask for the times, which leave out what lies between
+/// operations.
 class ZLANE_API Commands {
 public:
     static Result<Commands> create(const Device& device, Timing timing = Timing::none);

@@ -57,6 +57,10 @@ inline ID3D12Resource* resource_of(Span range) {
 /// such as a dictionary's. The sizes of indirect dispatches pass through a buffer of the Device's, which has
 /// one for direct lists and one for compute lists. So for two queues of one type that run at once, adopt
 /// twice.
-ZLANE_API Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list);
+///
+/// With a `timing` they create query heaps and readback buffers. Ticks are read at the frequency of zlane's
+/// own compute queue.
+ZLANE_API Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list,
+                                    Timing timing = Timing::none);
 
 }  // namespace zlane::d3d12

@@ -22,9 +22,9 @@ struct Item {
 struct ItemResult {
     Code status = Code::ok;
     /// `dictionary_needed`: the dictionary's ID.
-    /// `scratch_too_small`: the blocks in the batch up to and including this item.
+    /// `scratch_too_small`: the blocks in the batch up to and including this item; 0 if that is not known.
     std::uint32_t detail = 0;
-    /// `ok` and `output_too_small`: the size of the content.
+    /// `ok` and `output_too_small`: the size of the content. `unfinished`: how much of it has been written.
     /// `scratch_too_small`: a lower bound on the bytes of their literals and sequences.
     std::uint64_t size = 0;
     /// Where in the input the damaged header or block, or the wrong checksum, starts.
@@ -48,9 +48,12 @@ struct Limits {
     /// The most content in any one item. Where items are small, saying so saves scratch and dispatches.
     /// It refuses nothing: a larger item decodes too, but can take far longer.
     std::optional<std::uint64_t> largest_output{};
+    /// The most scratch that the batch may need. Where it would like more, it takes longer instead. With it,
+    /// call `prepare_slices` as well as `prepare_decode`.
+    std::optional<std::uint64_t> scratch_budget{};
 };
 
-/// Limits that admit the items of both.
+/// Limits that admit the items of both, within the smaller of their budgets.
 ZLANE_API Limits operator+(const Limits& a, const Limits& b);
 
 /// Limits for one item whose bytes the host has, from its headers alone. `output_bytes` is exact if every
@@ -58,7 +61,7 @@ ZLANE_API Limits operator+(const Limits& a, const Limits& b);
 ZLANE_API Limits measure(Bytes item);
 
 /// Limits to try again with, given the last `scratch_too_small` result of a batch. Two rounds admit any
-/// batch: one finds the blocks and the next the rest.
+/// batch: one finds the blocks and the next the rest. Under a `scratch_budget` it may only double them.
 ZLANE_API Limits enlarge(const Limits& limits, const ItemResult& refused);
 
 struct Batch {
@@ -80,7 +83,9 @@ struct DecodeOptions {
 /// whether there are dictionaries.
 ZLANE_API Status prepare_decode(const Device& device, const DecodeOptions& options = {});
 
-/// The scratch that `decode` needs. Fails if the limits exceed 2^24 items or blocks, or 2^40 bytes.
+/// The scratch that `decode` needs. It never falls as a limit grows, so that of the largest batch serves
+/// every smaller one. Fails if the limits exceed 2^24 items or blocks, or 2^40 bytes, and if their budget is
+/// too small: then it names the least.
 ZLANE_API Result<std::uint64_t> decode_scratch_bytes(const Device& device, const Limits& limits);
 
 /// Appends the decoding of a batch. It allocates no device memory, and never submits, waits or reads back.

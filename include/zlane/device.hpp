@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -24,7 +25,7 @@ struct Operations {
     bool scan = true;  ///< With `ScanAlgorithm::automatic`. Also `reduce`.
     bool sort = true;
     bool compact = true;  ///< Also `runs`.
-    bool fill = true;  ///< Also `write_arguments`, `unshuffle` and `copy_boxes`.
+    bool fill = true;     ///< Also `write_arguments`, `unshuffle` and `copy_boxes`.
 };
 
 struct ZLANE_ABI DeviceInfo {
@@ -50,6 +51,26 @@ struct DeviceOptions {
     unsigned threads = 0;  ///< Threads of the `cpu` device; 0 for one a core.
 };
 
+/// Memory that an `Allocator` has provided.
+struct AllocatedMemory {
+    /// At least the bytes that were asked for, at a multiple of 16. On Vulkan it comes from `vulkan::span`,
+    /// of a buffer with `scratch_usage` and both transfer usages. On WebGPU and Direct3D 12 it comes from
+    /// `wrap`.
+    Span span;
+    void* data = nullptr;    ///< The host's pointer: for `Memory::host`, and for all memory of `cpu`.
+    void* handle = nullptr;  ///< The allocator's own.
+};
+
+/// Provides the memory of a device's buffers: the caller's, and those in which loads, streams, dictionaries
+/// and transfers work. Any thread may call these, several at a time. They must not throw, nor own the
+/// `Device`.
+struct Allocator {
+    /// `bytes` is a multiple of 16, and not 0. An empty span leaves this request to zlane, as `Memory::host`
+    /// on WebGPU must be. After `out_of_memory` the pool gives up its idle memory, and asks again.
+    std::function<Result<AllocatedMemory>(std::uint64_t bytes, Memory memory)> allocate{};
+    std::function<void(const AllocatedMemory& allocated, Memory memory)> free{};
+};
+
 /// A shared handle to an open device. Copies are cheap, and any number of threads may use one at a time.
 class ZLANE_API Device {
 public:
@@ -70,6 +91,10 @@ public:
 
     /// Frees the pool's idle memory, and returns how many bytes that was.
     std::uint64_t trim_pool() const;
+
+    /// Later memory comes from it, or with neither function from the driver again. Memory goes back to where
+    /// it came from. The pool is trimmed.
+    Status set_allocator(Allocator allocator) const;
 
     /// A new buffer that holds a copy of `from`.
     Result<Buffer> upload(Bytes from) const;

@@ -1,17 +1,9 @@
-// Marks what a shared build of zlane exports, and the types whose layout depends on the standard library.
+// Marks the types whose layout depends on the standard library.
 #pragma once
 
 #include <cstddef>  // Any standard header says which library this is.
 
-#if !defined(ZLANE_SHARED)
-#define ZLANE_API
-#elif !defined(_WIN32)
-#define ZLANE_API __attribute__((visibility("default")))
-#elif defined(ZLANE_BUILDING)
-#define ZLANE_API __declspec(dllexport)
-#else
-#define ZLANE_API __declspec(dllimport)
-#endif
+#include "zlane/c/export.h"
 
 // libstdc++ has two settings that change the layout of strings and vectors, which cross this API. A program
 // and a library that disagree on one would link, and then corrupt the heap. So the setting is made part of

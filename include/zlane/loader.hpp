@@ -15,6 +15,7 @@
 namespace zlane {
 
 namespace loading {
+class AssetReader;
 class Inputs;
 class Output;
 class Queue;
@@ -52,6 +53,7 @@ public:
     }
 
 private:
+    friend class loading::AssetReader;
     friend class loading::Inputs;
     struct File {
         std::filesystem::path path;

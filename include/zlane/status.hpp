@@ -23,6 +23,7 @@ enum class Code : std::uint32_t {
     scratch_too_small = 8,  ///< The work exceeds the limits that sized the scratch memory.
     unreadable = 9,         ///< The system cannot open or read a file.
     not_listed = 10,        ///< On WebGPU, an item's input or output is outside its batch's `extents`.
+    unfinished = 11,        ///< The item is being decoded in slices, and needs more of them.
 
     invalid_argument = 64,
     device_unavailable = 65,  ///< The device, its driver or a feature that zlane needs is missing.

@@ -1,4 +1,5 @@
-// Undoing the byte shuffle and the bit shuffle, which Blosc, HDF5 and Zarr apply before they compress.
+// Undoing what is done to data so that it compresses better: the byte and bit shuffles of Blosc, HDF5 and
+// Zarr, and the texture shuffles of DirectStorage.
 #pragma once
 
 #include "zlane/commands.hpp"
@@ -13,6 +14,13 @@ enum class Shuffle : std::uint32_t {
     /// The lowest bit of every element's first byte, then the next bit, and so on through the bytes. Eight
     /// elements share a byte, the first in its lowest bit. Elements after the last eight stay as they are.
     bits,
+    /// These four split the blocks of a texture into their fields, and take no `element_bytes`. The first
+    /// field of every block comes first, then the second, and so on. They are DirectStorage's GACL shuffle
+    /// transforms of the same names.
+    bc1,  ///< Fields of 2, 2 and 4 bytes. A block after the last pair stays as it is.
+    bc3,  ///< Of 1, 1, 6, 2, 2 and 4 bytes. Here and below, blocks after the last four stay as they are.
+    bc4,  ///< Of 1, 1 and 6 bytes.
+    bc5,  ///< Of 1, 1, 6, 1, 1 and 6 bytes.
 };
 
 /// Neither range needs alignment, and no byte outside them is touched. An output overlaps nothing else.
@@ -42,5 +50,9 @@ ZLANE_API Status prepare(const Device& device, const Unshuffle& unshuffle);
 
 /// Appends the undoing of a shuffle, for each item. It needs no scratch.
 ZLANE_API Status unshuffle(Commands& commands, const Unshuffle& unshuffle);
+
+/// For packers: applies `bc1`, `bc3`, `bc4` or `bc5` on the host. The two have the same size, and do not
+/// overlap.
+ZLANE_API Status shuffle_texture(Shuffle shuffle, WritableBytes to, Bytes from);
 
 }  // namespace zlane

@@ -52,6 +52,8 @@ struct AdoptOptions {
     /// a call, until a submitted load has ended, or while a `StreamDecoder` exists.
     VkQueue queue = VK_NULL_HANDLE;
     std::uint32_t queue_family = 0;  ///< The family of `queue`.
+    /// Passed to Vulkan with every object that zlane creates on the VkDevice. It must outlive the Device.
+    const VkAllocationCallbacks* allocation_callbacks = nullptr;
 };
 
 /// A device on the caller's VkDevice, which was created with `enabled` and with the extensions that those
@@ -96,6 +98,9 @@ inline VkBuffer buffer_of(Span range) { return reinterpret_cast<VkBuffer>(range.
 ///
 /// **State.** Each operation overwrites the bound compute pipeline and the push constants, whatever their
 /// stage. None binds a descriptor set or changes any other state.
-ZLANE_API Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer);
+///
+/// With a `timing` they create query pools, and the command buffer is for `AdoptOptions::queue_family`.
+ZLANE_API Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer,
+                                    Timing timing = Timing::none);
 
 }  // namespace zlane::vulkan

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "zlane/array.hpp"
+#include "zlane/asset_loader.hpp"
 #include "zlane/boxes.hpp"
 #include "zlane/chunks.hpp"
 #include "zlane/commands.hpp"
@@ -21,6 +22,7 @@
 #include "zlane/reduce.hpp"
 #include "zlane/runs.hpp"
 #include "zlane/scan.hpp"
+#include "zlane/slices.hpp"
 #include "zlane/sort.hpp"
 #include "zlane/status.hpp"
 #include "zlane/stream.hpp"

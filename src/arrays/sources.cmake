@@ -2,6 +2,7 @@
 zlane_kernel(primitives/boxes/copy_boxes.h THREADS 256 SETS boxes)
 zlane_kernel(primitives/unshuffle/unshuffle_bits.h THREADS 256 SETS unshuffle)
 zlane_kernel(primitives/unshuffle/unshuffle_bytes.h THREADS 256 SETS unshuffle)
+zlane_kernel(primitives/unshuffle/unshuffle_texture.h THREADS 256)
 
 set(arrays_sources
   arrays/bitshuffle.cpp
@@ -17,4 +18,5 @@ set(arrays_sources
   primitives/boxes/boxes.cpp
   primitives/boxes/cpu.cpp
   primitives/unshuffle/cpu.cpp
+  primitives/unshuffle/textures.cpp
   primitives/unshuffle/unshuffle.cpp)

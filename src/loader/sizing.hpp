@@ -3,6 +3,7 @@
 
 #include "zlane/stream.hpp"
 #include "zstd/layout.hpp"
+#include "zstd/limits.hpp"
 
 namespace zlane::loading {
 
@@ -16,8 +17,7 @@ struct PieceSize {
     /// A frame's header as a piece has it, and a block.
     static constexpr std::uint64_t frame_header = 10;
     static constexpr std::uint64_t largest_input = frame_header + dialect::BLOCK_HEADER_BYTES + smallest;
-    static constexpr std::uint64_t largest_pool =
-        dialect::RECORD_BYTES * (smallest / dialect::MIN_MATCH) + 32;
+    static constexpr std::uint64_t largest_pool = zstd::largest_block_pool;
 
     static constexpr std::uint64_t growth = 8;  ///< From one piece of a stream to the next, at first.
 

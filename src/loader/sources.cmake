@@ -3,6 +3,11 @@ zlane_kernel(loader/kernels/move_ranges.h THREADS 128)
 zlane_kernel(loader/kernels/survey_items.h THREADS 128)
 
 set(loader_sources
+  loader/assets/asset_loader.cpp
+  loader/assets/pace.cpp
+  loader/assets/reader.cpp
+  loader/assets/schedule.cpp
+  loader/assets/step.cpp
   loader/decompress.cpp
   loader/deliver.cpp
   loader/feeder.cpp

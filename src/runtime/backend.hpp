@@ -53,7 +53,7 @@ struct Use {
 
 /// One list of commands. Commands between two barriers may overlap. Callers end the recording with the first
 /// submit(), and wait() before they submit again or destroy the list. A list over the user's own
-/// command buffer or stream is neither timed nor submitted, and leaves those four functions as they are.
+/// command buffer or stream is not submitted, and leaves those two functions as they are.
 class CommandList {
 public:
     CommandList() = default;
@@ -93,6 +93,8 @@ public:
 
     /// Each timestamp of the last submission, in seconds from the first.
     virtual Result<std::vector<double>> timestamps() { return not_ours(); }
+
+    static Status not_run_yet() { return {Code::invalid_argument, "the timed work has not ended yet"}; }
 
 private:
     static Status not_ours() {

@@ -71,6 +71,15 @@ ZLANE_CATCH
 
 std::uint64_t Device::trim_pool() const { return state_->pool->trim(); }
 
+Status Device::set_allocator(Allocator allocator) const try {
+    if (!allocator.allocate != !allocator.free)
+        return {Code::invalid_argument, "an Allocator needs both allocate and free, or neither"};
+    state_->pool->set_allocator(allocator.allocate ? std::make_shared<const Allocator>(std::move(allocator))
+                                                   : nullptr);
+    return {};
+}
+ZLANE_CATCH
+
 Result<Buffer> Device::upload(Bytes from) const try {
     auto buffer = allocate(from.size);
     ZLANE_TRY(buffer);

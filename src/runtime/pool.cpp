@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "runtime/access.hpp"
+#include "runtime/allocator.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/try.hpp"
 
@@ -68,9 +69,14 @@ Result<std::unique_ptr<Allocation>> Pool::allocate_block(std::uint64_t bytes, Me
         return refusal(Code::out_of_memory,
                        ", whose buffers stop at " + std::to_string(info.max_buffer_bytes));
 
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const Allocator> allocator = allocator_;
+    lock.unlock();
+    const std::uint64_t asked = std::max<std::uint64_t>(bytes, 1);
     constexpr std::uint64_t worth_another_try = 256 << 10;  // Drivers deal in larger pages than this.
     for (;;) {
-        auto allocation = backend_->allocate(std::max<std::uint64_t>(bytes, 1), memory);
+        auto allocation =
+            allocator ? allocate_by(allocator, backend_, asked, memory) : backend_->allocate(asked, memory);
         if (allocation) return allocation;
         const Status& failure = allocation.status();
         if (failure.code() != Code::out_of_memory || trim() < worth_another_try)
@@ -129,6 +135,13 @@ void Pool::give_back(Blocks& returned) {
         idle_bytes_ -= idle_.back().allocation->span.size;
         evicted.splice(evicted.end(), idle_, std::prev(idle_.end()));
     }
+}
+
+void Pool::set_allocator(std::shared_ptr<const Allocator> allocator) {
+    std::unique_lock lock(mutex_);
+    allocator_.swap(allocator);
+    lock.unlock();
+    trim();
 }
 
 std::uint64_t Pool::trim() {

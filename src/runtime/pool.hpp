@@ -28,6 +28,9 @@ public:
     /// Frees the idle blocks, and returns their bytes.
     std::uint64_t trim();
 
+    /// Null for the backend's own memory.
+    void set_allocator(std::shared_ptr<const Allocator> allocator);
+
 private:
     struct Block {
         std::unique_ptr<Allocation> allocation;
@@ -47,6 +50,7 @@ private:
     const std::shared_ptr<Backend> backend_;
     const std::uint64_t most_idle_bytes_;
     std::mutex mutex_;
+    std::shared_ptr<const Allocator> allocator_;
     Blocks idle_;  ///< The last used first.
     std::uint64_t idle_bytes_ = 0;
 };

@@ -28,10 +28,9 @@ Recording::Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandLi
     if (timing_ == Timing::total) timestamp("total");
 }
 
-Recording::Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> borrowed)
-    : Recording(std::move(backend), std::move(borrowed), Timing::none) {
-    held_ = Held{};
-}
+Recording::Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> list, Timing timing,
+                     Borrowed /*tag*/)
+    : backend_(std::move(backend)), list_(std::move(list)), timing_(timing), held_(Held{}) {}
 
 Recording::~Recording() {
     static_cast<void>(within_memory([&] { return running_ ? wait() : Status(); }));
@@ -50,6 +49,7 @@ Status Recording::begin(const Operation& operation) {
     if (submitted_) return {Code::invalid_argument, "these commands were submitted, and take no more work"};
     ZLANE_TRY(status_);
     if (held_) held_ = Held{{}, nullptr, unordered_work_};
+    if (held_ && timing_ == Timing::total) timestamp("total");
     barrier();
     append(
         [this, name = operation.name] { return list_->begin_label((std::string("zlane ") + name).c_str()); });
@@ -60,6 +60,7 @@ Status Recording::begin(const Operation& operation) {
 Status Recording::end(const Operation& operation) {
     append([this] { return list_->end_label(); });  // The last stage's.
     append([this] { return list_->end_label(); });
+    if (held_ && timing_ != Timing::none) timestamp("");
     append([this] { return list_->end_operation(); });
     if (!held_) return status_;
     if (held_->unprepared) {
@@ -103,12 +104,12 @@ void Recording::start_stage(const char* name) {
 }
 
 void Recording::timestamp(const char* name) {
-    if (status_) {
-        status_ = within_memory([&] {
+    append([this, name] {
+        return within_memory([&] {
             stages_.push_back(name);
             return list_->timestamp();
         });
-    }
+    });
     unordered_work_ = barrier_due_ = false;
 }
 
@@ -178,6 +179,10 @@ Status Recording::wait() {
 
 Result<std::vector<double>> Recording::timestamps() {
     if (timing_ == Timing::none) return Status(Code::invalid_argument, "these commands have Timing::none");
+    if (held_) {
+        ZLANE_TRY(status_);
+        return stages_.empty() ? std::vector<double>() : list_->timestamps();
+    }
     if (!submitted_) return Status(Code::invalid_argument, "these commands have not been submitted");
     ZLANE_TRY(wait());
     return list_->timestamps();
@@ -186,7 +191,11 @@ Result<std::vector<double>> Recording::timestamps() {
 Result<double> Recording::seconds() {
     const auto times = timestamps();
     ZLANE_TRY(times);
-    return times->back();
+    double total = 0;
+    for (std::size_t i = 0; i + 1 < times->size(); ++i) {
+        if (*stages_[i] != 0) total += (*times)[i + 1] - (*times)[i];
+    }
+    return total;
 }
 
 Result<std::vector<StageTime>> Recording::stage_times() {
@@ -195,6 +204,7 @@ Result<std::vector<StageTime>> Recording::stage_times() {
     ZLANE_TRY(times);
     std::vector<StageTime> stages;
     for (std::size_t i = 0; i + 1 < times->size(); ++i) {
+        if (*stages_[i] == 0) continue;
         auto stage = std::find_if(stages.begin(), stages.end(),
                                   [&](const StageTime& known) { return known.name == stages_[i]; });
         if (stage == stages.end()) stage = stages.insert(stage, {stages_[i], 0});

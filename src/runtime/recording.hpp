@@ -26,11 +26,14 @@ struct Operation {
 /// After a failure of the list nothing more is recorded, and it refuses to run.
 class Recording {
 public:
+    struct Borrowed {};
+
     Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> list, Timing timing);
 
     /// Over the user's own command buffer or stream, from which nothing can be taken back. So an operation's
     /// commands are held until it is whole, and dropped if it has a kernel that is not prepared.
-    Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> borrowed);
+    Recording(std::shared_ptr<Backend> backend, std::unique_ptr<CommandList> list, Timing timing,
+              Borrowed /*tag*/);
 
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
@@ -104,7 +107,7 @@ private:
     std::unique_ptr<CommandList> list_;
     Timing timing_;
     Status status_;
-    std::vector<const char*> stages_;  ///< What follows each timestamp.
+    std::vector<const char*> stages_;  ///< What follows each timestamp; empty if that is not zlane's.
     bool unordered_work_ = false;      ///< Something was dispatched since the last barrier.
     bool barrier_due_ = false;
     bool submitted_ = false;

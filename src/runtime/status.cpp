@@ -17,6 +17,7 @@ const char* name_of(Code code) {
         case Code::scratch_too_small: return "scratch_too_small";
         case Code::unreadable: return "unreadable";
         case Code::not_listed: return "not_listed";
+        case Code::unfinished: return "unfinished";
         case Code::invalid_argument: return "invalid_argument";
         case Code::device_unavailable: return "device_unavailable";
         case Code::out_of_memory: return "out_of_memory";

@@ -6,6 +6,7 @@
 #include "runtime/listing.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/try.hpp"
+#include "zstd/budget.hpp"
 #include "zstd/cpu/batch.hpp"
 #include "zstd/dictionary.hpp"
 #include "zstd/pipeline.hpp"
@@ -23,9 +24,7 @@ ZLANE_CATCH
 Result<std::uint64_t> decode_scratch_bytes(const Device& device, const Limits& limits) try {
     const auto capacity = zstd::capacity_of(limits);
     ZLANE_TRY(capacity);
-    const detail::Backend& backend = Access::backend(device);
-    if (backend.info.kind == DeviceKind::cpu) return zstd::cpu_scratch_bytes(backend, *capacity);
-    return zstd::pipeline_scratch_bytes(backend, *capacity, zstd::tuning_for(backend));
+    return zstd::scratch_bytes_for(Access::backend(device), *capacity);
 }
 ZLANE_CATCH
 
@@ -41,16 +40,7 @@ Status decode(Commands& commands, const Batch& batch, const Limits& limits, Span
     ZLANE_TRY(detail::check_address("Batch::items", batch.items, alignof(Item)));
     ZLANE_TRY(detail::check_address("Batch::results", batch.results, alignof(ItemResult)));
     ZLANE_TRY(detail::check_count("Batch::count", batch.count));
-
-    detail::Recording& recording = Access::recording(commands);
-    const auto presets = zstd::DictionarySet::presets_on(recording.backend(), options.dictionaries);
-    ZLANE_TRY(presets);
-    return zstd::record(recording, {batch,
-                                    *capacity,
-                                    scratch,
-                                    options.verify_checksums,
-                                    *presets,
-                                    {zstd::DictionarySet::contents_of(options.dictionaries)}});
+    return zstd::record(Access::recording(commands), {batch, *capacity, scratch}, options);
 }
 ZLANE_CATCH
 
@@ -62,10 +52,23 @@ Extents zstd::extents_of(const detail::Backend& backend, std::span<const Item> i
     return listing.extents();
 }
 
+Result<std::uint64_t> zstd::scratch_bytes_for(const detail::Backend& backend, const Capacity& capacity) {
+    if (backend.info.kind == DeviceKind::cpu) return cpu_scratch_bytes(backend, capacity);
+    return scratch_within_budget(backend, capacity);
+}
+
 Status zstd::record(detail::Recording& recording, const Request& request) {
-    const detail::Backend& backend = recording.backend();
-    if (backend.info.kind == DeviceKind::cpu) return record_on_cpu(recording, request);
-    return record_pipeline(recording, request, tuning_for(backend));
+    if (recording.backend().info.kind == DeviceKind::cpu) return record_on_cpu(recording, request);
+    return record_within_budget(recording, request);
+}
+
+Status zstd::record(detail::Recording& recording, Request request, const DecodeOptions& options) {
+    const auto presets = DictionarySet::presets_on(recording.backend(), options.dictionaries);
+    ZLANE_TRY(presets);
+    request.verify_checksums = options.verify_checksums;
+    request.presets = *presets;
+    request.histories = {DictionarySet::contents_of(options.dictionaries)};
+    return record(recording, request);
 }
 
 }  // namespace zlane

@@ -42,6 +42,9 @@ Limits operator+(const Limits& a, const Limits& b) {
         blocks_of(a) + blocks_of(b), sequences_of(a) + sequences_of(b), literals_of(a) + literals_of(b)};
     if (a.largest_output || b.largest_output)
         sum.largest_output = std::max(largest_output_of(a), largest_output_of(b));
+    if (a.scratch_budget || b.scratch_budget)
+        sum.scratch_budget =
+            std::min(a.scratch_budget.value_or(UINT64_MAX), b.scratch_budget.value_or(UINT64_MAX));
     return sum;
 }
 
@@ -59,6 +62,11 @@ Limits measure(Bytes item) {
 Limits enlarge(const Limits& limits, const ItemResult& refused) {
     Limits larger = limits;
     if (refused.status != Code::scratch_too_small) return larger;
+    if (refused.detail == 0) {  // The batch ran out of slices, and never saw its end.
+        larger.blocks = std::min<u64>(2 * blocks_of(limits) + 1, MAX_BLOCKS);
+        larger.literals = literals_of(limits) + pool_of(limits);
+        return larger;
+    }
     larger.blocks = std::max<u64>(blocks_of(limits), refused.detail);
     if (const u64 pool = pool_of(larger); pool < refused.size) {
         larger.literals = literals_of(limits) + (refused.size - pool);
@@ -78,8 +86,18 @@ Result<zstd::Capacity> zstd::capacity_of(const Limits& limits) {
                                                   std::to_string(value) + ", and one batch stops at " +
                                                   std::to_string(most));
     }
-    return Capacity{uint(limits.items), uint(blocks_of(limits)), detail::round_up(pool_of(limits), 128),
-                    limits.input_bytes, limits.output_bytes,     largest_output_of(limits)};
+    return Capacity{uint(limits.items),
+                    uint(blocks_of(limits)),
+                    detail::round_up(pool_of(limits), 128),
+                    limits.input_bytes,
+                    limits.output_bytes,
+                    largest_output_of(limits),
+                    limits.scratch_budget.value_or(UINT64_MAX)};
+}
+
+Status zstd::budget_too_small(std::uint64_t budget, std::uint64_t least) {
+    return {Code::invalid_argument, "the scratch budget is " + std::to_string(budget) +
+                                        " bytes, and this work needs at least " + std::to_string(least)};
 }
 
 }  // namespace zlane

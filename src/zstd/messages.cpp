@@ -22,10 +22,13 @@ Status to_status(const ItemResult& result) try {
                            ", which was not given");
         case Code::window_too_large: return because("the frame" + at + " asks for a window above 2 GiB");
         case Code::scratch_too_small:
+            if (result.detail == 0)
+                return because("the batch's limits are too small to reach this item's end");
             return because("the batch's limits are too small: up to this item it has " +
                            std::to_string(result.detail) + " blocks, and at least " +
                            std::to_string(result.size) + " bytes of literals and sequences");
         case Code::not_listed: return because("the item's input or output is outside the batch's extents");
+        case Code::unfinished: return because("more slices are needed: the next starts" + at);
         default: return because(name_of(result.status));
     }
 } catch (const std::bad_alloc&) {

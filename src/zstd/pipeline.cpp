@@ -20,6 +20,8 @@ struct Plan {
     DecodeArgs args{};
     Span scan_scratch;
     uint shortcut_rows = 0;
+    Totals slice_weights{};
+    Address frame_ends = 0;
 };
 
 /// The array has a zero before its values, so that their inclusive sums are each one's start.
@@ -44,20 +46,29 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.pool_bytes = capacity.pool_bytes;
     args.chase_weight = tuning.chase_weight;
     args.executor = tuning.executor;
+    u64 window_room = 0;
     if (capacity.largest_output >= MIN_CHASED_BYTES) {
         const u64 segments = most_chased_segments(backend, capacity, tuning);
         // Each chased frame can end in a part segment, and few frames are chased unless they are large.
         const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
         args.max_segments = uint(segments + frames);
-        // Windows of equal size, so that those part segments do not cost a window of their own.
-        const u64 windows = divide_up(segments, tuning.window_segments);
-        args.window_segments = uint(divide_up(args.max_segments, windows));
+        // The room never falls as a limit grows. The windows are of equal size, and may leave some of it.
+        window_room = min(min(segments, u64(tuning.window_segments)) + frames, tuning.most_window_segments);
+        args.window_segments = uint(divide_up(args.max_segments, divide_up(args.max_segments, window_room)));
     }
 
-    if (capacity.input_bytes >= MIN_SHORTCUT_ITEM) plan.shortcut_rows = min(capacity.items, SHORTCUT_ROWS);
-
-    args.settings = SettingsPointer(
-        scratch.take(sizeof(Settings) + sizeof(Shortcut) * ROW_SHORTCUTS * plan.shortcut_rows).address);
+    u64 after_settings = sizeof(SlicePlan);
+    if (capacity.is_slice) {
+        args.items = BatchItems(scratch.take_array<Item>(capacity.items));
+        args.results = BatchResults(scratch.take_array<ItemResult>(capacity.items));
+        plan.slice_weights = Totals(scratch.take_array<u64>(2 * capacity.items + 1));
+        plan.frame_ends = scratch.take_array<FrameEnd>(capacity.blocks);
+    } else {
+        if (capacity.input_bytes >= MIN_SHORTCUT_ITEM)
+            plan.shortcut_rows = min(capacity.items, SHORTCUT_ROWS);
+        after_settings = sizeof(Shortcut) * ROW_SHORTCUTS * plan.shortcut_rows;
+    }
+    args.settings = SettingsPointer(scratch.take(sizeof(Settings) + after_settings).address);
     args.counters = CountersPointer(scratch.take_array<Counters>(1));
     args.states = ItemStates(scratch.take_array<ItemState>(capacity.items));
     args.blocks_before = Totals(scratch.take_array<u64>(capacity.items + 1));
@@ -66,10 +77,10 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.pool_before = Totals(scratch.take_array<u64>(capacity.blocks + 1));
     args.queues = WordArray(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
     args.segment_blocks = WordArray(scratch.take_array<uint>(args.max_segments));
-    args.pool =
-        scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * args.window_segments).address;
-    plan.scan_scratch = scratch.take(detail::scan_scratch_bytes(
-        backend, {.type = Type::u64, .count = max(capacity.items, capacity.blocks)}));
+    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * window_room).address;
+    const uint longest_scan = max((capacity.is_slice ? 2 : 1) * capacity.items, capacity.blocks);
+    plan.scan_scratch =
+        scratch.take(detail::scan_scratch_bytes(backend, {.type = Type::u64, .count = longest_scan}));
     return plan;
 }
 
@@ -89,8 +100,16 @@ Executors executors_for(bool with_presets) {
 void declare_memory(Recording& recording, const Request& request, Span scratch) {
     const Batch& batch = request.batch;
     recording.reads(batch.count);
-    recording.reads(batch.items, batch.count.maximum * sizeof(Item));
-    recording.writes(batch.results, batch.count.maximum * sizeof(ItemResult));
+    const Span items{batch.items, batch.count.maximum * sizeof(Item)};
+    const Span results{batch.results, batch.count.maximum * sizeof(ItemResult)};
+    if (request.capacity.is_slice) {
+        recording.lists_input(items);
+        recording.lists_output(results);
+        recording.lists_output({request.slice.state, sizeof(SliceState)});
+    } else {
+        recording.reads(items.address, items.size);
+        recording.writes(results.address, results.size);
+    }
     recording.lists(batch.extents);
     recording.lists_output(scratch);
     recording.lists_output({request.frame_ends, request.capacity.blocks * sizeof(FrameEnd)});
@@ -130,6 +149,28 @@ public:
         recording_.barrier();
     }
 
+    /// Takes the place of `index` in a slice.
+    void cut() {
+        const Batch& batch = request_.batch;
+        const SliceStep& step = request_.slice;
+        const SliceArgs first{{batch.items, batch.results, step.state, u64(plan_.slice_weights),
+                               uint(max_items()), step.rest ? uint(*step.rest) : NONE},
+                              {batch.count.address, batch.count.clamped, batch.count.maximum},
+                              request_.presets,
+                              plan_.frame_ends,
+                              args_.settings,
+                              WordArray(u64(args_.counters)),
+                              args_.pool_bytes,
+                              args_.max_blocks,
+                              uint(step.is_first)};
+        recording_.dispatch(kernels::weigh_items,
+                            recording_.looping_groups(max_items(), DECODE_THREADS, DECODE_THREADS), first);
+        if (max_items() > 1) scan(plan_.slice_weights, 2 * max_items());
+        recording_.barrier();
+        lane_each(kernels::cut_slice, max_items());
+        recording_.barrier();
+    }
+
     void parse() {
         recording_.stage("parse");
         lane_each(kernels::parse_sections, args_.max_blocks);
@@ -160,7 +201,7 @@ public:
     }
 
     void execute() {
-        const Executors executors = executors_for(request_.presets.count != 0);
+        const Executors executors = executors_for(request_.presets.count != 0 || is_slice());
         recording_.stage("execute");
         lane_each(kernels::list_segments, args_.max_segments == 0 ? 0 : args_.max_blocks);
         wave_each(executors.by_waves, args_.max_blocks);
@@ -183,17 +224,21 @@ public:
     void verify() {
         recording_.stage("verify");
         wave_each(kernels::verify_frames, args_.max_blocks);
+        if (is_slice()) wave_each(kernels::hash_slice, 2);
         recording_.barrier();
     }
 
     void report() {
         recording_.stage("report");
-        lane_each(kernels::report_items, max_items());
+        lane_each(is_slice() ? kernels::close_slice : kernels::report_items, request_.batch.count.maximum);
     }
 
 private:
     [[nodiscard]] const detail::VendorTuning& vendor() const { return recording_.backend().traits.tuning; }
-    [[nodiscard]] u64 max_items() const { return request_.batch.count.maximum; }
+    [[nodiscard]] bool is_slice() const { return request_.capacity.is_slice; }
+    [[nodiscard]] u64 max_items() const {
+        return min(request_.batch.count.maximum, u64(request_.capacity.items));
+    }
 
     void launch(const Kernel& kernel, u64 work, uint per_group, uint footprint) {
         recording_.dispatch(kernel, recording_.looping_groups(work, per_group, footprint), args_);
@@ -246,13 +291,17 @@ Status record_pipeline(Recording& recording, const Request& request, const Tunin
     Plan plan = carve(carver, recording.backend(), request.capacity, tuning);
     ZLANE_TRY(recording.backend().require_waves("decode"));
     ZLANE_TRY(carver.check(recording.backend().traits.indirect));
-    plan.args.items = BatchItems(request.batch.items);
-    plan.args.results = BatchResults(request.batch.results);
+    const bool is_slice = request.capacity.is_slice;
+    if (!is_slice) {
+        plan.args.items = BatchItems(request.batch.items);
+        plan.args.results = BatchResults(request.batch.results);
+    }
 
-    return recording.record({"decode", "prepare_decode(device, options)", "index"}, [&] {
+    const char* preparation = is_slice ? "prepare_slices(device)" : "prepare_decode(device, options)";
+    return recording.record({"decode", preparation, "index"}, [&] {
         declare_memory(recording, request, carver.taken());
         Stages stages(recording, request, plan);
-        stages.index();
+        is_slice ? stages.cut() : stages.index();
         stages.parse();
         stages.decode_entropy();
         stages.place();

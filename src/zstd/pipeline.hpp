@@ -14,6 +14,8 @@ struct Tuning {
     /// One wave executes a segment in the time that the whole device chases this many.
     std::uint32_t chase_weight = 0;
     std::uint32_t executor = dialect::BY_CHOICE;
+    /// A window may exceed `window_segments` a little, to spare a last one that is nearly empty. Not this.
+    std::uint64_t most_window_segments = UINT64_MAX;
 };
 
 Tuning tuning_for(const detail::Backend& backend);

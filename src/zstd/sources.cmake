@@ -10,8 +10,12 @@ foreach(kernel execute_frames execute_rounds expand_segments)
   zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 VARIANT plain MACROS WITH_HISTORY=0 SETS executing_plain)
   zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 VARIANT preset MACROS WITH_HISTORY=1 SETS executing_preset)
 endforeach()
+foreach(kernel weigh_items cut_slice hash_slice close_slice)
+  zlane_kernel(zstd/kernels/slices/${kernel}.h THREADS 128 SETS slicing)
+endforeach()
 
 set(zstd_sources
+  zstd/budget.cpp
   zstd/cpu/batch.cpp
   zstd/cpu/block_writer.cpp
   zstd/cpu/checksum.cpp
@@ -28,4 +32,5 @@ set(zstd_sources
   zstd/limits.cpp
   zstd/messages.cpp
   zstd/pipeline.cpp
-  zstd/presets.cpp)
+  zstd/presets.cpp
+  zstd/slices.cpp)

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "arrays/writers.hpp"
 #include "support/guarded.hpp"
 #include "support/loads.hpp"
@@ -17,6 +19,29 @@ TEST(Shuffles, TheWritersOfTheTestsLayPlanesOutAsDocumented) {
     EXPECT_EQ(shuffled({1, 2, 3, 4, 5, 6, 7}, Shuffle::bytes, 2), (Data{1, 3, 5, 2, 4, 6, 7}));
     EXPECT_EQ(shuffled({1, 0, 0, 2, 0, 0, 0, 129, 77}, Shuffle::bits, 1),
               (Data{129, 8, 0, 0, 0, 0, 0, 128, 77}));
+}
+
+TEST(Shuffles, TexturesAreLaidOutAsDirectStorageHasThem) {
+    const auto counting = [](Shuffle shuffle, std::size_t size) {
+        Data texture(size), planes(size);
+        std::iota(texture.begin(), texture.end(), 0);
+        must(shuffle_texture(shuffle, planes, texture));
+        EXPECT_EQ(planes, shuffled(texture, shuffle, 1));
+        return planes;
+    };
+    EXPECT_EQ(counting(Shuffle::bc1, 25), (Data{0,  1,  8,  9,  2,  3,  10, 11, 4,  5,  6,  7, 12,
+                                                13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24}));
+    EXPECT_EQ(counting(Shuffle::bc4, 34),
+              (Data{0,  8,  16, 24, 1,  9,  17, 25, 2,  3,  4,  5,  6,  7,  10, 11, 12,
+                    13, 14, 15, 18, 19, 20, 21, 22, 23, 26, 27, 28, 29, 30, 31, 32, 33}));
+    for (const std::size_t size : {0U, 48U, 64U, 40'111U}) {
+        for (const Shuffle shuffle : {Shuffle::bc1, Shuffle::bc3, Shuffle::bc4, Shuffle::bc5})
+            counting(shuffle, size);
+    }
+    Data some(16), fewer(8);
+    EXPECT_THAT(shuffle_texture(Shuffle::bytes, some, some).message(), testing::HasSubstr("not bc1"));
+    EXPECT_THAT(shuffle_texture(Shuffle::bc1, fewer, some).message(), testing::HasSubstr("16 bytes into 8"));
+    EXPECT_THAT(shuffle_texture(Shuffle::bc1, some, some).message(), testing::HasSubstr("in place"));
 }
 
 class Unshuffles : public DeviceTest {
@@ -77,11 +102,18 @@ TEST_P(Unshuffles, AnySizeAtAnyAlignment) {
     }
 }
 
+TEST_P(Unshuffles, Textures) {
+    for (const Shuffle shuffle : {Shuffle::bc1, Shuffle::bc3, Shuffle::bc4, Shuffle::bc5}) {
+        for (const bool aligned : {true, false})
+            check(shuffle, 1, {0, 8, 16, 24, 48, 64, 127, 2048, effort(9'000, 1'048'600), 64}, aligned);
+    }
+}
+
 TEST_P(Unshuffles, BadArgumentsAreNamed) {
     using testing::HasSubstr;
     Commands commands = must(Commands::create(device()));
     EXPECT_THAT(unshuffle(commands, {.element_bytes = 0}).message(), HasSubstr("element_bytes is 0"));
-    EXPECT_THAT(unshuffle(commands, {.shuffle = Shuffle(3)}).message(), HasSubstr("not a Shuffle"));
+    EXPECT_THAT(unshuffle(commands, {.shuffle = Shuffle(7)}).message(), HasSubstr("not a Shuffle"));
     EXPECT_THAT(unshuffle(commands, {.items = 4, .count = 1}).message(), HasSubstr("Unshuffle::items"));
     EXPECT_THAT(must(Loader::create(device())).run({.element_bytes = 0}).status().message(),
                 HasSubstr("Load::element_bytes"));

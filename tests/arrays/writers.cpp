@@ -42,7 +42,27 @@ Data blosc_block(const Data& block, const BloscStyle& style) {
 
 }  // namespace
 
+static Data shuffled_texture(const Data& content, Shuffle shuffle) {
+    const std::vector<std::size_t> fields = std::array<std::vector<std::size_t>, 4>{
+        {{2, 2, 4},
+         {1, 1, 6, 2, 2, 4},
+         {1, 1, 6},
+         {1, 1, 6, 1, 1, 6}}}[std::size_t(shuffle) - std::size_t(Shuffle::bc1)];
+    const std::size_t block_bytes = fields.size() / 3 * 8;
+    const std::size_t end =
+        content.size() - content.size() % (block_bytes * (shuffle == Shuffle::bc1 ? 2 : 4));
+    Data result = content;
+    std::size_t written = 0, start = 0;
+    for (const std::size_t bytes : fields) {
+        for (std::size_t at = start; at < end; at += block_bytes, written += bytes)
+            std::copy_n(&content[at], bytes, &result[written]);
+        start += bytes;
+    }
+    return result;
+}
+
 Data shuffled(const Data& content, Shuffle shuffle, std::size_t element_bytes) {
+    if (shuffle > Shuffle::bits) return shuffled_texture(content, shuffle);
     Data result = content;
     const std::size_t elements = content.size() / element_bytes / (shuffle == Shuffle::bits ? 8 : 1) *
                                  (shuffle == Shuffle::bits ? 8 : 1);

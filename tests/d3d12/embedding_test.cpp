@@ -61,6 +61,37 @@ TEST_F(InD3d12, RecordsIntoTheEnginesListsAndCreatesNothingMeanwhile) {
     }
 }
 
+TEST_F(InD3d12, StagesAreTimedInTheEnginesList) {
+    const Device device = adopt();
+    const Buffer memory = must(device.allocate(sizeof(Workload::Image)));
+    const Workload workload(memory);
+    const Buffer scratch = must(device.allocate(workload.scratch_bytes(device)));
+    workload.prepare(device);
+    must(device.upload(memory, {workload.input(1).get(), sizeof(Workload::Image)}));
+    std::optional<Commands> commands;
+    engine->submit_and_wait(engine->record([&](ID3D12GraphicsCommandList* list) {
+        workload.record(commands.emplace(must(d3d12::commands(device, list, Timing::stages))), scratch);
+    }));
+    if (commands) expect_stage_times(*commands);
+}
+
+TEST_F(InD3d12, TheCApiAdoptsItToo) {
+    zlane_device* device = nullptr;
+    ASSERT_EQ(zlane_d3d12_adopt(engine->device, &device), ZLANE_OK) << zlane_last_error();
+    zlane_buffer* buffer = nullptr;
+    zlane_span target{};
+    EXPECT_EQ(zlane_d3d12_wrap(device, engine->create_buffer(64), 16, 8, &buffer), ZLANE_OK);
+    EXPECT_EQ(zlane_buffer_span(buffer, &target), ZLANE_OK);
+    engine->submit_and_wait(engine->record([&](ID3D12GraphicsCommandList* list) {
+        zlane_commands* commands = nullptr;
+        EXPECT_EQ(zlane_d3d12_commands(device, list, ZLANE_TIMING_NONE, &commands), ZLANE_OK);
+        fill_through_c(device, commands, target);
+    }));
+    expect_filled_through_c(device, target);
+    zlane_device_destroy(device);
+    zlane_buffer_destroy(buffer);
+}
+
 TEST_F(InD3d12, RefusesWhatItCannotUse) {
     const Device device = adopt();
     const auto message_of = [](const auto& result) { return result.status().message(); };

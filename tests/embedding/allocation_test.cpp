@@ -118,6 +118,29 @@ TEST(Allocations, InALoadOfFiles) {
     std::filesystem::remove(path);
 }
 
+TEST(Allocations, InAnAssetLoader) {
+    const std::string frame = long_frame();
+    fail_each_allocation([&](const Device& device) {
+        const auto memory = device.allocate(blocks * block_bytes);
+        auto loader = AssetLoader::create(device, {2 << 20});
+        if (!memory || !loader) return memory ? code_of(loader) : code_of(memory);
+        if (const auto id = loader->submit({Source::host(frame), *memory}); !id) return code_of(id);
+        for (;;) {
+            loader->wait_for_reading();
+            auto commands = Commands::create(device);
+            if (!commands) return code_of(commands);
+            const auto work = loader->record(*commands, {1, 12 * block_bytes});
+            if (!work) return code_of(work);
+            if (const Status ran = commands->run(); !ran) return ran.code();
+            const auto ended = loader->finish(*work);
+            if (!ended) return code_of(ended);
+            if (!ended->empty())
+                return ended->front().status ? expect_size(ended->front().size)
+                                             : ended->front().status.code();
+        }
+    });
+}
+
 TEST(Allocations, InThePrimitives) {
     fail_each_allocation([&](const Device& device) {
         std::array<std::uint32_t, 3> values{3, 1, 2};

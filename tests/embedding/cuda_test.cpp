@@ -100,6 +100,30 @@ TEST_F(InCuda, EveryOperationIsCapturedAndReplaysOnNewData) {
     must_run(cudaGraphDestroy(graph));
 }
 
+TEST_F(InCuda, StagesAreTimedOnTheProgramsStream) {
+    const Device device = must(cuda::adopt());
+    const Program program(device);
+    program.workload.prepare(device);
+    Commands commands = must(cuda::commands(device, program.stream, Timing::stages));
+    program.run_and_check(4, [&] { program.workload.record(commands, program.scratch); });
+    expect_stage_times(commands);
+}
+
+TEST_F(InCuda, TheCApiAdoptsItToo) {
+    zlane_device* device = nullptr;
+    ASSERT_EQ(zlane_cuda_adopt(nullptr, &device), ZLANE_OK) << zlane_last_error();
+    const Allocated memory(3);
+    zlane_commands* commands = nullptr;
+    EXPECT_EQ(zlane_cuda_commands(device, nullptr, ZLANE_TIMING_NONE, &commands), ZLANE_OK);
+    fill_through_c(device, commands, {memory.address, memory.size, 0, 0});
+    zlane_cuda_mark* mark = nullptr;
+    EXPECT_EQ(zlane_cuda_mark_create(device, nullptr, &mark), ZLANE_OK);
+    EXPECT_EQ(zlane_cuda_mark_wait(mark), ZLANE_OK);
+    expect_filled_through_c(device, {memory.address, memory.size, 0, 0});
+    zlane_cuda_mark_destroy(mark);
+    zlane_device_destroy(device);
+}
+
 TEST_F(InCuda, WhatIsNotPreparedLaunchesNothing) {
     const Device device = must(cuda::adopt());
     const Program program(device);

@@ -5,6 +5,7 @@
 
 #include "embedding/workload.hpp"
 #include "support/required.hpp"
+#include "zlane/zlane.h"
 
 namespace zlane::test {
 
@@ -33,6 +34,33 @@ inline void expect_refusals(const Workload& workload, Commands& commands, Span s
     for (const Status& status : {commands.submit(), commands.wait(), commands.run()}) {
         EXPECT_THAT(status.message(), HasSubstr("yours to submit"));
     }
+}
+
+/// For borrowed commands with `Timing::stages`, once the workload that they hold has run.
+inline void expect_stage_times(Commands& commands) {
+    std::vector<std::string> names;
+    double sum = 0;
+    for (const StageTime& stage : must(commands.stage_times())) {
+        names.push_back(stage.name);
+        sum += stage.seconds;
+    }
+    EXPECT_THAT(names, testing::IsSupersetOf({"index", "sequences", "execute", "scan", "fill", "copy"}));
+    EXPECT_GT(sum, 0);
+    EXPECT_NEAR(must(commands.seconds()), sum, 1e-9);
+}
+
+/// Records the filling of the target with the letter c, and destroys the commands.
+inline void fill_through_c(zlane_device* device, zlane_commands* commands, zlane_span target) {
+    const zlane_fill letters{sizeof letters, target, 'c', 1, 0, {}, {target.size, 0, 0}};
+    EXPECT_EQ(zlane_fill_prepare(device, &letters), ZLANE_OK) << zlane_last_error();
+    EXPECT_EQ(zlane_fill_record(commands, &letters, {}), ZLANE_OK) << zlane_last_error();
+    zlane_commands_destroy(commands);
+}
+
+inline void expect_filled_through_c(zlane_device* device, zlane_span target) {
+    std::string found(target.size, ' ');
+    EXPECT_EQ(zlane_device_download(device, found.data(), found.size(), target), ZLANE_OK);
+    EXPECT_EQ(found, std::string(target.size, 'c'));
 }
 
 }  // namespace zlane::test

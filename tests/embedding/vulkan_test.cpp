@@ -95,6 +95,77 @@ TEST_F(InEngine, EveryOperationReplaysOnNewDataAfterARefusal) {
     }
 }
 
+TEST_F(InEngine, TheEnginesMemoryCallbacksAndTimestamps) {
+    static std::atomic<int> host_allocations;
+    host_allocations = 0;
+    const VkAllocationCallbacks callbacks{
+        .pfnAllocation =
+            [](void*, size_t size, size_t alignment, VkSystemAllocationScope) {
+                ++host_allocations;
+                return std::aligned_alloc(alignment, (size + alignment - 1) / alignment * alignment);
+            },
+        .pfnReallocation = [](void*, void* old, size_t size, size_t,
+                              VkSystemAllocationScope) { return std::realloc(old, size); },
+        .pfnFree = [](void*, void* memory) { std::free(memory); }};
+    const Device device = must(adopt(
+        {.queue = engine->queue, .queue_family = engine->queue_family, .allocation_callbacks = &callbacks}));
+    const auto provide = [&](std::uint64_t size, Memory memory) -> Result<AllocatedMemory> {
+        const EngineBuffer buffer = engine->create_buffer(size, vulkan::scratch_usage | transfers, memory);
+        return AllocatedMemory{must(vulkan::span(device, buffer.handle, 0, size)), buffer.mapped};
+    };
+    must(device.set_allocator({provide, [](auto...) {}}));
+
+    const Buffer memory = must(device.allocate(bytes));
+    const Workload workload(memory);
+    const Buffer scratch = must(device.allocate(workload.scratch_bytes(device)));
+    workload.prepare(device);
+    const auto image = workload.input(3);
+    must(device.upload(memory, {image.get(), bytes}));
+    std::optional<Commands> commands;
+    engine->submit_and_wait(engine->record([&](VkCommandBuffer command_buffer) {
+        example::barrier(command_buffer, example::transfer_scope, example::zlane_scope);
+        workload.record(commands.emplace(must(vulkan::commands(device, command_buffer, Timing::stages))),
+                        scratch);
+    }));
+    must(device.download({image.get(), bytes}, memory));
+    Workload::check(*image, 3);
+    if (commands) expect_stage_times(*commands);
+    EXPECT_THAT(spy::state.calls, testing::Not(testing::Contains("vkAllocateMemory")));
+    EXPECT_GT(host_allocations, 0);
+}
+
+TEST_F(InEngine, TheCApiAdoptsItToo) {
+    const zlane_vulkan_gpu described{
+        sizeof described, reinterpret_cast<void (*)()>(gpu.get_instance_proc_addr),
+        gpu.instance,     gpu.physical_device,
+        gpu.api_version,  0};
+    zlane_vulkan_requirements* needed = nullptr;
+    ASSERT_EQ(zlane_vulkan_get_requirements(&described, ZLANE_OPERATION_ALL, &needed), ZLANE_OK)
+        << zlane_last_error();
+    zlane_vulkan_requirements_info names{sizeof names};
+    EXPECT_EQ(zlane_vulkan_requirements_get_info(needed, &names), ZLANE_OK);
+    EXPECT_THAT(std::vector<std::string>(names.features, names.features + names.feature_count),
+                testing::Contains("shaderInt64"));
+    EXPECT_EQ(zlane_vulkan_enable(needed, &engine->features), ZLANE_OK);
+    zlane_vulkan_requirements_destroy(needed);
+
+    const zlane_vulkan_options options{sizeof options};
+    zlane_device* device = nullptr;
+    ASSERT_EQ(zlane_vulkan_adopt(&described, engine->device, &engine->features, &options, &device), ZLANE_OK);
+    const EngineBuffer buffer = engine->create_buffer(64, vulkan::data_usage, Memory::host);
+    zlane_span target{};
+    EXPECT_EQ(zlane_vulkan_span(device, reinterpret_cast<std::uint64_t>(buffer.handle), 8, 3, &target),
+              ZLANE_OK);
+    engine->submit_and_wait(engine->record([&](VkCommandBuffer command_buffer) {
+        zlane_commands* commands = nullptr;
+        EXPECT_EQ(zlane_vulkan_commands(device, command_buffer, ZLANE_TIMING_NONE, &commands), ZLANE_OK);
+        fill_through_c(device, commands, target);
+        example::barrier(command_buffer, example::zlane_scope, example::host_scope);
+    }));
+    EXPECT_EQ(std::memcmp(buffer.mapped + 8, "ccc", 3), 0);
+    zlane_device_destroy(device);
+}
+
 TEST_F(InEngine, PipelinesAreBuiltWhenAskedForAndOnlyOnce) {
     const Device device = must(adopt({.pipeline_cache = engine->pipeline_cache}));
     EXPECT_THAT(spy::state.calls, ElementsAre("vkCreatePipelineLayout"));

@@ -32,6 +32,10 @@ check cmp content <(seq 10 90000)
 refuses "ends" "$examples/decompress" short content
 refuses "can be read" "$examples/decompress" absent content
 refuses "cannot write" "$examples/decompress" 1.zst absent/content
+check "$examples/decompress_c" 10.zst content_of_c
+check cmp content content_of_c
+refuses "ends" "$examples/decompress_c" short content
+refuses "cannot write" "$examples/decompress_c" 1.zst absent/content
 
 sorts_on cpu
 
@@ -41,6 +45,10 @@ if sorts_on cuda; then
 fi
 
 if sorts_on vulkan; then
+  # A BC1 texture of 64 x 64 with all its levels. A budget that nothing can keep puts the largest asset in slices.
+  { printf 'DDS %8s\x40\0\0\0\x40\0\0\0%64sDXT1%40s' '' '' '' && head -c 2744 content; } >texture.dds
+  check grep -q "^11 assets" <("$examples/asset_streamer" 0.01 2 texture.dds content)
+  refuses "cannot open" "$examples/asset_streamer" 2 1 absent
   if [[ -d $textures ]]; then
     check "$examples/ktx2_load" "$cube"
     check "$examples/ktx2_load" "$textures/Ryfjallet_cubemap_bc7.ktx2"

@@ -13,8 +13,8 @@ check tar -xf zlane-*.tar.gz -C prefix --strip-components=1
 check decodes prefix/bin/zlane -dc
 serves "$work/prefix"
 
-printf '#include <%s>\n' prefix/include/zlane/*.hpp | sed 's|prefix/include/||' >headers.cpp
-check c++ -std=c++20 -fno-exceptions -fno-rtti -fsyntax-only -Wall -Wextra -Wpedantic -Werror -Iprefix/include headers.cpp
+printf '#include <%s>\n' prefix/include/zlane/*.h{pp,} | sed 's|prefix/include/||' >headers.cpp
+check c++ -std=c++17 -fno-exceptions -fno-rtti -fsyntax-only -Wall -Wextra -Wpedantic -Werror -Iprefix/include headers.cpp
 
 check test -f prefix/include/zlane/scans.glsl
 

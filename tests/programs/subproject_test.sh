@@ -24,11 +24,22 @@ serves "$work/prefix"
 refuses zlane_FOUND cmake -B found -S consumer -DCOMPONENTS=vulkan
 
 # Each exported symbol is a function that an installed header declares, and is not a template or a detail.
-nm -DC --defined-only "$(find prefix -name libzlane.so)" | cut -d ' ' -f 2- >exported
+nm -DC --defined-only "$(find prefix -name libzlane.so)" | cut -d ' ' -f 2- | grep -v '^T zlane_' >exported
 check grep -q '^T zlane::decompress' exported
 check diff /dev/null <(grep -v '^T zlane::' exported; grep -E 'detail::|^[^(]*<' exported)
 while read -r name; do
   check grep -rqF -- "$name(" prefix/include
 done < <(sed -E 's/[([].*//; s/.*:://' exported | sort -u)
+
+check python3 -B "$root/tests/capi/binary_test.py" "$work/prefix"
+if command -v rustc >/dev/null; then
+  libraries=$(dirname "$(find "$work/prefix" -name libzlane.so)")
+  check rustc --edition 2021 -D warnings -L "$libraries" -C "link-arg=-Wl,-rpath,$libraries" "$root/tests/capi/decompress.rs" -o rust
+  check decodes ./rust /dev/stdin /dev/stdout
+  refuses "code 1: not Zstandard" ./rust consumer/main.cpp content
+else
+  echo "Skipped: the C API from Rust, which needs rustc"
+  check test "${CI:-}" != true
+fi
 
 finish

@@ -46,6 +46,24 @@ TEST_F(InWebGpu, NagaAcceptsEveryKernel) {
         EXPECT_EQ(program.fault_in(text), "") << name;
 }
 
+TEST_F(InWebGpu, TheCApiAdoptsItToo) {
+    const WebGpuProgram program;
+    zlane_device* device = program.adopt_through_c();
+    const auto own_buffer = program.create_buffer(8, WGPUBufferUsage_Storage);
+    zlane_buffer* buffer = nullptr;
+    zlane_span target{};
+    EXPECT_EQ(zlane_webgpu_wrap(device, own_buffer.get(), &buffer), ZLANE_OK);
+    EXPECT_EQ(zlane_buffer_span(buffer, &target), ZLANE_OK);
+    program.submit([&](WGPUCommandEncoder encoder) {
+        zlane_commands* commands = nullptr;
+        EXPECT_EQ(zlane_webgpu_commands(device, encoder, ZLANE_TIMING_NONE, &commands), ZLANE_OK);
+        fill_through_c(device, commands, target);
+    });
+    expect_filled_through_c(device, target);
+    zlane_device_destroy(device);
+    zlane_buffer_destroy(buffer);
+}
+
 TEST_F(InWebGpu, RecordsIntoTheProgramsEncoderWithNoSubmitOrWait) {
     const WebGpuProgram program;
     const Device device = program.adopt();
@@ -68,12 +86,14 @@ TEST_F(InWebGpu, RecordsIntoTheProgramsEncoderWithNoSubmitOrWait) {
         const auto image = workload.input(seed);
         must(device.upload(range, {image.get(), sizeof *image}));
         const WebGpuProgram::Calls before = WebGpuProgram::calls;
+        std::optional<Commands> commands;
         program.submit([&](WGPUCommandEncoder encoder) {
-            Commands commands = must(webgpu::commands(device, encoder));
-            workload.record(commands, scratch);
+            const Timing timing = seed == 1 ? Timing::none : Timing::stages;
+            workload.record(commands.emplace(must(webgpu::commands(device, encoder, timing))), scratch);
         });
         EXPECT_EQ(WebGpuProgram::calls.submissions, before.submissions);
         EXPECT_EQ(WebGpuProgram::calls.waits, before.waits);
+        if (commands && seed == 2) expect_stage_times(*commands);
         if (seed == 2) {  // The first copy within a buffer has built a pipeline.
             EXPECT_EQ(WebGpuProgram::calls.pipelines, before.pipelines);
         }

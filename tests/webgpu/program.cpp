@@ -55,7 +55,7 @@ WebGpuProgram::WebGpuProgram(const std::function<void(WGPULimits&)>& change, boo
     WGPULimits limits{};
     api_.wgpuAdapterGetLimits(adapter_.get(), &limits);
     if (change) change(limits);
-    const std::array features{WGPUFeatureName(WGPUNativeFeature_Subgroup),
+    const std::array features{WGPUFeatureName_TimestampQuery, WGPUFeatureName(WGPUNativeFeature_Subgroup),
                               WGPUFeatureName(WGPUNativeFeature_SubgroupBarrier)};
     WGPUDeviceDescriptor wanted{};
     wanted.requiredFeatureCount = subgroups ? features.size() : 0;
@@ -73,6 +73,14 @@ WebGpuProgram::WebGpuProgram(const std::function<void(WGPULimits&)>& change, boo
 
 Device WebGpuProgram::adopt() const {
     return example::must(webgpu::adopt(adapter_.get(), device_.get(), {.find_function = find_with_spy}));
+}
+
+zlane_device* WebGpuProgram::adopt_through_c() const {
+    const zlane_webgpu_options options{sizeof options, find_with_spy};
+    zlane_device* device = nullptr;
+    const zlane_code code = zlane_webgpu_adopt(adapter_.get(), device_.get(), &options, &device);
+    example::require(code == ZLANE_OK, zlane_last_error());
+    return device;
 }
 
 std::shared_ptr<WGPUBufferImpl> WebGpuProgram::create_buffer(std::uint64_t bytes,

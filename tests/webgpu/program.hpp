@@ -5,6 +5,7 @@
 
 #include "backends/webgpu/wgpu/library.hpp"
 #include "zlane/webgpu.hpp"
+#include "zlane/zlane.h"
 
 namespace zlane::test {
 
@@ -21,6 +22,7 @@ public:
     };
     static Calls calls;
     [[nodiscard]] Device adopt() const;
+    [[nodiscard]] zlane_device* adopt_through_c() const;
 
     [[nodiscard]] std::shared_ptr<WGPUBufferImpl> create_buffer(std::uint64_t bytes,
                                                                 WGPUBufferUsage usage) const;

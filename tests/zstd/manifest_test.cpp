@@ -8,7 +8,7 @@
 #include <map>
 #include <sstream>
 
-#include "support/batch.hpp"
+#include "support/slices.hpp"
 #include "support/streams.hpp"
 
 namespace zlane::test {
@@ -125,6 +125,17 @@ TEST_P(Manifest, EachFileInOneCall) {
 TEST_P(Manifest, EachFileAsAStream) {
     for (const Entry& entry : entries(effort(10, 100 << 20)))
         expect_stream(entry, entry.input.size() / 3 + 1);
+}
+
+TEST_P(Manifest, EachFileInSlices) {
+    for (const Entry& entry : entries(effort(10, 4 << 20))) {
+        const Job job{entry.input, entry.valid ? entry.size : 1 << 19};
+        const auto blocks = std::uint32_t(measure(job.input).blocks.value_or(0) / 5 + 1);
+        if (blocks > 100) continue;  // Its scratch would be hundreds of megabytes.
+        const Outcome outcome = run_slices(device(), {{job, even_slices(job.input, blocks)}},
+                                           {.dictionaries = dictionaries_of(entry)})[0];
+        expect_verdict(entry, to_status(outcome.result), Digest(outcome.content));
+    }
 }
 
 TEST_P(Manifest, FilesOfGigabytes) {

@@ -1,6 +1,8 @@
 set(zstd_tests
   support/seekable.cpp
+  support/slices.cpp
   support/streams.cpp
+  zstd/budget_test.cpp
   zstd/cpu_test.cpp
   zstd/damage_test.cpp
   zstd/dictionary_test.cpp
@@ -12,5 +14,6 @@ set(zstd_tests
   zstd/recorded_test.cpp
   zstd/round_trip_test.cpp
   zstd/shortcut_test.cpp
+  zstd/slice_test.cpp
   zstd/stream_test.cpp
   zstd/trailing_test.cpp)

@@ -1,7 +1,7 @@
 // Commands as a CUDA graph: one launch submits them all, and dispatches with no barrier between them overlap.
 #include <algorithm>
 
-#include "backends/cuda/backend.hpp"
+#include "backends/cuda/timestamps.hpp"
 #include "runtime/try.hpp"
 
 namespace zlane::detail::cuda {
@@ -16,7 +16,6 @@ public:
         if (executable_) driver_.cuGraphExecDestroy(executable_);
         if (graph_) driver_.cuGraphDestroy(graph_);
         if (stream_) driver_.cuStreamDestroy(stream_);
-        for (CUevent event : events_) driver_.cuEventDestroy(event);
     }
 
     Status start() {
@@ -36,7 +35,11 @@ public:
         launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
         launch.sharedMemBytes = function->bulk_shared_bytes;
         launch.kernelParams = &argument;
-        return add_node(driver_.cuGraphAddKernelNode, &launch);
+        const bool early =
+            function->starts_early && before_barrier_.size() == 1 && before_barrier_[0].is_kernel;
+        ZLANE_TRY(early ? add_early_kernel(launch) : add_node(driver_.cuGraphAddKernelNode, &launch));
+        after_barrier_.back().is_kernel = true;
+        return {};
     }
 
     Status barrier() override {
@@ -60,12 +63,10 @@ public:
     }
 
     Status timestamp() override {
-        const ContextScope scope(driver_, backend_.context);
-        CUevent event = nullptr;
-        ZLANE_TRY(driver_.check(driver_.cuEventCreate(&event, CU_EVENT_DEFAULT), "cuEventCreate"));
-        events_.push_back(event);
+        const auto event = timestamps_.add();
+        ZLANE_TRY(event);
         ZLANE_TRY(barrier());
-        ZLANE_TRY(add_node(driver_.cuGraphAddEventRecordNode, event));
+        ZLANE_TRY(add_node(driver_.cuGraphAddEventRecordNode, *event));
         return barrier();
     }
 
@@ -83,27 +84,36 @@ public:
         return driver_.check(driver_.cuStreamSynchronize(stream_), "running on the GPU");
     }
 
-    Result<std::vector<double>> timestamps() override {
-        const ContextScope scope(driver_, backend_.context);
-        std::vector<double> seconds;
-        for (CUevent event : events_) {
-            float milliseconds = 0;
-            ZLANE_TRY(driver_.check(driver_.cuEventElapsedTime(&milliseconds, events_[0], event),
-                                    "reading a timestamp"));
-            seconds.push_back(static_cast<double>(milliseconds) / 1e3);
-        }
-        return seconds;
-    }
+    Result<std::vector<double>> timestamps() override { return timestamps_.seconds(); }
 
 private:
+    struct Node {
+        CUgraphNode handle = nullptr;
+        bool is_kernel = false;
+    };
+
     template <class Add, class... Details>
     Status add_node(Add add, Details... details) {
+        std::vector<CUgraphNode> earlier(before_barrier_.size());
+        std::ranges::transform(before_barrier_, earlier.begin(), &Node::handle);
         const ContextScope scope(driver_, backend_.context);
         CUgraphNode node = nullptr;
-        ZLANE_TRY(
-            driver_.check(add(&node, graph_, before_barrier_.data(), before_barrier_.size(), details...),
-                          "adding to a graph"));
-        after_barrier_.push_back(node);
+        ZLANE_TRY(driver_.check(add(&node, graph_, earlier.data(), earlier.size(), details...),
+                                "adding to a graph"));
+        after_barrier_.push_back({node});
+        return {};
+    }
+
+    /// After the one kernel before the barrier, but without waiting for it to end.
+    Status add_early_kernel(const CUDA_KERNEL_NODE_PARAMS& launch) {
+        constexpr EdgeData programmatic{.from_port = 1, .type = 1};
+        const ContextScope scope(driver_, backend_.context);
+        CUgraphNode node = nullptr;
+        CUresult result = driver_.cuGraphAddKernelNode(&node, graph_, nullptr, 0, &launch);
+        if (result == CUDA_SUCCESS)
+            result = driver_.add_edges(graph_, &before_barrier_[0].handle, &node, &programmatic, 1);
+        ZLANE_TRY(driver_.check(result, "adding to a graph"));
+        after_barrier_.push_back({node});
         return {};
     }
 
@@ -112,9 +122,9 @@ private:
     CUstream stream_ = nullptr;
     CUgraph graph_ = nullptr;
     CUgraphExec executable_ = nullptr;
-    std::vector<CUgraphNode> before_barrier_;  ///< What each new node depends on.
-    std::vector<CUgraphNode> after_barrier_;
-    std::vector<CUevent> events_;
+    std::vector<Node> before_barrier_;  ///< What each new node depends on.
+    std::vector<Node> after_barrier_;
+    Timestamps timestamps_{backend_};
 };
 
 }  // namespace

@@ -55,7 +55,7 @@ Result<Buffer> wrap(const Device& device, ID3D12Resource* buffer, std::uint64_t 
 }
 ZLANE_CATCH
 
-Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list) try {
+Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list, Timing timing) try {
     const auto backend = backend_for(device, list, "ID3D12GraphicsCommandList");
     ZLANE_TRY(backend);
     const D3D12_COMMAND_LIST_TYPE type = list->GetType();
@@ -63,7 +63,8 @@ Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list)
         return invalid("the list is neither a direct nor a compute list");
     const QueueKind kind =
         type == D3D12_COMMAND_LIST_TYPE_DIRECT ? QueueKind::callers_direct : QueueKind::callers_compute;
-    return detail::Access::borrow(device, std::make_unique<detail::d3d12::Encoder>(**backend, *list, kind));
+    return detail::Access::borrow(device, std::make_unique<detail::d3d12::Encoder>(**backend, *list, kind),
+                                  timing);
 }
 ZLANE_CATCH
 

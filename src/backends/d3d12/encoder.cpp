@@ -17,7 +17,54 @@ namespace zlane::detail::d3d12 {
 // Between two operations the caller may set heaps and a root signature of their own.
 Status Encoder::end_operation() {
     table_is_set_ = false;
+    if (is_borrowed_) resolve_queries();  // Nothing tells when that list ends.
     return {};
+}
+
+Status Encoder::timestamp() {
+    if (queries_ % queries_per_heap == 0) {
+        Queries& added = heaps_.emplace_back();
+        const D3D12_QUERY_HEAP_DESC shape{D3D12_QUERY_HEAP_TYPE_TIMESTAMP, queries_per_heap, 0};
+        ZLANE_TRY(create(added.heap, "CreateQueryHeap", [&](REFIID id, void** made) {
+            return backend_.device->CreateQueryHeap(&shape, id, made);
+        }));
+        D3D12_HEAP_PROPERTIES readback{};
+        readback.Type = D3D12_HEAP_TYPE_READBACK;
+        auto buffer = create_buffer(*backend_.device, queries_per_heap * sizeof(UINT64), readback);
+        ZLANE_TRY(buffer);
+        added.readback = std::move(*buffer);
+    }
+    list_.EndQuery(heaps_.back().heap.get(), D3D12_QUERY_TYPE_TIMESTAMP, queries_++ % queries_per_heap);
+    // None of this list's work is running at the first, so a barrier would only be timed.
+    return queries_ == 1 ? Status() : barrier();
+}
+
+void Encoder::resolve_queries() {
+    while (resolved_ < queries_) {
+        const Queries& queries = heaps_[resolved_ / queries_per_heap];
+        const UINT first = resolved_ % queries_per_heap;
+        const UINT count = std::min(queries_ - resolved_, queries_per_heap - first);
+        list_.ResolveQueryData(queries.heap.get(), D3D12_QUERY_TYPE_TIMESTAMP, first, count,
+                               queries.readback.get(), first * sizeof(UINT64));
+        resolved_ += count;
+    }
+}
+
+Result<std::vector<double>> Encoder::timestamps() {
+    UINT64 frequency = 0;
+    ZLANE_TRY(check(backend_.queue->GetTimestampFrequency(&frequency), "GetTimestampFrequency"));
+    std::vector<UINT64> ticks(heaps_.size() * queries_per_heap);
+    for (std::size_t index = 0; index < heaps_.size(); ++index) {
+        void* mapped = nullptr;
+        ZLANE_TRY(check(heaps_[index].readback->Map(0, nullptr, &mapped), "reading timestamps"));
+        std::copy_n(static_cast<const UINT64*>(mapped), queries_per_heap, &ticks[index * queries_per_heap]);
+        const D3D12_RANGE nothing_written{};
+        heaps_[index].readback->Unmap(0, &nothing_written);
+    }
+    std::vector<double> seconds(queries_);
+    for (UINT query = 0; query < queries_; ++query)
+        seconds[query] = double(ticks[query] - ticks[0]) / double(frequency);
+    return seconds;
 }
 
 Status Encoder::bind(const Kernel& kernel, std::uint64_t grid, Bytes arguments) {

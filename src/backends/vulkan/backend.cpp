@@ -43,6 +43,7 @@ Result<std::shared_ptr<Backend>> VulkanBackend::adopt(const std::shared_ptr<cons
     const auto backend = std::make_shared<VulkanBackend>(instance, examined);
     backend->device = borrowed;
     backend->pipeline_cache_ = options.pipeline_cache;
+    backend->api.callbacks = options.allocation_callbacks;
     backend->queue_family = options.queue_family;
     if (options.queue) backend->queues.add(options.queue);
     if (options.debug_labels) ZLANE_TRY(backend->api.load_labels(*instance));
@@ -59,8 +60,8 @@ VulkanBackend::VulkanBackend(std::shared_ptr<const Instance> instance, Capabilit
 VulkanBackend::~VulkanBackend() {
     for (const ListObjects& objects : spare_objects.take_all()) destroy_objects(objects);
     for (const auto& [kernel, pipeline] : pipelines_.entries())
-        api.vkDestroyPipeline(device, pipeline, nullptr);
-    if (layout) api.vkDestroyPipelineLayout(device, layout, nullptr);
+        api.vkDestroyPipeline(device, pipeline, api.callbacks);
+    if (layout) api.vkDestroyPipelineLayout(device, layout, api.callbacks);
     if (owns_device_ && api.vkDestroyDevice) api.vkDestroyDevice(device, nullptr);
 }
 
@@ -98,7 +99,8 @@ Status VulkanBackend::start() {
     auto shape = blank<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
     shape.pushConstantRangeCount = 1;
     shape.pPushConstantRanges = &arguments;
-    return check(api.vkCreatePipelineLayout(device, &shape, nullptr, &layout), "vkCreatePipelineLayout");
+    return check(api.vkCreatePipelineLayout(device, &shape, api.callbacks, &layout),
+                 "vkCreatePipelineLayout");
 }
 
 Status VulkanBackend::run_probes() {

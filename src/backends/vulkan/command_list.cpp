@@ -1,4 +1,4 @@
-// Commands as a VkCommandBuffer that zlane owns, times and submits.
+// Commands as a VkCommandBuffer that zlane owns and submits.
 #include "backends/vulkan/encoder.hpp"
 #include "dialect/host.hpp"
 #include "kernel_list.hpp"
@@ -12,7 +12,6 @@ namespace zlane::dialect {
 namespace zlane::detail::vulkan {
 namespace {
 
-constexpr std::uint32_t queries_per_pool = 64;
 constexpr std::uint64_t least_kernel_copy = 1 << 20;
 
 class VulkanList final : public Encoder {
@@ -20,13 +19,11 @@ public:
     VulkanList(VulkanBackend& backend, std::list<ListObjects> objects)
         : Encoder(backend, objects.front().commands),
           device_(backend.device),
-          timestamp_bits_(backend.capabilities.families[backend.queue_family].timestampValidBits),
           objects_(std::move(objects)),
           fence_(objects_.front().fence) {}
 
     ~VulkanList() override {
         api_.vkResetCommandPool(device_, objects_.front().pool, 0);
-        for (VkQueryPool pool : query_pools_) api_.vkDestroyQueryPool(device_, pool, nullptr);
         backend_.spare_objects.give_back(objects_);
     }
 
@@ -52,17 +49,6 @@ public:
         return {};
     }
 
-    Status timestamp() override {
-        if (timestamp_bits_ == 0) {
-            return {Code::device_unavailable, "this device's compute queue has no timestamps"};
-        }
-        if (queries_ % queries_per_pool == 0) ZLANE_TRY(add_query_pool());
-        api_.vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query_pools_.back(),
-                                 queries_++ % queries_per_pool);
-        // Nothing is running at the first, so it is written at once, and a barrier would only be timed.
-        return queries_ == 1 ? Status() : barrier();
-    }
-
     Status submit() override {
         if (!ended_) {
             barrier_between({VK_PIPELINE_STAGE_ALL_COMMANDS_BIT}, {VK_PIPELINE_STAGE_HOST_BIT});
@@ -81,42 +67,10 @@ public:
         return check(result, "running on the GPU");
     }
 
-    Result<std::vector<double>> timestamps() override {
-        const std::uint64_t valid = UINT64_MAX >> (64 - timestamp_bits_);
-        std::vector<double> seconds;
-        std::uint64_t first = 0;
-        for (std::uint32_t query = 0; query < queries_; ++query) {
-            std::uint64_t ticks = 0;
-            ZLANE_TRY(check(
-                api_.vkGetQueryPoolResults(device_, query_pools_[query / queries_per_pool],
-                                           query % queries_per_pool, 1, sizeof ticks, &ticks, sizeof ticks,
-                                           VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-                "reading a timestamp"));
-            if (query == 0) first = ticks;
-            seconds.push_back(static_cast<double>((ticks - first) & valid) *
-                              backend_.capabilities.seconds_per_tick);
-        }
-        return seconds;
-    }
-
 private:
-    Status add_query_pool() {
-        auto shape = blank<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
-        shape.queryType = VK_QUERY_TYPE_TIMESTAMP;
-        shape.queryCount = queries_per_pool;
-        VkQueryPool pool = VK_NULL_HANDLE;
-        ZLANE_TRY(check(api_.vkCreateQueryPool(device_, &shape, nullptr, &pool), "vkCreateQueryPool"));
-        query_pools_.push_back(pool);
-        api_.vkCmdResetQueryPool(commands_, pool, 0, queries_per_pool);
-        return {};
-    }
-
     VkDevice device_;
-    std::uint32_t timestamp_bits_;
     std::list<ListObjects> objects_;
     VkFence fence_;
-    std::vector<VkQueryPool> query_pools_;
-    std::uint32_t queries_ = 0;
     std::size_t queue_ = 0;  ///< Of the last submission.
     bool ended_ = false;
 };
@@ -126,19 +80,20 @@ private:
 Status VulkanBackend::create_objects(ListObjects& objects) const {
     auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
     pool.queueFamilyIndex = queue_family;
-    ZLANE_TRY(check(api.vkCreateCommandPool(device, &pool, nullptr, &objects.pool), "vkCreateCommandPool"));
+    ZLANE_TRY(
+        check(api.vkCreateCommandPool(device, &pool, api.callbacks, &objects.pool), "vkCreateCommandPool"));
     auto one = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
     one.commandPool = objects.pool;
     one.commandBufferCount = 1;
     ZLANE_TRY(
         check(api.vkAllocateCommandBuffers(device, &one, &objects.commands), "vkAllocateCommandBuffers"));
     const auto fence = blank<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
-    return check(api.vkCreateFence(device, &fence, nullptr, &objects.fence), "vkCreateFence");
+    return check(api.vkCreateFence(device, &fence, api.callbacks, &objects.fence), "vkCreateFence");
 }
 
 void VulkanBackend::destroy_objects(const ListObjects& objects) const {
-    api.vkDestroyFence(device, objects.fence, nullptr);
-    api.vkDestroyCommandPool(device, objects.pool, nullptr);
+    api.vkDestroyFence(device, objects.fence, api.callbacks);
+    api.vkDestroyCommandPool(device, objects.pool, api.callbacks);
 }
 
 Result<std::unique_ptr<CommandList>> VulkanBackend::create_list() {

@@ -134,11 +134,11 @@ Result<Span> span(const Device& device, VkBuffer buffer, VkDeviceSize offset, Vk
 }
 ZLANE_CATCH
 
-Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer) try {
+Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer, Timing timing) try {
     const auto backend = backend_of(device);
     ZLANE_TRY(backend);
     ZLANE_TRY(check_given(command_buffer, "the VkCommandBuffer"));
-    return Access::borrow(device, std::make_unique<Encoder>(**backend, command_buffer));
+    return Access::borrow(device, std::make_unique<Encoder>(**backend, command_buffer), timing);
 }
 ZLANE_CATCH
 

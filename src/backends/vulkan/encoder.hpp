@@ -9,6 +9,7 @@ class Encoder : public CommandList {
 public:
     Encoder(VulkanBackend& backend, VkCommandBuffer commands)
         : backend_(backend), api_(backend.api), commands_(commands) {}
+    ~Encoder() override;
 
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) final;
     Status dispatch_indirect(const Kernel& kernel, Span groups, Bytes arguments) final;
@@ -17,6 +18,8 @@ public:
     Status copy(Span to, Span from) override;
     Status begin_label(const char* name) final;
     Status end_label() final;
+    Status timestamp() final;
+    Result<std::vector<double>> timestamps() final;
 
     [[nodiscard]] VkCommandBuffer handle() const { return commands_; }
 
@@ -35,6 +38,14 @@ protected:
 
 private:
     Status bind(const Kernel& kernel, Bytes arguments);
+    Status add_query_pool();
+    [[nodiscard]] std::uint32_t timestamp_bits() const {
+        return backend_.capabilities.families[backend_.queue_family].timestampValidBits;
+    }
+
+    static constexpr std::uint32_t queries_per_pool = 64;
+    std::vector<VkQueryPool> query_pools_;
+    std::uint32_t queries_ = 0;
 };
 
 }  // namespace zlane::detail::vulkan

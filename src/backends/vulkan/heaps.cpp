@@ -110,7 +110,8 @@ Result<Heaps::OwnedBlock> Heaps::allocate_block(std::uint32_t type, std::uint64_
     request.allocationSize = size;
     request.memoryTypeIndex = type;
     VkDeviceMemory allocated = VK_NULL_HANDLE;
-    ZLANE_TRY(check(api_.vkAllocateMemory(device_, &request, nullptr, &allocated), "vkAllocateMemory"));
+    ZLANE_TRY(
+        check(api_.vkAllocateMemory(device_, &request, api_.callbacks, &allocated), "vkAllocateMemory"));
     block->memory = allocated;
     if (memory == Memory::host) {
         void* host = nullptr;
@@ -122,7 +123,7 @@ Result<Heaps::OwnedBlock> Heaps::allocate_block(std::uint32_t type, std::uint64_
 
 void Heaps::FreeBlock::operator()(const Block* block) const {
     const std::unique_ptr<const Block> owned(block);
-    heaps->api_.vkFreeMemory(heaps->device_, block->memory, nullptr);
+    heaps->api_.vkFreeMemory(heaps->device_, block->memory, heaps->api_.callbacks);
     const std::lock_guard lock(heaps->mutex_);
     heaps->held_[heaps->heap_of(block->type)] -= block->size;
     --heaps->blocks_;

@@ -124,6 +124,7 @@ struct DeviceFunctions {
     ZLANE_VULKAN_DEVICE_FUNCTIONS(ZLANE_MEMBER)
     ZLANE_MEMBER(vkCmdBeginDebugUtilsLabelEXT)  ///< These two are null unless labels are wanted.
     ZLANE_MEMBER(vkCmdEndDebugUtilsLabelEXT)
+    const VkAllocationCallbacks* callbacks = nullptr;  ///< For those that create and destroy.
 };
 
 #undef ZLANE_MEMBER

@@ -13,7 +13,7 @@ public:
 
     ~VulkanAllocation() override {
         if (host) backend_->mappings.remove(host);
-        backend_->api.vkDestroyBuffer(backend_->device, buffer, nullptr);
+        backend_->api.vkDestroyBuffer(backend_->device, buffer, backend_->api.callbacks);
         if (place) backend_->heaps.give_back(*place);
     }
 
@@ -32,7 +32,8 @@ Result<std::unique_ptr<Allocation>> VulkanBackend::allocate(std::uint64_t bytes,
     shape.size = bytes;
     shape.usage =
         zlane::vulkan::scratch_usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
-    ZLANE_TRY(check(api.vkCreateBuffer(device, &shape, nullptr, &allocation->buffer), "vkCreateBuffer"));
+    ZLANE_TRY(
+        check(api.vkCreateBuffer(device, &shape, api.callbacks, &allocation->buffer), "vkCreateBuffer"));
 
     VkMemoryRequirements needs;
     api.vkGetBufferMemoryRequirements(device, allocation->buffer, &needs);

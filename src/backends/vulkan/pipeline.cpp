@@ -13,7 +13,7 @@ Result<VkPipeline> VulkanBackend::build_pipeline(const Kernel& kernel) const {
     code.codeSize = sizeof(std::uint32_t) * spirv.words.size();
     code.pCode = spirv.words.data();
     VkShaderModule module = VK_NULL_HANDLE;
-    ZLANE_TRY(check(api.vkCreateShaderModule(device, &code, nullptr, &module), "vkCreateShaderModule"));
+    ZLANE_TRY(check(api.vkCreateShaderModule(device, &code, api.callbacks, &module), "vkCreateShaderModule"));
 
     const bool whole_waves = spirv.uses_waves && kernel.threads % info.wave_size == 0;
     std::vector<Constant> values = constants_for(*this, whole_waves);
@@ -44,8 +44,8 @@ Result<VkPipeline> VulkanBackend::build_pipeline(const Kernel& kernel) const {
 
     VkPipeline pipeline = VK_NULL_HANDLE;
     const VkResult result =
-        api.vkCreateComputePipelines(device, pipeline_cache_, 1, &description, nullptr, &pipeline);
-    api.vkDestroyShaderModule(device, module, nullptr);
+        api.vkCreateComputePipelines(device, pipeline_cache_, 1, &description, api.callbacks, &pipeline);
+    api.vkDestroyShaderModule(device, module, api.callbacks);
     ZLANE_TRY(check(result, (std::string("building the pipeline ") + kernel.name).c_str()));
     return pipeline;
 }

@@ -17,6 +17,8 @@ namespace {
 
 static_assert(sizeof(Call) % slot_alignment == 0);
 
+constexpr std::uint32_t largest_query_set = 4096;
+
 BufferRange range_of(const slots::Extent& extent) {
     return {extent.buffer->object.get(), extent.offset, extent.size};
 }
@@ -28,7 +30,7 @@ public:
 
     Status end_operation() override {
         ZLANE_TRY(Encoder::end_operation());
-        Status encoded = encode(encoder_, nullptr);
+        Status encoded = encode(encoder_, largest_query_set);
         steps_.clear();
         return encoded;
     }
@@ -149,13 +151,63 @@ Status Encoder::bind_launches() {
     return {};
 }
 
-Status Encoder::encode(void* encoder, void* queries) {
+Status Encoder::timestamp() {
+    if (driver_.description.seconds_per_tick == 0) return Driver::no_timestamps();
+    if (timestamps_ == largest_query_set)
+        return {Code::invalid_argument, "on WebGPU, one list has at most 4,096 timestamps"};
+    steps_.emplace_back(Timestamp{timestamps_++});
+    return {};
+}
+
+// The queue runs this after the timed work, whoever submitted that.
+Result<std::vector<double>> Encoder::timestamps() {
+    std::vector<std::uint64_t> ticks(timestamps_);
+    const auto resolved = driver_.create_buffer(Bytes(ticks).size, Usage::timestamps);
+    ZLANE_TRY(resolved);
+    const auto encoder = driver_.create_encoder();
+    ZLANE_TRY(encoder);
+    const BufferRange range{resolved->get(), 0, Bytes(ticks).size};
+    Readback readback;
+    ZLANE_TRY(driver_.resolve(encoder->get(), queries_.get(), range));
+    ZLANE_TRY(read_later(encoder->get(), range, readback));
+    std::unique_lock lock(backend_.submitting);
+    const auto ticket = driver_.submit(encoder->get());
+    lock.unlock();
+    ZLANE_TRY(ticket);
+    ZLANE_TRY(driver_.wait(*ticket));
+    ZLANE_TRY(read(readback, ticks));
+
+    std::vector<double> seconds;
+    seconds.reserve(ticks.size());
+    for (const std::uint64_t tick : ticks)
+        seconds.push_back(double(tick - std::min(tick, ticks[0])) * driver_.description.seconds_per_tick);
+    return seconds;
+}
+
+Status Encoder::read_later(void* encoder, BufferRange from, Readback& readback) {
+    auto taken = backend_.take_readback(from.size);
+    ZLANE_TRY(taken);
+    readback = std::move(*taken);
+    return driver_.copy(encoder, {readback.buffer.get(), 0, from.size}, from);
+}
+
+Status Encoder::read(Readback& readback, WritableBytes to) {
+    ZLANE_TRY(driver_.read(readback.buffer.get(), to));
+    backend_.give_back(std::exchange(readback, {}));
+    return {};
+}
+
+Status Encoder::encode(void* encoder, std::uint32_t most_timestamps) {
+    if (timestamps_ != 0 && !queries_) {
+        auto queries = driver_.create_queries(most_timestamps);
+        ZLANE_TRY(queries);
+        queries_ = std::move(*queries);
+    }
     ZLANE_TRY(bind_launches());
     std::vector<Dispatch> pass;
     const auto end_pass = [&] {
         return pass.empty() ? Status() : driver_.compute_pass(encoder, std::exchange(pass, {}));
     };
-    std::uint32_t timestamps = 0;
     for (const auto& step : steps_) {
         if (const Launch* launch = std::get_if<Launch>(&step)) {
             pass.push_back(launch->dispatch);
@@ -164,7 +216,7 @@ Status Encoder::encode(void* encoder, void* queries) {
         ZLANE_TRY(end_pass());
         const Copy* copy = std::get_if<Copy>(&step);
         ZLANE_TRY(copy ? driver_.copy(encoder, range_of(copy->to), range_of(copy->from))
-                       : driver_.timestamp(encoder, queries, timestamps++));
+                       : driver_.timestamp(encoder, queries_.get(), std::get<Timestamp>(step).index));
     }
     return end_pass();
 }

@@ -37,15 +37,23 @@ public:
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override;
     Status barrier() override { return {}; }
     Status copy(Span to, Span from) override;
+    Status timestamp() override;
+    Result<std::vector<double>> timestamps() override;
 
 protected:
+    using Readback = WebGpuBackend::Readback;
     enum class HostUse { read, written_by_copy, written_by_kernel };
 
     /// Told of each part of a `Memory::host` buffer that a step uses.
     virtual Status note_host_use(const slots::Extent& extent, HostUse use) = 0;
 
-    /// Encodes all the steps. Timestamps go to `queries`, in order.
-    Status encode(void* encoder, void* queries);
+    /// Encodes all the steps. `most_timestamps` is for the whole list, and the same in every call.
+    Status encode(void* encoder, std::uint32_t most_timestamps);
+    [[nodiscard]] std::uint32_t timestamp_count() const { return timestamps_; }
+
+    /// Encodes a copy for `read` to fetch, once that has run.
+    Status read_later(void* encoder, BufferRange from, Readback& readback);
+    Status read(Readback& readback, WritableBytes to);
 
     struct Launch {
         Dispatch dispatch;  ///< It has no bind group until it is first encoded.
@@ -56,7 +64,9 @@ protected:
         slots::Extent to;
         slots::Extent from;
     };
-    struct Timestamp {};
+    struct Timestamp {
+        std::uint32_t index;
+    };
 
     WebGpuBackend& backend_;
     Driver& driver_;
@@ -70,6 +80,8 @@ private:
 
     slots::Windows windows_;
     bool may_wait_;
+    std::uint32_t timestamps_ = 0;
+    Object queries_;
 };
 
 }  // namespace zlane::detail::webgpu

@@ -27,26 +27,13 @@ class OwnList final : public Encoder {
 public:
     explicit OwnList(WebGpuBackend& backend) : Encoder(backend, true) {}
 
-    Status timestamp() override {
-        if (driver_.description.seconds_per_tick == 0) return Driver::no_timestamps();
-        steps_.emplace_back(Timestamp{});
-        ticks_.push_back(0);
-        return {};
-    }
-
     Status submit() override {
         const auto encoder = driver_.create_encoder();
         ZLANE_TRY(encoder);
-        if (!ticks_.empty() && !queries_) ZLANE_TRY(create_queries());
-        ZLANE_TRY(encode(encoder->get(), queries_.get()));
+        ZLANE_TRY(encode(encoder->get(), timestamp_count()));
         for (Transfer& transfer : transfers_) {
             if (transfer.use != HostUse::read)
                 ZLANE_TRY(read_later(encoder->get(), words_of(transfer.extent), transfer.readback));
-        }
-        if (queries_) {
-            const BufferRange ticks{resolved_.get(), 0, ticks_.size() * sizeof(std::uint64_t)};
-            ZLANE_TRY(driver_.resolve(encoder->get(), queries_.get(), ticks));
-            ZLANE_TRY(read_later(encoder->get(), ticks, ticks_readback_));
         }
 
         const std::lock_guard lock(backend_.submitting);
@@ -59,20 +46,10 @@ public:
     Status wait() override {
         ZLANE_TRY(driver_.wait(ticket_));
         for (Transfer& transfer : transfers_) ZLANE_TRY(download(transfer));
-        return queries_ ? read(ticks_readback_, ticks_) : Status();
-    }
-
-    Result<std::vector<double>> timestamps() override {
-        std::vector<double> seconds;
-        for (const std::uint64_t tick : ticks_)
-            seconds.push_back(double(tick - std::min(tick, ticks_[0])) *
-                              driver_.description.seconds_per_tick);
-        return seconds;
+        return {};
     }
 
 private:
-    using Readback = WebGpuBackend::Readback;
-
     struct Transfer {
         slots::Extent extent;
         HostUse use;
@@ -89,29 +66,6 @@ private:
         } else if (same->use != use) {
             same->use = HostUse::written_by_kernel;  // It goes both ways.
         }
-        return {};
-    }
-
-    Status create_queries() {
-        auto resolved = driver_.create_buffer(ticks_.size() * sizeof(std::uint64_t), Usage::timestamps);
-        ZLANE_TRY(resolved);
-        auto queries = driver_.create_queries(std::uint32_t(ticks_.size()));
-        ZLANE_TRY(queries);
-        resolved_ = std::move(*resolved);
-        queries_ = std::move(*queries);
-        return {};
-    }
-
-    Status read_later(void* encoder, BufferRange from, Readback& readback) {
-        auto taken = backend_.take_readback(from.size);
-        ZLANE_TRY(taken);
-        readback = std::move(*taken);
-        return driver_.copy(encoder, {readback.buffer.get(), 0, from.size}, from);
-    }
-
-    Status read(Readback& readback, WritableBytes to) {
-        ZLANE_TRY(driver_.read(readback.buffer.get(), to));
-        backend_.give_back(std::exchange(readback, {}));
         return {};
     }
 
@@ -147,10 +101,6 @@ private:
 
     std::vector<Transfer> transfers_;
     std::uint64_t ticket_ = 0;
-    std::vector<std::uint64_t> ticks_;
-    Object queries_;
-    Object resolved_;
-    Readback ticks_readback_;
 };
 
 }  // namespace

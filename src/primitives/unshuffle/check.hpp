@@ -15,7 +15,7 @@ inline Status check_element_bytes(const char* owner, std::uint32_t element_bytes
 }
 
 inline Status check_shuffle(const char* owner, Shuffle shuffle, std::uint32_t element_bytes) {
-    if (shuffle > Shuffle::bits)
+    if (shuffle > Shuffle::bc5)
         return {Code::invalid_argument, std::string(owner) + "::shuffle is not a Shuffle"};
     return check_element_bytes(owner, element_bytes);
 }

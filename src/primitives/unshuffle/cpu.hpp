@@ -9,4 +9,8 @@ namespace zlane::detail {
 void unshuffle_on_cpu(const ShuffledItem& item, Shuffle shuffle, std::uint32_t element_bytes,
                       std::uint32_t share, std::uint32_t shares);
 
+/// The same for `bc1` to `bc5`.
+void unshuffle_texture_on_cpu(const ShuffledItem& item, Shuffle shuffle, std::uint32_t share,
+                              std::uint32_t shares);
+
 }  // namespace zlane::detail

@@ -6,16 +6,9 @@
 #include "primitives/common/shares.hpp"
 #include "primitives/unshuffle/check.hpp"
 #include "primitives/unshuffle/cpu.hpp"
+#include "primitives/unshuffle/layout.hpp"
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
-
-namespace zlane::dialect {
-
-#include "primitives/unshuffle/unshuffle_args.h"
-
-static_assert(unpadded<UnshuffleArgs> && sizeof(Shuffled) == sizeof(ShuffledItem));
-
-}  // namespace zlane::dialect
 
 namespace zlane {
 
@@ -24,6 +17,8 @@ using namespace dialect;
 
 Status prepare(const Device& device, const Unshuffle& unshuffle) try {
     ZLANE_TRY(check_shuffle("Unshuffle", unshuffle.shuffle, unshuffle.element_bytes));
+    if (is_for_textures(unshuffle.shuffle))
+        return Access::backend(device).prepare(kernels::unshuffle_texture);
     return Access::backend(device).prepare_all(kernels::sets::unshuffle);
 }
 ZLANE_CATCH
@@ -41,8 +36,10 @@ Status unshuffle(Commands& commands, const Unshuffle& unshuffle) try {
                                       UNSHUFFLE_TILE_BYTES, UNSHUFFLE_THREADS);
     const auto on_cpu = [=] {
         take_shares(shares, unshuffle.count, [&](u64 item, uint share) {
-            unshuffle_on_cpu(object_at<const ShuffledItem>(unshuffle.items + item * sizeof(ShuffledItem)),
-                             shuffle, element_bytes, share, shares.per_item);
+            const auto& ranges = object_at<const ShuffledItem>(unshuffle.items + item * sizeof(ShuffledItem));
+            if (is_for_textures(unshuffle.shuffle))
+                return unshuffle_texture_on_cpu(ranges, unshuffle.shuffle, share, shares.per_item);
+            unshuffle_on_cpu(ranges, shuffle, element_bytes, share, shares.per_item);
         });
     };
     return recording.record({"unshuffle", "prepare(device, unshuffle)"}, [&] {
@@ -50,9 +47,14 @@ Status unshuffle(Commands& commands, const Unshuffle& unshuffle) try {
         recording.reads(unshuffle.count);
         recording.reads(unshuffle.items, unshuffle.count.maximum * sizeof(ShuffledItem));
         recording.lists(unshuffle.extents);
-        recording.dispatch(
-            shuffle == Shuffle::bits ? kernels::unshuffle_bits : kernels::unshuffle_bytes, shares.takers,
-            UnshuffleArgs{argument_of(unshuffle.count), unshuffle.items, element_bytes, shares.per_item});
+        const UnshuffleArgs args{argument_of(unshuffle.count), unshuffle.items, element_bytes,
+                                 shares.per_item};
+        if (is_for_textures(unshuffle.shuffle)) {
+            return recording.dispatch(kernels::unshuffle_texture, shares.takers,
+                                      TextureArgs{args, texture_layout_of(unshuffle.shuffle)});
+        }
+        recording.dispatch(shuffle == Shuffle::bits ? kernels::unshuffle_bits : kernels::unshuffle_bytes,
+                           shares.takers, args);
     });
 }
 ZLANE_CATCH

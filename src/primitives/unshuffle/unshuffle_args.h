@@ -1,4 +1,4 @@
-// What both unshuffling kernels take, and how they cut an item. The host includes this too.
+// What the unshuffling kernels take, and how they cut an item. The host includes this too.
 #ifndef ZLANE_PRIMITIVES_UNSHUFFLE_UNSHUFFLE_ARGS_H
 #define ZLANE_PRIMITIVES_UNSHUFFLE_UNSHUFFLE_ARGS_H
 

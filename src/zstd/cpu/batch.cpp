@@ -22,14 +22,22 @@ struct Stations {
     Address first;
 };
 
-Stations carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const Capacity& capacity) {
+constexpr u64 station_bytes = detail::round_up(sizeof(Station), 128);
+
+/// Under a budget there are fewer threads.
+Result<Stations> carve(detail::ScratchCarver& scratch, const detail::Backend& backend,
+                       const Capacity& capacity) {
     const u64 helpers =
         min(capacity.output_bytes / least_shared_input, u64(capacity.items)) * Crew::most_helpers;
     // Scratch stays in step with the work, however many cores there are.
     constexpr u64 work_per_thread = 512 << 10;
     const u64 busy = 1 + (capacity.output_bytes + capacity.pool_bytes) / work_per_thread;
-    const uint count = uint(std::min<u64>({backend.traits.resident_threads, capacity.items + helpers, busy}));
-    return {count, scratch.take_array<Station>(count)};
+    const u64 affordable = capacity.scratch_budget / station_bytes;
+    if (affordable == 0 && capacity.items != 0)
+        return budget_too_small(capacity.scratch_budget, station_bytes);
+    const uint count =
+        uint(std::min<u64>({backend.traits.resident_threads, capacity.items + helpers, busy, affordable}));
+    return Stations{count, scratch.take_array<Station>(count)};
 }
 
 struct LargeItem {
@@ -77,8 +85,9 @@ void decode_batch(const Request& request, Stations stations) {
     const std::size_t helpers = large.empty() ? 0 : large.back().first_helper + large.back().helpers;
     for (Station& station : all.first(helpers)) new (&station) Station;
     const auto decode = [&](Crew& crew, u64 item) {
-        (&object_at<ItemResult>(batch.results))[item] =
-            decode_item(crew, items[item], request, ends.empty() ? nullptr : ends[item]);
+        ItemResult& result = (&object_at<ItemResult>(batch.results))[item];
+        if (request.capacity.is_slice) return decode_item_slice(crew, items[item], request, result);
+        result = decode_item(crew, items[item], request, ends.empty() ? nullptr : ends[item]);
     };
     std::atomic<std::size_t> next_station{helpers};
     detail::run_workers(
@@ -98,15 +107,17 @@ void decode_batch(const Request& request, Stations stations) {
 
 }  // namespace
 
-std::uint64_t cpu_scratch_bytes(const detail::Backend& backend, const Capacity& capacity) {
+Result<std::uint64_t> cpu_scratch_bytes(const detail::Backend& backend, const Capacity& capacity) {
     detail::ScratchCarver sizer;
-    carve(sizer, backend, capacity);
+    ZLANE_TRY(carve(sizer, backend, capacity));
     return sizer.used();
 }
 
 Status record_on_cpu(detail::Recording& recording, const Request& request) {
     detail::ScratchCarver carver(request.scratch);
-    const Stations stations = carve(carver, recording.backend(), request.capacity);
+    const auto carved = carve(carver, recording.backend(), request.capacity);
+    ZLANE_TRY(carved);
+    const Stations stations = *carved;
     ZLANE_TRY(carver.check());
     return recording.record("decode", [&] { recording.call([=] { decode_batch(request, stations); }); });
 }

@@ -7,7 +7,7 @@
 
 namespace zlane::zstd {
 
-std::uint64_t cpu_scratch_bytes(const detail::Backend& backend, const Capacity& capacity);
+Result<std::uint64_t> cpu_scratch_bytes(const detail::Backend& backend, const Capacity& capacity);
 
 Status record_on_cpu(detail::Recording& recording, const Request& request);
 

@@ -10,4 +10,7 @@ namespace zlane::zstd {
 /// `ends`, if given, is the place of the item's first block in `Request::frame_ends`.
 ItemResult decode_item(Crew& crew, const Item& item, const Request& request, dialect::FrameEnd* ends);
 
+/// The next blocks of an item that is a batch by itself. Once it has ended, the result is left alone.
+void decode_item_slice(Crew& crew, const Item& item, const Request& request, ItemResult& result);
+
 }  // namespace zlane::zstd

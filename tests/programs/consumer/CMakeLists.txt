@@ -25,3 +25,6 @@ endforeach()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE zlane::zlane)
+file(WRITE ${PROJECT_BINARY_DIR}/standard.cpp "static_assert(__cplusplus == 201703L);")
+target_sources(consumer PRIVATE ${PROJECT_BINARY_DIR}/standard.cpp)
+set_target_properties(consumer PROPERTIES CXX_STANDARD 14)  # zlane raises it to what its headers need, and no more.

@@ -1,0 +1,54 @@
+// Where the fields of a shuffled texture lie. The host includes this too.
+//
+// A block is one or two parts of 8 bytes, and each part is two endpoints and then indices. Endpoints of a
+// colour have 2 bytes, and those of a single channel 1. Shuffled, each field of each part is a plane:
+//
+//     BC3 block    | a0 | a1 | alpha indices (6) | c0 (2) | c1 (2) | colour indices (4) |
+//     n shuffled   | n of a0 | n of a1 | n alpha indices | n of c0 | n of c1 | n colour indices | the rest |
+//
+// So a field that starts k bytes into a block has its plane n * k bytes into the texture.
+#ifndef ZLANE_PRIMITIVES_UNSHUFFLE_TEXTURE_LAYOUT_H
+#define ZLANE_PRIMITIVES_UNSHUFFLE_TEXTURE_LAYOUT_H
+
+#include "primitives/unshuffle/unshuffle_args.h"
+
+const uint PART_BYTES = 8;
+
+struct TextureLayout {
+    uint parts;       // In a block: 1 or 2.
+    uint has_colour;  // In the last of them.
+};
+
+struct TextureArgs {
+    UnshuffleArgs batch;
+    TextureLayout shape;
+};
+
+FN uint endpoint_bytes(TextureLayout shape, uint part) {
+    return part + 1 == shape.parts ? 1 + shape.has_colour : 1;
+}
+
+// How many blocks of a texture are shuffled: enough to make every plane whole words.
+FN u64 shuffled_blocks(TextureLayout shape, u64 size) {
+    u64 blocks = size / PART_BYTES >> (shape.parts - 1);
+    return blocks - (uint(blocks) & (endpoint_bytes(shape, 0) == 2 ? 1u : 3u));
+}
+
+struct TextureField {
+    uint start;  // In a block.
+    uint bytes;
+};
+
+// Fields 0 and 1 of a part are its endpoints, and 2 its indices.
+FN TextureField texture_field(TextureLayout shape, uint part, uint field) {
+    uint endpoint = endpoint_bytes(shape, part);
+    TextureField found = {PART_BYTES * part + field * endpoint,
+                          field == 2 ? PART_BYTES - 2 * endpoint : endpoint};
+    return found;
+}
+
+FN u64 shuffled_position(TextureField field, u64 blocks, u64 block) {
+    return blocks * field.start + block * field.bytes;
+}
+
+#endif

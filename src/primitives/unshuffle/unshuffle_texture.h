@@ -1,0 +1,47 @@
+// Puts the blocks of a shuffled texture together again. A thread makes one part of a block, which is 8 bytes.
+// It uses no wave operations.
+#include "primitives/unshuffle/texture_layout.h"
+
+// A field lies within two aligned words of its plane, and no plane ends in the middle of a word.
+FN u64 load_from_words(u64 address, uint bytes) {
+    uint skipped = uint(address) % 4;
+    uint low = load32(address - skipped);
+    uint high = load32(address - skipped + (skipped + bytes > 4 ? 4u : 0u));
+    return (u64(high) << 32 | low) >> (8 * skipped) << (64 - 8 * bytes) >> (64 - 8 * bytes);
+}
+
+FN void weave_part(TextureLayout shape, Shuffled item, u64 blocks, u64 index) {
+    u64 block = index >> (shape.parts - 1);
+    uint part = uint(index) & (shape.parts - 1);
+    u64 target = item.target + PART_BYTES * index;
+    bool aligned = uint(item.source) % 4 == 0 && uint(item.target) % PART_BYTES == 0;
+    u64 woven = 0;
+    UNROLL
+    for (uint i = 0; i < 3; ++i) {
+        TextureField field = texture_field(shape, part, i);
+        u64 source = item.source + shuffled_position(field, blocks, block);
+        uint start = field.start % PART_BYTES;
+        if (aligned) {
+            woven |= load_from_words(source, field.bytes) << (8 * start);
+        } else {
+            for (uint at = 0; at < field.bytes; ++at) store8(target + (start + at), load8(source + at));
+        }
+    }
+    if (aligned) store64(target, woven);
+}
+
+KERNEL(unshuffle_texture, TextureArgs, UNSHUFFLE_THREADS) {
+    uint per_item = args.batch.shares_per_item;
+    uint shares = read_count(args.batch.count) * per_item;
+    for (uint next = group_index(); next < shares; next += group_count()) {
+        Shuffled item = load_shuffled(args.batch.items, next / per_item);
+        uint share = next % per_item;
+        u64 blocks = shuffled_blocks(args.shape, item.size);
+        u64 parts = blocks * args.shape.parts;
+        for (u64 index = u64(share) * UNSHUFFLE_THREADS + flat_thread_index(); index < parts;
+             index += u64(per_item) * UNSHUFFLE_THREADS)
+            weave_part(args.shape, item, blocks, index);
+        u64 rest = PART_BYTES * parts + flat_thread_index();
+        if (share == 0 && rest < item.size) store8(item.target + rest, load8(item.source + rest));
+    }
+}

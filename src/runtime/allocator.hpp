@@ -1,0 +1,13 @@
+// Memory from the caller's `Allocator`.
+#pragma once
+
+#include "runtime/backend.hpp"
+
+namespace zlane::detail {
+
+/// As `Backend::allocate`, which it calls if the allocator declines. What the allocator gives is checked.
+Result<std::unique_ptr<Allocation>> allocate_by(const std::shared_ptr<const Allocator>& allocator,
+                                                const std::shared_ptr<Backend>& backend, std::uint64_t bytes,
+                                                Memory memory);
+
+}  // namespace zlane::detail
