@@ -18,6 +18,6 @@ int main(int argc, char** argv) {
     if (!content) return fail(content.status().message());
 
     std::ofstream output(argv[2], std::ios::binary);
-    output.write(reinterpret_cast<const char*>(content->data()), std::ssize(*content));
+    output.write(reinterpret_cast<const char*>(content->data()), std::streamsize(content->size()));
     return output.flush() ? 0 : fail("cannot write the output");
 }

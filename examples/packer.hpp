@@ -77,16 +77,29 @@ private:
         const auto* first = static_cast<const std::uint8_t*>(asset.data);
         Data arranged(first, first + asset.size);
         if (shuffle != zlane::Shuffle::none) must(zlane::shuffle_texture(shuffle, arranged, asset));
-        std::string frame(ZSTD_compressBound(asset.size), 0);
-        const std::size_t size =
-            ZSTD_compress2(compressor_.get(), frame.data(), frame.size(), arranged.data(), asset.size);
-        require(ZSTD_isError(size) == 0, ZSTD_getErrorName(size));
-        file_.write(frame.data(), std::streamsize(size));
+        const std::size_t size = write_frame(arranged);
 
         const std::uint64_t start = entries.empty() ? 0 : entries.back().stored.stop;
         entries.push_back({{start, start + size}, shuffle, content.size(), asset.size, priority});
         content.insert(content.end(), first, first + asset.size);
         content.resize((content.size() + 15) / 16 * 16);
+    }
+
+    /// A GPU decodes a block's sequences one after another, and a full block of text takes it 2 ms. So blocks
+    /// are ended early, which costs about a percent of the size.
+    std::size_t write_frame(const Data& bytes) {
+        constexpr std::size_t block_bytes = 32 << 10;
+        std::string frame(ZSTD_compressBound(bytes.size()), 0);
+        ZSTD_outBuffer output{frame.data(), frame.size(), 0};
+        ZSTD_CCtx_setPledgedSrcSize(compressor_.get(), bytes.size());
+        ZSTD_inBuffer input{bytes.data(), 0, 0};
+        do {
+            input.size = std::min(input.size + block_bytes, bytes.size());
+            const ZSTD_EndDirective then = input.size == bytes.size() ? ZSTD_e_end : ZSTD_e_flush;
+            require(ZSTD_compressStream2(compressor_.get(), &output, &input, then) == 0, "cannot compress");
+        } while (input.size != bytes.size());
+        file_.write(frame.data(), std::streamsize(output.pos));
+        return output.pos;
     }
 
     std::ofstream file_;

@@ -33,7 +33,8 @@ _DLPACK_CODES = {dtype: code for code, dtype in DLPACK_DTYPES.items()}
 
 def dlpack_code(dtype: np.dtype[Any]) -> tuple[int, int] | None:
     """The package ml_dtypes, which JAX uses, adds a bfloat16 of its own to NumPy."""
-    return _DLPACK_CODES.get(bfloat16 if dtype.name == "bfloat16" and dtype.isnative else dtype)
+    is_added = dtype.type.__name__ == "bfloat16"  # `dtype.name` takes microseconds.
+    return _DLPACK_CODES.get(bfloat16 if is_added and dtype.isnative else dtype)
 
 
 class Array:

@@ -20,16 +20,11 @@
 #define BULK_SHARED(Type, name, count)                                              \
     constexpr uint bulk_kib(int) { return (sizeof(Type) * (count) + 1023) / 1024; } \
     extern __shared__ Type name[]
-#define BOUNDED_KERNEL(name, Args, ...)                                               \
-    extern "C" {                                                                      \
-    __device__ char bulk_shared_kib[bulk_kib(0) + 1];                                 \
-    }                                                                                 \
-    FN void kernel_body(const Args& args);                                            \
-    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const Args args) { \
-        wait_for_previous_dispatch();                                                 \
-        kernel_body(args);                                                            \
-    }                                                                                 \
-    FN void kernel_body(const Args& args)
+#define BOUNDED_KERNEL(name, Args, ...)               \
+    extern "C" {                                      \
+    __device__ char bulk_shared_kib[bulk_kib(0) + 1]; \
+    }                                                 \
+    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const Args args)
 #define LEAN_KERNEL(name, Args, threads, groups) \
     BOUNDED_KERNEL(name, Args, threads, resident_groups(threads, groups))
 #define KERNEL(name, Args, threads) BOUNDED_KERNEL(name, Args, threads)
@@ -113,17 +108,6 @@ FN uint lane_index() { return threadIdx.x % WAVE_SIZE; }
 FN uint wave_index() { return threadIdx.x / WAVE_SIZE; }
 FN uint group_index() { return blockIdx.x; }
 FN uint group_count() { return gridDim.x; }
-
-// From sm_90 on, the backend lets a kernel start while the one before it still runs, which hides the time
-// that a launch takes. So every kernel begins by waiting until that one has ended, and its stores can be
-// seen.
-#if __CUDA_ARCH__ >= 900
-FN void wait_for_previous_dispatch() { asm volatile("griddepcontrol.wait;" : : : "memory"); }
-FN void let_next_dispatch_start() { asm volatile("griddepcontrol.launch_dependents;"); }
-#else
-FN void wait_for_previous_dispatch() {}
-FN void let_next_dispatch_start() {}
-#endif
 
 FN void group_sync_shared() { __syncthreads(); }
 FN void group_sync() { __syncthreads(); }

@@ -64,8 +64,8 @@ struct VendorTuning {
     std::uint32_t sort_narrow_rows = 48;  ///< The most keys of 32 bits: up to 48.
     std::uint32_t sort_wide_rows = 32;    ///< The most of 64 bits: likewise.
     /// The most of 32 bits with no values, where a group has at most 48 KiB. There a third resident group
-    /// gains more than longer tiles do.
-    std::uint32_t sort_scarce_rows = 22;
+    /// gains more than longer tiles do, and it takes at most 80 registers a thread.
+    std::uint32_t sort_scarce_rows = 20;
     /// The most waves of a group that hold keys. Each takes 1 KiB of shared memory, and a register.
     std::uint32_t sort_waves = 8;
 };

@@ -113,8 +113,6 @@ FN void store64_relaxed(u64 address, u64 value) {
     store32(address + 4, uint(value >> 32));
 }
 
-FN void let_next_dispatch_start() {}
-
 // A real read, so that ASan checks the address.
 FN void prefetch(u64 address) { static_cast<void>(object_at<const volatile char>(address) == 0); }
 

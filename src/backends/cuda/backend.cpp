@@ -160,29 +160,12 @@ Result<Function> CudaBackend::load(const Kernel& kernel) const {
         result = driver.cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                            static_cast<int>(function.bulk_shared_bytes));
     }
-    // Code that the driver compiles from older PTX does not wait, whatever the GPU.
-    int compiled_for = 0;
-    if (result == CUDA_SUCCESS)
-        result = driver.cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function.handle);
-    function.starts_early = compiled_for >= 90 && driver.add_edges != nullptr;
     if (result != CUDA_SUCCESS) {
         driver.cuModuleUnload(function.module);
         return driver.check(result, doing);
     }
     function.threads = kernel.threads;
     return function;
-}
-
-CUresult CudaBackend::launch(const Function& function, std::uint32_t groups, const void* arguments,
-                             CUstream stream, bool early) const {
-    CUlaunchAttribute early_start{};
-    early_start.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-    early_start.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig shape{
-        groups,         1, 1, function.threads, 1, 1, function.bulk_shared_bytes, stream, &early_start,
-        early ? 1U : 0U};
-    void* argument = const_cast<void*>(arguments);
-    return driver.cuLaunchKernelEx(&shape, function.handle, &argument, nullptr);
 }
 
 }  // namespace cuda

@@ -15,8 +15,6 @@ struct Function {
     CUfunction handle = nullptr;
     unsigned threads = 0;
     unsigned bulk_shared_bytes = 0;
-    /// Whether it may start before the kernel ahead of it has ended: see dialect/cuda.cuh.
-    bool starts_early = false;
 };
 
 /// The streams of a one-time list, and the event that orders them. They are kept for the next list.
@@ -48,10 +46,6 @@ public:
     Result<Function> function(const Kernel& kernel) {
         return functions_.get(kernel, [&] { return load(kernel); });
     }
-
-    /// The context must be current.
-    CUresult launch(const Function& function, std::uint32_t groups, const void* arguments, CUstream stream,
-                    bool early) const;
 
     const Driver driver;
     CUcontext context;

@@ -3,8 +3,6 @@
 
 #include <cuda.h>
 
-#include <array>
-
 #include "zlane/status.hpp"
 
 // cuda.h renames many of these by macro (cuMemAlloc to cuMemAlloc_v2); members and symbols follow it.
@@ -38,8 +36,7 @@
     X(cuModuleGetFunction)         \
     X(cuModuleGetGlobal)           \
     X(cuFuncSetAttribute)          \
-    X(cuFuncGetAttribute)          \
-    X(cuLaunchKernelEx)            \
+    X(cuLaunchKernel)              \
     X(cuStreamCreate)              \
     X(cuStreamCreateWithPriority)  \
     X(cuStreamWaitEvent)           \
@@ -62,14 +59,6 @@
 
 namespace zlane::detail::cuda {
 
-/// CUgraphEdgeData, which the headers of CUDA 12.0 to 12.2 lack.
-struct EdgeData {
-    unsigned char from_port = 0;
-    unsigned char to_port = 0;
-    unsigned char type = 0;
-    std::array<unsigned char, 5> reserved{};
-};
-
 struct Driver {
 #define ZLANE_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     ZLANE_CUDA_FUNCTIONS(ZLANE_MEMBER)
@@ -77,10 +66,6 @@ struct Driver {
 
     /// cuCtxRecordEvent, which is null in drivers older than CUDA 12.5.
     CUresult(CUDAAPI* record_context)(CUcontext, CUevent) = nullptr;
-
-    /// cuGraphAddDependencies with data for each edge, which is null in drivers older than CUDA 12.3.
-    CUresult(CUDAAPI* add_edges)(CUgraph, const CUgraphNode*, const CUgraphNode*, const EdgeData*,
-                                 std::size_t) = nullptr;
 
     /// Loads and initialises the driver.
     static Result<Driver> load();

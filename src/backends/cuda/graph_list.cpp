@@ -35,11 +35,7 @@ public:
         launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
         launch.sharedMemBytes = function->bulk_shared_bytes;
         launch.kernelParams = &argument;
-        const bool early =
-            function->starts_early && before_barrier_.size() == 1 && before_barrier_[0].is_kernel;
-        ZLANE_TRY(early ? add_early_kernel(launch) : add_node(driver_.cuGraphAddKernelNode, &launch));
-        after_barrier_.back().is_kernel = true;
-        return {};
+        return add_node(driver_.cuGraphAddKernelNode, &launch);
     }
 
     Status barrier() override {
@@ -87,33 +83,14 @@ public:
     Result<std::vector<double>> timestamps() override { return timestamps_.seconds(); }
 
 private:
-    struct Node {
-        CUgraphNode handle = nullptr;
-        bool is_kernel = false;
-    };
-
     template <class Add, class... Details>
     Status add_node(Add add, Details... details) {
-        std::vector<CUgraphNode> earlier(before_barrier_.size());
-        std::ranges::transform(before_barrier_, earlier.begin(), &Node::handle);
         const ContextScope scope(driver_, backend_.context);
         CUgraphNode node = nullptr;
-        ZLANE_TRY(driver_.check(add(&node, graph_, earlier.data(), earlier.size(), details...),
-                                "adding to a graph"));
-        after_barrier_.push_back({node});
-        return {};
-    }
-
-    /// After the one kernel before the barrier, but without waiting for it to end.
-    Status add_early_kernel(const CUDA_KERNEL_NODE_PARAMS& launch) {
-        constexpr EdgeData programmatic{.from_port = 1, .type = 1};
-        const ContextScope scope(driver_, backend_.context);
-        CUgraphNode node = nullptr;
-        CUresult result = driver_.cuGraphAddKernelNode(&node, graph_, nullptr, 0, &launch);
-        if (result == CUDA_SUCCESS)
-            result = driver_.add_edges(graph_, &before_barrier_[0].handle, &node, &programmatic, 1);
-        ZLANE_TRY(driver_.check(result, "adding to a graph"));
-        after_barrier_.push_back({node});
+        ZLANE_TRY(
+            driver_.check(add(&node, graph_, before_barrier_.data(), before_barrier_.size(), details...),
+                          "adding to a graph"));
+        after_barrier_.push_back(node);
         return {};
     }
 
@@ -122,8 +99,8 @@ private:
     CUstream stream_ = nullptr;
     CUgraph graph_ = nullptr;
     CUgraphExec executable_ = nullptr;
-    std::vector<Node> before_barrier_;  ///< What each new node depends on.
-    std::vector<Node> after_barrier_;
+    std::vector<CUgraphNode> before_barrier_;  ///< What each new node depends on.
+    std::vector<CUgraphNode> after_barrier_;
     Timestamps timestamps_{backend_};
 };
 

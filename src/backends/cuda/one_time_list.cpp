@@ -80,12 +80,13 @@ private:
         return {};
     }
 
-    CUresult launch(const Command& command, CUstream stream) const {
+    CUresult launch(Command& command, CUstream stream) const {
         const Function& function = command.function;
         if (!function.handle)
             return driver_.cuMemcpyAsync(command.to, command.from.address, command.from.size, stream);
-        // Groups that started early would wait in places that the other lists' groups could work in.
-        return backend_.launch(function, command.groups, command.arguments.data(), stream, false);
+        void* argument = command.arguments.data();
+        return driver_.cuLaunchKernel(function.handle, command.groups, 1, 1, function.threads, 1, 1,
+                                      function.bulk_shared_bytes, stream, &argument, nullptr);
     }
 
     Status check(CUresult result) const { return driver_.check(result, "launching on the GPU"); }

@@ -15,8 +15,10 @@ public:
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
         const auto function = backend_.function(kernel);
         ZLANE_TRY(function);
+        void* argument = const_cast<void*>(arguments.data);
         const ContextScope scope(driver_, backend_.context);
-        return check(backend_.launch(*function, groups, arguments.data, stream_, function->starts_early));
+        return check(driver_.cuLaunchKernel(function->handle, groups, 1, 1, function->threads, 1, 1,
+                                            function->bulk_shared_bytes, stream_, &argument, nullptr));
     }
 
     Status barrier() override { return {}; }

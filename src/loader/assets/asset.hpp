@@ -38,7 +38,7 @@ struct PendingAsset {
     Span output;  ///< The destination, or room for content that is still shuffled.
     Address state = 0;
     Demand whole;
-    double ratio = 1;      ///< Of its content to its input, as far as the headers tell.
+    Density density;
     dialect::Walk walk{};  ///< Over the pinned bytes, up to the first block that is not recorded.
 
     // The rest is the engine's thread's.

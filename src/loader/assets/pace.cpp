@@ -6,7 +6,7 @@ namespace zlane::loading {
 
 using namespace dialect;
 
-void Demand::add_block(const Walk& walk, double ratio, bool verify_checksums) {
+void Demand::add_block(const Walk& walk, const Density& density, bool verify_checksums) {
     const u64 stored = BLOCK_HEADER_BYTES + stored_size(walk.block.type, walk.block.size);
     u64 most = walk.block.size;
     u64 likely = most;
@@ -17,10 +17,10 @@ void Demand::add_block(const Walk& walk, double ratio, bool verify_checksums) {
             sections = {};
         pool += pool_need(sections);
         most = block_bound(sections, walk.frame.window);
-        likely = std::clamp<u64>(u64(double(stored) * ratio),
-                                 sections.literal_count + MIN_MATCH * sections.sequence_count, most);
+        const u64 guess = max(u64(double(stored) * density.per_input_byte), density.per_block);
+        likely = std::clamp<u64>(guess, sections.literal_count + MIN_MATCH * sections.sequence_count, most);
         const uint coded_literals = sections.streams == 0 ? 0 : sections.literal_count / sections.streams;
-        longest_stream = std::max<u64>({longest_stream, sections.sequence_count, coded_literals});
+        longest_stream = std::max<u64>({longest_stream, sections.sequence_count, coded_literals / 2});
     }
     longest_walk = ++blocks;
     input += stored;
@@ -38,14 +38,14 @@ void Demand::add_item(const Demand& item) {
         this->*longest = max(this->*longest, item.*longest);
 }
 
-// Rounded from an H100's stage times through Vulkan.
+// Fitted to the frames of asset_streamer on an H100.
 double modelled_seconds(const Demand& demand) {
-    constexpr double dispatches = 250e-6;
+    constexpr double dispatches = 160e-6;
     constexpr double each_block = 50e-9;
-    constexpr double walking_a_block = 2e-6;
-    constexpr double entropy_step = 45e-9;
-    constexpr double upload_speed = 15e9;
-    constexpr double execution_speed = 30e9;
+    constexpr double walking_a_block = 1e-6;
+    constexpr double entropy_step = 77e-9;
+    constexpr double upload_speed = 20e9;
+    constexpr double execution_speed = 45e9;
     constexpr double hashing_speed = 1.3e9;
     return dispatches + each_block * double(demand.blocks) + walking_a_block * double(demand.longest_walk) +
            entropy_step * double(demand.longest_stream) + double(demand.input) / upload_speed +
@@ -55,10 +55,7 @@ double modelled_seconds(const Demand& demand) {
 void Pace::learn(double modelled, double measured) {
     constexpr double margin = 1.05;
     recent_[count_++ % recent_.size()] = measured / modelled;
-    // The second slowest, so that one stall does not halve the next hundred frames.
-    auto slowest = recent_;
-    std::ranges::partial_sort(slowest, slowest.begin() + 2, std::greater());
-    factor_ = margin * slowest[count_ < 8 ? 0 : 1];
+    factor_ = margin * std::ranges::max(recent_);
 }
 
 }  // namespace zlane::loading

@@ -8,6 +8,12 @@
 
 namespace zlane::loading {
 
+/// The content that an item has on average, which is all that its headers tell of a compressed block's.
+struct Density {
+    double per_input_byte = 0;
+    std::uint64_t per_block = 0;
+};
+
 /// What one batch or slice asks of the device.
 struct Demand {
     // These add up.
@@ -20,12 +26,12 @@ struct Demand {
 
     // These are serial, and the longest of each sets its stage's time.
     std::uint64_t longest_walk = 0;      ///< The blocks of an item.
-    std::uint64_t longest_stream = 0;    ///< The sequences of a block, or the literals of one of its streams.
-    std::uint64_t longest_checksum = 0;  ///< The bytes that an item has under checksums.
+    std::uint64_t longest_stream = 0;    ///< The sequences of a block. Two literals of a stream count as one.
+    std::uint64_t longest_checksum = 0;  ///< The bytes under one checksum.
     std::uint64_t largest_content = 0;
 
-    /// For a demand of one item: adds the block that the walk has just read. `ratio` is the item's.
-    void add_block(const dialect::Walk& walk, double ratio, bool verify_checksums);
+    /// For a demand of one item: adds the block that the walk has just read.
+    void add_block(const dialect::Walk& walk, const Density& density, bool verify_checksums);
 
     void add_item(const Demand& item);
 };
@@ -41,9 +47,9 @@ public:
     void learn(double modelled, double measured);
 
 private:
-    std::array<double, 128> recent_{};
+    std::array<double, 32> recent_{};
     std::size_t count_ = 0;
-    double factor_ = 1.5;
+    double factor_ = 2;
 };
 
 }  // namespace zlane::loading

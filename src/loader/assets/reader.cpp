@@ -185,13 +185,15 @@ void AssetReader::inspect(PendingAsset& asset, Address bytes) const {
     }
     if (!asset.status) return;
 
-    asset.ratio = double(survey.most_output) / double(max(size, u64(1)));
+    asset.density = {double(survey.most_output) / double(max(size, u64(1))),
+                     survey.most_output / max(survey.blocks, u64(1))};
     asset.walk = start_walk(bytes, size);
     asset.whole.items = 1;
     for (Walk walk = asset.walk; next_block(walk);)
-        asset.whole.add_block(walk, asset.ratio, verify_checksums_);
+        asset.whole.add_block(walk, asset.density, verify_checksums_);
     asset.whole.input = size;
-    asset.whole.largest_content = asset.whole.content = survey.most_output;
+    asset.whole.largest_content = asset.whole.likely_content = asset.whole.content = survey.most_output;
+    asset.whole.longest_checksum = verify_checksums_ ? survey.longest_checksum : 0;
 }
 
 Status AssetReader::fill(const std::shared_ptr<Parcel>& parcel, const RankedAssets& assets) const {

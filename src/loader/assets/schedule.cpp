@@ -16,7 +16,7 @@ Schedule::Schedule(const detail::Traits& traits, const AssetLoaderOptions& optio
     Demand least = first.whole;
     if (Walk walk = first.walk; least.blocks > 1 && next_block(walk)) {
         least = {};
-        least.add_block(walk, first.ratio, verify_checksums_);
+        least.add_block(walk, first.density, verify_checksums_);
     }
     // Most of one block's time is latency that others share. So where the budget cannot be kept, a little
     // more than the least does far more work.
@@ -48,7 +48,7 @@ Step Schedule::slice_of(const AssetPointer& asset) const {
     Step step{.is_slice = true, .walk_after = asset->walk};
     Demand more{.items = 1};
     for (Walk walk = asset->walk; next_block(walk);) {
-        more.add_block(walk, asset->ratio, verify_checksums_);
+        more.add_block(walk, asset->density, verify_checksums_);
         if (!fits(more, left_)) break;
         step.demand = more;
         step.walk_after = walk;

@@ -3,7 +3,6 @@
 #include "primitives/common/count.h"
 
 KERNEL(plan_dispatches, PlanArgs, PRIMITIVE_THREADS) {
-    let_next_dispatch_start();
     uint count = read_count(args.count);
     uint tile_words = args.words_per_tile * tiles_of(count, args.tile_sizes[0]);
     uint thread = group_index() * PRIMITIVE_THREADS + flat_thread_index();

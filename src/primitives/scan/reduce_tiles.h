@@ -23,7 +23,6 @@ FN Sum sum_of_share(ScanArgs args, uint index, uint size) {
 }
 
 KERNEL(reduce_tiles, ScanArgs, PRIMITIVE_THREADS) {
-    let_next_dispatch_start();
     uint count = source_count(args);
     for (uint index = group_index(); index < tiles_of(count, TILE_SUMS); index += group_count()) {
         Sum total = sum_threads(sum_of_share(args, index, size_of_tile(count, TILE_SUMS, index)));

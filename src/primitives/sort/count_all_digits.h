@@ -4,7 +4,6 @@
 const uint CHUNK = COUNTING_ROWS * PRIMITIVE_THREADS;
 
 KERNEL(count_all_digits, SortArgs, PRIMITIVE_THREADS) {
-    let_next_dispatch_start();
     for (uint pass = 0; pass < args.digits.passes; ++pass) histograms[pass * BINS + thread_index()] = 0;
     group_sync_shared();
     uint count = read_count(args.count);

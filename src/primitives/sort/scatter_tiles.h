@@ -153,7 +153,6 @@ FN void scatter_tile(SortArgs args, Tile tile) {
 }
 
 LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
-    let_next_dispatch_start();
     uint count = read_count(args.count);
     uint tile_size = GENERAL != 0 ? args.tile_size : ROWS * RANKING_THREADS;
     bool in_segments = GENERAL != 0 && args.segments != 0;
