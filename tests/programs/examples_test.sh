@@ -47,7 +47,9 @@ fi
 if sorts_on vulkan; then
   # A BC1 texture of 64 x 64 with all its levels. A budget that nothing can keep puts the largest asset in slices.
   { printf 'DDS %8s\x40\0\0\0\x40\0\0\0%64sDXT1%40s' '' '' '' && head -c 2744 content; } >texture.dds
-  check grep -q "^11 assets" <("$examples/asset_streamer" 0.01 2 texture.dds content)
+  "$examples/asset_streamer" 0.01 1 texture.dds content | tee streamed
+  check test "${PIPESTATUS[0]}" = 0
+  check grep -q "^11 assets" streamed
   refuses "cannot open" "$examples/asset_streamer" 2 1 absent
   if [[ -d $textures ]]; then
     check "$examples/ktx2_load" "$cube"
