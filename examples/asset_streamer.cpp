@@ -1,7 +1,6 @@
 // asset_streamer [--no-verify] MILLISECONDS PASSES FILE...: packs the files as a game would, and streams the
 // pack into a buffer of the engine's own VkDevice, with 32 MiB of scratch and so many milliseconds of GPU
-// time a frame. After each pass it checks every byte. It prints what the frames took, after one more pass at
-// the start, in which an idle GPU raises its clocks and the loader learns its speed.
+// time a frame. After each pass it checks every byte. At the end it prints what the frames took.
 #include <algorithm>
 #include <deque>
 #include <iomanip>
@@ -97,17 +96,16 @@ void check(Engine& engine, const EngineBuffer& memory, const EngineBuffer& readb
     }
 }
 
-void print_times(const char* label, std::vector<double> seconds, double bytes) {
+void print_times(std::vector<double> seconds, double bytes) {
     std::ranges::sort(seconds);
     double total = 0;
     for (const double each : seconds) total += each;
     const auto percentile = [&](std::size_t percent) {
         return 1e3 * seconds[(seconds.size() * percent + 99) / 100 - 1];
     };
-    std::cout << std::setprecision(3) << label << ": " << seconds.size()
-              << " frames. GPU time a frame, in ms: median " << percentile(50) << ", 99th percentile "
-              << percentile(99) << ", most " << percentile(100) << ". " << bytes / total / 1e9
-              << " GB/s of GPU time\n";
+    std::cout << std::setprecision(3) << seconds.size() << " frames. GPU time a frame, in ms: median "
+              << percentile(50) << ", 99th percentile " << percentile(99) << ", most " << percentile(100)
+              << ". " << bytes / total / 1e9 << " GB/s of GPU time\n";
 }
 
 int main(int argc, char** argv) try {
@@ -131,15 +129,13 @@ int main(int argc, char** argv) try {
 
     Streamer streamer(engine, device, {.scratch_bytes = 32 << 20, .verify_checksums = verify},
                       {milliseconds / 1e3});
-    std::cout << pack.entries.size() << " assets, " << pack.content.size() << " bytes from "
-              << pack.entries.back().stored.stop << ", on " << device.info().name << '\n';
-    for (int pass = 0; pass <= passes; ++pass) {
+    for (int pass = 0; pass < passes; ++pass) {
         streamer.load(pack, must(zlane::vulkan::span(device, memory.handle, 0, memory.size)));
         check(engine, memory, readback, pack);
-        if (pass == 0)
-            print_times("First pass", std::exchange(streamer.frame_seconds, {}), double(pack.content.size()));
     }
-    print_times("Then", streamer.frame_seconds, double(pack.content.size()) * passes);
+    std::cout << pack.entries.size() << " assets, " << pack.content.size() << " bytes from "
+              << pack.entries.back().stored.stop << ", on " << device.info().name << '\n';
+    print_times(streamer.frame_seconds, double(pack.content.size()) * passes);
 } catch (const std::exception& error) {
     return report(error);
 }

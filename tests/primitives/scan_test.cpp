@@ -41,7 +41,7 @@ protected:
     /// NaN.
     template <class T>
     std::vector<T> spreading(std::size_t size) {
-        const double middle = std::is_signed_v<T> ? 0.5 : double(std::numeric_limits<T>::max() / 2);
+        const double middle = std::is_signed_v<T> ? 0.5 : double(std::numeric_limits<T>::max()) / 2;
         const double step = sizeof(T) == 8 ? 1e9 : 100;
         std::vector<T> values(size);
         for (std::size_t i = 0; i < size; ++i)
