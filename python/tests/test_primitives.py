@@ -131,9 +131,11 @@ def test_unique(device, dtype):
     for shape in (0,), (1,), (3, 7000):
         x = odd_floats(dtype, shape) if dtype[0] == "f" else numbers(dtype, shape) // 2**14 % 999
         values, counts = zlane.unique(x, return_counts=True, device=device)
-        assert_same(values, np.unique(x))
-        assert_same(counts, np.unique(x, return_counts=True)[1])
-        assert_same(zlane.unique(x, device=device), np.unique(x))
+        # Where it uses AVX-512, NumPy leaves such float16 unsorted.
+        distinct, expected = np.unique(x.astype("f4") if dtype == "f2" else x, return_counts=True)
+        assert_same(values, distinct.astype(x.dtype))
+        assert_same(counts, expected)
+        assert_same(zlane.unique(x, device=device), distinct.astype(x.dtype))
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,30 @@ void interrupt_loads(const Device& device, Bytes frame, const Dictionaries& dict
     }
 }
 
+/// Frames that do not wait for the reading, with cancellations, and a loader that is destroyed as it reads.
+void stream_assets(const Device& device, Bytes frame, const Dictionaries& dictionary) {
+    constexpr std::uint64_t assets = 8, size = sizeof(Workload::Image::values);
+    const Buffer memory = must(device.allocate(assets * size));
+    AssetLoader loader = must(AssetLoader::create(device, {2 << 20, 4 * size, true, dictionary}));
+    const auto submit_all = [&] {
+        for (std::uint64_t i = 0; i < assets; ++i)
+            must(loader.submit(
+                {Source::host(frame), memory.span().subspan(i * size, size), std::int32_t(i % 3)}));
+    };
+    submit_all();
+    for (std::uint64_t id = 1; id <= assets; id += 2) loader.cancel(id);
+    while (loader.pending() != 0) {
+        Commands commands = must(Commands::create(device));
+        const AssetWork work = must(loader.record(commands));
+        must(commands.run());
+        for (const FinishedAsset& asset : must(loader.finish(work))) {
+            example::require(asset.id % 2 == 0 ? asset.size == size : asset.status.code() == Code::cancelled,
+                             "an asset is neither whole nor cancelled");
+        }
+    }
+    submit_all();
+}
+
 /// The relay runs only where there are many cores, so it is given threads of its own here.
 void hash_by_relay() {
     const example::Data content(4 << 20, 1);
@@ -89,6 +113,7 @@ void work(const Device& device, const Dictionaries& dictionary, std::uint32_t th
         example::require(content == example::Data(values, values + sizeof image->values),
                          "the content is wrong");
         if (seed % 2 == 0) interrupt_loads(device, frame, dictionary, thread);
+        if (seed % 8 == 1) stream_assets(device, frame, dictionary);
     }
 }
 

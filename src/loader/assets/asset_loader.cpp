@@ -83,7 +83,7 @@ public:
         collect();
         for (; !in_flight_.empty() && in_flight_.front().number <= ended.number; in_flight_.pop_front()) {
             Work& work = in_flight_.front();
-            if (work.number == ended.number && seconds > 0 && std::isfinite(seconds))
+            if (work.number == ended.number && work.whole_steps != 0 && seconds > 0 && std::isfinite(seconds))
                 pace_.learn(work.modelled_seconds, seconds);
             for (; work.whole_steps != 0; --work.whole_steps, work.steps.pop_front())
                 take_results(work.steps.front());
