@@ -37,8 +37,8 @@ def test_sort(device, dtype):
     for count in COUNTS:
         keys = numbers(dtype, count)
         resident = on(device, keys).view(dtype)
-        assert_same(zlane.sort(resident), np.sort(keys))
-        assert_same(zlane.sort(keys, descending=True, device=device), np.sort(keys)[::-1])
+        assert_same(zlane.sort(resident), np.sort(keys, kind="stable"))
+        assert_same(zlane.sort(keys, descending=True, device=device), np.sort(keys, kind="stable")[::-1])
         assert_same(resident, keys)
 
 
