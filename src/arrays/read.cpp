@@ -55,7 +55,7 @@ private:
         constexpr std::uint64_t copies = 6;
         constexpr std::uint64_t least = 32 << 20;
         const detail::Backend& backend = detail::Access::backend(reading_.device);
-        const bool on_cpu = backend.info.kind == DeviceKind::cpu;
+        const bool on_cpu = !backend.traits.runs_kernels;
         const std::uint64_t affordable = reading_.budget.bytes / copies;
         const std::uint64_t wanted =
             on_cpu ? backend.traits.resident_threads * chunk_bytes_ : bytes_left_ / 4;

@@ -119,7 +119,7 @@ Status unshuffle_on_device(const Device& device, const Load& load, Moves moves) 
 
 Status deliver(const Device& device, Span from, Moves moves, Memory to) {
     if (moves.empty()) return {};
-    if (device.info().kind == DeviceKind::cpu) {
+    if (!detail::runs_kernels(device)) {
         detail::copy_on_host(detail::Access::state(device).copiers, moves);
         return {};
     }
@@ -144,7 +144,7 @@ Status deliver_unshuffled(const Device& device, const Load& load, Moves moves, M
 
 Status close_gaps(const Device& device, Moves moves) {
     if (moves.empty()) return {};
-    if (device.info().kind != DeviceKind::cpu) {
+    if (detail::runs_kernels(device)) {
         return by_way_of_a_buffer(device, moves, move_on_device, [&](Span /*packed*/, Moves onward) {
             return move_on_device(device, onward);
         });

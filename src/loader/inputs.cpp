@@ -84,7 +84,7 @@ void Inputs::judge(std::size_t item, const Survey& survey) {
         // gap afterwards costs less than copying all the content does.
         const bool is_close =
             survey.most_output <= max(expected_ratio / 2 * input.size, 2 * survey.least_output);
-        input.sized = survey.exact != 0 || (is_close && device_.info().kind == DeviceKind::cpu);
+        input.sized = survey.exact != 0 || (is_close && !detail::runs_kernels(device_));
         const u64 expected = max(expected_ratio * input.size, survey.least_output) + allowance_;
         input.slot =
             std::min({survey.most_output, load_.max_output_bytes, input.sized ? UINT64_MAX : expected});
@@ -111,7 +111,7 @@ void Inputs::in_runs(std::size_t count, std::size_t per_run,
 
 void Inputs::inspect_on_host(std::size_t first, std::size_t end, const Verdict& shared_failure,
                              std::uint64_t shared_bytes) {
-    const bool is_cpu = device_.info().kind == DeviceKind::cpu;
+    const bool is_cpu = !detail::runs_kernels(device_);
     Outlook outlook;
     bool stages = false;
     bool on_device = false;

@@ -36,7 +36,7 @@ public:
         : context_{device, load, controls, Inputs(device, load), Output(device, load, item_count(load))},
           inputs_(context_.inputs),
           output_(context_.output),
-          on_cpu_(device.info().kind == DeviceKind::cpu),
+          on_cpu_(!detail::runs_kernels(device)),
           stands_alone_(budget.stands_alone),
           budget_(budget.bytes),
           largest_(budget.largest) {}

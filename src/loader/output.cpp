@@ -21,7 +21,7 @@ Output::Output(const Device& device, const Load& load, std::size_t items)
       memory_((separate_ ? load.destinations[0] : load.destination).memory_),
       limit_(kind_ == Destination::Kind::fixed ? load.destination.span_.size : no_limit),
       base_(load.destination.span_.address) {
-    if (device.info().kind == DeviceKind::cpu) memory_ = Memory::device;
+    if (!detail::runs_kernels(device)) memory_ = Memory::device;
     if (kind_ == Destination::Kind::vector) {
         load.destination.vector_->clear();
         base_ = address_of(load.destination.vector_->data());

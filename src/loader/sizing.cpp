@@ -44,7 +44,7 @@ PieceSize largest_piece_size(const Device& device) {
     constexpr std::uint64_t most = 256 << 20;
     if (backend.is_gpu()) return within_a_slot(device, {most});
     constexpr std::uint64_t per_thread = 16 << 20;
-    const bool threaded = backend.info.kind == DeviceKind::cpu;
+    const bool threaded = !backend.traits.runs_kernels;
     return within_a_slot(device,
                          {std::min(most, per_thread * (threaded ? backend.traits.resident_threads : 2))});
 }

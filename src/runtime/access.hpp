@@ -57,4 +57,6 @@ struct Access {
     static Recording& recording(Commands& commands) { return *commands.recording_; }
 };
 
+inline bool runs_kernels(const Device& device) { return Access::backend(device).traits.runs_kernels; }
+
 }  // namespace zlane::detail

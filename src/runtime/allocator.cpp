@@ -20,7 +20,7 @@ struct ProvidedAllocation final : Allocation {
 /// Null if there is nothing wrong with it.
 const char* fault_of(const AllocatedMemory& provided, const Backend& backend, std::uint64_t bytes,
                      Memory memory) {
-    const bool on_cpu = backend.info.kind == DeviceKind::cpu;
+    const bool on_cpu = !backend.traits.runs_kernels;
     if (provided.span.size < bytes) return "too few bytes";
     if (provided.span.address == 0 || provided.span.address % 16 != 0)
         return "an address that is null, or not a multiple of 16";

@@ -106,15 +106,17 @@ private:
 
 /// What recording code may know about a device, beyond its public description.
 struct Traits {
+    bool runs_kernels = true;  ///< Otherwise each operation gives it host code, by `CommandList::call`.
     /// Threads that run at a time. Grids that loop over their work are about this large.
     std::uint32_t resident_threads = 1;
     std::uint32_t max_groups = 65535;  ///< In one dispatch.
     std::uint32_t shared_bytes = 0;    ///< The dialect's SHARED_BYTES.
     bool host_addresses = false;       ///< An Address is a host pointer.
-    bool indirect = false;             ///< A dispatch can take its size from device memory.
-    bool forward_progress = false;     ///< A group that has started keeps running while others wait for it.
-    std::string wave_problem;          ///< Why kernels cannot use wave operations; empty if they can.
-    VendorTuning tuning;               ///< The row that its kernels were built with.
+    bool copies_by_buffer = false;  ///< A copy needs `Span::buffer`, since its API takes no addresses there.
+    bool indirect = false;          ///< A dispatch can take its size from device memory.
+    bool forward_progress = false;  ///< A group that has started keeps running while others wait for it.
+    std::string wave_problem;       ///< Why kernels cannot use wave operations; empty if they can.
+    VendorTuning tuning;            ///< The row that its kernels were built with.
     /// On a device without addresses of its own, a dispatch reaches only so many windows of buffers; else 0.
     std::uint32_t slots = 0;
     std::uint64_t slot_bytes = 0;  ///< The most in a window.
@@ -151,7 +153,7 @@ public:
     virtual Result<std::shared_ptr<Fence>> fence_all_work() { return std::shared_ptr<Fence>(); }
 
     /// False for `cpu`, and for a GPU API that runs on the CPU.
-    [[nodiscard]] bool is_gpu() const { return info.kind != DeviceKind::cpu && !info.software; }
+    [[nodiscard]] bool is_gpu() const { return traits.runs_kernels && !info.software; }
 
     Status prepare_all(KernelSet kernels) {
         for (const Kernel* kernel : kernels) {

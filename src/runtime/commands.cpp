@@ -23,9 +23,8 @@ Status Commands::copy(Span to, Span from) try {
         return {Code::invalid_argument,
                 "cannot copy " + std::to_string(from.size) + " bytes into " + std::to_string(to.size)};
     }
-    const detail::Backend& backend = recording_->backend();
-    const bool needs_handles = backend.info.kind == DeviceKind::vulkan && !backend.traits.host_addresses;
-    if (needs_handles && from.size > 0 && (to.buffer == 0 || from.buffer == 0)) {
+    if (recording_->backend().traits.copies_by_buffer && from.size > 0 &&
+        (to.buffer == 0 || from.buffer == 0)) {
         return {Code::invalid_argument, "a copy on Vulkan needs spans that name their VkBuffer"};
     }
     return recording_->record("copy", [&] { recording_->copy(to, from); });

@@ -13,7 +13,7 @@ namespace zlane {
 namespace {
 
 unsigned host_threads(const detail::Backend& backend) {
-    if (backend.info.kind == DeviceKind::cpu) return backend.traits.resident_threads;
+    if (!backend.traits.runs_kernels) return backend.traits.resident_threads;
     return std::max(std::thread::hardware_concurrency(), 1U);
 }
 

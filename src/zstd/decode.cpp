@@ -53,12 +53,12 @@ Extents zstd::extents_of(const detail::Backend& backend, std::span<const Item> i
 }
 
 Result<std::uint64_t> zstd::scratch_bytes_for(const detail::Backend& backend, const Capacity& capacity) {
-    if (backend.info.kind == DeviceKind::cpu) return cpu_scratch_bytes(backend, capacity);
+    if (!backend.traits.runs_kernels) return cpu_scratch_bytes(backend, capacity);
     return scratch_within_budget(backend, capacity);
 }
 
 Status zstd::record(detail::Recording& recording, const Request& request) {
-    if (recording.backend().info.kind == DeviceKind::cpu) return record_on_cpu(recording, request);
+    if (!recording.backend().traits.runs_kernels) return record_on_cpu(recording, request);
     return record_within_budget(recording, request);
 }
 

@@ -47,6 +47,19 @@ protected:
                 first.size() + second.size()};
     }
 
+    /// With flipped bits, too little room or a cut end, in slices of one to three blocks.
+    std::vector<SlicedJob> damaged(const Job& whole, std::size_t count) {
+        std::vector<SlicedJob> jobs;
+        for (std::size_t i = 0; i < count; ++i) {
+            Job job = whole;
+            if (i % 6 != 0) mutate(random, job.input);
+            if (i % 4 == 0) job.capacity = below(random, job.capacity);
+            if (i % 7 == 3) job.input.resize(below(random, job.input.size()));
+            jobs.push_back({job, even_slices(job.input, std::uint32_t(1 + i % 3))});
+        }
+        return jobs;
+    }
+
     Random random{22};
     std::map<Code, std::size_t> seen;
 };
@@ -91,18 +104,22 @@ TEST_P(Slices, FullBlocksReachBackThroughTheirWindow) {
 }
 
 TEST_P(Slices, DamageGivesTheSameResult) {
-    const Job whole = two_frames();
-    std::vector<SlicedJob> jobs;
-    for (std::size_t i = 0; i < effort(12, 150); ++i) {
-        Job job = whole;
-        if (i % 6 != 0) mutate(random, job.input);
-        if (i % 4 == 0) job.capacity = below(random, job.capacity);
-        if (i % 7 == 3) job.input.resize(below(random, job.input.size()));
-        jobs.push_back({job, even_slices(job.input, std::uint32_t(1 + i % 3))});
-    }
-    expect_as_in_one_piece(jobs);
+    expect_as_in_one_piece(damaged(two_frames(), effort(12, 150)));
     for (const Code code : {Code::truncated, Code::output_too_small}) EXPECT_NE(seen[code], 0U) << code;
     EXPECT_NE(seen[Code::corrupt] + seen[Code::checksum_mismatch], 0U);
+}
+
+TEST_P(Slices, TensOfThousandsOfMutations) {
+    if (!std::getenv("ZLANE_TEST_LARGE") || simulated())
+        GTEST_SKIP() << "needs ZLANE_TEST_LARGE and a real device";
+    for (int round = 0; round < 100 && !HasFailure(); ++round) {
+        const Data dictionary =
+            round % 3 == 2 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
+        expect_as_in_one_piece(
+            damaged(two_frames(dictionary), 200),
+            {.dictionaries =
+                 dictionary.empty() ? Dictionaries() : must(Dictionaries::create_one(device(), dictionary))});
+    }
 }
 
 TEST_P(Slices, ALaterFaultOutranksAnEarlierOne) {

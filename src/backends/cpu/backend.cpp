@@ -38,6 +38,7 @@ std::shared_ptr<Backend> open_cpu(const DeviceOptions& options) {
     auto backend = std::make_shared<CpuBackend>();
     backend->info = describe_cpu(options);
     backend->traits.resident_threads = thread_count(options);
+    backend->traits.runs_kernels = false;
     backend->traits.host_addresses = true;
     return backend;
 }

@@ -229,7 +229,7 @@ Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::str
     found.required.features.assign(kernel_features.begin(), kernel_features.end());
     if (answers.extensions.has(portability_subset)) found.required.extensions.push_back(portability_subset);
     found.traits.shared_bytes = basic.limits.maxComputeSharedMemorySize;
-    found.traits.indirect = true;
+    found.traits.indirect = found.traits.copies_by_buffer = true;
     found.traits.forward_progress = tuning->uses_forward_progress && gives_forward_progress(basic);
     found.seconds_per_tick = static_cast<double>(basic.limits.timestampPeriod) / 1e9;
     found.traits.max_groups = basic.limits.maxComputeWorkGroupCount[0];

@@ -16,7 +16,7 @@ public:
         : sums(parts.size()),
           workers_(detail::Access::state(device).copiers),
           // On `cpu` the cores are better spent on decoding, which is slower than one of them hashes.
-          relays_(device.info().kind != DeviceKind::cpu),
+          relays_(detail::runs_kernels(device)),
           parts_(parts) {}
 
     void add(Bytes chunk) {

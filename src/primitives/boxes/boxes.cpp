@@ -36,7 +36,7 @@ Status copy_boxes(Commands& commands, const CopyBoxes& copy) try {
                     [&](u64 box, uint share) { copy_box_on_cpu(args, uint(box), share); });
     };
     return recording.record({"copy_boxes", "prepare(device, copy_boxes)"}, [&] {
-        if (recording.backend().info.kind == DeviceKind::cpu) return recording.call(on_cpu);
+        if (!recording.backend().traits.runs_kernels) return recording.call(on_cpu);
         recording.reads(copy.count);
         recording.reads(copy.boxes, copy.count.maximum * sizeof(zlane::Box));
         recording.reads(copy.axes, copy.count.maximum * copy.dimensions * sizeof(zlane::BoxAxis));

@@ -26,7 +26,7 @@ inline Shares plan_shares(const Backend& backend, const Count& items, std::uint6
                           std::uint32_t tile_bytes, std::uint32_t threads) {
     constexpr std::uint64_t turns = 8;  // For each taker, so that the last to finish is not far behind.
     constexpr std::uint64_t repays_a_thread = 256 << 10;
-    const bool on_cpu = backend.info.kind == DeviceKind::cpu;
+    const bool on_cpu = !backend.traits.runs_kernels;
     const std::uint64_t resident = std::max(backend.traits.resident_threads / (on_cpu ? 1 : threads), 1U);
     const std::uint64_t count = std::max<std::uint64_t>(items.maximum, 1);
     const std::uint64_t tiles = divide_up(largest_bytes, on_cpu ? repays_a_thread : tile_bytes);

@@ -104,7 +104,7 @@ ZLANE_CATCH
 Result<std::uint64_t> scratch_bytes(const Device& device, const Compact& compact) try {
     const Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, compact));
-    return backend.info.kind == DeviceKind::cpu ? 0 : compact_scratch_bytes(backend, compact);
+    return backend.traits.runs_kernels ? compact_scratch_bytes(backend, compact) : 0;
 }
 ZLANE_CATCH
 
@@ -114,7 +114,7 @@ Status compact(Commands& commands, const Compact& compact, Span scratch) try {
     ZLANE_TRY(check_shape(backend, compact));
     ZLANE_TRY(check_addresses(compact));
     const std::vector<CompactArray> arrays = arrays_of(compact);
-    if (backend.info.kind == DeviceKind::cpu)
+    if (!backend.traits.runs_kernels)
         return recording.record("compact", [&] { recording.call([=] { compact_on_cpu(compact, arrays); }); });
     ScratchCarver carver(scratch);
     const CompactRecorder recorder(backend, compact, carver);

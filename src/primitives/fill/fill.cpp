@@ -80,8 +80,7 @@ void record_planned(Recording& recording, const Fill& fill, Span plan) {
 }
 
 Span carve(ScratchCarver& scratch, const Backend& backend, const Fill& fill) {
-    return scratch.take(backend.info.kind != DeviceKind::cpu && is_planned_on_device(fill) ? sizeof(FillPlan)
-                                                                                           : 0);
+    return scratch.take(backend.traits.runs_kernels && is_planned_on_device(fill) ? sizeof(FillPlan) : 0);
 }
 
 }  // namespace
@@ -109,7 +108,7 @@ Status fill(Commands& commands, const Fill& fill, Span scratch) try {
     const Span plan = carve(carver, backend, fill);
     ZLANE_TRY(carver.check(backend.traits.indirect));
     return recording.record({"fill", "prepare(device, fill)"}, [&] {
-        if (backend.info.kind == DeviceKind::cpu) return recording.call([fill] { fill_on_cpu(fill); });
+        if (!backend.traits.runs_kernels) return recording.call([fill] { fill_on_cpu(fill); });
         if (is_planned_on_device(fill)) return record_planned(recording, fill, plan);
         const FillRange range = range_of(fill);
         recording.writes(range.address, range.size);

@@ -16,7 +16,7 @@ using namespace dialect;
 Status append(Commands& commands, const Count& count, const IndirectArgs& args) {
     Recording& recording = Access::recording(commands);
     return recording.record({"write_arguments", "prepare(device, arguments)"}, [&] {
-        if (recording.backend().info.kind == DeviceKind::cpu)
+        if (!recording.backend().traits.runs_kernels)
             return recording.call([args] { store_indirect_words(args); });
         recording.reads(count);
         recording.writes(args.target, sizeof(uint) * args.size);

@@ -86,7 +86,7 @@ Result<std::uint64_t> scratch_bytes(const Device& device, const Reduce& reduce) 
     const Backend& backend = Access::backend(device);
     ScratchCarver sizer;
     const ReduceRecorder recorder(backend, reduce, sizer);
-    return backend.info.kind == DeviceKind::cpu ? 0 : sizer.used();
+    return backend.traits.runs_kernels ? sizer.used() : 0;
 }
 ZLANE_CATCH
 
@@ -97,7 +97,7 @@ Status reduce(Commands& commands, const Reduce& reduce, Span scratch) try {
     ZLANE_TRY(check_shape(reduce));
     ZLANE_TRY(check_array({"Reduce::input", reduce.input, bytes}, reduce.count.maximum));
     ZLANE_TRY(check_address("Reduce::result", reduce.result, bytes));
-    if (backend.info.kind == DeviceKind::cpu)
+    if (!backend.traits.runs_kernels)
         return recording.record("reduce", [&] { recording.call([reduce] { reduce_on_cpu(reduce); }); });
     ScratchCarver carver(scratch);
     const ReduceRecorder recorder(backend, reduce, carver);

@@ -104,7 +104,7 @@ Result<std::uint64_t> scratch_bytes(const Device& device, const Runs& runs) try 
     ZLANE_TRY(check_shape(backend, runs));
     ScratchCarver sizer;
     const RunsLayout layout(backend, runs, 0, sizer);
-    return backend.info.kind == DeviceKind::cpu ? 0 : sizer.used();
+    return backend.traits.runs_kernels ? sizer.used() : 0;
 }
 ZLANE_CATCH
 
@@ -115,7 +115,7 @@ Status runs(Commands& commands, const Runs& runs, Span scratch) try {
     ZLANE_TRY(check_addresses(runs));
     const u64 most = runs.count.maximum;
     const uint key_bytes = size_of(runs.key_type);
-    if (backend.info.kind == DeviceKind::cpu) {
+    if (!backend.traits.runs_kernels) {
         return recording.record("runs", [&] {
             recording.call(
                 [=] { with_bits(key_bytes, [&](auto bits) { find_runs_on_cpu<decltype(bits)>(runs); }); });

@@ -62,7 +62,7 @@ ZLANE_CATCH
 Result<std::uint64_t> scratch_bytes(const Device& device, const Scan& scan) try {
     const Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, scan));
-    return backend.info.kind == DeviceKind::cpu ? 0 : scan_scratch_bytes(backend, scan);
+    return backend.traits.runs_kernels ? scan_scratch_bytes(backend, scan) : 0;
 }
 ZLANE_CATCH
 
@@ -71,7 +71,7 @@ Status scan(Commands& commands, const Scan& scan, Span scratch) try {
     const Backend& backend = recording.backend();
     ZLANE_TRY(check_shape(backend, scan));
     ZLANE_TRY(check_addresses(scan));
-    if (backend.info.kind == DeviceKind::cpu)
+    if (!backend.traits.runs_kernels)
         return recording.record("scan", [&] { recording.call([scan] { scan_on_cpu(scan); }); });
     ScratchCarver carver(scratch);
     const ScanRecorder recorder(backend, scan, carver);

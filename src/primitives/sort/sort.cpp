@@ -78,7 +78,7 @@ Result<std::uint64_t> scratch_bytes(const Device& device, const Sort& sort) try 
     const Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, sort));
     ScratchCarver sizer;
-    if (backend.info.kind == DeviceKind::cpu) {
+    if (!backend.traits.runs_kernels) {
         SortPasses(sort).take_spares(sort, sizer);
     } else {
         const SortRecorder recorder(backend, sort, sizer);
@@ -93,7 +93,7 @@ Status sort(Commands& commands, const Sort& sort, Span scratch) try {
     ZLANE_TRY(check_shape(backend, sort));
     ZLANE_TRY(check_addresses(sort));
     ScratchCarver carver(scratch);
-    if (backend.info.kind == DeviceKind::cpu) {
+    if (!backend.traits.runs_kernels) {
         SortPasses passes(sort);
         passes.take_spares(sort, carver);
         ZLANE_TRY(carver.check());

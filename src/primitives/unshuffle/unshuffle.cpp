@@ -43,7 +43,7 @@ Status unshuffle(Commands& commands, const Unshuffle& unshuffle) try {
         });
     };
     return recording.record({"unshuffle", "prepare(device, unshuffle)"}, [&] {
-        if (recording.backend().info.kind == DeviceKind::cpu) return recording.call(on_cpu);
+        if (!recording.backend().traits.runs_kernels) return recording.call(on_cpu);
         recording.reads(unshuffle.count);
         recording.reads(unshuffle.items, unshuffle.count.maximum * sizeof(ShuffledItem));
         recording.lists(unshuffle.extents);
