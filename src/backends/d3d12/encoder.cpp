@@ -53,7 +53,7 @@ void Encoder::resolve_queries() {
 Result<std::vector<double>> Encoder::timestamps() {
     UINT64 frequency = 0;
     ZLANE_TRY(check(backend_.queue->GetTimestampFrequency(&frequency), "GetTimestampFrequency"));
-    std::vector<UINT64> ticks(heaps_.size() * queries_per_heap);
+    std::vector<std::uint64_t> ticks(heaps_.size() * queries_per_heap);
     for (std::size_t index = 0; index < heaps_.size(); ++index) {
         void* mapped = nullptr;
         ZLANE_TRY(check(heaps_[index].readback->Map(0, nullptr, &mapped), "reading timestamps"));
