@@ -36,8 +36,7 @@ struct Access {
     }
 
     /// Commands over the user's own command buffer or stream.
-    static Commands borrow(const Device& device, std::unique_ptr<CommandList> list,
-                           Timing timing = Timing::none) {
+    static Commands borrow(const Device& device, std::unique_ptr<CommandList> list, Timing timing) {
         Commands commands;
         commands.recording_ = std::make_unique<Recording>(device.state_->backend, std::move(list), timing,
                                                           Recording::Borrowed{});

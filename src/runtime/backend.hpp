@@ -53,7 +53,7 @@ struct Use {
 
 /// One list of commands. Commands between two barriers may overlap. Callers end the recording with the first
 /// submit(), and wait() before they submit again or destroy the list. A list over the user's own
-/// command buffer or stream is not submitted, and leaves those two functions as they are.
+/// command buffer or stream is not submitted, and overrides neither of those two.
 class CommandList {
 public:
     CommandList() = default;

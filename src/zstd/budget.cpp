@@ -43,9 +43,10 @@ u64 slices_needed(const Capacity& batch, const Capacity& slice) {
            filled(batch.pool_bytes, slice.pool_bytes, slice.pool_bytes - largest_block_pool);
 }
 
-/// Headers do not say how much content a slice has, and chase windows for all the batch's would make each
-/// slice cost that many dispatches. But if even data needs this slice, each has at most its share. Content
-/// beyond what is expected is executed in order.
+/// Sets how much content the slice's chase windows cover. Headers do not say how much it will have, and
+/// covering the whole batch's in every slice would take too many dispatches. But where the data is uniform, a
+/// batch that gets as far as its n-th slice has at most an n-th of its content in each. A frame that passes
+/// this estimate is still decoded, by one group and so more slowly.
 void expect_content(Capacity& slice, const Capacity& batch, u64 index) {
     const u64 likely = max(batch.output_bytes / (index + 1), 2 * slice.pool_bytes);
     slice.output_bytes = std::min({slice.output_bytes, batch.output_bytes, likely});

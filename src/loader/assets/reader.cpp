@@ -121,6 +121,7 @@ bool AssetReader::read_parcel(std::unique_lock<std::mutex>& lock) {
         return fill(parcel, chosen);
     });
     for (const auto& [rank, asset] : chosen) {
+        // Copying the message can itself run out of memory.
         if (!filled) asset->status = detail::within_memory([&] { return Status(filled); });
     }
     lock.lock();
@@ -128,7 +129,8 @@ bool AssetReader::read_parcel(std::unique_lock<std::mutex>& lock) {
     return true;
 }
 
-// What is less urgent does not count against the first half, so it cannot keep an urgent asset waiting.
+// A new parcel must fit half of the staging beside those that are at least as urgent, and all of it beside
+// every parcel. So assets of one priority never take the room that a more urgent one needs.
 bool AssetReader::has_room(std::uint64_t bytes, std::int32_t priority) {
     held_.remove_if([](const Held& held) { return held.parcel.expired(); });
     u64 all = min(bytes, half_staging_);

@@ -13,7 +13,8 @@ namespace {
 
 using namespace dialect;
 
-/// A slice looks one header beyond its last block.
+/// How much of the asset's input must be on the device. A slice reads the header after its last block, to see
+/// whether the item has ended, so it gets one block more than it decodes.
 u64 input_needed(const Step& step, const PendingAsset& asset) {
     if (step.completes()) return asset.pinned.size;
     Walk next = step.walk_after;
