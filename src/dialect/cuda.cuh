@@ -15,8 +15,10 @@
 #define TUNED_ASSERT STATIC_ASSERT
 #define UNROLL _Pragma("unroll")
 #define SHARED(Type, name, count) __shared__ Type name[count]
-// Past 48 KiB, the launch must ask for shared memory. Every kernel tells the backend how much, plus one, by
-// the size of a symbol. This overload of bulk_kib() is a better match than the one below.
+// Shared memory past 48 KiB must be asked for at the launch, so the backend has to learn the amount from the
+// compiled kernel. Every kernel exports an array, bulk_shared_kib, whose size is the number of KiB plus one.
+// That number comes from bulk_kib(0): BULK_SHARED declares an overload for `int`, and a kernel without it
+// falls back on the one for `long` below, which gives 0.
 #define BULK_SHARED(Type, name, count)                                              \
     constexpr uint bulk_kib(int) { return (sizeof(Type) * (count) + 1023) / 1024; } \
     extern __shared__ Type name[]
@@ -35,6 +37,7 @@ using i16 = std::int16_t;
 using u16 = std::uint16_t;
 using uint = std::uint32_t;
 using u64 = std::uint64_t;
+using Address = std::uint64_t;
 
 constexpr uint WAVE_SIZE = 32;
 constexpr uint SHARED_BYTES = cuda_limits(__CUDA_ARCH__ / 10).shared_bytes;
@@ -51,13 +54,13 @@ constexpr uint resident_groups(uint threads, uint wanted) {
 
 // A pointer made from an integer is generic to the compiler; naming its space turns LD into the cheaper LDG.
 template <class T>
-METHOD T& object_at(u64 address) {
+METHOD T& object_at(Address address) {
     return *static_cast<T*>(__cvta_global_to_generic(address));
 }
 
 template <class T>
 struct Elements {
-    u64 address;
+    Address address;
 
     METHOD T& operator[](uint index) const { return object_at<T>(address + u64(index) * sizeof(T)); }
 };
@@ -78,24 +81,24 @@ FN uint bits_of(float value) { return __float_as_uint(value); }
 
 // Memory
 
-FN uint load32_relaxed(u64 address) {
+FN uint load32_relaxed(Address address) {
     uint value;
     asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(address));
     return value;
 }
-FN void store32_relaxed(u64 address, uint value) {
+FN void store32_relaxed(Address address, uint value) {
     asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(address), "r"(value));
 }
-FN u64 load64_relaxed(u64 address) {
+FN u64 load64_relaxed(Address address) {
     u64 value;
     asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(address));
     return value;
 }
-FN void store64_relaxed(u64 address, u64 value) {
+FN void store64_relaxed(Address address, u64 value) {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(address), "l"(value));
 }
 
-FN void prefetch(u64 address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+FN void prefetch(Address address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
 
 FN uint atomic_add(uint& word, uint value) { return atomicAdd(&word, value); }
 FN uint atomic_min(uint& word, uint value) { return atomicMin(&word, value); }
@@ -135,8 +138,10 @@ FN uint wave_exclusive_count(bool flag) {
     return uint(__popc(__ballot_sync(ALL_LANES, flag) & ~(ALL_LANES << lane_index())));
 }
 
-// The lanes whose digit has the same `bit`. The logic pipe is full, so a multiply-add inverts the vote,
-// with a -1 that the compiler cannot see.
+// The lanes whose digit agrees with this lane's in `bit`: the vote on that bit, inverted where it is clear.
+// Ranking saturates the unit for logic instructions, so the inversion is done by the multiplier instead, as
+// ~x == x * -1 + -1. The -1 is made from gridDim.z, which is always 1, or the compiler would simplify it
+// back.
 FN uint lanes_agreeing(uint digit, uint bit) {
     uint lanes;
     asm volatile(
@@ -150,7 +155,7 @@ FN uint lanes_agreeing(uint digit, uint bit) {
     return lanes;
 }
 
-// MATCH takes a pass for each distinct value, so eight ballots are faster.
+// The MATCH instruction would do this, but takes a pass for each distinct digit. Eight votes are faster.
 FN uint wave_rank(uint digit, bool& last) {
     uint same = ALL_LANES;
     UNROLL

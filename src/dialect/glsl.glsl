@@ -15,14 +15,19 @@
 layout(constant_id = 0) const uint WAVE_SIZE = 32;
 layout(constant_id = 1) const uint SHARED_BYTES = 32768;
 layout(constant_id = 2) const bool WHOLE_WAVES = true;  // The group is a multiple of the wave.
-layout(constant_id = 3) const bool SOFTWARE = false;
+layout(constant_id = 3) const bool SOFTWARE = false;    // The device is a CPU that stands in for a GPU.
 // 4 and 5 are a kernel's CONSTANTS: see cmake/Kernels.cmake.
 
 #include "dialect/tuning.glsl"
+#include "dialect/workarounds/glslang.glsl"
+#include "dialect/workarounds/lavapipe.glsl"
+#include "dialect/workarounds/nvidia.glsl"
 
 #define i16 int16_t
 #define u16 uint16_t
 #define u64 uint64_t
+#define Address uint64_t
+#define NO_ADDRESS Address(0)
 
 #define FN
 #define INOUT(Type) inout Type
@@ -31,27 +36,12 @@ layout(constant_id = 3) const bool SOFTWARE = false;
 #define STATIC_ASSERT(condition)  // The C++ targets check it.
 #define UNUSED
 #define UNROLL [[unroll]]
-// NVIDIA's driver ignores [[unroll]] on a loop with a collective in it, so REPEAT writes each round out.
-#define REPEAT_1(i, first, count, body) if (first < count) { uint i = first; body }
-#define REPEAT_2(i, first, count, body) REPEAT_1(i, first, count, body) REPEAT_1(i, first + 1, count, body)
-#define REPEAT_4(i, first, count, body) REPEAT_2(i, first, count, body) REPEAT_2(i, first + 2, count, body)
-#define REPEAT_8(i, first, count, body) REPEAT_4(i, first, count, body) REPEAT_4(i, first + 4, count, body)
-#define REPEAT_16(i, first, count, body) REPEAT_8(i, first, count, body) REPEAT_8(i, first + 8, count, body)
-#define REPEAT_OR_LOOP(i, count, body, rounds) if (!WRITTEN_OUT_REPEATS) { for (uint i = 0; i < count; ++i) body } else { rounds }
-#define REPEAT(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_8(i, 0u, count, body))
-#define REPEAT_SOME(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_16(i, 0u, count, body))
-#define REPEAT_48(i, count, body) REPEAT_16(i, 0u, count, body) REPEAT_16(i, 16u, count, body) REPEAT_16(i, 32u, count, body)
-#define REPEAT_MANY(i, count, body) REPEAT_OR_LOOP(i, count, body, REPEAT_48(i, count, body))
+#define REPEAT(i, count, body) WRITE_OUT_OR_LOOP(i, count, body, WRITE_OUT_8(i, 0u, count, body))
+#define REPEAT_SOME(i, count, body) WRITE_OUT_OR_LOOP(i, count, body, WRITE_OUT_16(i, 0u, count, body))
+#define REPEAT_MANY(i, count, body) WRITE_OUT_OR_LOOP(i, count, body, WRITE_OUT_48(i, count, body))
 #define SHARED(Type, name, count) shared Type name[count]
 #define BULK_SHARED SHARED
 
-// Only types in buffers may have a stated layout (VUID-StandaloneSpirv-None-10684). But glslang 12 to 15 give a
-// local or shared array the first type of its shape that they made, with a layout or not. They make the types in
-// function signatures first, in the order of the source, so this one puts the plain forms of a type's arrays ahead
-// of a buffer's. Taking a length counts as a call, which keeps the function, and yet compiles to a constant.
-#define PLAIN_TYPES_FIRST(name, Type)                \
-    Type[1] name() { Type unset[1]; return unset; } \
-    const int name##_length = name().length();
 #define ALIGNED_POINTER(Name, Type, bytes)  \
     PLAIN_TYPES_FIRST(plain_##Name, Type) \
     layout(buffer_reference, std430, buffer_reference_align = bytes) buffer Name { Type at[]; }
@@ -74,7 +64,7 @@ uint opaque(uint value) { return value; }
 float float_of(uint bits) { return uintBitsToFloat(bits); }
 uint bits_of(float value) { return floatBitsToUint(value); }
 
-// GPUs make one instruction of the 64-bit form.
+// GPUs make one instruction of a 64-bit shift. The other form is for workarounds/lavapipe.glsl.
 uint shift_in(uint high, uint low, uint shift) {
     if (!WIDE_SHIFTS) return high << shift | low >> 1 >> (31 - shift);
     return uint((packUint2x32(uvec2(low, high)) << shift) >> 32);
@@ -94,54 +84,54 @@ layout(buffer_reference, std430, buffer_reference_align = 16) buffer QuadAt { uv
 layout(buffer_reference, std430, buffer_reference_align = 1) workgroupcoherent buffer GroupByteAt { int8_t value; };
 layout(buffer_reference, std430, buffer_reference_align = 4) workgroupcoherent buffer GroupWordAt { uint value; };
 
-u64 displace(u64 address, int bytes) { return address + u64(int64_t(bytes)); }
+Address displace(Address address, int bytes) { return address + u64(int64_t(bytes)); }
 
-bool is_listed(u64 address, u64 size, bool writes) { return true; }
+bool is_listed(Address address, u64 size, bool writes) { return true; }
 
-uint load8(u64 address) { return uint(ByteAt(address).value); }
-uint load32(u64 address) { return WordAt(address).value; }
-u64 load64(u64 address) { return PairAt(address).value; }
-uvec4 load128(u64 address) { return QuadAt(address).value; }
-void store8(u64 address, uint value) { ByteAt(address).value = uint8_t(value); }
-void store8_in_row(u64 address, uint value) { ByteAt(address).value = uint8_t(value); }
-void store32(u64 address, uint value) { WordAt(address).value = value; }
-void store64(u64 address, u64 value) { PairAt(address).value = value; }
-void store128(u64 address, uvec4 value) { QuadAt(address).value = value; }
+uint load8(Address address) { return uint(ByteAt(address).value); }
+uint load32(Address address) { return WordAt(address).value; }
+u64 load64(Address address) { return PairAt(address).value; }
+uvec4 load128(Address address) { return QuadAt(address).value; }
+void store8(Address address, uint value) { ByteAt(address).value = uint8_t(value); }
+void store8_in_row(Address address, uint value) { ByteAt(address).value = uint8_t(value); }
+void store32(Address address, uint value) { WordAt(address).value = value; }
+void store64(Address address, u64 value) { PairAt(address).value = value; }
+void store128(Address address, uvec4 value) { QuadAt(address).value = value; }
 
 // Byte by byte, as 16-bit storage would be one more feature to ask of a device.
-uint load16(u64 address) { return load8(address) | load8(address + 1) << 8; }
-void store16(u64 address, uint value) {
+uint load16(Address address) { return load8(address) | load8(address + 1) << 8; }
+void store16(Address address, uint value) {
     store8(address, value);
     store8(address + 1, value >> 8);
 }
 
-uint load32_in_group(u64 address) { return GroupWordAt(address).value; }
-void store32_in_group(u64 address, uint value) { GroupWordAt(address).value = value; }
+uint load32_in_group(Address address) { return GroupWordAt(address).value; }
+void store32_in_group(Address address, uint value) { GroupWordAt(address).value = value; }
 
-// Signed, as NVIDIA's driver loads bytes with their sign, and waits for each in order to clear that.
-int load8_in_group(u64 address) { return int(GroupByteAt(address).value); }
-void store8_in_group(u64 address, int value) { GroupByteAt(address).value = int8_t(value); }
+// These bytes are signed for the sake of workarounds/nvidia.glsl.
+int load8_in_group(Address address) { return int(GroupByteAt(address).value); }
+void store8_in_group(Address address, int value) { GroupByteAt(address).value = int8_t(value); }
 
 // Volatile, so that a loop which waits for another group loads anew each time. The queue family's scope covers
 // every group of a dispatch, and unlike the device's it needs no further feature.
-uint load32_relaxed(u64 address) {
+uint load32_relaxed(Address address) {
     return atomicLoad(WordAt(address).value, gl_ScopeQueueFamily, 0, gl_SemanticsVolatile);
 }
-void store32_relaxed(u64 address, uint value) {
+void store32_relaxed(Address address, uint value) {
     atomicStore(WordAt(address).value, value, gl_ScopeQueueFamily, 0, gl_SemanticsVolatile);
 }
 // Word by word: 64-bit atomics are optional, and Metal cannot load one.
-u64 load64_relaxed(u64 address) {
+u64 load64_relaxed(Address address) {
     uint low = load32_relaxed(address);
     uint high = load32_relaxed(address + 4);
     return u64(high) << 32 | low;
 }
-void store64_relaxed(u64 address, u64 value) {
+void store64_relaxed(Address address, u64 value) {
     store32_relaxed(address, uint(value));
     store32_relaxed(address + 4, uint(value >> 32));
 }
 
-void prefetch(u64 address) {}
+void prefetch(Address address) {}
 
 #define load_shared_relaxed(word) atomicLoad(word, gl_ScopeWorkgroup, 0, 0)
 #define store_shared_relaxed(word, value) atomicStore(word, value, gl_ScopeWorkgroup, 0, 0)
@@ -155,9 +145,7 @@ void prefetch(u64 address) {}
 uint flat_thread_index() { return gl_LocalInvocationIndex; }
 uint lane_index() { return gl_SubgroupInvocationID; }
 
-// Lavapipe loads from an address that it knows to be uniform even where no lane is active, as after a loop's
-// exit test, and so faults on what a guard has ruled out. Adding a zero that it cannot see hides that knowledge.
-uint per_lane(uint value) { return SOFTWARE ? value + flat_thread_index() * gl_WorkGroupID.z : value; }
+uint per_lane(uint value) { return HIDE_UNIFORMITY(value); }
 
 uint wave_index() { return per_lane(gl_SubgroupID); }
 uint thread_index() { return WHOLE_WAVES ? wave_index() * WAVE_SIZE + lane_index() : gl_LocalInvocationIndex; }
@@ -170,17 +158,8 @@ void group_sync() {
                    gl_SemanticsAcquireRelease);
 }
 
-// Lavapipe runs a subgroup barrier as a workgroup's, and drops the other waves when one ends. Its lanes are
-// always in step, so ordering memory is enough.
-void wave_sync() {
-    if (SOFTWARE) subgroupMemoryBarrier();
-    else controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared | gl_StorageSemanticsBuffer,
-                        gl_SemanticsAcquireRelease);
-}
-void wave_sync_shared() {
-    if (SOFTWARE) subgroupMemoryBarrierShared();
-    else controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
-}
+void wave_sync() { WAVE_BARRIER(gl_StorageSemanticsShared | gl_StorageSemanticsBuffer, subgroupMemoryBarrier) }
+void wave_sync_shared() { WAVE_BARRIER(gl_StorageSemanticsShared, subgroupMemoryBarrierShared) }
 
 // Collectives
 
@@ -194,17 +173,12 @@ uint wave_last_flagged(bool flag) {
     return ONE_WORD_BALLOTS ? uint(findMSB(flagged.x)) : subgroupBallotFindMSB(flagged);
 }
 uint wave_read(uint value, uint lane) { return per_lane(subgroupShuffle(value, lane)); }
-// NVIDIA's driver knows that all lanes agree on a reduction, and not that they do on a broadcast.
 uint wave_broadcast(uint value, uint lane) {
-    return NVIDIA ? subgroupMax(lane_index() == lane ? value : 0) : wave_read(value, lane);
+    return NVIDIA ? BROADCAST_BY_REDUCTION(value, lane) : wave_read(value, lane);
 }
-// NVIDIA's own scan is a call, and allows for absent lanes with twice the shuffles.
 uint wave_inclusive_add(uint value) {
     if (!NVIDIA) return subgroupInclusiveAdd(value);
-    REPEAT(i, 5, {
-        uint earlier = subgroupShuffleUp(value, 1u << i);
-        if (lane_index() >= 1u << i) value += earlier;
-    });
+    SCAN_BY_SHUFFLES(value)
     return value;
 }
 uint wave_exclusive_count(bool flag) {
@@ -213,7 +187,7 @@ uint wave_exclusive_count(bool flag) {
 }
 uint wave_rank(uint digit, inout bool last) {
     uvec4 same = NVIDIA ? uvec4(~0u) : subgroupBallot(true);
-    uint minus_one = 0 - gl_NumWorkGroups.z;  // As in cuda.cuh, a multiply-add spares the logic pipe.
+    uint minus_one = 0 - gl_NumWorkGroups.z;  // For inverting by a multiply-add: see lanes_agreeing in cuda.cuh.
     REPEAT(bit, 8, {
         bool is_set = (digit & (1u << bit)) != 0;
         uvec4 votes = subgroupBallot(is_set);

@@ -11,6 +11,11 @@
 #define TABLE constexpr
 #define UNROLL
 
+// The public header's own. The simulator hides it behind a class, which checks how kernels use addresses.
+namespace zlane {
+using Address = std::uint64_t;
+}
+
 namespace zlane::dialect {
 
 static_assert(std::endian::native == std::endian::little, "devices and the format are little-endian");
@@ -21,15 +26,15 @@ using uint = std::uint32_t;
 using u64 = std::uint64_t;
 
 template <class T>
-T& object_at(u64 address) {
-    return *reinterpret_cast<T*>(static_cast<std::uintptr_t>(address));
+T& object_at(Address address) {
+    return *reinterpret_cast<T*>(static_cast<std::uintptr_t>(u64(address)));
 }
 
-inline u64 address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+inline Address address_of(const void* pointer) { return Address(reinterpret_cast<std::uintptr_t>(pointer)); }
 
 template <class T>
 struct Elements {
-    u64 address;
+    Address address;
 
     T& operator[](uint index) const {
         assert(u64(index) * sizeof(T) < (u64(1) << 31) && "Vulkan may wrap this offset: advance the base");

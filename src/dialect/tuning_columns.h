@@ -1,5 +1,8 @@
-// The columns of tuning.hpp that kernels read, as TUNING(column). The includer defines COLUMN(id, column,
-// placeholder): a constant_id, and a value for tools that read the SPIR-V before it has been specialised.
+// The columns of tuning.hpp that kernels read, as TUNING(column).
+//
+// The includer defines:
+//   COLUMN(id, column, placeholder)  what to make of a row. `id` is its constant_id, and `placeholder` is a
+//                                    value for tools that read the SPIR-V before it has been specialised.
 COLUMN(32, patience, 48)
 COLUMN(33, literal_blocks, 8)
 COLUMN(34, sequence_blocks, 32)

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <vector>
 
+#include "simulator/address.hpp"  // First, so that the host's prelude uses it too.
+
 #include "dialect/host.hpp"
 #include "simulator/lanes.hpp"
 
@@ -25,8 +27,8 @@
     static const bool tuned_assert_##number = add_tuning_step([] { require(condition, #condition); })
 #define TUNED_ARRAY(Type, name, count) TunedArray<Type, count##_now> name
 #undef REPEAT_UP_TO
-#define REPEAT_UP_TO(most, i, count, body)                   \
-    require((count) <= (most), "too many rounds to repeat"); \
+#define REPEAT_UP_TO(most, i, count, body)                       \
+    require((count) <= (most), "too many iterations to repeat"); \
     for (uint i = 0; (i) < (count); ++(i)) body
 
 #define SHARED(Type, name, count)            \
@@ -92,21 +94,21 @@ struct TunedArray {
 
 // Memory
 
-FN uint load32_relaxed(u64 address) {
+FN uint load32_relaxed(Address address) {
     simulator::yield();
     return load32(address);
 }
-FN void store32_relaxed(u64 address, uint value) {
+FN void store32_relaxed(Address address, uint value) {
     simulator::before_publishing();
     store32(address, value);
 }
 
 // Only each half is atomic, and here they do come apart.
-FN u64 load64_relaxed(u64 address) {
+FN u64 load64_relaxed(Address address) {
     const u64 low = load32_relaxed(address);
     return u64(load32_relaxed(address + 4)) << 32 | low;
 }
-FN void store64_relaxed(u64 address, u64 value) {
+FN void store64_relaxed(Address address, u64 value) {
     store32(address, uint(value));
     simulator::after_atomic();
     simulator::yield();
@@ -114,7 +116,7 @@ FN void store64_relaxed(u64 address, u64 value) {
 }
 
 // A real read, so that ASan checks the address.
-FN void prefetch(u64 address) { static_cast<void>(object_at<const volatile char>(address) == 0); }
+FN void prefetch(Address address) { static_cast<void>(object_at<const volatile char>(address) == 0); }
 
 FN uint exchange(uint& word, uint value, uint (*combine)(uint, uint)) {
     simulator::yield();

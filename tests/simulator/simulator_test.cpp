@@ -1,6 +1,8 @@
 // The simulator catches the mistakes that it is there to catch.
 #include <gmock/gmock.h>
 
+#define dialect tested_dialect  // As for each kernel, so that its types are not the library's.
+
 #include "simulator/machine.hpp"
 #include "simulator/prelude.hpp"
 
@@ -17,6 +19,14 @@ std::string run(void (*body)(const void*)) {
     std::minstd_rand random(1);
     return simulator::run_dispatch({.wave_size = 4}, random, {"test", 8, 0, body}, 5, nullptr);
 }
+
+template <class A, class B>
+constexpr bool can_add = requires(A a, B b) {
+    a + b;
+};
+
+static_assert(can_add<Address, uint> && !can_add<Address, Address>);
+static_assert(!std::is_convertible_v<Address, u64> && !std::is_convertible_v<u64, Address>);
 
 TEST(Simulator, CatchesLanesInDifferentCollectives) {
     const auto body = [](const void*) {

@@ -6,8 +6,8 @@ const uint COPY_THREADS = 256;
 
 // For copy_vectors all are multiples of 16. For copy_bytes the size is below 4 GiB.
 struct CopyArgs {
-    u64 target;
-    u64 source;
+    Address target;
+    Address source;
     u64 size;
 };
 

@@ -17,7 +17,7 @@ KERNEL(copy_bytes, CopyArgs, COPY_THREADS) {
 
     uint skew = (uint(args.source) + head) % 4;
     for (uint word = thread; word < words; word += group_count() * COPY_THREADS) {
-        u64 from = args.source + (head + 4 * word) - skew;
+        Address from = args.source + (head + 4 * word) - skew;
         store32(args.target + (head + 4 * word), funnel_right(load32(from + 4), load32(from), 8 * skew));
     }
 }

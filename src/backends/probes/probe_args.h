@@ -19,7 +19,7 @@ struct WaveSighting {
 POINTER(WaveSightings, WaveSighting);
 
 struct ProbeWavesArgs {
-    u64 sightings;
+    Address sightings;
 };
 
 #endif

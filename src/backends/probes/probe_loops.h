@@ -1,7 +1,7 @@
 // Counts a word down to zero, one iteration at a time. A driver that cuts loops short leaves more than zero.
 
 struct ProbeArgs {
-    u64 word;
+    Address word;
 };
 
 KERNEL(probe_loops, ProbeArgs, 1) {

@@ -7,14 +7,14 @@
 const uint LOADER_THREADS = 128;
 
 struct DeviceRange {
-    u64 address;
+    Address address;
     u64 size;
 };
 
 // zlane::detail::Move.
 struct RangeMove {
-    u64 target;
-    u64 source;
+    Address target;
+    Address source;
     u64 size;
 };
 

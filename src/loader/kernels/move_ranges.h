@@ -17,7 +17,7 @@ KERNEL(move_ranges, MoveArgs, LOADER_THREADS) {
 
         uint skew = (uint(move.source) + head) % 4;
         for (uint at = head + 4 * thread; at < tail; at += 4 * LOADER_THREADS) {
-            u64 words = move.source + (at - skew);
+            Address words = move.source + (at - skew);
             store32(move.target + at, funnel_right(load32(words + 4), load32(words), 8 * skew));
         }
     }

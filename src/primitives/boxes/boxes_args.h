@@ -8,9 +8,9 @@ const uint BOX_THREADS = 256;
 
 struct BoxArgs {
     CountArg count;
-    u64 boxes;
-    u64 axes;
-    u64 fill;
+    Address boxes;
+    Address axes;
+    Address fill;
     uint dimensions;
     uint element_bytes;
     uint swap_bytes;
@@ -24,8 +24,8 @@ struct Axis {
     u64 target_stride;
 };
 
-FN Axis load_axis(u64 axes, uint index) {
-    u64 address = axes + 24 * index;
+FN Axis load_axis(Address axes, uint index) {
+    Address address = axes + 24 * index;
     Axis axis = {load32(address), load64(address + 8), load64(address + 16)};
     return axis;
 }
@@ -33,9 +33,9 @@ FN Axis load_axis(u64 axes, uint index) {
 // A box as rows of bytes. The last axes make up a row for as long as both sides are contiguous along them, so
 // a row may be anything from one element to the whole box. The outer axes, before those, count the rows.
 struct Rows {
-    u64 source;  // Of the first row, or 0 for the fill value.
-    u64 target;
-    u64 axes;
+    Address source;  // Of the first row, or 0 for the fill value.
+    Address target;
+    Address axes;
     uint outer_axes;
     uint count;
     uint bytes;      // In each.
@@ -44,15 +44,15 @@ struct Rows {
 };
 
 FN Rows rows_of(BoxArgs batch, uint box) {
-    u64 ends = batch.boxes + 16 * u64(box);
-    Rows rows = {load64(ends),
-                 load64(ends + 8),
+    Address ends = batch.boxes + 16 * u64(box);
+    Rows rows = {Address(load64(ends)),
+                 Address(load64(ends + 8)),
                  batch.axes + u64(box) * (24 * batch.dimensions),
                  batch.dimensions,
                  1u,
                  batch.element_bytes,
                  0u};
-    bool fills = rows.source == 0;
+    bool fills = rows.source == NO_ADDRESS;
     for (; rows.outer_axes != 0; --rows.outer_axes) {
         Axis axis = load_axis(rows.axes, rows.outer_axes - 1);
         bool contiguous = axis.target_stride == rows.bytes && (fills || axis.source_stride == rows.bytes);
@@ -61,7 +61,7 @@ FN Rows rows_of(BoxArgs batch, uint box) {
     }
 
     uint multiples = 16 | rows.bytes | uint(rows.source) | uint(rows.target);
-    if (fills && batch.fill != 0) multiples |= uint(batch.fill) | batch.element_bytes;
+    if (fills && batch.fill != NO_ADDRESS) multiples |= uint(batch.fill) | batch.element_bytes;
     for (uint index = 0; index < rows.outer_axes; ++index) {
         Axis axis = load_axis(rows.axes, index);
         rows.count *= axis.count;
@@ -72,8 +72,8 @@ FN Rows rows_of(BoxArgs batch, uint box) {
 }
 
 struct RowStart {
-    u64 source;
-    u64 target;
+    Address source;
+    Address target;
 };
 
 FN RowStart start_of(Rows rows, uint row) {

@@ -19,7 +19,7 @@ FN uvec4 reorder_vector(uvec4 words, uint flips) {
     return flips == 15 ? reversed : flips == 7 ? in_pairs : same;
 }
 
-FN void copy_unit(u64 target, u64 source, uint unit, uint flips) {
+FN void copy_unit(Address target, Address source, uint unit, uint flips) {
     if (unit == 16) {
         store128(target, reorder_vector(load128(source), flips));
     } else if (unit == 4) {
@@ -29,7 +29,7 @@ FN void copy_unit(u64 target, u64 source, uint unit, uint flips) {
     }
 }
 
-FN void clear_unit(u64 target, uint unit) {
+FN void clear_unit(Address target, uint unit) {
     uvec4 zeros = {0u, 0u, 0u, 0u};
     if (unit == 16) {
         store128(target, zeros);
@@ -52,9 +52,9 @@ KERNEL(copy_boxes, BoxArgs, BOX_THREADS) {
         for (u64 index = first; index < rows.count * per_row; index += args.shares_per_box * BOX_THREADS) {
             RowStart start = start_of(rows, uint(index) / per_row);
             uint offset = uint(index) % per_row * unit;
-            if (rows.source != 0) {
+            if (rows.source != NO_ADDRESS) {
                 copy_unit(start.target + offset, start.source + (offset ^ (flips & (0 - unit))), unit, flips);
-            } else if (args.fill != 0) {
+            } else if (args.fill != NO_ADDRESS) {
                 copy_unit(start.target + offset, args.fill + offset % args.element_bytes, unit, 0u);
             } else {
                 clear_unit(start.target + offset, unit);

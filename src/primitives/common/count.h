@@ -11,14 +11,14 @@ const uint PLAN_SLOTS = 4;
 POINTER(WordArray, uint);
 
 struct CountArg {
-    u64 address;  // 0 if the count is `maximum`.
-    u64 clamped;  // 0 for no flag.
+    Address address;  // NO_ADDRESS if the count is `maximum`.
+    Address clamped;  // NO_ADDRESS for no flag.
     u64 maximum;
 };
 
 // A count that plan_dispatches has clamped, in fewer bytes.
 struct PlannedCount {
-    u64 address;  // 0 if the count is `maximum`.
+    Address address;  // NO_ADDRESS if the count is `maximum`.
     u64 maximum;
 };
 
@@ -39,7 +39,7 @@ POINTER(DevicePlanPointer, DevicePlan);
 struct PlanArgs {
     CountArg count;
     DevicePlanPointer plan;
-    u64 zeroed;  // `fixed_words`, then `words_per_tile` for each tile of slot 0. 0 to zero nothing.
+    Address zeroed;  // `fixed_words`, then `words_per_tile` for each tile of slot 0. 0 to zero nothing.
     uint fixed_words;
     uint words_per_tile;
     uint tile_sizes[PLAN_SLOTS];
@@ -48,16 +48,16 @@ struct PlanArgs {
 
 // Every thread that reads too large a count raises the flag.
 FN u64 read_wide_count(CountArg count) {
-    if (count.address == 0) return count.maximum;
+    if (count.address == NO_ADDRESS) return count.maximum;
     uint stated = load32(count.address + per_lane(0));
-    if (stated > count.maximum && count.clamped != 0) store32(count.clamped + per_lane(0), 1);
+    if (stated > count.maximum && count.clamped != NO_ADDRESS) store32(count.clamped + per_lane(0), 1);
     return min(u64(stated), count.maximum);
 }
 
 FN uint read_count(CountArg count) { return uint(read_wide_count(count)); }
 
 FN uint read_count(PlannedCount count) {
-    return count.address == 0 ? uint(count.maximum) : load32(count.address + per_lane(0));
+    return count.address == NO_ADDRESS ? uint(count.maximum) : load32(count.address + per_lane(0));
 }
 
 // No elements make one empty tile, which writes the total.

@@ -32,7 +32,7 @@ FN uint take_tile(LookBack chain, uint tiles) {
     return group_broadcast(thread_index() == 0 ? atomic_add(WordArray(chain.states).at[0], 1u) : 0);
 }
 
-FN u64 state_address(LookBack chain, uint tile, uint word) {
+FN Address state_address(LookBack chain, uint tile, uint word) {
     return chain.states + u64(4 * LOOK_BACK_HEADER_WORDS + 8 * (SUM_WORDS * tile + word));
 }
 

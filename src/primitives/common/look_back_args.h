@@ -11,8 +11,8 @@ const uint LOOK_BACK_HEADER_WORDS = 32;  // The ticket, on a cache line of its o
 const uint WAIT_FOREVER = 0xFFFFFFFFu;
 
 struct LookBack {
-    u64 states;     // Zeroed: the header, then two words for each word of each tile's sum.
-    uint patience;  // Looks at a pending tile before summing it, or WAIT_FOREVER.
+    Address states;  // Zeroed: the header, then two words for each word of each tile's sum.
+    uint patience;   // Looks at a pending tile before summing it, or WAIT_FOREVER.
     uint unused;
 };
 

@@ -7,7 +7,7 @@
 TUNED(TILES_AHEAD, TUNING(tiles_ahead));
 
 // For the whole group, a cache line a thread: up to 32 KiB of a tile of an array, if the array has that tile.
-FN void prefetch_tile(u64 array, uint element_bytes, uint count, uint tile_size, uint tile) {
+FN void prefetch_tile(Address array, uint element_bytes, uint count, uint tile_size, uint tile) {
     uint first = tile * tile_size;
     uint at = 128 * thread_index();
     if (at < element_bytes * min(count - min(first, count), tile_size))

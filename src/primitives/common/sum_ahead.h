@@ -15,7 +15,7 @@ struct Vectors {
 };
 
 // The thread's part of the batch that starts at `first`, with zeros from `end` on.
-FN void load_batch(u64 address, uint first, uint end, INOUT(Vectors) vectors) {
+FN void load_batch(Address address, uint first, uint end, INOUT(Vectors) vectors) {
     first += 16 * thread_index();
     UNROLL
     for (uint i = 0; i < VECTORS_IN_FLIGHT; ++i) {
@@ -34,7 +34,7 @@ FN Sum sum_of_batch(INOUT(Vectors) vectors, uint element_bytes) {
 }
 
 // Of the `bytes` at `address`, both multiples of 16. For the whole group; sum_waves() may follow at once.
-FN Sum sum_ahead(u64 address, uint bytes, uint element_bytes) {
+FN Sum sum_ahead(Address address, uint bytes, uint element_bytes) {
     // A batch is summed in the turn after its loads, or compilers would put each sum next to its load.
     Sum sum = 0;
     Vectors vectors;

@@ -13,10 +13,10 @@ const uint SHORT_COMPACT_TILE = SHORT_COMPACT_ROWS * PRIMITIVE_THREADS;
 
 struct CompactArgs {
     CountArg count;
-    u64 flags;
-    u64 items;  // 0 to write indices.
-    u64 target;
-    u64 kept;  // 0 for none.
+    Address flags;
+    Address items;  // NO_ADDRESS to write indices.
+    Address target;
+    Address kept;  // NO_ADDRESS for none.
     LookBack chain;
     uint flag_bytes;
     uint unused;
@@ -25,15 +25,15 @@ struct CompactArgs {
 const uint MAX_COLUMNS = 4;
 
 struct Column {
-    u64 items;  // 0 to write indices.
-    u64 target;
+    Address items;  // NO_ADDRESS to write indices.
+    Address target;
 };
 
 struct ColumnsArgs {
     PlannedCount count;
-    u64 flags;
-    u64 kept;    // 0 for none.
-    u64 states;  // As in LookBack.
+    Address flags;
+    Address kept;    // NO_ADDRESS for none.
+    Address states;  // As in LookBack.
     Column columns[MAX_COLUMNS];
     uint item_bytes[MAX_COLUMNS];  // 0 after the last column.
     uint flag_bits;

@@ -8,18 +8,18 @@
 #include "primitives/common/flagged.h"
 
 struct TileSource {
-    u64 flags;
+    Address flags;
     uint flag_bits;
     uint tile_size;
 };
 
-FN uint load_flag(u64 flags, uint flag_bits, uint index) {
+FN uint load_flag(Address flags, uint flag_bits, uint index) {
     if (flag_bits == 1) return load8(flags + index / 8) >> (index % 8) & 1;
     return min(flag_bits == 8 ? load8(flags + index) : load32(flags + 4 * u64(index)), 1u);
 }
 
 // Where `flag_bits` is a constant, there is no branch between the loads.
-FN uint load_flags_of(u64 flags, uint flag_bits, uint first, uint size) {
+FN uint load_flags_of(Address flags, uint flag_bits, uint first, uint size) {
     uint bits = 0;
     for (uint row = 0; row < rows_of(size); row += ROWS_IN_FLIGHT) {
         UNROLL
@@ -45,8 +45,8 @@ FN uint sum_of_share(TileSource source, uint tile) {
 
 // The items that a tile keeps of one array.
 struct Kept {
-    u64 source;  // The tile's first item, kept or not.
-    u64 target;
+    Address source;  // The tile's first item, kept or not.
+    Address target;
     uint item_bytes;
     uint count;
 };
@@ -63,7 +63,7 @@ FN void copy_items(Kept kept, uint piece_bytes) {
         for (uint i = 0; i < PIECES_IN_FLIGHT; ++i) {
             uint piece = min(first + i * PRIMITIVE_THREADS, pieces - 1);
             uint item = uint(flagged_items[piece / per_item]);
-            u64 address = kept.source + u64(piece_bytes * (item * per_item + piece % per_item));
+            Address address = kept.source + u64(piece_bytes * (item * per_item + piece % per_item));
             u64 pair = piece_bytes == 8 ? load64(address) : u64(0);
             uvec4 small = {piece_bytes == 4 ? load32(address) : uint(pair), uint(pair >> 32), 0, 0};
             held[i] = small;
@@ -72,7 +72,7 @@ FN void copy_items(Kept kept, uint piece_bytes) {
         UNROLL
         for (uint i = 0; i < PIECES_IN_FLIGHT; ++i) {
             uint piece = first + i * PRIMITIVE_THREADS;
-            u64 address = kept.target + u64(piece_bytes * piece);
+            Address address = kept.target + u64(piece_bytes * piece);
             if (piece < pieces && piece_bytes == 4) store32(address, held[i].x);
             if (piece < pieces && piece_bytes == 8) store64(address, u64(held[i].y) << 32 | held[i].x);
             if (piece < pieces && piece_bytes == 16) store128(address, held[i]);
@@ -82,7 +82,7 @@ FN void copy_items(Kept kept, uint piece_bytes) {
 
 FN void store_indices(Kept kept, uint first_item) {
     for (uint i = thread_index(); i < kept.count; i += PRIMITIVE_THREADS) {
-        u64 address = kept.target + u64(kept.item_bytes * i);
+        Address address = kept.target + u64(kept.item_bytes * i);
         store32(address, first_item + uint(flagged_items[i]));
         if (kept.item_bytes == 8) store32(address + 4, 0);
     }
@@ -92,7 +92,7 @@ FN void copy_column(Column column, uint item_bytes, uint first_item, uint before
     Kept kept = {column.items + u64(item_bytes) * first_item, column.target + u64(item_bytes) * before,
                  item_bytes, count};
     uint alignment = uint(column.items) | uint(column.target) | item_bytes;
-    if (column.items == 0) {
+    if (column.items == NO_ADDRESS) {
         store_indices(kept, first_item);
     } else if (alignment % 16 == 0) {
         copy_items(kept, 16);
@@ -135,7 +135,7 @@ LEAN_KERNEL(compact_columns, ColumnsArgs, PRIMITIVE_THREADS, 5) {
         for (uint i = 0; i < MAX_COLUMNS && item_bytes_at(args, i) != 0; ++i)
             copy_column(column_at(args, i), item_bytes_at(args, i), tile * args.tile_size, before,
                         sums.total);
-        if (tile == tiles - 1 && thread_index() == 0 && args.kept != 0)
+        if (tile == tiles - 1 && thread_index() == 0 && args.kept != NO_ADDRESS)
             store32(args.kept + per_lane(0), before + sums.total);
     }
 }

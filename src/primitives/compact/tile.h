@@ -15,18 +15,18 @@
 const uint TILE_ITEMS = TILE_ROWS * PRIMITIVE_THREADS;
 
 struct TileSource {
-    u64 flags;
+    Address flags;
     uint flag_bytes;
 };
 
 FN uint first_item() { return wave_index() * TILE_ROWS * WAVE_SIZE + lane_index(); }
 
-FN uint load_flag(u64 flags, uint flag_bytes, uint index) {
+FN uint load_flag(Address flags, uint flag_bytes, uint index) {
     return flag_bytes == 1 ? load8(flags + index) : load32(flags + u64(4 * index));
 }
 
 // Where `flag_bytes` is a constant, there is no branch between the loads.
-FN uint load_whole_rows(u64 flags, uint flag_bytes) {
+FN uint load_whole_rows(Address flags, uint flag_bytes) {
     uint values[TILE_ROWS];
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) values[row] = load_flag(flags, flag_bytes, row * WAVE_SIZE);
@@ -38,7 +38,7 @@ FN uint load_whole_rows(u64 flags, uint flag_bytes) {
 
 // A bit for each of the thread's rows.
 FN uint load_flags(TileSource source, uint tile, uint size) {
-    u64 flags = source.flags + u64(source.flag_bytes) * (tile * TILE_ITEMS + first_item());
+    Address flags = source.flags + u64(source.flag_bytes) * (tile * TILE_ITEMS + first_item());
     if (size == TILE_ITEMS)
         return source.flag_bytes == 1 ? load_whole_rows(flags, 1) : load_whole_rows(flags, 4);
     uint bits = 0;
@@ -54,22 +54,22 @@ struct Held {
 };
 
 // `first` is the index of the first of them, and `flags` starts with its bit.
-FN void load_items(u64 items, uint first, uint flags, INOUT(Held) held) {
-    u64 source = items + u64(ITEM_BYTES) * first;
+FN void load_items(Address items, uint first, uint flags, INOUT(Held) held) {
+    Address source = items + u64(ITEM_BYTES) * first;
     UNROLL
     for (uint row = 0; row < HELD_ROWS; ++row) {
-        u64 address = source + u64(ITEM_BYTES * row * WAVE_SIZE);
+        Address address = source + u64(ITEM_BYTES * row * WAVE_SIZE);
         held.at[row] = first + row * WAVE_SIZE;
-        if (items != 0 && (flags >> row & 1) != 0)
+        if (items != NO_ADDRESS && (flags >> row & 1) != 0)
             held.at[row] = ITEM_BYTES == 4 ? u64(load32(address)) : load64(address);
     }
 }
 
 // `place` is where in the output the wave's next item goes.
-FN void store_items(u64 target, INOUT(uint) place, uint flags, INOUT(Held) held) {
+FN void store_items(Address target, INOUT(uint) place, uint flags, INOUT(Held) held) {
     REPEAT(row, HELD_ROWS, {
         bool keep = (flags >> row & 1) != 0;
-        u64 address = target + u64(ITEM_BYTES) * (place + wave_exclusive_count(keep));
+        Address address = target + u64(ITEM_BYTES) * (place + wave_exclusive_count(keep));
         if (keep && ITEM_BYTES == 4) store32(address, uint(held.at[row]));
         if (keep && ITEM_BYTES == 8) store64(address, held.at[row]);
         place += wave_count(keep);
@@ -77,7 +77,7 @@ FN void store_items(u64 target, INOUT(uint) place, uint flags, INOUT(Held) held)
 }
 
 FN void store_kept(CompactArgs args, uint kept) {
-    if (thread_index() == 0 && args.kept != 0) store32(args.kept + per_lane(0), kept);
+    if (thread_index() == 0 && args.kept != NO_ADDRESS) store32(args.kept + per_lane(0), kept);
 }
 
 #endif

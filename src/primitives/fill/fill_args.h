@@ -8,7 +8,7 @@ const uint FILL_ROWS = 4;  // Vectors of 16 bytes that a thread stores in a tile
 const uint FILL_TILE_BYTES = 16 * FILL_ROWS * PRIMITIVE_THREADS;
 
 struct FillRange {
-    u64 address;
+    Address address;
     u64 size;
 };
 
@@ -29,7 +29,7 @@ struct PlanFillArgs {
 
 struct FillArgs {
     FillRange range;  // Unless there is a plan.
-    u64 plan;
+    Address plan;
     u64 pattern;  // Repeated to eight bytes.
 };
 
@@ -38,7 +38,7 @@ FN FillRange find_fill_range(FillRange target, CountArg start, CountArg bytes) {
     u64 skipped = min(read_wide_count(start), target.size);
     u64 wanted = read_wide_count(bytes);
     FillRange range = {target.address + skipped, min(wanted, target.size - skipped)};
-    if (range.size != wanted && bytes.clamped != 0) store32(bytes.clamped + per_lane(0), 1);
+    if (range.size != wanted && bytes.clamped != NO_ADDRESS) store32(bytes.clamped + per_lane(0), 1);
     return range;
 }
 

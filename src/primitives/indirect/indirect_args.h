@@ -8,7 +8,7 @@ const uint MAX_INDIRECT_WORDS = 5;
 
 struct IndirectArgs {
     CountArg count;
-    u64 target;
+    Address target;
     uint words[MAX_INDIRECT_WORDS];
     uint size;          // How many of them are stored.
     uint counted_word;  // This one is multiplied by the count, in whole units.

@@ -7,11 +7,11 @@
 
 struct RunsArgs {
     PlannedCount count;
-    u64 keys;
-    u64 run_keys;  // This and the next three are 0 if they are not wanted.
-    u64 starts;
-    u64 lengths;
-    u64 found;
+    Address keys;
+    Address run_keys;  // This and the next three are 0 if they are not wanted.
+    Address starts;
+    Address lengths;
+    Address found;
     LookBack chain;
     KeyOrder order;
     uint shift;

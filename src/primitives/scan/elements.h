@@ -18,10 +18,10 @@ FN Sum from_sum(Sum sum, KeyOrder order) { return SUM_KIND == MAXIMUM ? from_ord
 #define STORE_BITS store64
 #endif
 
-FN Sum load_sum(u64 array, uint index, KeyOrder order) {
+FN Sum load_sum(Address array, uint index, KeyOrder order) {
     return to_sum(LOAD_BITS(array + SUM_BYTES * u64(index)), order);
 }
-FN void store_sum(u64 array, uint index, Sum sum, KeyOrder order) {
+FN void store_sum(Address array, uint index, Sum sum, KeyOrder order) {
     STORE_BITS(array + SUM_BYTES * u64(index), from_sum(sum, order));
 }
 

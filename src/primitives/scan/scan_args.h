@@ -17,10 +17,10 @@ const uint LEVEL_TILE = LEVEL_RUN * PRIMITIVE_THREADS;
 
 struct ScanArgs {
     CountArg count;
-    u64 source;
-    u64 target;     // 0 tells scan_level to reduce.
-    u64 total;      // 0 for none.
-    u64 tile_sums;  // Each tile's sum, then that of all before it. 0 if there is one tile.
+    Address source;
+    Address target;     // NO_ADDRESS tells scan_level to reduce.
+    Address total;      // NO_ADDRESS for none.
+    Address tile_sums;  // Each tile's sum, then that of all before it. 0 if there is one tile.
     LookBack chain;
     uint exclusive;
     uint stride;     // The source has one element for this many of the count.

@@ -7,7 +7,7 @@ const uint TILE_ROWS = SCAN_ROWS;
 #include "primitives/scan/tile.h"
 
 struct TileSource {
-    u64 address;
+    Address address;
     KeyOrder order;
 };
 

@@ -16,7 +16,7 @@ struct Tile {
     Sum at[TILE_ROWS * VECTOR_SUMS];
 };
 
-FN u64 tile_address(u64 array, uint tile) { return array + u64(TILE_BYTES) * tile; }
+FN Address tile_address(Address array, uint tile) { return array + u64(TILE_BYTES) * tile; }
 
 // The index in its tile of the thread's first element.
 FN uint first_element() { return (wave_index() * TILE_ROWS * WAVE_SIZE + lane_index()) * VECTOR_SUMS; }
@@ -26,8 +26,8 @@ FN uint element_distance(uint i) { return i / VECTOR_SUMS * VECTOR_SUMS * WAVE_S
 
 // Elements past `size` are zero.
 FN void load_tile(ScanArgs args, uint index, uint size, INOUT(Tile) tile) {
-    u64 address = tile_address(args.source, index);
-    u64 first = address + u64(SUM_BYTES * first_element());
+    Address address = tile_address(args.source, index);
+    Address first = address + u64(SUM_BYTES * first_element());
     if (size == TILE_SUMS && uint(address) % 16 == 0) {
         UNROLL
         for (uint row = 0; row < TILE_ROWS; ++row) {
@@ -51,8 +51,8 @@ FN void load_tile(ScanArgs args, uint index, uint size, INOUT(Tile) tile) {
 
 // Stores the tile with `before` added to each element.
 FN void store_tile(ScanArgs args, uint index, uint size, INOUT(Tile) tile, Sum before) {
-    u64 address = tile_address(args.target, index);
-    u64 first = address + u64(SUM_BYTES * first_element());
+    Address address = tile_address(args.target, index);
+    Address first = address + u64(SUM_BYTES * first_element());
     if (size == TILE_SUMS && uint(address) % 16 == 0) {
         UNROLL
         for (uint row = 0; row < TILE_ROWS; ++row) {
@@ -109,7 +109,8 @@ FN Sum scan_wave(INOUT(Tile) tile, bool exclusive) {
 }
 
 FN void store_total(ScanArgs args, Sum total) {
-    if (args.total != 0 && thread_index() == 0) store_sum(args.total, thread_index(), total, args.order);
+    if (args.total != NO_ADDRESS && thread_index() == 0)
+        store_sum(args.total, thread_index(), total, args.order);
 }
 
 #endif

@@ -25,7 +25,9 @@ SHARED(uint, bin_targets, BINS);  // Added to a key's place in the tile, gives i
 SHARED(uint, nearest_stall, 1);
 const uint NO_STALL = 0xFFFFFFFFu;
 
-FN u64 state_address(u64 table, uint tile) { return table + u64(4 * BINS) * tile + u64(4 * thread_index()); }
+FN Address state_address(Address table, uint tile) {
+    return table + u64(4 * BINS) * tile + u64(4 * thread_index());
+}
 
 // The keys in this thread's bin of the tiles from `unknown` up to the group's own. Once no tile is unknown
 // it includes all lower bins, and so is where the bin starts in the output: tile 0 publishes only its ends.
@@ -35,7 +37,7 @@ struct Progress {
 };
 
 // Stops when no tile is unknown or, without forward progress, when the nearest has been pending for too long.
-FN Progress gather(u64 table, Progress progress) {
+FN Progress gather(Address table, Progress progress) {
     uint start = progress.before;
     uint tile = progress.unknown;
     uint waits = 0;
@@ -120,7 +122,7 @@ FN uint find_bin_target(SortArgs args, uint tile, uint size) {
     } else {
         start = look_back_unaided(args, tile, size);
     }
-    if (args.next_table != 0) store32(state_address(args.next_table, tile), 0);
+    if (args.next_table != NO_ADDRESS) store32(state_address(args.next_table, tile), 0);
     return start;
 }
 

@@ -4,7 +4,7 @@
 
 KERNEL(count_tile_digits, SortArgs, PRIMITIVE_THREADS) {
     uint count = read_count(args.count);
-    bool in_segments = args.segments != 0;
+    bool in_segments = args.segments != NO_ADDRESS;
     uint own = args.pass * BINS + thread_index();
     for (uint index = group_index(); index < count_tiles(in_segments, count, args.tile_size);
          index += group_count()) {

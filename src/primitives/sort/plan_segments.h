@@ -27,7 +27,7 @@ FN void note_in_window(SegmentsArg segments, uint segment, bool is_last, uint co
 
 KERNEL(plan_segments, PlanSegmentsArgs, PRIMITIVE_THREADS) {
     uint count = read_count(args.count);
-    bool has_offsets = args.segments.offsets != 0;
+    bool has_offsets = args.segments.offsets != NO_ADDRESS;
     uint segments = has_offsets ? read_count(args.segment_count) : tiles_of(count, args.segments.row_length);
     for (uint segment = group_index() * PRIMITIVE_THREADS + flat_thread_index(); segment < segments;
          segment += group_count() * PRIMITIVE_THREADS) {
@@ -35,7 +35,8 @@ KERNEL(plan_segments, PlanSegmentsArgs, PRIMITIVE_THREADS) {
         uint end_key = segment_start(args.segments, segment + 1, count);
         if (end_key < first_key) {
             SegmentPlanPointer(args.segments.plan).at[0].disorder = 1;
-            if (args.segment_count.clamped != 0) store32(args.segment_count.clamped + per_lane(0), 1);
+            if (args.segment_count.clamped != NO_ADDRESS)
+                store32(args.segment_count.clamped + per_lane(0), 1);
             continue;
         }
         if (has_offsets) note_in_window(args.segments, segment, segment + 1 == segments, count);

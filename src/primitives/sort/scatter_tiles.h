@@ -25,9 +25,9 @@ struct Rows {
 };
 
 // Past the tile's size they are `padding`. `bytes` is a constant at each call.
-FN void load_rows(u64 array, uint bytes, Tile tile, u64 padding, INOUT(Rows) rows) {
+FN void load_rows(Address array, uint bytes, Tile tile, u64 padding, INOUT(Rows) rows) {
     uint own = held_index(0, rows_of(tile));
-    u64 first = element_address(array, bytes, tile.first_key + own);
+    Address first = element_address(array, bytes, tile.first_key + own);
     if (tile.size == ROWS * RANKING_THREADS) {
         UNROLL
         for (uint row = 0; row < ROWS; ++row) rows.at[row] = load_element(first, bytes, row * WAVE_SIZE);
@@ -53,7 +53,7 @@ FN void load_keys(SortArgs args, Tile tile, INOUT(Rows) keys) {
 }
 
 FN void load_values(SortArgs args, Tile tile, INOUT(Rows) values) {
-    if (VALUE_WORDS == 1 && args.arrays.values == 0) {
+    if (VALUE_WORDS == 1 && args.arrays.values == NO_ADDRESS) {
         uint first = tile.first_key - tile.segment.first_key + held_index(0, rows_of(tile));
         UNROLL
         for (uint row = 0; row < ROWS; ++row) values.at[row] = first + row * WAVE_SIZE;
@@ -90,7 +90,7 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
         if (VALUE_WORDS != 0) load_values(args, tile, values);
     }
     Bin bin = place_bins();
-    if (args.header != 0 && tile.index != 0)
+    if (args.header != NO_ADDRESS && tile.index != 0)
         store32_relaxed(state_address(args.table, tile.index), 1 + bin.size);
     // A zero, which stops compilers from keeping each key's bin in a register.
     ranking.digit.shift += bin.size / FIRST_INCLUSIVE;
@@ -139,8 +139,8 @@ FN void store_tile(SortArgs args, uint size, bool plain) {
 
 FN void scatter_tile(SortArgs args, Tile tile) {
     Bin bin = sort_tile(args, tile);
-    uint target =
-        args.header == 0 ? look_up_bin_target(args, tile) : find_bin_target(args, tile.index, bin.size);
+    uint target = args.header == NO_ADDRESS ? look_up_bin_target(args, tile)
+                                            : find_bin_target(args, tile.index, bin.size);
     bin_targets[thread_index()] = target - bin.start;
     group_sync_shared();
     if (!holds_keys()) return;
@@ -155,12 +155,12 @@ FN void scatter_tile(SortArgs args, Tile tile) {
 LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     uint count = read_count(args.count);
     uint tile_size = GENERAL != 0 ? args.tile_size : ROWS * RANKING_THREADS;
-    bool in_segments = GENERAL != 0 && args.segments != 0;
+    bool in_segments = GENERAL != 0 && args.segments != NO_ADDRESS;
     for (uint turn = group_index(); turn < count_tiles(in_segments, count, tile_size);
          turn += group_count()) {
         // A ticket makes sure that the tiles this one waits for have started.
         uint index = turn;
-        if (args.header != 0 && thread_index() == 0)
+        if (args.header != NO_ADDRESS && thread_index() == 0)
             index = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
         if (!FORWARD_PROGRESS && thread_index() == 0) nearest_stall[0] = NO_STALL;
         clear_counters();

@@ -13,8 +13,8 @@
 #include "primitives/common/count.h"
 
 struct SegmentsArg {
-    u64 offsets;  // 0 for rows.
-    u64 plan;     // Zeroed: a SegmentPlan, and with offsets a WindowSegments for each window.
+    Address offsets;  // NO_ADDRESS for rows.
+    Address plan;     // Zeroed: a SegmentPlan, and with offsets a WindowSegments for each window.
     uint row_length;
     uint window_size;  // Also the longest that a short segment is.
 };
@@ -55,7 +55,7 @@ FN WindowTable windows_of(SegmentsArg segments) {
 
 // Every segment ends where the next one starts, or at `count`.
 FN uint segment_start(SegmentsArg segments, uint segment, uint count) {
-    if (segments.offsets != 0) return min(load32(segments.offsets + 4 * u64(segment)), count);
+    if (segments.offsets != NO_ADDRESS) return min(load32(segments.offsets + 4 * u64(segment)), count);
     return uint(min(u64(segments.row_length) * segment, u64(count)));
 }
 

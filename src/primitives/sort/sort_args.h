@@ -52,10 +52,10 @@ struct Digits {
 };
 
 struct SortArrays {
-    u64 keys;
-    u64 sorted_keys;
-    u64 values;  // 0 for none, or for indices.
-    u64 sorted_values;
+    Address keys;
+    Address sorted_keys;
+    Address values;  // NO_ADDRESS for none, or for indices.
+    Address sorted_values;
 };
 
 struct SortArgs {
@@ -63,10 +63,10 @@ struct SortArgs {
     SortArrays arrays;
     KeyOrder order;
     Digits digits;
-    u64 header;      // 0 if `table` already holds where each tile's bins go.
-    u64 table;       // A word for each bin of each tile.
-    u64 next_table;  // The next pass's, to be zeroed; 0 for none.
-    u64 segments;    // A LongSegment for each tile; 0 for a whole sort.
+    Address header;      // NO_ADDRESS if `table` already holds where each tile's bins go.
+    Address table;       // A word for each bin of each tile.
+    Address next_table;  // The next pass's, to be zeroed; 0 for none.
+    Address segments;    // A LongSegment for each tile; 0 for a whole sort.
     uint pass;
     uint tile_size;
     uint widens_values;  // Indices go through the passes in 32 bits, and the last may store them in 64.

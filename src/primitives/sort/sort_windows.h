@@ -24,7 +24,7 @@ struct Window {
 
 FN Window find_window(SegmentsArg segments, uint index, uint count) {
     Window window;
-    if (segments.offsets != 0) {
+    if (segments.offsets != NO_ADDRESS) {
         window.segments = windows_of(segments).at[index];
     } else {
         window.segments.first = index * (segments.window_size / segments.row_length);
@@ -91,8 +91,8 @@ FN void load_window(WindowArgs args, Window window, bool is_numbered, INOUT(Held
         held.tags[row] = index;
         if (!is_numbered || row >= window.rows) continue;
         uint segment = staged[index];
-        held.tags[row] +=
-            (segment << TAG_SHIFT) - (args.arrays.values == 0 ? staged[staged_index(1, segment)] : 0);
+        held.tags[row] += (segment << TAG_SHIFT) -
+                          (args.arrays.values == NO_ADDRESS ? staged[staged_index(1, segment)] : 0);
     }
 }
 
@@ -136,7 +136,7 @@ FN void sort_by_digit(Pass pass, uint rows, INOUT(Held) held) {
 
 // Every value has passed through shared memory before the first is stored, as the sort may be in place.
 FN void store_window(WindowArgs args, Window window, INOUT(Held) held) {
-    bool has_values = args.arrays.values != 0;
+    bool has_values = args.arrays.values != NO_ADDRESS;
     group_sync_shared();
     for (uint i = thread_index(); i < window.size && has_values; i += PRIMITIVE_THREADS)
         stage(i, 0, 2, load_element(args.arrays.values, args.value_bytes, window.first_key + i));
@@ -172,7 +172,7 @@ FN void sort_window(WindowArgs args, Window window, uint count) {
 
 LEAN_KERNEL(sort_windows, WindowArgs, PRIMITIVE_THREADS, KEY_WORDS == 1 ? 3 : 2) {
     uint count = read_count(args.count);
-    if (args.segments.offsets != 0) {
+    if (args.segments.offsets != NO_ADDRESS) {
         // With offsets out of order nothing is sorted, here or by the passes for long segments.
         SegmentPlanPointer plan = SegmentPlanPointer(args.segments.plan + per_lane(0));
         if (plan.at[0].disorder != 0) count = 0;

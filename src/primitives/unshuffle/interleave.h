@@ -74,7 +74,7 @@ FN uvec4 interleave(uint element_bytes, uint a, uint b, uint c, uint d) {
 }
 
 // Stores those of a thread's two vectors that lie within the tile's `size` bytes.
-FN void store_interleaved(u64 tile, uint size, uint element_bytes, Held held) {
+FN void store_interleaved(Address tile, uint size, uint element_bytes, Held held) {
     uvec4 first = interleave(element_bytes, held.words[0], held.words[1], held.words[2], held.words[3]);
     uvec4 second = interleave(element_bytes, held.words[4], held.words[5], held.words[6], held.words[7]);
     if (element_bytes == 8) {  // Those are the lower halves of four elements, and their upper halves.

@@ -10,21 +10,21 @@ const uint UNSHUFFLE_TILE_BYTES = 4 * HELD_WORDS * UNSHUFFLE_THREADS;
 
 struct UnshuffleArgs {
     CountArg count;
-    u64 items;
+    Address items;
     uint element_bytes;
     uint shares_per_item;  // See primitives/common/shares.hpp.
 };
 
 // zlane::ShuffledItem.
 struct Shuffled {
-    u64 source;
-    u64 target;
+    Address source;
+    Address target;
     u64 size;
 };
 
-FN Shuffled load_shuffled(u64 items, uint index) {
-    u64 address = items + 24 * u64(index);
-    Shuffled item = {load64(address), load64(address + 8), load64(address + 16)};
+FN Shuffled load_shuffled(Address items, uint index) {
+    Address address = items + 24 * u64(index);
+    Shuffled item = {Address(load64(address)), Address(load64(address + 8)), load64(address + 16)};
     return item;
 }
 

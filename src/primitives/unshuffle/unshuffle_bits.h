@@ -42,7 +42,7 @@ FN void keep_in_order(Held rows) {
 }
 
 // `planes` is where the tile starts in the first bit plane, and `stride` the distance to the next.
-FN void weave_words(u64 tile, u64 planes, u64 stride, uint elements, uint element_bytes) {
+FN void weave_words(Address tile, Address planes, u64 stride, uint elements, uint element_bytes) {
     uint threads_per_plane = UNSHUFFLE_THREADS / element_bytes;
     uint plane = flat_thread_index() / threads_per_plane;
     // A thread past the end loads the last word, so that no load is in a branch.
@@ -63,7 +63,7 @@ FN void weave_words(u64 tile, u64 planes, u64 stride, uint elements, uint elemen
 }
 
 // A thread takes one byte of eight elements.
-FN void weave_bytes(u64 tile, u64 planes, u64 stride, uint elements, uint element_bytes) {
+FN void weave_bytes(Address tile, Address planes, u64 stride, uint elements, uint element_bytes) {
     for (uint at = flat_thread_index(); at < elements / 8 * element_bytes; at += UNSHUFFLE_THREADS) {
         uint plane = at % element_bytes;
         uint octet = at / element_bytes;
@@ -90,7 +90,7 @@ KERNEL(unshuffle_bits, UnshuffleArgs, UNSHUFFLE_THREADS) {
         bool regular = is_regular(item, element_bytes, elements, stride);
         for (u64 first = u64(share) * per_tile; first < elements;
              first += u64(args.shares_per_item) * per_tile) {
-            u64 tile = item.target + first * element_bytes;
+            Address tile = item.target + first * element_bytes;
             uint count = uint(min(elements - first, u64(per_tile)));
             if (regular) {
                 weave_words(tile, item.source + first / 8, stride, count, element_bytes);

@@ -4,7 +4,7 @@
 #include "primitives/unshuffle/interleave.h"
 
 // `planes` is where the tile starts in the first plane, and `stride` the distance to the next.
-FN void weave_words(u64 tile, u64 planes, u64 stride, uint elements, uint element_bytes) {
+FN void weave_words(Address tile, Address planes, u64 stride, uint elements, uint element_bytes) {
     Held held;
     UNROLL
     for (uint i = 0; i < HELD_WORDS; ++i) {
@@ -15,7 +15,7 @@ FN void weave_words(u64 tile, u64 planes, u64 stride, uint elements, uint elemen
     store_interleaved(tile, elements * element_bytes, element_bytes, held);
 }
 
-FN void weave_bytes(u64 tile, u64 planes, u64 stride, uint elements, uint element_bytes) {
+FN void weave_bytes(Address tile, Address planes, u64 stride, uint elements, uint element_bytes) {
     for (uint at = flat_thread_index(); at < elements * element_bytes; at += UNSHUFFLE_THREADS)
         store8(tile + at, load8(planes + at % element_bytes * stride + at / element_bytes));
 }
@@ -31,7 +31,7 @@ KERNEL(unshuffle_bytes, UnshuffleArgs, UNSHUFFLE_THREADS) {
         bool regular = is_regular(item, element_bytes, elements, elements);
         for (u64 first = u64(share) * per_tile; first < elements;
              first += u64(args.shares_per_item) * per_tile) {
-            u64 tile = item.target + first * element_bytes;
+            Address tile = item.target + first * element_bytes;
             uint count = uint(min(elements - first, u64(per_tile)));
             if (regular) {
                 weave_words(tile, item.source + first, elements, count, element_bytes);

@@ -3,7 +3,7 @@
 #include "primitives/unshuffle/texture_layout.h"
 
 // A field lies within two aligned words of its plane, and no plane ends in the middle of a word.
-FN u64 load_from_words(u64 address, uint bytes) {
+FN u64 load_from_words(Address address, uint bytes) {
     uint skipped = uint(address) % 4;
     uint low = load32(address - skipped);
     uint high = load32(address - skipped + (skipped + bytes > 4 ? 4u : 0u));
@@ -13,13 +13,13 @@ FN u64 load_from_words(u64 address, uint bytes) {
 FN void weave_part(TextureLayout shape, Shuffled item, u64 blocks, u64 index) {
     u64 block = index >> (shape.parts - 1);
     uint part = uint(index) & (shape.parts - 1);
-    u64 target = item.target + PART_BYTES * index;
+    Address target = item.target + PART_BYTES * index;
     bool aligned = uint(item.source) % 4 == 0 && uint(item.target) % PART_BYTES == 0;
     u64 woven = 0;
     UNROLL
     for (uint i = 0; i < 3; ++i) {
         TextureField field = texture_field(shape, part, i);
-        u64 source = item.source + shuffled_position(field, blocks, block);
+        Address source = item.source + shuffled_position(field, blocks, block);
         uint start = field.start % PART_BYTES;
         if (aligned) {
             woven |= load_from_words(source, field.bytes) << (8 * start);

@@ -15,7 +15,7 @@ const uint STATUS_SCRATCH_TOO_SMALL = 8;
 const uint STATUS_NOT_LISTED = 10;
 
 // A little-endian number of `count` bytes. It reads at most four, and none beyond `count`.
-FN uint read_le(u64 address, uint count) {
+FN uint read_le(Address address, uint count) {
     uint value = 0;
     UNROLL
     for (uint i = 0; i < 4; ++i) {
@@ -25,7 +25,7 @@ FN uint read_le(u64 address, uint count) {
 }
 
 // The same for up to eight bytes.
-FN u64 read_le64(u64 address, uint count) {
+FN u64 read_le64(Address address, uint count) {
     u64 high = count > 4 ? read_le(address + 4, count - 4) : 0;
     return high << 32 | read_le(address, count);
 }
@@ -37,14 +37,14 @@ FN uint high_bits(uint value, uint count) { return funnel_left(0, value, count);
 FN uint floor_log2(uint value) { return 31 - leading_zeros(value); }
 
 // At least 17 bits from `position` upward in a field of `size` bytes, with zeros past its end.
-FN uint bits_at(u64 address, uint size, uint position) {
+FN uint bits_at(Address address, uint size, uint position) {
     uint skipped = min(position / 8, size);
     return read_le(address + skipped, min(size - skipped, 3u)) >> (position % 8);
 }
 
 // The payload bits of a stream that is read backwards, whose last byte ends in a marker bit (RFC 8878, 4.1).
 // Negative if there is no marker.
-FN int backward_stream_bits(u64 address, uint size) {
+FN int backward_stream_bits(Address address, uint size) {
     uint last = size == 0 ? 0 : load8(address + size - 1);
     return last == 0 ? -1 : int(8 * (size - 1) + floor_log2(last));
 }

@@ -14,7 +14,7 @@ struct Alphabet {
 };
 
 struct Distribution {
-    u64 address;
+    Address address;
     uint size;
     Alphabet alphabet;
     uint log;
@@ -25,7 +25,7 @@ struct Distribution {
 
 FN uint distribution_log(uint first_byte) { return 5 + (first_byte & 15); }
 
-FN Distribution open_distribution(u64 address, uint size, Alphabet alphabet) {
+FN Distribution open_distribution(Address address, uint size, Alphabet alphabet) {
     uint log = distribution_log(bits_at(address, size, 0));
     Distribution reader = {address, size, alphabet, log, 4, 0, 1u << log};
     return reader;

@@ -22,7 +22,7 @@ const uint BLOCK_RLE = 1;
 const uint BLOCK_COMPRESSED = 2;
 
 struct FrameHeader {
-    u64 start;  // The address of its magic number.
+    Address start;  // The address of its magic number.
     u64 content_size;
     uint window;  // The furthest that a match may reach.
     uint dictionary_id;
@@ -31,16 +31,16 @@ struct FrameHeader {
 };
 
 struct BlockHeader {
-    u64 content;  // The address of what follows the header.
-    uint size;    // Of the content if compressed, else of the decoded block.
+    Address content;  // The address of what follows the header.
+    uint size;        // Of the content if compressed, else of the decoded block.
     uint type;
     bool first;  // In its frame.
     bool last;
 };
 
 struct Walk {
-    u64 at;  // The next header, or after a failure the one at fault.
-    u64 end;
+    Address at;  // The next header, or after a failure the one at fault.
+    Address end;
     uint status;
     FrameHeader frame;
     BlockHeader block;
@@ -56,15 +56,19 @@ FN u64 history_bytes(FrameHeader frame) {
 FN uint stored_size(uint block_type, uint block_size) { return block_type == BLOCK_RLE ? 1 : block_size; }
 
 // The header's three bytes must be there. `first` is left for the caller.
-FN BlockHeader read_block_header(u64 address) {
+FN BlockHeader read_block_header(Address address) {
     uint header = read_le(address, BLOCK_HEADER_BYTES);
     BlockHeader block = {address + BLOCK_HEADER_BYTES, header >> 3, header >> 1 & 3, false,
                          (header & 1) != 0};
     return block;
 }
 
-FN Walk start_walk(u64 address, u64 size) {
-    Walk walk = {address, address + size, STATUS_OK, {0, 0, 0, 0, false, false}, {0, 0, 0, false, true}};
+FN Walk start_walk(Address address, u64 size) {
+    Walk walk = {address,
+                 address + size,
+                 STATUS_OK,
+                 {NO_ADDRESS, 0, 0, 0, false, false},
+                 {NO_ADDRESS, 0, 0, false, true}};
     return walk;
 }
 
@@ -73,13 +77,13 @@ FN bool stop_walk(INOUT(Walk) walk, uint status) {
     return false;
 }
 
-FN bool is_skippable(u64 address, u64 size) {
+FN bool is_skippable(Address address, u64 size) {
     if (size < SKIPPABLE_HEADER_BYTES) return false;
     return (read_le(address, 4) & ~15u) == SKIPPABLE_MAGIC;
 }
 
 // With its header.
-FN u64 skippable_bytes(u64 address) { return SKIPPABLE_HEADER_BYTES + u64(read_le(address + 4, 4)); }
+FN u64 skippable_bytes(Address address) { return SKIPPABLE_HEADER_BYTES + u64(read_le(address + 4, 4)); }
 
 // Steps over skippable frames. True if a Zstandard frame is next.
 FN bool find_frame(INOUT(Walk) walk) {

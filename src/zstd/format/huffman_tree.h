@@ -21,14 +21,14 @@ const uint WEIGHT_TABLE = WEIGHTS + 256;
 const uint WEIGHT_PROBABILITIES = WEIGHT_TABLE + (1u << MAX_WEIGHT_LOG);
 
 // The next 17 bits of a short backward stream that has `left`, at the top of a word.
-FN uint peek_weight_bits(u64 address, uint size, int left) {
+FN uint peek_weight_bits(Address address, uint size, int left) {
     uint from = uint(max(left - 17, 0));
     return funnel_right(bits_at(address, size, from), 0, uint(left) - from);
 }
 
 // Two interleaved FSE states, until one of them runs out of bits.
 // Returns the number of weights; 0 if corrupt.
-FN uint read_compressed_weights(Workspace space, u64 address, uint size) {
+FN uint read_compressed_weights(Workspace space, Address address, uint size) {
     Alphabet alphabet = {WEIGHT_VALUES, MAX_WEIGHT_LOG};
     Distribution reader = open_distribution(address, size, alphabet);
     store_probabilities(space, WEIGHT_PROBABILITIES, reader);
@@ -61,7 +61,7 @@ FN uint read_compressed_weights(Workspace space, u64 address, uint size) {
     return 0;
 }
 
-FN uint read_weights(Workspace space, u64 description) {
+FN uint read_weights(Workspace space, Address description) {
     uint header = load8(description);
     if (header < 128) return read_compressed_weights(space, description + 1, header);
     uint count = header - 127;
@@ -114,7 +114,7 @@ FN TreeTop complete_tree(uint total, bool has_weight_one) {
 
 // Reads a tree description, which read_sections() has found to lie inside its block, ready for
 // fill_huffman_table(). Returns the length of the longest code; 0 if the description is corrupt.
-FN uint read_huffman_tree(Workspace space, SymbolList sorted, u64 description) {
+FN uint read_huffman_tree(Workspace space, SymbolList sorted, Address description) {
     uint stated = read_weights(space, description);
     uint total = 0;
     uint seen = 0;

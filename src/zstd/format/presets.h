@@ -10,8 +10,8 @@ const uint DESCRIPTION_BYTES = 128;  // The longest, which is a Huffman tree's.
 
 // The content before a frame, in two runs: a ring that has wrapped, or a ring and a dictionary.
 struct History {
-    u64 recent_end;
-    u64 older_end;
+    Address recent_end;
+    Address older_end;
     uint recent_size;
     uint position;         // Bytes that the frame had before it was resumed, up to its window plus one.
     uint dictionary_size;  // Bytes before those.
@@ -30,56 +30,56 @@ POINTER64(PresetPointer, Preset);
 
 // In order of ID. The first has ID 0, and serves the frames that name none.
 struct Presets {
-    u64 first;
+    Address first;
     u64 count;  // If 0, frames start from nothing.
 };
 
 FN History no_history() {
-    History history = {0, 0, 0, 0, 0, 0};
+    History history = {NO_ADDRESS, NO_ADDRESS, 0, 0, 0, 0};
     return history;
 }
 
 // These three take the address of a preset, or 0 for none.
-FN History preset_history(u64 preset) {
-    if (preset == 0) return no_history();
+FN History preset_history(Address preset) {
+    if (preset == NO_ADDRESS) return no_history();
     return PresetPointer(preset).at[0].history;
 }
 
-FN RepeatOffsets preset_offsets(u64 preset) {
-    if (preset == 0) return frame_start_offsets();
+FN RepeatOffsets preset_offsets(Address preset) {
+    if (preset == NO_ADDRESS) return frame_start_offsets();
     return PresetPointer(preset).at[0].repeats;
 }
 
-FN TableSource preset_table(u64 preset, uint table) {
+FN TableSource preset_table(Address preset, uint table) {
     TableSource source = {preset + u64(table * DESCRIPTION_BYTES), DESCRIPTION_BYTES, MODE_REPEAT};
-    if (preset != 0) source.mode = PresetPointer(preset).at[0].modes[table];
+    if (preset != NO_ADDRESS) source.mode = PresetPointer(preset).at[0].modes[table];
     return source;
 }
 
 // The preset with this ID; 0 if there is none.
-FN u64 find_preset(Presets presets, uint id) {
-    u64 preset = presets.first + per_lane(0);
+FN Address find_preset(Presets presets, uint id) {
+    Address preset = presets.first + per_lane(0);
     uint count = uint(presets.count);
-    if (count == 0) return 0;
+    if (count == 0) return NO_ADDRESS;
     while (count > 1) {
-        u64 middle = preset + u64(PRESET_BYTES) * (count / 2);
+        Address middle = preset + u64(PRESET_BYTES) * (count / 2);
         if (PresetPointer(middle).at[0].id <= id) preset = middle;
         count -= count / 2;
     }
-    return PresetPointer(preset).at[0].id == id ? preset : u64(0);
+    return PresetPointer(preset).at[0].id == id ? preset : NO_ADDRESS;
 }
 
 // next_block(), which also stops at a frame whose dictionary is missing.
 FN bool next_block(INOUT(Walk) walk, Presets presets) {
     if (!next_block(walk)) return false;
     if (!walk.block.first || walk.frame.dictionary_id == 0) return true;
-    if (find_preset(presets, walk.frame.dictionary_id) != 0) return true;
+    if (find_preset(presets, walk.frame.dictionary_id) != NO_ADDRESS) return true;
     walk.at = walk.frame.start;
     return stop_walk(walk, STATUS_DICTIONARY_NEEDED);
 }
 
 // The byte `distance` before the frame's first, counting from 1.
-FN u64 history_address(History history, uint distance) {
+FN Address history_address(History history, uint distance) {
     return distance <= history.recent_size ? history.recent_end - distance
                                            : history.older_end - (distance - history.recent_size);
 }

@@ -65,7 +65,7 @@ FN bool defines_table(Sections sections, uint table) {
 
 // Where a table is described. A Huffman tree counts as MODE_FSE.
 struct TableSource {
-    u64 address;
+    Address address;
     uint size;  // What may be read there.
     uint mode;
 };
@@ -77,7 +77,7 @@ FN uint table_log(TableSource source, uint table) {
 }
 
 // Of a table that the block defines.
-FN TableSource block_table(u64 content, uint size, Sections sections, uint table) {
+FN TableSource block_table(Address content, uint size, Sections sections, uint table) {
     uint at = table == HUFFMAN_TABLE ? sections.literals_at : sections.table_at[table % SEQUENCE_TABLES];
     TableSource source = {content + at, size - at,
                           table == HUFFMAN_TABLE ? MODE_FSE : table_mode(sections.modes, table)};
@@ -92,7 +92,7 @@ FN Sections plain_sections(uint block_type, uint block_size) {
 
 FN uint tree_description_bytes(uint header) { return 1 + (header < 128 ? header : (header - 126) / 2); }
 
-FN bool read_literals_header(u64 content, uint size, INOUT(Sections) sections) {
+FN bool read_literals_header(Address content, uint size, INOUT(Sections) sections) {
     u64 header = read_le64(content, min(size, 5u));
     uint size_format = uint(header) >> 2 & 3;
     sections.literals_type = uint(header) & 3;
@@ -121,7 +121,7 @@ FN bool read_literals_header(u64 content, uint size, INOUT(Sections) sections) {
 }
 
 // Reads the number of sequences, and sets `bitstream_at` to what follows it.
-FN bool read_sequence_count(u64 content, uint size, INOUT(Sections) sections) {
+FN bool read_sequence_count(Address content, uint size, INOUT(Sections) sections) {
     uint header = read_le(content + sections.literals_end, size - sections.literals_end);
     uint first = header & 255;
     uint bytes = first < 128 ? 1 : first < 255 ? 2 : 3;
@@ -133,7 +133,7 @@ FN bool read_sequence_count(u64 content, uint size, INOUT(Sections) sections) {
 }
 
 // All that the size of a block's literals and sequences depends on. False if the block is corrupt.
-FN bool read_section_sizes(u64 content, uint size, uint block_limit, INOUT(Sections) sections) {
+FN bool read_section_sizes(Address content, uint size, uint block_limit, INOUT(Sections) sections) {
     sections = plain_sections(0, 0);
     if (!read_literals_header(content, size, sections)) return false;
     if (!read_sequence_count(content, size, sections)) return false;
@@ -146,7 +146,7 @@ FN uint block_bound(Sections sections, uint window) {
 }
 
 // Checks the description of a sequence table at `at`, and steps over it.
-FN bool skip_sequence_table(u64 content, uint size, uint table, uint mode, INOUT(uint) at) {
+FN bool skip_sequence_table(Address content, uint size, uint table, uint mode, INOUT(uint) at) {
     if (at >= size) return false;
     if (mode == MODE_RLE) return load8(content + at++) < sequence_alphabet(table).symbols;
     if (mode != MODE_FSE) return true;
@@ -157,7 +157,7 @@ FN bool skip_sequence_table(u64 content, uint size, uint table, uint mode, INOUT
 }
 
 // The whole layout. On success every offset lies inside the block, and its sequence tables are valid.
-FN bool read_sections(u64 content, uint size, uint block_limit, INOUT(Sections) sections) {
+FN bool read_sections(Address content, uint size, uint block_limit, INOUT(Sections) sections) {
     if (!read_section_sizes(content, size, block_limit, sections)) return false;
     if (sections.sequence_count == 0) return true;
 
@@ -182,14 +182,15 @@ struct Sequence {
 const uint JUMP_TABLE_BYTES = 6;
 
 struct LiteralStream {
-    u64 address;
+    Address address;
     uint size;   // 0 if the jump table is corrupt.
     uint first;  // The literals that it holds.
     uint count;
 };
 
 // Stream `index` of the 1 or 4 `streams` that, with their jump table, take `size` bytes at `address`.
-FN LiteralStream find_literal_stream(u64 address, uint size, uint streams, uint literal_count, uint index) {
+FN LiteralStream find_literal_stream(Address address, uint size, uint streams, uint literal_count,
+                                     uint index) {
     LiteralStream stream = {address, size, 0, literal_count};
     if (streams == 1) return stream;
     stream.size = 0;

@@ -36,7 +36,7 @@ FN uint survey_block(INOUT(Survey) survey, Walk walk) {
 }
 
 // It gives up once `steps` has passed `most_steps`, and the totals then cover only the item's start.
-FN Survey survey_item(u64 address, u64 size, u64 most_steps) {
+FN Survey survey_item(Address address, u64 size, u64 most_steps) {
     Survey survey = {0, 0, 0, 0, 0, 0, 0, 0, 0, STATUS_OK, 1};
     Walk walk = start_walk(address, size);
     u64 frame_bound = 0;

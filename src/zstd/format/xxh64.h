@@ -30,7 +30,7 @@ FN u64 merge_accumulator(u64 hash, u64 accumulator) {
 }
 
 // The checksum of `size` bytes that stop at `end`, given the accumulators after all their whole stripes.
-FN uint finish_checksum(u64 a, u64 b, u64 c, u64 d, u64 end, u64 size) {
+FN uint finish_checksum(u64 a, u64 b, u64 c, u64 d, Address end, u64 size) {
     u64 hash = PRIME_5;
     if (size >= STRIPE_BYTES) {
         hash = rotate_left(a, 1) + rotate_left(b, 7) + rotate_left(c, 12) + rotate_left(d, 18);
@@ -38,7 +38,7 @@ FN uint finish_checksum(u64 a, u64 b, u64 c, u64 d, u64 end, u64 size) {
     }
     hash += size;
 
-    u64 at = end - uint(size) % STRIPE_BYTES;
+    Address at = end - uint(size) % STRIPE_BYTES;
     for (; end - at >= 8; at += 8) {
         hash = rotate_left(hash ^ accumulate(0, scale_lane(read_le64(at, 8))), 27) * PRIME_1 + PRIME_4;
     }

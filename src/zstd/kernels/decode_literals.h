@@ -43,15 +43,16 @@ STATIC_ASSERT(LOG_CELL < CELLS_PER_BLOCK);
 // Literals are stored 16 at a time, at aligned addresses. Those before and after go one by one.
 const uint VECTOR_PEEK_BITS = 12 * MAX_CODE_BITS + 64;
 
-FN void decode_singly(Workspace space, HuffmanTable table, INOUT(BitStream) bits, u64 target, uint count) {
+FN void decode_singly(Workspace space, HuffmanTable table, INOUT(BitStream) bits, Address target,
+                      uint count) {
     if (count == 0 || bits_left(bits) < 0) return;
     stage_bits(bits);
     for (uint i = 0; i < count; ++i) store8(target + i, decode_literal(space, table, bits));
 }
 
-FN bool decode_stream(Workspace space, HuffmanTable table, LiteralStream stream, u64 literals) {
+FN bool decode_stream(Workspace space, HuffmanTable table, LiteralStream stream, Address literals) {
     BitStream bits = open_bits(stream.address, stream.size, thread_index());
-    u64 target = literals + stream.first;
+    Address target = literals + stream.first;
     uint done = min((0 - uint(target)) % 16, stream.count);
     decode_singly(space, table, bits, target, done);
 
@@ -74,7 +75,7 @@ FN bool decode_stream(Workspace space, HuffmanTable table, LiteralStream stream,
 }
 
 // The pool's shares are padded to whole vectors.
-FN void repeat_literal(uint value, u64 literals, uint count, uint part) {
+FN void repeat_literal(uint value, Address literals, uint count, uint part) {
     uint word = value * 0x01010101u;
     uvec4 vector = {word, word, word, word};
     for (uint at = 16 * part; at < count; at += 4 * 16) store128(literals + at, vector);
@@ -82,9 +83,9 @@ FN void repeat_literal(uint value, u64 literals, uint count, uint part) {
 
 FN void decode_part(DecodeArgs args, uint block, Workspace space, bool has_tree, HuffmanTable table,
                     uint part) {
-    u64 content = args.blocks.at[block].content;
+    Address content = args.blocks.at[block].content;
     Sections sections = args.blocks.at[block].sections;
-    u64 literals = pool_share(args, block) + record_bytes(sections);
+    Address literals = pool_share(args, block) + record_bytes(sections);
     if (sections.literals_type == LITERALS_RLE) {
         repeat_literal(load8(content + sections.literals_at), literals, sections.literal_count, part);
     } else if (part < sections.streams) {

@@ -79,7 +79,7 @@ struct Task {
 
 // Builds the table that has the role's number.
 FN Task open_task(DecodeArgs args, uint block, uint role) {
-    Task task = {0, {{0, 0}, {0, 0}, {0, 0}}, {0, 0, 0, 0, 0}, 0};
+    Task task = {0, {{0, 0}, {0, 0}, {0, 0}}, {NO_ADDRESS, 0, 0, 0, 0}, 0};
     if (block == NONE) return task;
     Sections sections = args.blocks.at[block].sections;
     task.bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
@@ -153,7 +153,7 @@ FN u64 next_record(Task task, uint note, INOUT(RecordWriter) writer) {
 }
 
 // Lanes store far apart, so each store is a request of its own. Pairs halve them.
-FN void finish_round(INOUT(Task) task, INOUT(RecordWriter) writer, u64 records, uint round) {
+FN void finish_round(INOUT(Task) task, INOUT(RecordWriter) writer, Address records, uint round) {
     uint end = min(stepped_counts[round_slot(round)], task.sequences);
     uint note = note_cell(round, 0);
     for (; task.done + 2 <= end; task.done += 2, note += 2 * NOTE_CELLS) {
@@ -181,7 +181,7 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
     SequenceStates states = {0, 0, 0};
     if (has_task && role == STEPPER) states = first_states(all_cells(), task.tables, task.bits);
     RecordWriter writer = open_records();
-    u64 records = 0;
+    Address records = NO_ADDRESS;
     uint literal_count = 0;
     uint match_limit = 0;
     if (has_task && role == FINISHER) {

@@ -5,7 +5,7 @@
 
 // Cells are the output's bytes, final as soon as they are put.
 struct Sink {
-    u64 target;
+    Address target;
 };
 
 FN Sink sink_at(Sink sink, uint bytes) {

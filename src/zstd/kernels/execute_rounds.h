@@ -16,7 +16,7 @@ SHARED(i16, round_cells, ROUND_BYTES);
 FN uint share_bytes() { return ROUND_BYTES / DECODE_THREADS * WAVE_SIZE; }
 
 struct Sink {
-    u64 target;
+    Address target;
     uint index;  // Of the first cell, in the round.
 };
 
@@ -38,7 +38,7 @@ FN int earlier_cell(Sink sink, int position) {
 #include "zstd/kernels/common/tiles.h"
 
 // Each hop leads to an earlier share, so there are fewer hops than waves.
-FN void store_round(u64 target, uint size) {
+FN void store_round(Address target, uint size) {
     for (uint done = 0; done < size; done += CELLS_IN_FLIGHT * DECODE_THREADS) {
         uint first = done + thread_index();
         int values[CELLS_IN_FLIGHT];

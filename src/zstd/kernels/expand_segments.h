@@ -5,8 +5,8 @@
 #include "zstd/kernels/common/chase.h"
 
 struct Sink {
-    u64 cells;
-    u64 target;
+    Address cells;
+    Address target;
     uint index;  // Of the first cell, in the window.
 };
 

@@ -41,26 +41,26 @@ FN uint find_longest(FirstArgs args, uint row) {
 
 // Where the block at `at` ends, if it can be in a shortcut; else 0. It must have a header after it, and
 // content, as zeros would make a row of empty blocks.
-FN u64 inner_block_end(u64 at, u64 end) {
+FN Address inner_block_end(Address at, Address end) {
     BlockHeader block = read_block_header(at);
-    u64 next = block.content + stored_size(block.type, block.size);
+    Address next = block.content + stored_size(block.type, block.size);
     bool inner = !block.last && block.type <= BLOCK_COMPRESSED && block.size - 1 < MAX_BLOCK_SIZE;
-    return inner && next + BLOCK_HEADER_BYTES <= end ? next : u64(0);
+    return inner && next + BLOCK_HEADER_BYTES <= end ? next : NO_ADDRESS;
 }
 
-FN bool starts_a_row(u64 at, u64 end) {
-    for (uint i = 0; i < HEADERS_IN_A_ROW && at != 0; ++i) at = inner_block_end(at, end);
-    return at != 0;
+FN bool starts_a_row(Address at, Address end) {
+    for (uint i = 0; i < HEADERS_IN_A_ROW && at != NO_ADDRESS; ++i) at = inner_block_end(at, end);
+    return at != NO_ADDRESS;
 }
 
 // For the whole group: the likely first header of a part, or 0. The part holds a block of any size, and more.
-FN u64 guess_entry(u64 part, u64 end) {
+FN Address guess_entry(Address part, Address end) {
     for (uint base = 0; base <= MAX_BLOCK_SIZE; base += THREAD_POSITIONS * DECODE_THREADS) {
         uint first = base + thread_index();
         uint likely = 0;
         UNROLL
         for (uint i = 0; i < THREAD_POSITIONS; ++i)
-            likely |= uint(inner_block_end(part + first + u64(i * DECODE_THREADS), end) != 0) << i;
+            likely |= uint(inner_block_end(part + first + u64(i * DECODE_THREADS), end) != NO_ADDRESS) << i;
         uint found = NONE;
         while (likely != 0) {
             uint i = floor_log2(likely);
@@ -70,26 +70,26 @@ FN u64 guess_entry(u64 part, u64 end) {
         found = group_min(found);
         if (found != NONE) return part + found;
     }
-    return 0;
+    return NO_ADDRESS;
 }
 
 // For the whole group; thread 0 gets the result.
 FN Shortcut find_shortcut(FirstArgs args, uint item, uint index) {
-    Shortcut shortcut = {0, 0, item, 0, 0, NONE, 0, 0};
+    Shortcut shortcut = {NO_ADDRESS, NO_ADDRESS, item, 0, 0, NONE, 0, 0};
     if (item == NONE) return shortcut;
     BatchItem ranges = args.items.at[item];
     u64 part_bytes = max(ranges.source_size / ROW_SHORTCUTS, u64(MIN_PART_BYTES));
-    u64 part = ranges.source + part_bytes * index;
-    u64 end = ranges.source + ranges.source_size;
+    Address part = ranges.source + part_bytes * index;
+    Address end = ranges.source + ranges.source_size;
     if (part + part_bytes > end) return shortcut;
 
     shortcut.entry = guess_entry(part, end);
     shortcut.exit = shortcut.entry;
-    while (thread_index() == 0 && shortcut.entry != 0 && shortcut.exit < part + part_bytes) {
-        u64 next = inner_block_end(shortcut.exit, end);
+    while (thread_index() == 0 && shortcut.entry != NO_ADDRESS && shortcut.exit < part + part_bytes) {
+        Address next = inner_block_end(shortcut.exit, end);
         bool crowded =
             shortcut.blocks > SPARE_BLOCKS + (shortcut.exit - shortcut.entry) / MIN_MEAN_BLOCK_BYTES;
-        if (next == 0 || crowded) break;
+        if (next == NO_ADDRESS || crowded) break;
         shortcut.largest = max(shortcut.largest, read_block_header(shortcut.exit).size);
         shortcut.exit = next;
         ++shortcut.blocks;

@@ -23,11 +23,11 @@ FN RepeatOffsets scan_offsets(RepeatOffsets offsets, uint lanes, RepeatOffsets b
 }
 
 // By the lane that has the frame's last block.
-FN void finish_frame(DecodeArgs args, uint frame, uint last_block, u64 target, u64 size,
+FN void finish_frame(DecodeArgs args, uint frame, uint last_block, Address target, u64 size,
                      RepeatOffsets repeats) {
-    u64 ends = args.settings.at[0].frame_ends;
+    Address ends = args.settings.at[0].frame_ends;
     FrameEnd end = {size, repeats, 0};
-    if (ends != 0) FrameEnds(ends).at[frame] = end;
+    if (ends != NO_ADDRESS) FrameEnds(ends).at[frame] = end;
     if (args.frames.at[frame].has_size != 0 && args.frames.at[frame].size != size) {
         fail(args, FAILED_FRAME_SIZE, last_block);
     }
@@ -38,7 +38,7 @@ FN void finish_frame(DecodeArgs args, uint frame, uint last_block, u64 target, u
 }
 
 // Returns the item's size.
-FN u64 place_item(DecodeArgs args, uint first, uint end, u64 target) {
+FN u64 place_item(DecodeArgs args, uint first, uint end, Address target) {
     u64 item_size = 0;
     u64 open_frame_start = 0;
     RepeatOffsets open_offsets = frame_start_offsets();

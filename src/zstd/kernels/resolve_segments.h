@@ -12,8 +12,8 @@ const uint CELLS_IN_FLIGHT = STRIP_CELLS / DECODE_THREADS;  // For each thread.
 const uint SEGMENT_STRIPS = SEGMENT_BYTES / STRIP_CELLS;
 
 FN void resolve_strip(DecodeArgs args, uint strip) {
-    u64 window = window_cells(args);
-    u64 cells = window + u64(4 * (STRIP_CELLS * strip + thread_index()));
+    Address window = window_cells(args);
+    Address cells = window + u64(4 * (STRIP_CELLS * strip + thread_index()));
     // Those past the segment's end are loaded too, rather than wait to learn where that is.
     int values[CELLS_IN_FLIGHT];
     UNROLL
@@ -21,7 +21,7 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
         values[i] = int(load32_relaxed(cells + u64(4 * i * DECODE_THREADS)));
     Segment segment = find_segment(args, strip / SEGMENT_STRIPS);
     uint first = strip % SEGMENT_STRIPS * STRIP_CELLS + thread_index();
-    u64 target = segment.target + first;
+    Address target = segment.target + first;
     uint left = segment.size - min(first, segment.size);
     int highest = 0;
     UNROLL

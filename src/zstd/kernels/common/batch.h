@@ -21,9 +21,9 @@ const uint MIN_CHASED_BYTES = 4 * SEGMENT_BYTES;
 
 // zlane::Item and zlane::ItemResult.
 struct BatchItem {
-    u64 source;
+    Address source;
     u64 source_size;
-    u64 target;
+    Address target;
     u64 target_capacity;
 };
 
@@ -53,9 +53,9 @@ struct ItemState {
 
 // A frame is kept at the index of its first block.
 struct Frame {
-    u64 target;  // Where its content goes.
-    u64 size;    // As stated; once placed, as found.
-    u64 preset;  // Its address, or 0.
+    Address target;  // Where its content goes.
+    u64 size;        // As stated; once placed, as found.
+    Address preset;  // Its address, or 0.
     uint window;
     uint block_count;
     uint has_size;
@@ -77,7 +77,7 @@ const uint ENTROPY_STAGES = 2;  // A block is in at most one queue for literals,
 const uint LENGTH_CLASSES = 128;
 
 struct Block {
-    u64 content;
+    Address content;
     u64 position;  // Of its output, in its frame.
     uint size;     // As in its header.
     uint type;
@@ -122,8 +122,8 @@ struct FrameEnd {
 
 // A run of blocks that the walk of an item can step over: see shortcuts.h.
 struct Shortcut {
-    u64 entry;  // The address of its first header; 0 if there is no run.
-    u64 exit;   // That of the header after its last block.
+    Address entry;  // The address of its first header; 0 if there is no run.
+    Address exit;   // That of the header after its last block.
     uint item;
     uint blocks;
     uint largest;      // Of the sizes in its headers.
@@ -139,7 +139,7 @@ const uint MIN_SHORTCUT_ITEM = 16 << 20;  // Bytes. A shorter item is walked in 
 // Arguments that few stages need, and DecodeArgs has no room for. count_blocks leaves them in scratch.
 struct Settings {
     Presets presets;
-    u64 frame_ends;  // 0 if the host wants none.
+    Address frame_ends;  // NO_ADDRESS if the host wants none.
     uint items;
     uint shortcut_rows;  // 0 in a batch that is too small for any. The shortcuts follow this struct.
 };
@@ -162,7 +162,7 @@ struct FirstArgs {
     BatchResults results;
     CountArg item_count;
     Presets presets;
-    u64 frame_ends;
+    Address frame_ends;
     SettingsPointer settings;
     WordArray counters;
     ItemStates states;
@@ -186,7 +186,7 @@ struct DecodeArgs {
     Totals pool_before;        // The same for each block, of pool bytes.
     WordArray queues;          // `max_blocks` for each.
     WordArray segment_blocks;  // The block in which each segment starts.
-    u64 pool;                  // Sequence records and literals. The chase window follows it.
+    Address pool;              // Sequence records and literals. The chase window follows it.
     u64 pool_bytes;
     uint max_blocks;
     uint max_segments;
@@ -197,7 +197,7 @@ struct DecodeArgs {
 };
 
 // Of an item that starts at `source`, and whose walk has failed.
-FN BatchResult framing_result(Walk walk, u64 source) {
+FN BatchResult framing_result(Walk walk, Address source) {
     uint detail = walk.status == STATUS_DICTIONARY_NEEDED ? walk.frame.dictionary_id : 0;
     BatchResult result = {walk.status, detail, 0, walk.at - source};
     return result;

@@ -20,7 +20,7 @@ FN bool is_chase_candidate(u64 frame_size) { return frame_size >= MIN_CHASED_BYT
 // An index into Counters::class_segments.
 FN uint size_class(u64 frame_size) { return floor_log2(uint(segments_of(frame_size))); }
 
-FN u64 window_cells(DecodeArgs args) { return args.pool + args.pool_bytes; }
+FN Address window_cells(DecodeArgs args) { return args.pool + args.pool_bytes; }
 
 FN uint segments_in_window(DecodeArgs args) {
     uint total = min(args.counters.at[0].segments, args.max_segments);
@@ -29,7 +29,7 @@ FN uint segments_in_window(DecodeArgs args) {
 
 struct Segment {
     u64 position;  // In its frame.
-    u64 target;
+    Address target;
     uint size;  // 0 for a number that no frame could use.
     uint block;
     uint frame;
@@ -37,7 +37,7 @@ struct Segment {
 
 FN Segment find_segment(DecodeArgs args, uint index_in_window) {
     uint number = args.window * args.window_segments + index_in_window;
-    Segment segment = {0, 0, 0, args.segment_blocks.at[number], 0};
+    Segment segment = {0, NO_ADDRESS, 0, args.segment_blocks.at[number], 0};
     if (segment.block == NONE) return segment;
     segment.frame = args.blocks.at[segment.block].frame;
     Frame frame = args.frames.at[segment.frame];

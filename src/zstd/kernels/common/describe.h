@@ -21,7 +21,7 @@ FN void describe_block(Index index, Walk walk, uint block) {
     index.blocks.at[block].frame = index.frame;
     if (!walk.block.last) return;
 
-    Frame frame = {0,
+    Frame frame = {NO_ADDRESS,
                    walk.frame.content_size,
                    find_preset(index.presets, walk.frame.dictionary_id),
                    walk.frame.window,

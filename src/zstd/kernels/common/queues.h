@@ -6,7 +6,7 @@
 #include "zstd/kernels/common/stage.h"
 
 // Of a block with sequences. A repeated table is not known yet, and counts as large.
-FN bool has_small_tables(u64 content, Sections sections) {
+FN bool has_small_tables(Address content, Sections sections) {
     uint cells = 0;
     UNROLL
     for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
@@ -25,7 +25,7 @@ FN uint length_class(uint queue, uint steps) {
 }
 
 // Stage 0 is literals and 1 is sequences. NONE if the stage has nothing to do for the block.
-FN uint class_in_stage(uint stage, uint block_type, u64 content, Sections sections) {
+FN uint class_in_stage(uint stage, uint block_type, Address content, Sections sections) {
     if (stage == 0) {
         if (block_type != BLOCK_COMPRESSED || sections.literals_type == LITERALS_RAW) return NONE;
         return length_class(LITERAL_QUEUE, sections.literal_count / (sections.streams == 1 ? 1 : 4));

@@ -14,14 +14,14 @@ const uint FEED_VECTORS = 6;  // At a time.
 SHARED(uint, ring_words, (RING_WORDS + 4) * RING_LANES);
 
 struct BitStream {
-    u64 address;
+    Address address;
     uint size;
     int end;      // Of its first vector, in bytes.
     uint cursor;  // Bits from there.
     uint lane;
 };
 
-FN BitStream open_bits(u64 address, uint size, uint lane) {
+FN BitStream open_bits(Address address, uint size, uint lane) {
     int end = aligned_end(address, int(size));
     BitStream bits = {address, size, end, uint(8 * end - backward_stream_bits(address, size)), lane};
     return bits;

@@ -10,14 +10,16 @@
 
 #include "zstd/kernels/common/stage.h"
 
-const u64 NO_ENTRY = ~u64(0);
+const Address NO_ENTRY = Address(~u64(0));
 
-FN Shortcuts shortcuts_after(SettingsPointer settings) { return Shortcuts(u64(settings) + SETTINGS_BYTES); }
+FN Shortcuts shortcuts_after(SettingsPointer settings) {
+    return Shortcuts(Address(settings) + SETTINGS_BYTES);
+}
 
 // The shortcuts that lie ahead of a walk.
 struct Route {
     Shortcuts shortcuts;
-    u64 entry;  // Of the next one.
+    Address entry;  // Of the next one.
     uint next;
 };
 

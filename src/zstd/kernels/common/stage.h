@@ -16,7 +16,7 @@ FN uint block_count(DecodeArgs args) { return args.counters.at[0].blocks; }
 // Of an admitted item.
 FN uint first_block(DecodeArgs args, uint item) { return uint(args.blocks_before.at[item]); }
 
-FN u64 pool_share(DecodeArgs args, uint block) { return args.pool + args.pool_before.at[block]; }
+FN Address pool_share(DecodeArgs args, uint block) { return args.pool + args.pool_before.at[block]; }
 
 FN uint queue_length(DecodeArgs args, uint queue) { return args.counters.at[0].queue_length[queue]; }
 FN uint queue_entry(DecodeArgs args, uint queue, uint place) {

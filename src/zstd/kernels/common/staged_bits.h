@@ -15,14 +15,14 @@ SHARED(uint, staged_words, 4 * STAGED_VECTORS * STAGING_LANES);
 const uint STAGING_AHEAD = 128;
 
 struct BitStream {
-    u64 address;
+    Address address;
     uint size;
     int top;      // The stream's bits that lie below the start of what is staged.
     uint cursor;  // Bits skipped since then.
     uint lane;
 };
 
-FN BitStream open_bits(u64 address, uint size, uint lane) {
+FN BitStream open_bits(Address address, uint size, uint lane) {
     BitStream bits = {address, size, backward_stream_bits(address, size), 0, lane};
     return bits;
 }

@@ -5,13 +5,13 @@
 #include "zstd/format/bytes.h"
 
 // The first place in the stream, from `bytes` on, that has an aligned address.
-FN int aligned_end(u64 address, int bytes) {
+FN int aligned_end(Address address, int bytes) {
     int misalignment = int(uint(address) & 15);
     return ((bytes + misalignment + 15) & ~15) - misalignment;
 }
 
 // The vector that starts `start` bytes into the stream, if all of it is inside; else zeros.
-FN uvec4 load_inner_vector(u64 address, uint size, int start) {
+FN uvec4 load_inner_vector(Address address, uint size, int start) {
     uvec4 vector = {0, 0, 0, 0};
     if (start >= 0 && start + 16 <= int(size)) vector = load128(address + uint(start));
     return vector;
@@ -22,7 +22,7 @@ FN bool is_edge_vector(uint size, int start) {
 }
 
 // One of the four words of such a vector, by single bytes.
-FN uint load_edge_word(u64 address, uint size, int start, uint word) {
+FN uint load_edge_word(Address address, uint size, int start, uint word) {
     uint value = 0;
     UNROLL
     for (uint i = 0; i < 4; ++i) {

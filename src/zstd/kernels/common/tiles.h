@@ -51,17 +51,17 @@ FN void clear_starts() {
 
 // Bytes of a tile that come from adjacent places.
 struct Run {
-    u64 origin;     // Plus a byte's position in the tile, the address of its source.
-    uint distance;  // Back to that source, or NOT_A_MATCH.
+    Address origin;  // Plus a byte's position in the tile, the address of its source.
+    uint distance;   // Back to that source, or NOT_A_MATCH.
 };
 // The distance of literals. It puts their source before all the output, so they are loaded from `origin`.
 // To tell the two apart, a match at the largest offset is listed as one byte nearer, which is far enough.
 const uint NOT_A_MATCH = MAX_WINDOW;
 
-FN void list_run(uint index, uint position, u64 origin, uint distance) {
+FN void list_run(uint index, uint position, Address origin, uint distance) {
     uint at = tile_index(RUN_WORDS * index);
     tiles[at] = uint(origin);
-    tiles[at + 1] = uint(origin >> 32);
+    tiles[at + 1] = uint(u64(origin) >> 32);
     tiles[at + 2] = distance;
     uint word_bits = min(WAVE_SIZE, 32u);
     atomic_add(run_starts[starts_index(position / word_bits)], 1u << position % word_bits);
@@ -78,14 +78,14 @@ FN Run find_run(uint row, INOUT(uint) before) {
         before += count_ones(starts);
     }
     uint at = tile_index(0) + RUN_WORDS * started - RUN_WORDS;
-    Run run = {u64(tiles[at + 1]) << 32 | tiles[at], tiles[at + 2]};
+    Run run = {Address(u64(tiles[at + 1]) << 32 | tiles[at]), tiles[at + 2]};
     return run;
 }
 
 // What executing needs of a block.
 struct Script {
-    u64 records;
-    u64 literals;
+    Address records;
+    Address literals;
     uint sequence_count;
     uint literal_count;
     uint decoded_size;
@@ -99,9 +99,9 @@ struct Script {
 
 FN Script read_script(DecodeArgs args, uint index, Frame frame) {
     Block block = args.blocks.at[index];
-    u64 records = pool_share(args, index);
+    Address records = pool_share(args, index);
     bool in_pool = block.type == BLOCK_COMPRESSED && block.sections.literals_type != LITERALS_RAW;
-    History history = preset_history(WITH_HISTORY != 0 ? frame.preset : u64(0));
+    History history = preset_history(WITH_HISTORY != 0 ? frame.preset : NO_ADDRESS);
     Script script = {
         records,
         in_pool ? records + record_bytes(block.sections) : block.content + block.sections.literals_at,
@@ -197,7 +197,7 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
         Run run = find_run(row, runs);
-        u64 address = run.origin + lane + u64(row * WAVE_SIZE);
+        Address address = run.origin + lane + u64(row * WAVE_SIZE);
         int from_tile = int(uint(address) - uint(sink.target));
         if (from_tile < frame_start && run.distance != NOT_A_MATCH && WITH_HISTORY != 0)
             address = history_address(script.history, uint(frame_start) - uint(from_tile));
@@ -275,7 +275,7 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
 }
 
 // Puts `size` bytes that lie `stride` apart in the sink: 1 copies them, and 0 repeats the first.
-FN void copy_bytes(Sink sink, u64 source, uint stride, uint size) {
+FN void copy_bytes(Sink sink, Address source, uint stride, uint size) {
     for (uint done = 0; done < size; done += tile_bytes()) {
         uint first = done + lane_index();
         TUNED_ARRAY(int, values, TILE_ROWS);

@@ -17,11 +17,11 @@ struct Lane {
     uint high;
 };
 
-FN Lane load_lane(u64 content, u64 size, u64 at) {
+FN Lane load_lane(Address content, u64 size, u64 at) {
     Lane lane = {0, 0, 0};
     uint misalignment = uint(content) % 4;
     if (at != 0 && at + 12 <= size) {
-        u64 words = content + at - misalignment;
+        Address words = content + at - misalignment;
         lane.low = load32(words);
         lane.middle = load32(words + 4);
         lane.high = load32(words + 8);
@@ -34,14 +34,14 @@ FN Lane load_lane(u64 content, u64 size, u64 at) {
     return lane;
 }
 
-FN u64 finish_lane(Lane lane, u64 content) {
+FN u64 finish_lane(Lane lane, Address content) {
     uint shift = 8 * uint(content);
     return u64(funnel_right(lane.high, lane.middle, shift)) << 32 |
            funnel_right(lane.middle, lane.low, shift);
 }
 
 // Advances the four accumulators over the whole stripes in `size` bytes. Lane i holds accumulator i % 4.
-FN u64 wave_add_stripes(u64 accumulator, u64 content, u64 size) {
+FN u64 wave_add_stripes(u64 accumulator, Address content, u64 size) {
     uint row_stripes = WAVE_SIZE / 4;
     u64 at = u64(8 * lane_index());
     Lane ahead[ROWS_AHEAD];
@@ -73,7 +73,7 @@ FN u64 wave_add_stripes(u64 accumulator, u64 content, u64 size) {
 }
 
 // The checksum of `size` bytes that stop at `end`, once all their whole stripes have been added.
-FN uint wave_finish_checksum(u64 accumulator, u64 end, u64 size) {
+FN uint wave_finish_checksum(u64 accumulator, Address end, u64 size) {
     u64 a = wave_read(accumulator, 0u);
     u64 b = wave_read(accumulator, 1u);
     u64 c = wave_read(accumulator, 2u);

@@ -29,10 +29,10 @@ FN TableSource latest_table(DecodeArgs args, uint frame, uint table) {
 FN void save_tables(DecodeArgs args, uint frame, PresetPointer saved) {
     uint table = thread_index() / DESCRIPTION_WORDS;
     uint offset = 4 * (thread_index() % DESCRIPTION_WORDS);
-    u64 old_preset = args.frames.at[frame].preset;
+    Address old_preset = args.frames.at[frame].preset;
     TableSource source = latest_table(args, frame, table);
     bool inherited = source.mode == NONE;
-    if (offset < source.size && (old_preset != 0 || !inherited))
+    if (offset < source.size && (old_preset != NO_ADDRESS || !inherited))
         saved.at[0].descriptions[thread_index()] = read_le(source.address + offset, source.size - offset);
     if (offset == 0)
         saved.at[0].modes[table] = inherited ? preset_table(old_preset, table).mode : source.mode;
@@ -73,10 +73,10 @@ FN void save_progress(DecodeArgs args, SlicePlanPointer plan, ItemSoFar open_ite
     if (frame == NONE) return;
 
     u64 frame_size = args.frames.at[frame].size;
-    if (args.frames.at[frame].preset == u64(state)) frame_size += plan.at[0].start.frame_size;
+    if (args.frames.at[frame].preset == Address(state)) frame_size += plan.at[0].start.frame_size;
     state.at[0].progress.frame_size = frame_size;
     for (uint i = 0; i < 4; ++i) state.at[0].progress.accumulators[i] = plan.at[0].stop.accumulators[i];
-    save_history(args, frame, frame_size, PresetPointer(u64(state)));
+    save_history(args, frame, frame_size, PresetPointer(Address(state)));
 }
 
 KERNEL(close_slice, DecodeArgs, DECODE_THREADS) {

@@ -7,9 +7,15 @@
 
 // The part of a frame that has no last block yet. There is no size or checksum to compare it with.
 FN void describe_open_frame(Index index, FrameHeader header, uint end) {
-    Frame frame = {
-        0, 0,   find_preset(index.presets, header.dictionary_id), header.window, end - index.frame, 0, 0,
-        0, NONE};
+    Frame frame = {NO_ADDRESS,
+                   0,
+                   find_preset(index.presets, header.dictionary_id),
+                   header.window,
+                   end - index.frame,
+                   0,
+                   0,
+                   0,
+                   NONE};
     index.frames.at[index.frame] = frame;
 }
 
@@ -26,7 +32,7 @@ FN uint inherited_failure(ItemSoFar before) {
     return before.reason < FAILED_CHECKSUM ? failure_key(before.reason, 0) : NONE;
 }
 
-FN SliceBoundary boundary_of(Walk walk, uint item, u64 source) {
+FN SliceBoundary boundary_of(Walk walk, uint item, Address source) {
     SliceBoundary boundary = {walk.at - source,
                               walk.frame.content_size,
                               item,

@@ -51,10 +51,10 @@ struct SliceState {
 };
 
 struct SliceRequest {
-    u64 items;  // The caller's. Those in DecodeArgs are the slice's own, in scratch.
-    u64 results;
-    u64 state;
-    u64 weights;  // A zero, then the blocks of `most_items` items, then their pool bytes; scanned as one.
+    Address items;  // The caller's. Those in DecodeArgs are the slice's own, in scratch.
+    Address results;
+    Address state;
+    Address weights;  // A zero, then the blocks of `most_items` items, then their pool bytes; scanned as one.
     uint most_items;
     uint rest_status;  // The result of the items that have not ended after this slice. NONE leaves them.
 };
@@ -75,7 +75,7 @@ struct SliceArgs {
     SliceRequest request;
     CountArg item_count;
     Presets presets;
-    u64 frame_ends;
+    Address frame_ends;
     SettingsPointer settings;
     WordArray counters;
     u64 pool_bytes;

@@ -6,7 +6,7 @@
 #include "zstd/kernels/slices/slice.h"
 
 FN SlicePlanPointer plan_after(SettingsPointer settings) {
-    return SlicePlanPointer(u64(settings) + SETTINGS_BYTES);
+    return SlicePlanPointer(Address(settings) + SETTINGS_BYTES);
 }
 
 FN SliceBoundary start_of_item(uint item) {
