@@ -9,6 +9,16 @@ install_from_conda_forge actionlint actionlint=1.7
 say clang-format
 git ls-files -z '*.c' '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 
+# A kernel's header either compiles after the prelude alone, or says what else it needs in the standard form.
+say "kernel headers"
+for header in $(git grep -LE '^// (The includer defines|Its variants define):$' -- 'src/*.h'); do
+  {
+    printf '%s\n' '#version 460' '#extension GL_GOOGLE_include_directive : require' '#include "dialect/glsl.glsl"'
+    echo "#include \"${header#src/}\""
+    grep -qE '^(LEAN_)?KERNEL\(' "$header" || echo 'void main() {}'
+  } | glslangValidator --quiet --stdin -S comp --target-env vulkan1.2 -Isrc -o /dev/null
+done
+
 say shellcheck
 git ls-files -z '*.sh' '*.bash' .ci/run | xargs -0 shellcheck -x
 

@@ -48,7 +48,7 @@ struct VendorTuning {
     /// Bytes that each lane writes of a tile, for three registers each: 1 to 8.
     std::uint32_t execute_rows = 8;
     /// What a group executes of its frame at a time, in shared memory: a power of two from 1 to 8 KiB.
-    std::uint32_t round_bytes = 8192;
+    std::uint32_t slab_bytes = 8192;
     std::uint32_t group_speedup = 3;     ///< Of a group over one wave, on one frame.
     std::uint32_t in_order_speedup = 3;  ///< Of waves over a chase, with frames enough to fill the device.
     /// A chase does a segment for each so many resident threads, in the time that one wave executes one.

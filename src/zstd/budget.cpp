@@ -12,8 +12,8 @@ namespace {
 
 using namespace dialect;
 
-constexpr u64 window_segment_bytes = sizeof(uint) * SEGMENT_BYTES;
-constexpr u64 least_window_segments = 16;
+constexpr u64 stretch_segment_bytes = sizeof(uint) * SEGMENT_BYTES;
+constexpr u64 least_stretch_segments = 16;
 constexpr u64 most_slices = 4096;  ///< Each is about fifty dispatches, whether or not it finds work.
 
 struct Spending {
@@ -22,15 +22,15 @@ struct Spending {
     u64 slices = 0;     ///< 0 for one piece.
 };
 
-/// Gives the chase window what the rest leaves of the budget. Nothing if that is too little to be worth it.
-std::optional<Tuning> narrow_window(const detail::Backend& backend, const Capacity& capacity, u64 budget) {
+/// Gives the stretch what the rest leaves of the budget. Nothing if that is too little to be worth it.
+std::optional<Tuning> shorten_stretch(const detail::Backend& backend, const Capacity& capacity, u64 budget) {
     Tuning tuning = tuning_for(backend);
     if (pipeline_scratch_bytes(backend, capacity, tuning) <= budget) return tuning;
-    tuning.most_window_segments = 1;
+    tuning.most_stretch_segments = 1;
     const u64 least = pipeline_scratch_bytes(backend, capacity, tuning);
     if (least > budget) return {};
-    tuning.most_window_segments += (budget - least) / window_segment_bytes;
-    if (tuning.most_window_segments < max(budget / 8 / window_segment_bytes, least_window_segments))
+    tuning.most_stretch_segments += (budget - least) / stretch_segment_bytes;
+    if (tuning.most_stretch_segments < max(budget / 8 / stretch_segment_bytes, least_stretch_segments))
         return {};
     return tuning;
 }
@@ -43,7 +43,7 @@ u64 slices_needed(const Capacity& batch, const Capacity& slice) {
            filled(batch.pool_bytes, slice.pool_bytes, slice.pool_bytes - largest_block_pool);
 }
 
-/// Sets how much content the slice's chase windows cover. Headers do not say how much it will have, and
+/// Sets how much content the slice's stretches cover. Headers do not say how much it will have, and
 /// covering the whole batch's in every slice would take too many dispatches. But where the data is uniform, a
 /// batch that gets as far as its n-th slice has at most an n-th of its content in each. A frame that passes
 /// this estimate is still decoded, by one group and so more slowly.
@@ -54,7 +54,7 @@ void expect_content(Capacity& slice, const Capacity& batch, u64 index) {
 }
 
 std::optional<Spending> spend(const detail::Backend& backend, const Capacity& capacity, u64 budget) {
-    if (const auto tuning = narrow_window(backend, capacity, budget)) return Spending{*tuning, capacity};
+    if (const auto tuning = shorten_stretch(backend, capacity, budget)) return Spending{*tuning, capacity};
     if (capacity.is_slice || budget < least_sliced_budget) return {};
     Capacity slice = room_within(budget);
     slice.is_slice = true;
@@ -62,7 +62,7 @@ std::optional<Spending> spend(const detail::Backend& backend, const Capacity& ca
     slice.blocks = std::clamp(capacity.blocks, 1U, slice.blocks);
     expect_content(slice, capacity, 0);
     const u64 slices = slices_needed(capacity, slice);
-    const auto tuning = narrow_window(backend, slice, budget - slice_state_bytes);
+    const auto tuning = shorten_stretch(backend, slice, budget - slice_state_bytes);
     if (!tuning || slices > most_slices) return {};
     return Spending{*tuning, slice, slices};
 }
@@ -80,7 +80,7 @@ Status too_small(const detail::Backend& backend, const Capacity& capacity) {
 }  // namespace
 
 // The blocks and items take about a sixth of the budget, and the list of segments a sixteenth. That leaves
-// the window a quarter.
+// the stretch a quarter.
 Capacity room_within(std::uint64_t budget) {
     budget = min(budget, u64(1) << 34);
     const auto blocks = uint(budget / 2048);

@@ -1,6 +1,6 @@
 // Keeping the kernels' scratch within `Capacity::scratch_budget`.
 //
-// The chase window gives way first, since a smaller one costs only more dispatches. If the blocks and their
+// The stretch gives way first, since a smaller one costs only more dispatches. If the blocks and their
 // pool do not fit either, the batch is decoded in slices, as many as its limits could need.
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace zlane::zstd {
 
-/// From here up, a budget has room for `room_within` and a chase window.
+/// From here up, a budget has room for `room_within` and a stretch.
 constexpr std::uint64_t least_sliced_budget = 2 << 20;
 
 /// Work that is sure to fit such a budget, in one piece or as one slice.

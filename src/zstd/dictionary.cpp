@@ -22,7 +22,7 @@ struct Parsed {
     Bytes content;
 };
 
-bool is_huffman_tree(u64 description, uint size) {
+bool is_huffman_tree(Address description, uint size) {
     if (size == 0 || tree_description_bytes(load8(description)) > size) return false;
     zstd::FlatHuffmanTable table;
     zstd::build_huffman_table(table, description);
@@ -31,7 +31,7 @@ bool is_huffman_tree(u64 description, uint size) {
 
 /// Reads what comes between the header and the content, from `at` on. Returns what is damaged, if anything.
 const char* read_entropy(Bytes bytes, uint& at, Preset& preset) {
-    const u64 start = address_of(bytes.data);
+    const Address start = address_of(bytes.data);
     const uint size = uint(min(u64(bytes.size), u64(MAX_WINDOW)));
     if (!is_huffman_tree(start + at, size - at)) return "Huffman table";
     zstd::set_table(preset, HUFFMAN_TABLE, {start + at, size - at, MODE_FSE});

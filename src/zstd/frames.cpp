@@ -34,7 +34,7 @@ Result<FrameInfo> read_frame(std::uint64_t position, std::uint64_t item_bytes, c
         // The walk would step over a skippable frame, and off those bytes.
         if (walk.block.last && is_skippable(walk.at, left) && skippable_bytes(walk.at) <= left)
             return FrameInfo{position, skippable_bytes(walk.at), true};
-        const u64 origin = walk.at - position;
+        const Address origin = walk.at - position;
         walk.end = origin + item_bytes;
         if (!next_block(walk)) return to_status(to_item_result(framing_result(walk, origin)));
         position = walk.at - origin;
@@ -51,7 +51,7 @@ Result<FrameInfo> read_frame(std::uint64_t position, std::uint64_t item_bytes, c
 ZLANE_CATCH
 
 FrameList list_frames(Bytes item) try {
-    const u64 origin = address_of(item.data);
+    const Address origin = address_of(item.data);
     FrameList list;
     FrameInfo frame;
     for (Walk walk = start_walk(origin, item.size);;) {

@@ -19,14 +19,14 @@ using detail::Recording;
 struct Plan {
     DecodeArgs args{};
     Span scan_scratch;
-    uint shortcut_rows = 0;
+    uint routes = 0;
     Totals slice_weights{};
     Address frame_ends = 0;
 };
 
 /// The array has a zero before its values, so that their inclusive sums are each one's start.
 Scan scan_of(Totals totals, Count count) {
-    const Address values = u64(totals) + sizeof(u64);
+    const Address values = Address(totals) + sizeof(u64);
     return {.type = Type::u64, .input = values, .output = values, .count = count};
 }
 
@@ -46,15 +46,17 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.pool_bytes = capacity.pool_bytes;
     args.chase_weight = tuning.chase_weight;
     args.executor = tuning.executor;
-    u64 window_room = 0;
+    u64 stretch_room = 0;
     if (capacity.largest_output >= MIN_CHASED_BYTES) {
         const u64 segments = most_chased_segments(backend, capacity, tuning);
         // Each chased frame can end in a part segment, and few frames are chased unless they are large.
         const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
         args.max_segments = uint(segments + frames);
-        // The room never falls as a limit grows. The windows are of equal size, and may leave some of it.
-        window_room = min(min(segments, u64(tuning.window_segments)) + frames, tuning.most_window_segments);
-        args.window_segments = uint(divide_up(args.max_segments, divide_up(args.max_segments, window_room)));
+        // The room never falls as a limit grows. Stretches are of equal size, and may not fill it.
+        stretch_room =
+            min(min(segments, u64(tuning.stretch_segments)) + frames, tuning.most_stretch_segments);
+        args.stretch_segments =
+            uint(divide_up(args.max_segments, divide_up(args.max_segments, stretch_room)));
     }
 
     u64 after_settings = sizeof(SlicePlan);
@@ -64,9 +66,8 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
         plan.slice_weights = Totals(scratch.take_array<u64>(2 * capacity.items + 1));
         plan.frame_ends = scratch.take_array<FrameEnd>(capacity.blocks);
     } else {
-        if (capacity.input_bytes >= MIN_SHORTCUT_ITEM)
-            plan.shortcut_rows = min(capacity.items, SHORTCUT_ROWS);
-        after_settings = sizeof(Shortcut) * ROW_SHORTCUTS * plan.shortcut_rows;
+        if (capacity.input_bytes >= MIN_SHORTCUT_ITEM) plan.routes = min(capacity.items, MAX_ROUTES);
+        after_settings = sizeof(Shortcut) * ROUTE_SHORTCUTS * plan.routes;
     }
     args.settings = SettingsPointer(scratch.take(sizeof(Settings) + after_settings).address);
     args.counters = CountersPointer(scratch.take_array<Counters>(1));
@@ -77,7 +78,7 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.pool_before = Totals(scratch.take_array<u64>(capacity.blocks + 1));
     args.queues = WordArray(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
     args.segment_blocks = WordArray(scratch.take_array<uint>(args.max_segments));
-    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * window_room).address;
+    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * stretch_room).address;
     const uint longest_scan = max((capacity.is_slice ? 2 : 1) * capacity.items, capacity.blocks);
     plan.scan_scratch =
         scratch.take(detail::scan_scratch_bytes(backend, {.type = Type::u64, .count = longest_scan}));
@@ -92,9 +93,10 @@ struct Executors {
 
 Executors executors_for(bool with_presets) {
     if (with_presets)
-        return {kernels::execute_frames_preset, kernels::execute_rounds_preset,
+        return {kernels::execute_by_waves_preset, kernels::execute_by_groups_preset,
                 kernels::expand_segments_preset};
-    return {kernels::execute_frames_plain, kernels::execute_rounds_plain, kernels::expand_segments_plain};
+    return {kernels::execute_by_waves_plain, kernels::execute_by_groups_plain,
+            kernels::expand_segments_plain};
 }
 
 void declare_memory(Recording& recording, const Request& request, Span scratch) {
@@ -130,22 +132,22 @@ public:
                               request_.presets,
                               request_.frame_ends,
                               args_.settings,
-                              WordArray(u64(args_.counters)),
+                              WordArray(Address(args_.counters)),
                               args_.states,
                               args_.blocks_before,
                               args_.pool_before,
                               args_.frames,
                               args_.blocks,
                               args_.max_blocks,
-                              plan_.shortcut_rows};
-        // Each group looks at all the items of its row, so where those are many the groups are few.
-        const u64 row_groups = std::clamp<u64>((2 << 20) / (max_items() + 1), 8, ROW_SHORTCUTS);
-        recording_.dispatch(kernels::find_shortcuts, plan_.shortcut_rows * row_groups, first);
+                              plan_.routes};
+        // Each group looks at all the items that could have its route, so many items get few groups.
+        const u64 route_groups = std::clamp<u64>((2 << 20) / (max_items() + 1), 8, ROUTE_SHORTCUTS);
+        recording_.dispatch(kernels::find_shortcuts, plan_.routes * route_groups, first);
         recording_.barrier();
         recording_.dispatch(kernels::count_blocks,
                             recording_.looping_groups(max_items(), DECODE_THREADS, DECODE_THREADS), first);
         scan(args_.blocks_before, items);
-        lane_each(kernels::index_blocks, max_items() + u64(ROW_SHORTCUTS) * plan_.shortcut_rows);
+        lane_each(kernels::index_blocks, max_items() + u64(ROUTE_SHORTCUTS) * plan_.routes);
         recording_.barrier();
     }
 
@@ -153,13 +155,13 @@ public:
     void cut() {
         const Batch& batch = request_.batch;
         const SliceStep& step = request_.slice;
-        const SliceArgs first{{batch.items, batch.results, step.state, u64(plan_.slice_weights),
+        const SliceArgs first{{batch.items, batch.results, step.state, Address(plan_.slice_weights),
                                uint(max_items()), step.rest ? uint(*step.rest) : NONE},
                               {batch.count.address, batch.count.clamped, batch.count.maximum},
                               request_.presets,
                               plan_.frame_ends,
                               args_.settings,
-                              WordArray(u64(args_.counters)),
+                              WordArray(Address(args_.counters)),
                               args_.pool_bytes,
                               args_.max_blocks,
                               uint(step.is_first)};
@@ -175,7 +177,7 @@ public:
         recording_.stage("parse");
         lane_each(kernels::parse_sections, args_.max_blocks);
         scan(args_.pool_before,
-             Count::on_device(u64(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
+             Count::on_device(Address(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
         wave_each(kernels::link_tables, max_items());
         lane_each(kernels::queue_blocks, args_.max_blocks);
         recording_.barrier();
@@ -205,16 +207,16 @@ public:
         recording_.stage("execute");
         lane_each(kernels::list_segments, args_.max_segments == 0 ? 0 : args_.max_blocks);
         wave_each(executors.by_waves, args_.max_blocks);
-        // Side by side on NVIDIA's Vulkan, the second would get the little shared memory that the first
-        // needs.
+        // The two executors are independent. But on NVIDIA's Vulkan, a dispatch that overlaps another
+        // inherits its share of shared memory, and the first one's is too small for the second.
         recording_.barrier();
         launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, DECODE_THREADS);
-        for (u64 done = 0; done < args_.max_segments; done += args_.window_segments, ++args_.window) {
+        for (u64 done = 0; done < args_.max_segments; done += args_.stretch_segments, ++args_.stretch) {
             recording_.stage("expand");
-            wave_each(executors.expand, args_.window_segments);
+            wave_each(executors.expand, args_.stretch_segments);
             recording_.barrier();
             recording_.stage("resolve");
-            launch(kernels::resolve_segments, u64(SEGMENT_BYTES) * args_.window_segments, STRIP_CELLS,
+            launch(kernels::resolve_segments, u64(SEGMENT_BYTES) * args_.stretch_segments, STRIP_CELLS,
                    vendor().resolve_footprint);
             recording_.barrier();
         }

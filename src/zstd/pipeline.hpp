@@ -10,12 +10,12 @@ namespace zlane::zstd {
 struct Tuning {
     /// How much of the output a chase takes at a time, in 4 KiB segments.
     /// It costs four times that in scratch.
-    std::uint32_t window_segments = 16384;
+    std::uint32_t stretch_segments = 16384;
     /// One wave executes a segment in the time that the whole device chases this many.
     std::uint32_t chase_weight = 0;
     std::uint32_t executor = dialect::BY_CHOICE;
-    /// A window may exceed `window_segments` a little, to spare a last one that is nearly empty. Not this.
-    std::uint64_t most_window_segments = UINT64_MAX;
+    /// A stretch may exceed `stretch_segments` a little, to spare a last one that is nearly empty. Not this.
+    std::uint64_t most_stretch_segments = UINT64_MAX;
 };
 
 Tuning tuning_for(const detail::Backend& backend);

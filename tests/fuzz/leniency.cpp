@@ -22,7 +22,7 @@ bool has_long_codes(Workspace space, u64 description) {
     if (reader.symbol > WEIGHT_VALUES) return true;
     uint total = 0;
     for (uint left = read_weights(space, description); left != 0; --left) {
-        total += (1u << cell(space, WEIGHTS + left - 1)) / 2;
+        total += (1u << halfword(space, WEIGHTS + left - 1)) / 2;
     }
     return total >= 1u << MAX_CODE_BITS;
 }
@@ -67,7 +67,7 @@ public:
 private:
     bool has_bad_literals(const BlockHeader& block, const Sections& sections) {
         if (!uses_table(sections, HUFFMAN_TABLE)) return false;
-        const Workspace space{cells_.data()};
+        const Workspace space{halfwords_.data()};
         std::array<std::uint8_t, 256> sorted{};
         const uint log = read_huffman_tree(space, {sorted.data()}, sources_[HUFFMAN_TABLE].address);
         return log == 0 ? has_long_codes(space, sources_[HUFFMAN_TABLE].address)
@@ -78,7 +78,7 @@ private:
     /// libzstd allows any that it has the bytes for.
     bool has_far_offset(const BlockHeader& block, const Sections& sections) {
         if (sections.sequence_count == 0) return false;
-        const Workspace space{cells_.data()};
+        const Workspace space{halfwords_.data()};
         const SequenceTables tables = lay_out_tables(SEQUENCE_SYMBOLS, sources_[LITERAL_LENGTH_TABLE],
                                                      sources_[OFFSET_TABLE], sources_[MATCH_LENGTH_TABLE]);
         for (uint table = 0; table < SEQUENCE_TABLES; ++table)
@@ -103,14 +103,14 @@ private:
     RepeatOffsets repeats_;
     zstd::TableSources sources_;
     u64 position_ = 0;
-    std::array<u16, std::max(HUFFMAN_CELLS, SEQUENCE_SYMBOLS + 512 * SEQUENCE_TABLES)> cells_{};
+    std::array<u16, std::max(HUFFMAN_HALFWORDS, SEQUENCE_SYMBOLS + 512 * SEQUENCE_TABLES)> halfwords_{};
 };
 
 }  // namespace
 
 bool has_long_codes(Bytes dictionary) {
-    std::array<u16, HUFFMAN_CELLS> cells{};
-    return has_long_codes({cells.data()}, address_of(dictionary.data) + 8);
+    std::array<u16, HUFFMAN_HALFWORDS> halfwords{};
+    return has_long_codes({halfwords.data()}, address_of(dictionary.data) + 8);
 }
 
 bool breaks_a_rule_that_libzstd_waives(Bytes input, const ItemResult& refusal, Bytes dictionary) {

@@ -22,7 +22,7 @@ Limits measure_jobs(const std::vector<Job>& jobs) {
 
 zstd::Tuning tuning_of(Strategy strategy, const Limits& limits) {
     zstd::Tuning tuning;
-    tuning.window_segments = static_cast<std::uint32_t>(5 + limits.output_bytes / 4096 / 16);
+    tuning.stretch_segments = static_cast<std::uint32_t>(5 + limits.output_bytes / 4096 / 16);
     tuning.executor = strategy == Strategy::chased      ? dialect::BY_CHASE
                       : strategy == Strategy::by_groups ? dialect::BY_GROUPS
                                                         : dialect::BY_WAVES;

@@ -19,7 +19,7 @@ enum class Strategy {
     automatic,  ///< Through the public API.
     by_waves,
     by_groups,
-    chased,  ///< In windows of a few segments.
+    chased,  ///< In stretches of a few segments.
 };
 
 struct Setup {

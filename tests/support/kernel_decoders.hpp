@@ -8,11 +8,11 @@ namespace zlane::dialect {
 FN uint length_code(uint code) { return pack_length_code(code); }
 
 struct BitStream {
-    u64 address;
+    Address address;
     int left;
 };
 
-FN BitStream open_bits(u64 address, uint size) { return {address, backward_stream_bits(address, size)}; }
+FN BitStream open_bits(Address address, uint size) { return {address, backward_stream_bits(address, size)}; }
 FN int bits_left(BitStream bits) { return bits.left; }
 FN void skip_bits(BitStream& bits, uint count) { bits.left -= int(count); }
 

@@ -14,17 +14,17 @@ TEST(Crews, GiveTheResultsOfOneThread) {
     const Data whole =
         compress(content, {.level = 1, .flush_every = 20'000}) + compress(content, {.level = 7});
     const Device alone = must(Device::open("cpu", {.threads = 1}));
-    for (unsigned round = 0; round < 24; ++round) {
-        const Device shared = must(Device::open("cpu", {.threads = 2 + round % 12}));
+    for (unsigned trial = 0; trial < 24; ++trial) {
+        const Device shared = must(Device::open("cpu", {.threads = 2 + trial % 12}));
         std::vector<Job> jobs{{compress({1, 2, 3}), 3}, {whole, 2 * content.size()}};
-        if (round % 3 == 0) jobs.push_back({whole, content.size()});
-        if (round % 4 != 0) jobs[1].input[below(random, whole.size())] ^= 4;
+        if (trial % 3 == 0) jobs.push_back({whole, content.size()});
+        if (trial % 4 != 0) jobs[1].input[below(random, whole.size())] ^= 4;
         const auto expected = run_batch(alone, jobs);
         const auto found = run_batch(shared, jobs);
-        EXPECT_TRUE(round % 4 != 0 || decoded_to(found[1], content + content));
+        EXPECT_TRUE(trial % 4 != 0 || decoded_to(found[1], content + content));
         for (std::size_t i = 0; i < jobs.size(); ++i) {
-            EXPECT_EQ(to_status(found[i].result).message(), to_status(expected[i].result).message()) << round;
-            EXPECT_TRUE(found[i].content == expected[i].content) << round;
+            EXPECT_EQ(to_status(found[i].result).message(), to_status(expected[i].result).message()) << trial;
+            EXPECT_TRUE(found[i].content == expected[i].content) << trial;
         }
     }
 }
@@ -91,14 +91,14 @@ bool expect_the_formats_tree(Address description) {
     using namespace dialect;
     zstd::FlatHuffmanTable table{};
     build_huffman_table(table, description);
-    std::array<u16, HUFFMAN_CELLS> cells{};
+    std::array<u16, HUFFMAN_HALFWORDS> halfwords{};
     std::array<std::uint8_t, 256> sorted{};
-    const uint log = read_huffman_tree({cells.data()}, {sorted.data()}, description);
+    const uint log = read_huffman_tree({halfwords.data()}, {sorted.data()}, description);
     EXPECT_EQ(table.log, log);
     Data symbols;
     Data lengths;
     for (uint weight = 1; weight <= log; ++weight) {
-        for (uint i = cells[WEIGHT_ENDS + weight - 1]; i < cells[WEIGHT_ENDS + weight]; ++i) {
+        for (uint i = halfwords[WEIGHT_ENDS + weight - 1]; i < halfwords[WEIGHT_ENDS + weight]; ++i) {
             symbols.insert(symbols.end(), 1U << (weight - 1), sorted[i]);
             lengths.resize(symbols.size(), std::uint8_t(log + 1 - weight));
         }
@@ -116,7 +116,7 @@ TEST(HuffmanTables, AreThoseOfTheFormat) {
         const Data whole =
             Data(headers) + tree_description(random, symbols) + Data(dialect::DESCRIPTION_BYTES);
         EXPECT_TRUE(expect_the_formats_tree(dialect::address_of(&whole[headers])));
-        for (int round = 0; round < 1000 && !HasFailure(); ++round) {
+        for (int trial = 0; trial < 1000 && !HasFailure(); ++trial) {
             Data bytes = whole;
             const std::size_t place = below(random, dialect::tree_description_bytes(whole[headers]));
             bytes[headers + place] = static_cast<std::uint8_t>(random());

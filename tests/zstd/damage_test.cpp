@@ -143,8 +143,8 @@ TEST_P(Damage, MutationsWithADictionaryAgreeToo) {
 TEST_P(Damage, AMillionMutations) {
     if (!std::getenv("ZLANE_TEST_LARGE") || simulated())
         GTEST_SKIP() << "needs ZLANE_TEST_LARGE and a real device";
-    for (int round = 0; round < 100 && !HasFailure(); ++round) {
-        dictionary = round % 4 == 3 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
+    for (int trial = 0; trial < 100 && !HasFailure(); ++trial) {
+        dictionary = trial % 4 == 3 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
         check_mutations(originals(), 12'504);
     }
 }
@@ -157,9 +157,9 @@ TEST_P(Damage, MutationsThroughTheLoaderAgreeToo) {
 TEST_P(Damage, AMillionMutationsThroughTheLoader) {
     if (!std::getenv("ZLANE_TEST_LARGE") || simulated())
         GTEST_SKIP() << "needs ZLANE_TEST_LARGE and a real device";
-    for (std::size_t round = 0; round < 25 && !HasFailure(); ++round) {
-        dictionary = round % 3 == 2 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
-        check_loaded_mutations(originals(), 50'004, From(round % kinds_of_source));
+    for (std::size_t trial = 0; trial < 25 && !HasFailure(); ++trial) {
+        dictionary = trial % 3 == 2 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
+        check_loaded_mutations(originals(), 50'004, From(trial % kinds_of_source));
     }
 }
 

@@ -72,8 +72,8 @@ ZLANE_ON_EVERY_DEVICE(Ranges);
 
 TEST_P(Ranges, AnyRangeOfAnyLayout) {
     Random random(1);
-    for (std::size_t round = 0; round < effort(2, runs_kernels() ? 8 : 120); ++round) {
-        SCOPED_TRACE(round);
+    for (std::size_t trial = 0; trial < effort(2, runs_kernels() ? 8 : 120); ++trial) {
+        SCOPED_TRACE(trial);
         Data input;
         Data content;
         for (std::size_t files = 1 + below(random, 3); files != 0; --files) {  // Joined, as by cat.
@@ -91,8 +91,8 @@ TEST_P(Ranges, AnyRangeOfAnyLayout) {
             content = content + file.content;
         }
         const Buffer on_device = must(device().upload(input));
-        const Readable source = round % 3 == 0   ? Readable::host(input)
-                                : round % 3 == 1 ? by_function(input)
+        const Readable source = trial % 3 == 0   ? Readable::host(input)
+                                : trial % 3 == 1 ? by_function(input)
                                                  : must(Readable::device(device(), on_device));
         RangeReader reader =
             must(RangeReader::open(device(), source, {.seek_table = SeekTableUse(below(random, 5) % 3)}));
@@ -287,11 +287,11 @@ TEST_F(Seeking, ATrustedTableSparesReadingOtherFrames) {
 
 TEST_F(Seeking, MutatedTablesGiveAnErrorOrTheTrueBytes) {
     std::size_t refused = 0;
-    constexpr std::size_t rounds = 3000;
-    for (std::size_t round = 0; round < rounds; round += 50) {
+    constexpr std::size_t trials = 3000;
+    for (std::size_t trial = 0; trial < trials; trial += 50) {
         Sizes sizes(1 + below(random, 6), 100 + below(random, 300));
-        if (round % 200 == 0) std::ranges::generate(sizes, [&] { return below(random, 400); });
-        Seekable file = Seekable::of(random, sizes, round % 100 == 0 ? unsized : Compression());
+        if (trial % 200 == 0) std::ranges::generate(sizes, [&] { return below(random, 400); });
+        Seekable file = Seekable::of(random, sizes, trial % 100 == 0 ? unsized : Compression());
         file.has_checksums = below(random, 2) != 0;
         const Data head = below(random, 3) == 0 ? file.file() : below(random, 3) == 0 ? file.frames : Data();
         const Data content = head.empty() ? file.content : file.content + file.content;
@@ -305,16 +305,16 @@ TEST_F(Seeking, MutatedTablesGiveAnErrorOrTheTrueBytes) {
             for (int reads = 0; reader && reads < 3; ++reads) {
                 const std::size_t position = below(random, content.size() + 9);
                 const auto got = read_at(*reader, position, 200);
-                ASSERT_TRUE(!got || *got == part(content, position, 200)) << round + i;
+                ASSERT_TRUE(!got || *got == part(content, position, 200)) << trial + i;
             }
             const auto size = reader ? reader->size() : reader.status();
             ASSERT_TRUE(size ? *size == content.size() : size.status().code() < Code::scratch_too_small)
-                << round + i;
+                << trial + i;
             refused += size ? 0U : 1U;
         }
     }
-    EXPECT_GT(refused, rounds / 2);
-    EXPECT_LT(refused, rounds);
+    EXPECT_GT(refused, trials / 2);
+    EXPECT_LT(refused, trials);
 }
 
 TEST_F(Seeking, FootersAreChecked) {

@@ -89,13 +89,13 @@ TEST_P(Recorded, ItemsAreAdmittedInOrderAndTwoRoundsAdmitAll) {
     const std::vector<Job> jobs(8, {frame, content.size()});
     Limits limits = measure(frame) + measure(frame);
     limits.items = jobs.size();
-    for (int round = 0; round < 3; ++round) {
+    for (int trial = 0; trial < 3; ++trial) {
         const auto outcomes = run_batch(device(), jobs, {.limits = limits});
         const auto refused = std::find_if(outcomes.begin(), outcomes.end(), [](const Outcome& outcome) {
             return outcome.result.status != Code::ok;
         });
         EXPECT_GE(refused - outcomes.begin(), 2);
-        EXPECT_EQ(refused == outcomes.end(), round == 2);
+        EXPECT_EQ(refused == outcomes.end(), trial == 2);
         std::for_each(outcomes.begin(), refused,
                       [&](const Outcome& early) { EXPECT_TRUE(decoded_to(early, content)); });
         std::for_each(refused, outcomes.end(),

@@ -34,7 +34,7 @@ private:
 
 TEST_P(RoundTrip, EveryLevel) {
     for (int level = -5; level <= 22; ++level) {
-        for (std::size_t round = 0; round < effort(1, 2); ++round) {
+        for (std::size_t trial = 0; trial < effort(1, 2); ++trial) {
             Compression how{level, below(random, 2) == 0, below(random, 2) == 0};
             if (below(random, 3) == 0) how.window_log = 10 + static_cast<int>(below(random, 8));
             add(sample_content(random, below(random, effort(30'000, 400'000))), how);

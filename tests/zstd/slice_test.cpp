@@ -112,9 +112,9 @@ TEST_P(Slices, DamageGivesTheSameResult) {
 TEST_P(Slices, TensOfThousandsOfMutations) {
     if (!std::getenv("ZLANE_TEST_LARGE") || simulated())
         GTEST_SKIP() << "needs ZLANE_TEST_LARGE and a real device";
-    for (int round = 0; round < 100 && !HasFailure(); ++round) {
+    for (int trial = 0; trial < 100 && !HasFailure(); ++trial) {
         const Data dictionary =
-            round % 3 == 2 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
+            trial % 3 == 2 ? train_dictionary(random, sample_content(random, 4000), 77) : Data();
         expect_as_in_one_piece(
             damaged(two_frames(dictionary), 200),
             {.dictionaries =

@@ -128,18 +128,18 @@ TEST_P(Stream, CapsRefuseAtTheHeaderWhereTheyCan) {
 TEST_P(Stream, MutationsGetTheVerdictOfABatch) {
     const Device cpu = must(Device::open("cpu"));
     const Data whole = frame + compress(content, {19, false, false, 10, 500});
-    for (std::size_t round = 0; round < effort(6, runs_kernels() ? 100 : 1500); ++round) {
+    for (std::size_t trial = 0; trial < effort(6, runs_kernels() ? 100 : 1500); ++trial) {
         Data input = whole;
         mutate(random, input);
-        const auto expected = decompress(cpu, input, {.verify_checksums = round % 2 == 0});
+        const auto expected = decompress(cpu, input, {.verify_checksums = trial % 2 == 0});
         const Feed feed{
-            1 + below(random, 3000), 500 + below(random, 2000), {.verify_checksums = round % 2 == 0}};
+            1 + below(random, 3000), 500 + below(random, 2000), {.verify_checksums = trial % 2 == 0}};
         const Streamed streamed = run_stream(device(), input, feed);
         ASSERT_EQ(static_cast<bool>(streamed.status), static_cast<bool>(expected))
-            << round << streamed.status.message();
+            << trial << streamed.status.message();
         EXPECT_LT(streamed.status.code(), Code::scratch_too_small) << streamed.status.message();
         EXPECT_NE(streamed.status.code(), Code::output_too_small);
-        EXPECT_TRUE(!expected || streamed.content == *expected) << round;
+        EXPECT_TRUE(!expected || streamed.content == *expected) << trial;
     }
 }
 

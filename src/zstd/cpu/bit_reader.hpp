@@ -16,16 +16,16 @@ inline std::uint64_t load64_unaligned(Address address) {
     return value;
 }
 
-/// The lowest `count` bits of a window, which then loses them.
-inline std::uint64_t take_field(std::uint64_t& window, std::uint8_t count) {
-    const std::uint64_t field = window & ((std::uint64_t(1) << count) - 1);
-    window >>= count;
+/// Removes the lowest `count` bits from `fields`, and returns them.
+inline std::uint64_t take_field(std::uint64_t& fields, std::uint8_t count) {
+    const std::uint64_t field = fields & ((std::uint64_t(1) << count) - 1);
+    fields >>= count;
     return field;
 }
 
 class BitReader {
 public:
-    /// A word, less the bits of its top byte that may have been read already.
+    /// What a peek is sure to give: 64 bits, less those of its top byte that were read already.
     static constexpr dialect::uint peeked_bits = 64 - 7;
 
     BitReader(Address address, dialect::uint size)
@@ -45,12 +45,13 @@ public:
 
     void skip(std::uint64_t count) { position_ -= std::int64_t(count); }
 
-    /// Up to `peeked_bits`, as a window for take_field(). The last is lowest; those above the first are any.
+    /// Reads up to `peeked_bits`, for take_field() to split. The last bit read is the lowest, and the bits
+    /// above the `count` may have any value.
     std::uint64_t take(std::uint64_t count) {
         const std::uint64_t unread = peeked_bits + std::uint64_t(position_ & 7);
-        const std::uint64_t window = word() >> ((unread - count) & 63);
+        const std::uint64_t fields = word() >> ((unread - count) & 63);
         skip(count);
-        return window;
+        return fields;
     }
 
 private:

@@ -13,7 +13,7 @@ constexpr u64 prefetch_distance = 2048;
 void Checksum::scale(std::span<std::uint64_t> lanes, Address content) {
     for (std::size_t lane = 0; lane < lanes.size(); lane += 4, content += STRIPE_BYTES) {
         prefetch_line(content + prefetch_distance);
-        for (std::size_t i = 0; i < 4; ++i) lanes[lane + i] = scale_lane(load64_unaligned(content + 8 * i));
+        for (std::size_t i = 0; i < 4; ++i) lanes[lane + i] = scale_input(load64_unaligned(content + 8 * i));
     }
 }
 
@@ -31,12 +31,12 @@ void Checksum::add_scaled(std::span<const std::uint64_t> lanes) {
 
 void Checksum::add_stripes(Address content, std::uint64_t stripes) {
     auto [a, b, c, d] = accumulators_;
-    for (u64 at = content; stripes != 0; --stripes, at += STRIPE_BYTES) {
+    for (Address at = content; stripes != 0; --stripes, at += STRIPE_BYTES) {
         prefetch_line(at + prefetch_distance);
-        a = accumulate(a, scale_lane(load64_unaligned(at)));
-        b = accumulate(b, scale_lane(load64_unaligned(at + 8)));
-        c = accumulate(c, scale_lane(load64_unaligned(at + 16)));
-        d = accumulate(d, scale_lane(load64_unaligned(at + 24)));
+        a = accumulate(a, scale_input(load64_unaligned(at)));
+        b = accumulate(b, scale_input(load64_unaligned(at + 8)));
+        c = accumulate(c, scale_input(load64_unaligned(at + 16)));
+        d = accumulate(d, scale_input(load64_unaligned(at + 24)));
     }
     accumulators_ = {a, b, c, d};
 }

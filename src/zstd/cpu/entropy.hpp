@@ -8,11 +8,11 @@
 namespace zlane::dialect {
 
 struct Workspace {
-    u16* cells;
+    u16* halfwords;
 };
 
-FN uint cell(Workspace space, uint index) { return space.cells[index]; }
-FN void set_cell(Workspace space, uint index, uint value) { space.cells[index] = u16(value); }
+FN uint halfword(Workspace space, uint index) { return space.halfwords[index]; }
+FN void set_halfword(Workspace space, uint index, uint value) { space.halfwords[index] = u16(value); }
 
 struct SymbolList {
     std::uint8_t* symbols;

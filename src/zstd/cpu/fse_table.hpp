@@ -14,12 +14,12 @@ struct FseEntry {
     std::int16_t jump;       ///< From this entry to the one that the state's bits count from.
     std::uint32_t baseline;  ///< What the extra bits are added to.
 
-    /// These two take their bits from the bottom of the window.
-    const FseEntry* next(std::uint64_t& window) const {
-        return this + (jump + std::int64_t(take_field(window, state_bits)));
+    /// These two take their bits from the bottom of `fields`.
+    const FseEntry* next(std::uint64_t& fields) const {
+        return this + (jump + std::int64_t(take_field(fields, state_bits)));
     }
-    std::uint32_t value(std::uint64_t& window) const {
-        return baseline + std::uint32_t(take_field(window, extra_bits));
+    std::uint32_t value(std::uint64_t& fields) const {
+        return baseline + std::uint32_t(take_field(fields, extra_bits));
     }
 };
 

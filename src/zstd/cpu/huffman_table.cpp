@@ -36,19 +36,19 @@ uint sort_compressed_weights(Buckets& buckets, Address address, uint size) {
     fill_fse_table(table, probabilities, weight_meanings.data());
 
     BitReader bits(address + skipped, size - skipped);
-    u64 window = bits.take(2 * table.log);
-    const FseEntry* other = &table.entries[take_field(window, table.log)];
-    const FseEntry* state = &table.entries[take_field(window, table.log)];
+    u64 fields = bits.take(2 * table.log);
+    const FseEntry* other = &table.entries[take_field(fields, table.log)];
+    const FseEntry* state = &table.entries[take_field(fields, table.log)];
     if (bits.left() < 0) return 0;
 #pragma GCC unroll 2
     for (uint symbol = 0; symbol + 2 < byte_values; ++symbol) {
         buckets.add(symbol, state->baseline);
-        window = bits.take(state->state_bits);
+        fields = bits.take(state->state_bits);
         if (bits.left() < 0) {
             buckets.add(symbol + 1, other->baseline);
             return symbol + 2;
         }
-        state = std::exchange(other, state->next(window));
+        state = std::exchange(other, state->next(fields));
     }
     return 0;
 }

@@ -74,7 +74,7 @@ public:
 private:
     [[nodiscard]] bool reaches(uint reason) const { return at_.reason >= reason; }
 
-    void fail(uint reason, u64 address) {
+    void fail(uint reason, Address address) {
         if (reason >= at_.reason) return;
         at_.reason = reason;
         at_.fault = address;

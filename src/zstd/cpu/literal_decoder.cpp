@@ -20,19 +20,19 @@ ZLANE_ALWAYS_INLINE inline void decode_peeks(const FlatHuffmanTable& table, std:
     for (std::uint8_t* const end = target + peeks * PerPeek; target != end; target += PerPeek) {
         if (BitReader::is_spent(readers...)) [[unlikely]]
             return;
-        // The one at the bottom of a window rises by as many bits as are used.
-        std::array windows{(readers.peek() | 1)...};
+        // A 1 goes at the bottom of each peek. It rises as codes are shifted out, and so counts their bits.
+        std::array upcoming{(readers.peek() | 1)...};
 #pragma GCC unroll 5
         for (std::size_t i = 0; i < PerPeek; ++i) {
 #pragma GCC unroll 4
-            for (std::size_t stream = 0; stream < windows.size(); ++stream) {
-                const u64 entry = windows[stream] >> shift;
-                windows[stream] <<= table.lengths[entry];
+            for (std::size_t stream = 0; stream < upcoming.size(); ++stream) {
+                const u64 entry = upcoming[stream] >> shift;
+                upcoming[stream] <<= table.lengths[entry];
                 target[stream * spacing + i] = table.symbols[entry];
             }
         }
-        const u64* window = windows.data();
-        (readers.skip(uint(std::countr_zero(*window++))), ...);
+        const u64* peek = upcoming.data();
+        (readers.skip(uint(std::countr_zero(*peek++))), ...);
     }
 }
 

@@ -19,7 +19,7 @@ bool execute(const Script& script, const Placement& place) {
         ahead += later.literal_length + later.match_length;
 
         uint offset = next->offset;
-        if (offset >= FIRST_SYMBOL) [[unlikely]]
+        if (offset >= FIRST_SYMBOLIC) [[unlikely]]
             offset = resolve_offset(offset, place.repeats);
         if (!writer.add({next->literal_length, next->match_length, offset})) return false;
     }

@@ -14,10 +14,10 @@ public:
     SequenceStream(const SequenceTableSet& tables, BitReader bits, dialect::RepeatOffsets repeats)
         : bits_(bits), repeats_(repeats) {
         const auto& [literal, offset, match] = tables;
-        std::uint64_t window = bits_.take(std::uint64_t(literal.log) + offset.log + match.log);
-        match_ = &match.entries[take_field(window, match.log)];
-        offset_ = &offset.entries[take_field(window, offset.log)];
-        literal_ = &literal.entries[take_field(window, literal.log)];
+        std::uint64_t fields = bits_.take(std::uint64_t(literal.log) + offset.log + match.log);
+        match_ = &match.entries[take_field(fields, match.log)];
+        offset_ = &offset.entries[take_field(fields, offset.log)];
+        literal_ = &literal.entries[take_field(fields, literal.log)];
     }
 
     /// False if the stream has run out.
@@ -28,21 +28,21 @@ public:
         const FseEntry& match = *match_;
         const FseEntry& offset = *offset_;
         // Lengths that have extra bits are mostly those that take a loop to copy, so this branch adds few
-        // wrong guesses. Without them, one window holds the most that a sequence can take.
-        std::uint64_t window = 0;
+        // wrong guesses. Without them, one take() holds the most that a sequence can take.
+        std::uint64_t fields = 0;
         if ((literal.extra_bits | match.extra_bits) == 0) [[likely]] {
-            window = step(offset.extra_bits);
+            fields = step(offset.extra_bits);
             sequence.literal_length = literal.baseline;
             sequence.match_length = match.baseline;
         } else {
-            window = bits_.take(std::uint64_t(offset.extra_bits) + match.extra_bits);
+            fields = bits_.take(std::uint64_t(offset.extra_bits) + match.extra_bits);
             if (BitReader::is_spent(bits_)) [[unlikely]]
                 return false;
-            sequence.match_length = match.value(window);
+            sequence.match_length = match.value(fields);
             std::uint64_t late = step(literal.extra_bits);
             sequence.literal_length = literal.value(late);
         }
-        const dialect::uint value = offset.value(window);
+        const dialect::uint value = offset.value(fields);
         // These codes are neither repeats nor beyond every window, and a code is known before its value.
         if (offset.extra_bits >= 2 && offset.extra_bits < 31) [[likely]] {
             repeats_ = {value - 3, repeats_.first, repeats_.second};
@@ -60,14 +60,14 @@ public:
     [[nodiscard]] dialect::RepeatOffsets repeats() const { return repeats_; }
 
 private:
-    /// Takes `extra_bits`, whose window it returns, and then steps the three states.
+    /// Reads `extra_bits`, which it returns, and then steps the three states.
     ZLANE_ALWAYS_INLINE std::uint64_t step(std::uint64_t extra_bits) {
         state_bits_ = std::int64_t(literal_->state_bits) + match_->state_bits + offset_->state_bits;
-        std::uint64_t window = bits_.take(extra_bits + std::uint64_t(state_bits_));
-        offset_ = offset_->next(window);
-        match_ = match_->next(window);
-        literal_ = literal_->next(window);
-        return window;
+        std::uint64_t fields = bits_.take(extra_bits + std::uint64_t(state_bits_));
+        offset_ = offset_->next(fields);
+        match_ = match_->next(fields);
+        literal_ = literal_->next(fields);
+        return fields;
     }
 
     BitReader bits_;

@@ -30,8 +30,9 @@ FN u64 read_le64(Address address, uint count) {
     return high << 32 | read_le(address, count);
 }
 
-// These two take a `count` below 32.
+// The lowest `count` bits, where `count` is below 32.
 FN uint low_bits(uint value, uint count) { return value & ((1u << count) - 1); }
+// The highest `count` bits, moved down. Only the low five bits of `count` are looked at.
 FN uint high_bits(uint value, uint count) { return funnel_left(0, value, count); }
 
 FN uint floor_log2(uint value) { return 31 - leading_zeros(value); }
@@ -42,8 +43,8 @@ FN uint bits_at(Address address, uint size, uint position) {
     return read_le(address + skipped, min(size - skipped, 3u)) >> (position % 8);
 }
 
-// The payload bits of a stream that is read backwards, whose last byte ends in a marker bit (RFC 8878, 4.1).
-// Negative if there is no marker.
+// The number of bits in a bitstream. It is read backwards, from just below the highest set bit of its last
+// byte (RFC 8878, 4.1). Negative if that byte has no such marker.
 FN int backward_stream_bits(Address address, uint size) {
     uint last = size == 0 ? 0 : load8(address + size - 1);
     return last == 0 ? -1 : int(8 * (size - 1) + floor_log2(last));

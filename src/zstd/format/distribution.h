@@ -10,14 +10,14 @@
 
 struct Alphabet {
     uint symbols;
-    uint max_log;  // Of the table's size.
+    uint max_log;  // The highest Accuracy_Log: a table has at most 2^max_log states.
 };
 
 struct Distribution {
     Address address;
     uint size;
     Alphabet alphabet;
-    uint log;
+    uint log;        // The Accuracy_Log.
     uint position;   // In bits.
     uint symbol;     // The one whose probability is next.
     uint remaining;  // States that no symbol has yet.
@@ -36,9 +36,11 @@ FN bool has_probability(Distribution reader) {
            reader.log <= reader.alphabet.max_log;
 }
 
-// -1 stands for "less than one". After a zero, any further zeros are skipped.
+// Reads the probability of `reader.symbol`, where -1 stands for "less than one". A zero is followed by a
+// count of further zeros, and the reader steps over those symbols.
 FN int next_probability(INOUT(Distribution) reader) {
-    // The value is 0 to `largest`, and the smallest values take one bit fewer.
+    // The stored value is the probability plus one, from 0 to `largest`. The `short_values` smallest take
+    // `width` bits, and the others one more. With a `largest` of 157, that is 7 bits for 0 to 97.
     uint largest = reader.remaining + 1;
     uint width = floor_log2(largest);
     uint short_values = (2u << width) - 1 - largest;
@@ -52,6 +54,7 @@ FN int next_probability(INOUT(Distribution) reader) {
     reader.remaining -= value == 0 ? 1 : value - 1;
     ++reader.symbol;
 
+    // The count comes two bits at a time, and a 3 says that more of it follows.
     uint zeros = value == 1 ? 3 : 0;
     while (zeros == 3 && reader.symbol < reader.alphabet.symbols) {
         zeros = bits_at(reader.address, reader.size, reader.position) & 3;

@@ -22,7 +22,7 @@ const uint BLOCK_RLE = 1;
 const uint BLOCK_COMPRESSED = 2;
 
 struct FrameHeader {
-    Address start;  // The address of its magic number.
+    Address start;  // Where its magic number is.
     u64 content_size;
     uint window;  // The furthest that a match may reach.
     uint dictionary_id;
@@ -31,13 +31,14 @@ struct FrameHeader {
 };
 
 struct BlockHeader {
-    Address content;  // The address of what follows the header.
-    uint size;        // Of the content if compressed, else of the decoded block.
+    Address content;  // The Block_Content, which follows the header.
+    uint size;        // The Block_Size: what is stored if it is compressed, else what it decodes to.
     uint type;
-    bool first;  // In its frame.
+    bool first;  // Whether it opens its frame.
     bool last;
 };
 
+// A cursor in an item, with the last headers that it has read. Between frames, `block.last` is true.
 struct Walk {
     Address at;  // The next header, or after a failure the one at fault.
     Address end;
@@ -48,11 +49,12 @@ struct Walk {
 
 FN uint block_maximum(uint window) { return min(window, MAX_BLOCK_SIZE); }
 
-// The content that a stream must keep of this frame.
+// How much of this frame's content a streaming decoder must keep for later matches.
 FN u64 history_bytes(FrameHeader frame) {
     return frame.has_content_size ? min(frame.content_size, u64(frame.window)) : u64(frame.window);
 }
 
+// The bytes that follow the header. An RLE block stores one, whatever its size.
 FN uint stored_size(uint block_type, uint block_size) { return block_type == BLOCK_RLE ? 1 : block_size; }
 
 // The header's three bytes must be there. `first` is left for the caller.
@@ -82,7 +84,7 @@ FN bool is_skippable(Address address, u64 size) {
     return (read_le(address, 4) & ~15u) == SKIPPABLE_MAGIC;
 }
 
-// With its header.
+// The size of a skippable frame, with its header.
 FN u64 skippable_bytes(Address address) { return SKIPPABLE_HEADER_BYTES + u64(read_le(address + 4, 4)); }
 
 // Steps over skippable frames. True if a Zstandard frame is next.
@@ -91,6 +93,7 @@ FN bool find_frame(INOUT(Walk) walk) {
         u64 left = walk.end - walk.at;
         uint present = uint(min(left, u64(4)));
         uint magic = read_le(walk.at, present);
+        // A start that is cut short counts as truncated if what there is of it matches a magic number.
         uint mask = 0xFFFFFFFFu >> (32 - 8 * present);
         if (magic == (FRAME_MAGIC & mask)) return true;
         if ((magic & ~15u) != (SKIPPABLE_MAGIC & mask)) return stop_walk(walk, STATUS_NOT_ZSTANDARD);
@@ -110,7 +113,7 @@ FN bool read_frame_header(INOUT(Walk) walk) {
     if (reserved) return stop_walk(walk, STATUS_CORRUPT);
 
     uint id_at = single_segment ? 5 : 6;
-    uint id_bytes = (1u << (descriptor & 3)) / 2;
+    uint id_bytes = (1u << (descriptor & 3)) / 2;  // 0, 1, 2 or 4.
     uint size_bytes = descriptor >> 6 != 0 || single_segment ? 1u << (descriptor >> 6) : 0;
     uint header_bytes = id_at + id_bytes + size_bytes;
     if (walk.end - walk.at < header_bytes) return stop_walk(walk, STATUS_TRUNCATED);
@@ -120,9 +123,10 @@ FN bool read_frame_header(INOUT(Walk) walk) {
     walk.frame.has_content_size = size_bytes != 0;
     walk.frame.content_size =
         read_le64(walk.at + id_at + id_bytes, size_bytes) + (size_bytes == 2 ? 256u : 0u);
-    u64 window = walk.frame.content_size;
+    u64 window = walk.frame.content_size;  // A single segment's window is all of its content.
     if (!single_segment) {
         uint code = load8(walk.at + 5);
+        // The RFC has 2^(10 + exponent) * (1 + mantissa / 8).
         window = u64(8 + (code & 7)) << (7 + (code >> 3));
         if (window > MAX_WINDOW) return stop_walk(walk, STATUS_WINDOW_TOO_LARGE);
     }
@@ -153,7 +157,7 @@ FN bool next_block(INOUT(Walk) walk) {
     return true;
 }
 
-// After the last block of a frame that has one.
+// The checksum of the frame whose last block the walk has just read. The frame must have one.
 FN uint stored_checksum(Walk walk) { return read_le(walk.at - CHECKSUM_BYTES, CHECKSUM_BYTES); }
 
 #endif

@@ -1,47 +1,55 @@
-// Huffman-coded literals: the decoding table and the streams (RFC 8878, 4.2).
+// Huffman-coded literals: the decoding table, and reading literals with it (RFC 8878, 4.2).
 //
-// Besides a Workspace (see cells.h), the includer defines BitStream, a backward stream, with:
-//   uint peek32(BitStream, uint word)    32 bits, starting that many words on, the first of them at the top
-//   u64 peek64(BitStream)                57 bits at least, likewise
-//   void skip_bits(INOUT(BitStream), uint count)
-//   int bits_left(BitStream)             negative once more was skipped than the stream held
-// Bits beyond the stream's start may have any value, but peeking at them must be safe.
+// The includer defines:
+//   Workspace and its functions                   see workspace.h
+//   SymbolList and its functions                  see huffman_tree.h
+//   BitStream                                     a cursor in a bitstream
+//   uint peek32(BitStream, uint word)             the 32 bits from `word` words on, the first at the top
+//   u64 peek64(BitStream)                         at least the next 57 bits, likewise
+//   void skip_bits(INOUT(BitStream), uint count)  moves on. Past the bitstream's start a peek may give any
+//                                                 bits, but must be safe.
 #ifndef ZLANE_ZSTD_FORMAT_HUFFMAN_H
 #define ZLANE_ZSTD_FORMAT_HUFFMAN_H
 
 #include "zstd/format/huffman_tree.h"
 
-// The table has entries of `symbol << 8 | code length`, longest codes first, in three tiers. Codes of 10 and
-// 11 bits are looked up by 11 bits, those of 8 and 9 by 9, and the rest by 7. So a symbol in the first two
-// tiers has at most two entries, and the table is under a third of a plain one.
+// An entry is `symbol << 8 | code length`. A plain table has one for each value of the next 11 bits, and a
+// short code fills many. Shared memory limits how many blocks are decoded at once, so this one is in three
+// tiers instead, and is under a third of the size. Longer codes are lower numbers, and so come first.
+//
+//     tier   code lengths   looked up by   entries for a symbol
+//     0      11, 10         11 bits        1, 2
+//     1      9, 8           9 bits         1, 2
+//     2      7 to 1         7 bits         1 to 64
 const uint TIER_BITS = 2;
 const uint HUFFMAN_ENTRIES = 2 * 256 + (1u << (MAX_CODE_BITS - 2 * TIER_BITS));
 
 // In the workspace, the table follows the tree.
-const uint HUFFMAN_CELLS = TREE_CELLS + HUFFMAN_ENTRIES;
-STATIC_ASSERT(HUFFMAN_CELLS >= WEIGHT_PROBABILITIES + WEIGHT_VALUES);
+const uint HUFFMAN_HALFWORDS = TREE_HALFWORDS + HUFFMAN_ENTRIES;
+STATIC_ASSERT(HUFFMAN_HALFWORDS >= WEIGHT_PROBABILITIES + WEIGHT_VALUES);
 
 const uint ENTRIES_IN_FLIGHT = 8;  // The fill makes so many loads before its stores.
 
-// What to add to the bits that each tier is looked up by, to get a cell.
+// For each tier, what to add to the bits that it is looked up by, to get the entry's place in the workspace.
 struct HuffmanTable {
     uint first_origin;
     uint second_origin;
     uint third_origin;
 };
 
-// Fills one of `parts` interleaved parts of the table.
+// Fills the table from what read_huffman_tree() has left. `parts` lanes may share the work: each calls this
+// with its own `part`, fills every `parts`-th entry of each code length, and gets the same result.
 FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log, uint part, uint parts) {
-    HuffmanTable table = {TREE_CELLS, TREE_CELLS, TREE_CELLS};
-    uint first_entry = TREE_CELLS;
-    uint first_code = 0;  // Padded to 11 bits.
+    HuffmanTable table = {TREE_HALFWORDS, TREE_HALFWORDS, TREE_HALFWORDS};
+    uint first_entry = TREE_HALFWORDS;
+    uint first_code = 0;  // The next code, padded with zeros to 11 bits.
     for (uint weight = 1; weight <= log; ++weight) {
         uint length = log + 1 - weight;
         uint padding = MAX_CODE_BITS - length;
         uint tier = min(padding / TIER_BITS, 2u);
         uint copies_log = padding - tier * TIER_BITS;
-        uint first_symbol = cell(space, WEIGHT_ENDS + weight - 1);
-        uint symbol_count = cell(space, WEIGHT_ENDS + weight) - first_symbol;
+        uint first_symbol = halfword(space, WEIGHT_ENDS + weight - 1);
+        uint symbol_count = halfword(space, WEIGHT_ENDS + weight) - first_symbol;
         uint entries = symbol_count << copies_log;
         for (uint done = part; done < entries; done += ENTRIES_IN_FLIGHT * parts) {
             uint symbols[ENTRIES_IN_FLIGHT];
@@ -53,24 +61,30 @@ FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log,
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
                 if (done + i * parts < entries)
-                    set_cell(space, first_entry + done + i * parts, symbols[i] << 8 | length);
+                    set_halfword(space, first_entry + done + i * parts, symbols[i] << 8 | length);
             }
         }
         first_entry += entries;
         first_code += symbol_count << padding;
+        // Each later tier starts at this entry and this code, unless more symbols come before it.
         if (tier < 1) table.second_origin = first_entry - (first_code >> TIER_BITS);
         if (tier < 2) table.third_origin = first_entry - (first_code >> 2 * TIER_BITS);
     }
     return table;
 }
 
-// Of the code at the top of `bits`. Each tier is less steep than the last, so the lowest place is right.
-// Only the low 16 bits count: NVIDIA's Vulkan loads a cell with its sign, and would have to clear that.
+// The entry for the code at the top of `bits`, found without asking which tier has it.
+//
+// Plot each tier's formula for the place against the 11 bits. They are lines of slope 1, 1/4 and 1/16, and
+// each meets the next where its tier ends. Before such a meeting the steeper line is lower, and after it the
+// flatter one is. So the right formula is always the one that gives the lowest place.
+//
+// The result is sign-extended, for the sake of dialect/workarounds/nvidia.glsl. Use only its low 16 bits.
 FN uint huffman_entry(Workspace space, HuffmanTable table, uint bits) {
     uint first = table.first_origin + (bits >> (32 - MAX_CODE_BITS));
     uint second = table.second_origin + (bits >> (32 - MAX_CODE_BITS + TIER_BITS));
     uint third = table.third_origin + (bits >> (32 - MAX_CODE_BITS + 2 * TIER_BITS));
-    return uint(int(i16(cell(space, min(min(first, second), third)))));
+    return uint(int(i16(halfword(space, min(min(first, second), third)))));
 }
 
 FN uint decode_literal(Workspace space, HuffmanTable table, INOUT(BitStream) bits) {
@@ -81,13 +95,13 @@ FN uint decode_literal(Workspace space, HuffmanTable table, INOUT(BitStream) bit
 
 // Four literals from one peek, as a little-endian word.
 FN uint decode_four_literals(Workspace space, HuffmanTable table, INOUT(BitStream) bits) {
-    u64 window = peek64(bits);
+    u64 upcoming = peek64(bits);
     uint literals = 0;
-    uint lengths = 0;  // Whole entries are added: the lengths cannot carry into the symbols.
+    uint lengths = 0;  // Whole entries are summed. Four lengths fit the low byte, and the rest is dropped.
     UNROLL
     for (uint i = 0; i < 4; ++i) {
-        uint entry = huffman_entry(space, table, uint(window >> 32));
-        window <<= entry & 63;
+        uint entry = huffman_entry(space, table, uint(upcoming >> 32));
+        upcoming <<= entry & 63;
         lengths += entry;
         literals = funnel_right(entry >> 8, literals, 8);
     }

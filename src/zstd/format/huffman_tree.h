@@ -1,9 +1,12 @@
-// The description of a Huffman tree: the weight of each symbol (RFC 8878, 4.2.1).
+// Reading the description of a Huffman tree, which gives the weight of each symbol (RFC 8878, 4.2.1). The
+// result is the symbols sorted by weight, which is the order of their codes.
 //
-// Besides a Workspace (see cells.h), the includer defines SymbolList, which holds 256 bytes, with:
-//   void clear_symbols(SymbolList)
-//   void put_symbol(SymbolList, uint place, uint symbol)    at most once for each place, after a clear
-//   uint listed_symbol(SymbolList, uint place)
+// The includer defines:
+//   Workspace and its functions                           see workspace.h
+//   SymbolList                                            a handle to 256 bytes, passed by value
+//   void clear_symbols(SymbolList)                        prepares it for put_symbol()
+//   void put_symbol(SymbolList, uint place, uint symbol)  is called at most once for each place
+//   uint listed_symbol(SymbolList, uint place)            gives what was put there
 #ifndef ZLANE_ZSTD_FORMAT_HUFFMAN_TREE_H
 #define ZLANE_ZSTD_FORMAT_HUFFMAN_TREE_H
 
@@ -13,21 +16,21 @@ const uint MAX_CODE_BITS = 11;
 const uint WEIGHT_VALUES = MAX_CODE_BITS + 1;
 const uint MAX_WEIGHT_LOG = 6;
 
-// The workspace. First what read_huffman_tree() leaves, and then what it needs only while it runs.
+// Places in the workspace. read_huffman_tree() leaves the first TREE_HALFWORDS, and needs the rest only while
+// it runs.
 const uint WEIGHT_ENDS = 0;  // For each weight, where its sorted symbols end.
-const uint TREE_CELLS = WEIGHT_ENDS + WEIGHT_VALUES;
-const uint WEIGHTS = TREE_CELLS;
+const uint TREE_HALFWORDS = WEIGHT_ENDS + WEIGHT_VALUES;
+const uint WEIGHTS = TREE_HALFWORDS;
 const uint WEIGHT_TABLE = WEIGHTS + 256;
 const uint WEIGHT_PROBABILITIES = WEIGHT_TABLE + (1u << MAX_WEIGHT_LOG);
 
-// The next 17 bits of a short backward stream that has `left`, at the top of a word.
+// The next 17 bits of the weights' bitstream, of which `left` are unread, at the top of a word.
 FN uint peek_weight_bits(Address address, uint size, int left) {
     uint from = uint(max(left - 17, 0));
     return funnel_right(bits_at(address, size, from), 0, uint(left) - from);
 }
 
-// Two interleaved FSE states, until one of them runs out of bits.
-// Returns the number of weights; 0 if corrupt.
+// Weights that are coded by two FSE states in turn (RFC 8878, 4.2.1.2). Returns their number; 0 if corrupt.
 FN uint read_compressed_weights(Workspace space, Address address, uint size) {
     Alphabet alphabet = {WEIGHT_VALUES, MAX_WEIGHT_LOG};
     Distribution reader = open_distribution(address, size, alphabet);
@@ -45,48 +48,52 @@ FN uint read_compressed_weights(Workspace space, Address address, uint size) {
     uint odd = fse_entry(space, table, fse_first_state(table, bits << table.log));
     left -= int(2 * table.log);
     for (uint count = 2; count < 256; count += 2) {
-        set_cell(space, WEIGHTS + count - 2, fse_symbol(even));
-        set_cell(space, WEIGHTS + count - 1, fse_symbol(odd));
+        set_halfword(space, WEIGHTS + count - 2, fse_symbol(even));
+        set_halfword(space, WEIGHTS + count - 1, fse_symbol(odd));
         bits = peek_weight_bits(address, size, left);
         uint even_bits = fse_step_bits(table, even);
         uint odd_bits = fse_step_bits(table, odd);
         even = fse_entry(space, table, fse_next_state(even, bits, even_bits));
         odd = fse_entry(space, table, fse_next_state(odd, bits << even_bits, odd_bits));
         left -= int(even_bits + odd_bits);
+        // The first state to run out of bits is dropped, and the other's symbol is the last weight. If that
+        // first one is `even`, all are stored already. If it is `odd`, the new `even` adds one.
         if (left < 0) {
-            set_cell(space, WEIGHTS + count, fse_symbol(even));
+            set_halfword(space, WEIGHTS + count, fse_symbol(even));
             return left + int(odd_bits) < 0 ? count : count + 1;
         }
     }
     return 0;
 }
 
+// Stores the weights that the description states, and returns their number; 0 if it is corrupt.
 FN uint read_weights(Workspace space, Address description) {
     uint header = load8(description);
     if (header < 128) return read_compressed_weights(space, description + 1, header);
     uint count = header - 127;
     for (uint symbol = 0; symbol < count; ++symbol) {
         uint pair = load8(description + 1 + symbol / 2);
-        set_cell(space, WEIGHTS + symbol, symbol % 2 == 0 ? pair >> 4 : pair & 15);
+        set_halfword(space, WEIGHTS + symbol, symbol % 2 == 0 ? pair >> 4 : pair & 15);
     }
     return count;
 }
 
-// A counting sort, by weight and then by value.
+// A counting sort, by weight and then by value. Symbols go four at a time, so their number is first padded
+// with unused ones, of weight 0. WEIGHT_ENDS holds each weight's count, then its start, and at last its end.
 FN void sort_symbols(Workspace space, SymbolList sorted, uint symbols) {
     clear_symbols(sorted);
-    for (uint symbol = symbols; symbol % 4 != 0; ++symbol) set_cell(space, WEIGHTS + symbol, 0);
-    for (uint weight = 0; weight < WEIGHT_VALUES; ++weight) set_cell(space, WEIGHT_ENDS + weight, 0);
+    for (uint symbol = symbols; symbol % 4 != 0; ++symbol) set_halfword(space, WEIGHTS + symbol, 0);
+    for (uint weight = 0; weight < WEIGHT_VALUES; ++weight) set_halfword(space, WEIGHT_ENDS + weight, 0);
     for (uint symbol = 0; symbol < symbols; symbol += 4)
-        add_to_four_cells(space, WEIGHT_ENDS, four_cells(space, WEIGHTS + symbol), 1);
+        add_to_four_halfwords(space, WEIGHT_ENDS, four_halfwords(space, WEIGHTS + symbol), 1);
     uint start = 0;
     for (uint weight = 0; weight < WEIGHT_VALUES; ++weight) {
-        uint count = cell(space, WEIGHT_ENDS + weight);
-        set_cell(space, WEIGHT_ENDS + weight, start);
+        uint count = halfword(space, WEIGHT_ENDS + weight);
+        set_halfword(space, WEIGHT_ENDS + weight, start);
         start += count;
     }
     for (uint symbol = 0; symbol < symbols; symbol += 4) {
-        uvec4 places = add_to_four_cells(space, WEIGHT_ENDS, four_cells(space, WEIGHTS + symbol), 1);
+        uvec4 places = add_to_four_halfwords(space, WEIGHT_ENDS, four_halfwords(space, WEIGHTS + symbol), 1);
         put_symbol(sorted, places.x, symbol);
         put_symbol(sorted, places.y, symbol + 1);
         put_symbol(sorted, places.z, symbol + 2);
@@ -119,13 +126,13 @@ FN uint read_huffman_tree(Workspace space, SymbolList sorted, Address descriptio
     uint total = 0;
     uint seen = 0;
     for (uint symbol = 0; symbol < stated; ++symbol) {
-        uint share = (1u << cell(space, WEIGHTS + symbol)) / 2;
+        uint share = (1u << halfword(space, WEIGHTS + symbol)) / 2;
         total += share;
         seen |= share;
     }
     TreeTop top = complete_tree(total, (seen & 1) != 0);
     if (top.log == 0) return 0;
-    set_cell(space, WEIGHTS + stated, top.last_weight);
+    set_halfword(space, WEIGHTS + stated, top.last_weight);
     sort_symbols(space, sorted, stated + 1);
     return top.log;
 }

@@ -2,6 +2,7 @@
 #ifndef ZLANE_ZSTD_FORMAT_LENGTH_CODES_H
 #define ZLANE_ZSTD_FORMAT_LENGTH_CODES_H
 
+// The tables below have the 36 literal length codes, and then the 53 match length codes.
 const uint FIRST_MATCH_LENGTH_CODE = 36;
 const uint LENGTH_CODES = FIRST_MATCH_LENGTH_CODE + 53;
 const uint SEQUENCE_SYMBOLS = LENGTH_CODES + 32;  // With the offset codes.
@@ -24,11 +25,13 @@ TABLE uint LENGTH_EXTRA_BITS[LENGTH_CODES] = {
     1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
 // clang-format on
 
-// Both in a word, for one look-up. The extra bits are at the bottom, where a shift takes its count from.
+// A code's baseline and its number of extra bits in one word, for one look-up. That number is at the bottom,
+// so the whole word can serve as a shift's count.
 FN uint pack_length_code(uint code) { return LENGTH_BASELINES[code] << 8 | LENGTH_EXTRA_BITS[code]; }
 
-// The extra bits again, without the wait for a look-up: each table is the highest of three lines, rounded
-// down.
+// The numbers of extra bits again, by arithmetic, since stepping to the next sequence would have to wait for
+// a look-up. Each table is flat, then rises by one for about every two codes, and then by about one a code.
+// So it is the highest of three lines, rounded down. The constants are fitted, and a test checks every code.
 FN uint literal_length_bits(int code) { return uint(max(max(code, 8 * code - 128), 17 * code - 329)) / 16; }
 FN uint match_length_bits(int code) { return uint(max(max(code, 16 * code - 512), 34 * code - 1238)) / 32; }
 

@@ -6,15 +6,18 @@
 #include "zstd/format/repeat_offsets.h"
 #include "zstd/format/sections.h"
 
-const uint DESCRIPTION_BYTES = 128;  // The longest, which is a Huffman tree's.
+const uint DESCRIPTION_BYTES = 128;  // The longest description of a table, which is a Huffman tree's.
 
-// The content before a frame, in two runs: a ring that has wrapped, or a ring and a dictionary.
+// The content before a frame's first byte. It may lie in two places, as when a ring buffer has wrapped, or a
+// dictionary comes before what the ring holds:
+//
+//     ... older ...| older_end      |<- recent_size ->| recent_end      | the frame's own content ...
 struct History {
     Address recent_end;
     Address older_end;
     uint recent_size;
-    uint position;         // Bytes that the frame had before it was resumed, up to its window plus one.
-    uint dictionary_size;  // Bytes before those.
+    uint position;         // Bytes that the frame had before it was resumed, as clamp_position() gives.
+    uint dictionary_size;  // Bytes of dictionary before those.
     uint unused;
 };
 
@@ -28,7 +31,7 @@ struct Preset {
 const uint PRESET_BYTES = ENTROPY_TABLES * DESCRIPTION_BYTES + 64;
 POINTER64(PresetPointer, Preset);
 
-// In order of ID. The first has ID 0, and serves the frames that name none.
+// An array of presets, sorted by ID. The first has ID 0, and serves the frames that name none.
 struct Presets {
     Address first;
     u64 count;  // If 0, frames start from nothing.
@@ -39,7 +42,7 @@ FN History no_history() {
     return history;
 }
 
-// These three take the address of a preset, or 0 for none.
+// These three take the address of a preset, or NO_ADDRESS for a frame that starts from nothing.
 FN History preset_history(Address preset) {
     if (preset == NO_ADDRESS) return no_history();
     return PresetPointer(preset).at[0].history;
@@ -56,7 +59,7 @@ FN TableSource preset_table(Address preset, uint table) {
     return source;
 }
 
-// The preset with this ID; 0 if there is none.
+// The preset with this ID, by a binary search; NO_ADDRESS if there is none.
 FN Address find_preset(Presets presets, uint id) {
     Address preset = presets.first + per_lane(0);
     uint count = uint(presets.count);
@@ -78,19 +81,20 @@ FN bool next_block(INOUT(Walk) walk, Presets presets) {
     return stop_walk(walk, STATUS_DICTIONARY_NEEDED);
 }
 
-// The byte `distance` before the frame's first, counting from 1.
+// The byte that lies `distance` before the frame's first. A distance of 1 is the history's last byte.
 FN Address history_address(History history, uint distance) {
     return distance <= history.recent_size ? history.recent_end - distance
                                            : history.older_end - (distance - history.recent_size);
 }
 
-// A position in a frame, as far as it matters to matches, with room to add a place in a block.
+// Once a frame has outgrown its window, its exact position no longer matters to a match. So it is clamped to
+// the window plus one, which fits 32 bits with room to add a position in a block.
 FN uint clamp_position(u64 position, uint window) { return uint(min(position, u64(window) + 1)); }
 
 // How far back the matches of a block may go.
 struct Reach {
-    uint before;  // Bytes before the block.
-    uint limit;   // On any offset.
+    uint before;  // Bytes that exist before the block, in its frame or the history.
+    uint limit;   // The largest offset allowed.
 };
 
 // All of a dictionary is in reach until the frame outgrows its window. That is judged where a block starts:
@@ -105,6 +109,7 @@ FN Reach block_reach(History history, u64 block_position, uint window) {
     return reach;
 }
 
+// `match_start` is a position in the block. An offset of 0 wraps around, and so fails too.
 FN bool offset_is_valid(Reach reach, uint offset, uint match_start) {
     return offset - 1 < min(reach.before + match_start, reach.limit);
 }

@@ -27,16 +27,19 @@ const uint MODE_REPEAT = 3;
 const uint MIN_MATCH = 3;
 const uint MIN_LITERALS_FOR_FOUR_STREAMS = 6;
 
-// Each `_at` counts bytes from the start of the block's content.
+// Where the parts of a compressed block lie, in bytes from the start of its content:
+//
+//     | header | tree      | streams            | count, modes | 3 tables   | bitstream    |
+//              literals_at literal_streams_at   literals_end   table_at[]   bitstream_at
 struct Sections {
     uint literals_type;
     uint literal_count;
-    uint streams;  // Of Huffman-coded literals: 1 or 4.
+    uint streams;  // 1 or 4 if the literals are Huffman-coded, else 0.
     uint literals_at;
     uint literal_streams_at;  // After the tree description, if there is one.
     uint literals_end;
     uint sequence_count;
-    uint modes;
+    uint modes;  // The byte of Symbol_Compression_Modes.
     uint table_at[SEQUENCE_TABLES];
     uint bitstream_at;
 };
@@ -70,13 +73,13 @@ struct TableSource {
     uint mode;
 };
 
-// Of the size of a sequence table whose mode is not MODE_REPEAT.
+// The Accuracy_Log of a sequence table whose mode is not MODE_REPEAT.
 FN uint table_log(TableSource source, uint table) {
     if (source.mode == MODE_FSE) return distribution_log(load8(source.address));
     return source.mode == MODE_RLE ? 0 : predefined_log(table);
 }
 
-// Of a table that the block defines.
+// The source of a table that this block defines.
 FN TableSource block_table(Address content, uint size, Sections sections, uint table) {
     uint at = table == HUFFMAN_TABLE ? sections.literals_at : sections.table_at[table % SEQUENCE_TABLES];
     TableSource source = {content + at, size - at,
@@ -84,14 +87,17 @@ FN TableSource block_table(Address content, uint size, Sections sections, uint t
     return source;
 }
 
-// A raw or RLE block is all literals, of the type with the same number.
+// Later stages treat a raw or RLE block as one with only literals. BLOCK_RAW and BLOCK_RLE have the numbers
+// of LITERALS_RAW and LITERALS_RLE.
 FN Sections plain_sections(uint block_type, uint block_size) {
     Sections sections = {block_type, block_size, 0, 0, 0, 0, 0, 0, {0, 0, 0}, 0};
     return sections;
 }
 
+// From its first byte: below 128, the size of FSE-coded weights; else 127 plus a number of 4-bit ones.
 FN uint tree_description_bytes(uint header) { return 1 + (header < 128 ? header : (header - 126) / 2); }
 
+// False if the block is corrupt.
 FN bool read_literals_header(Address content, uint size, INOUT(Sections) sections) {
     u64 header = read_le64(content, min(size, 5u));
     uint size_format = uint(header) >> 2 & 3;
@@ -104,7 +110,7 @@ FN bool read_literals_header(Address content, uint size, INOUT(Sections) section
         stored = sections.literals_type == LITERALS_RLE ? 1 : sections.literal_count;
     } else {
         sections.literals_at = 2 + max(size_format, 1u);
-        uint width = 4 * sections.literals_at - 2;
+        uint width = 4 * sections.literals_at - 2;  // Each of the two sizes has 10, 14 or 18 bits.
         sections.literal_count = low_bits(uint(header >> 4), width);
         stored = low_bits(uint(header >> (4 + width)), width);
         sections.streams = size_format == 0 ? 1 : 4;
@@ -132,7 +138,7 @@ FN bool read_sequence_count(Address content, uint size, INOUT(Sections) sections
     return sections.sequence_count == 0 ? sections.bitstream_at == size : sections.bitstream_at < size;
 }
 
-// All that the size of a block's literals and sequences depends on. False if the block is corrupt.
+// Reads just enough to know how many literals and sequences the block has. False if it is corrupt.
 FN bool read_section_sizes(Address content, uint size, uint block_limit, INOUT(Sections) sections) {
     sections = plain_sections(0, 0);
     if (!read_literals_header(content, size, sections)) return false;
@@ -140,7 +146,7 @@ FN bool read_section_sizes(Address content, uint size, uint block_limit, INOUT(S
     return sections.literal_count + MIN_MATCH * sections.sequence_count <= block_limit;
 }
 
-// The most that such a block can decode to.
+// The most that a block with these sections can decode to.
 FN uint block_bound(Sections sections, uint window) {
     return sections.sequence_count == 0 ? sections.literal_count : block_maximum(window);
 }
@@ -184,7 +190,7 @@ const uint JUMP_TABLE_BYTES = 6;
 struct LiteralStream {
     Address address;
     uint size;   // 0 if the jump table is corrupt.
-    uint first;  // The literals that it holds.
+    uint first;  // It holds `count` of the block's literals, from this one on.
     uint count;
 };
 

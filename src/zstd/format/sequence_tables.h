@@ -1,4 +1,7 @@
-// Building the three tables of a sequences section (RFC 8878, 3.1.1.3.2.1).
+// Building the three FSE tables of a sequences section (RFC 8878, 3.1.1.3.2.1).
+//
+// The includer defines:
+//   Workspace and its functions  see workspace.h
 #ifndef ZLANE_ZSTD_FORMAT_SEQUENCE_TABLES_H
 #define ZLANE_ZSTD_FORMAT_SEQUENCE_TABLES_H
 
@@ -6,6 +9,7 @@
 #include "zstd/format/length_codes.h"
 #include "zstd/format/sections.h"
 
+// For literal lengths, offsets and match lengths in turn (RFC 8878, 3.1.1.3.2.2).
 // clang-format off
 TABLE int PREDEFINED_PROBABILITIES[SEQUENCE_SYMBOLS] = {
     4, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3, 2, 1, 1, 1, 1, 1,
@@ -17,7 +21,7 @@ TABLE int PREDEFINED_PROBABILITIES[SEQUENCE_SYMBOLS] = {
     1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1, -1, -1, -1, -1, -1, -1};
 // clang-format on
 
-// Of a table, among those.
+// Where a table's symbols start, in an array that is laid out like the one above.
 FN uint first_probability(uint table) {
     return table == LITERAL_LENGTH_TABLE ? 0 : table == OFFSET_TABLE ? 36 : 36 + 32;
 }
@@ -28,28 +32,29 @@ struct SequenceTables {
     FseTable match_length;
 };
 
-// Puts the tables end to end from `first_cell`.
+// Puts the tables end to end from `start`.
 // read_sections() has accepted their sources, and none is MODE_REPEAT.
-FN SequenceTables lay_out_tables(uint first_cell, TableSource literal_length, TableSource offset,
+FN SequenceTables lay_out_tables(uint start, TableSource literal_length, TableSource offset,
                                  TableSource match_length) {
     SequenceTables tables;
-    tables.literal_length = fse_table_at(first_cell, table_log(literal_length, LITERAL_LENGTH_TABLE));
-    first_cell += 1u << tables.literal_length.log;
-    tables.offset = fse_table_at(first_cell, table_log(offset, OFFSET_TABLE));
-    first_cell += 1u << tables.offset.log;
-    tables.match_length = fse_table_at(first_cell, table_log(match_length, MATCH_LENGTH_TABLE));
+    tables.literal_length = fse_table_at(start, table_log(literal_length, LITERAL_LENGTH_TABLE));
+    start += 1u << tables.literal_length.log;
+    tables.offset = fse_table_at(start, table_log(offset, OFFSET_TABLE));
+    start += 1u << tables.offset.log;
+    tables.match_length = fse_table_at(start, table_log(match_length, MATCH_LENGTH_TABLE));
     return tables;
 }
 
-// The three can be built at the same time, with SEQUENCE_SYMBOLS cells from `spare` for their probabilities.
+// Builds one of the three `tables`. It keeps the probabilities in its own part of the SEQUENCE_SYMBOLS
+// halfwords from `spare`, so three lanes can build one each at the same time.
 FN void build_sequence_table(Workspace space, uint spare, SequenceTables tables, uint table,
                              TableSource source) {
     FseTable own = tables.literal_length;
     if (table == OFFSET_TABLE) own = tables.offset;
     if (table == MATCH_LENGTH_TABLE) own = tables.match_length;
-    uint first_cell = own.origin + (1u << own.log);
-    if (source.mode == MODE_RLE) {
-        set_cell(space, first_cell, ONE_RANK | fse_symbol(load8(source.address)));
+    uint start = own.origin + (1u << own.log);
+    if (source.mode == MODE_RLE) {  // A table of one state, which leads to itself and reads no bits.
+        set_halfword(space, start, ONE_RANK | fse_symbol(load8(source.address)));
         return;
     }
     Alphabet alphabet = sequence_alphabet(table);
@@ -59,9 +64,9 @@ FN void build_sequence_table(Workspace space, uint spare, SequenceTables tables,
         store_probabilities(space, probabilities, reader);
     } else {
         for (uint at = probabilities; at < probabilities + alphabet.symbols; ++at)
-            set_cell(space, at, uint(PREDEFINED_PROBABILITIES[at - spare]) & LESS_THAN_ONE);
+            set_halfword(space, at, uint(PREDEFINED_PROBABILITIES[at - spare]) & LESS_THAN_ONE);
     }
-    build_fse_table(space, first_cell, own.log, probabilities, alphabet.symbols);
+    build_fse_table(space, start, own.log, probabilities, alphabet.symbols);
 }
 
 #endif

@@ -6,7 +6,7 @@
 #include "zstd/format/sections.h"
 
 struct Survey {
-    u64 most_output;       // Of each frame, what it states or what its blocks can hold, whichever is less.
+    u64 most_output;       // For each frame, the less of its stated size and what its blocks can hold.
     u64 least_output;      // What the blocks decode to if every match is the shortest.
     u64 longest_checksum;  // A bound on the content that any one checksum covers.
     u64 longest_history;   // The most content that a stream would have to keep of any one frame.
@@ -35,7 +35,8 @@ FN uint survey_block(INOUT(Survey) survey, Walk walk) {
     return block_bound(sections, walk.frame.window);
 }
 
-// It gives up once `steps` has passed `most_steps`, and the totals then cover only the item's start.
+// Walks a whole item. It gives up once `steps` has passed `most_steps`, and the totals then cover only the
+// item's start.
 FN Survey survey_item(Address address, u64 size, u64 most_steps) {
     Survey survey = {0, 0, 0, 0, 0, 0, 0, 0, 0, STATUS_OK, 1};
     Walk walk = start_walk(address, size);

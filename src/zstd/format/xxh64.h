@@ -1,6 +1,7 @@
 // XXH64 with seed 0, whose low word is a frame's checksum (RFC 8878, 3.1.1).
 //
-// Four accumulators each take one 8-byte lane of every 32-byte stripe. How they are run is up to the caller.
+// The content is cut into stripes of 32 bytes. Four accumulators each take one 8-byte input from every
+// stripe, and the caller runs that loop in whatever way suits its device.
 #ifndef ZLANE_ZSTD_FORMAT_XXH64_H
 #define ZLANE_ZSTD_FORMAT_XXH64_H
 
@@ -19,14 +20,15 @@ FN u64 first_accumulator(uint index) {
     return index == 0 ? PRIME_1 + PRIME_2 : index == 1 ? PRIME_2 : index == 2 ? u64(0) : u64(0) - PRIME_1;
 }
 
-// A round in two halves: the first does not depend on the accumulator, so it can run in parallel.
-FN u64 scale_lane(u64 lane) { return lane * PRIME_2; }
-FN u64 accumulate(u64 accumulator, u64 scaled_lane) {
-    return rotate_left(accumulator + scaled_lane, 31) * PRIME_1;
+// An accumulator's step, in two halves. The first does not depend on the accumulator, so it can be done
+// ahead.
+FN u64 scale_input(u64 bytes) { return bytes * PRIME_2; }
+FN u64 accumulate(u64 accumulator, u64 scaled_input) {
+    return rotate_left(accumulator + scaled_input, 31) * PRIME_1;
 }
 
 FN u64 merge_accumulator(u64 hash, u64 accumulator) {
-    return (hash ^ accumulate(0, scale_lane(accumulator))) * PRIME_1 + PRIME_4;
+    return (hash ^ accumulate(0, scale_input(accumulator))) * PRIME_1 + PRIME_4;
 }
 
 // The checksum of `size` bytes that stop at `end`, given the accumulators after all their whole stripes.
@@ -40,7 +42,7 @@ FN uint finish_checksum(u64 a, u64 b, u64 c, u64 d, Address end, u64 size) {
 
     Address at = end - uint(size) % STRIPE_BYTES;
     for (; end - at >= 8; at += 8) {
-        hash = rotate_left(hash ^ accumulate(0, scale_lane(read_le64(at, 8))), 27) * PRIME_1 + PRIME_4;
+        hash = rotate_left(hash ^ accumulate(0, scale_input(read_le64(at, 8))), 27) * PRIME_1 + PRIME_4;
     }
     if (end - at >= 4) {
         hash = rotate_left(hash ^ u64(read_le(at, 4)) * PRIME_1, 23) * PRIME_2 + PRIME_3;

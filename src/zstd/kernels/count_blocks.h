@@ -4,26 +4,27 @@
 // of each shortcut that was taken; the settings; and zeroed counters. An item whose framing is bad gets its
 // result here, and counts no blocks.
 //
-// The first item's blocks have a known place, so those that it reads are described at once. That halves the
-// serial work of a batch that is one item of many frames.
+// Only after the scan is it known where an item's blocks go, so index_blocks walks the item again. The first
+// item is the exception, as its blocks start at 0: they are described here, which halves the serial work of a
+// batch that is one item of many frames.
 #include "zstd/kernels/common/describe.h"
 #include "zstd/kernels/common/shortcuts.h"
 
 // Returns the number of blocks, which saturates.
 FN uint walk_item(FirstArgs args, uint item, INOUT(Walk) walk) {
-    Route route = open_route(args.settings, args.shortcut_rows, item, walk.end - walk.at);
-    Index index = {args.frames, args.blocks, args.presets, item, 0};
+    Route route = open_route(args.settings, args.routes, item, walk.end - walk.at);
+    Catalog catalog = {args.frames, args.blocks, args.presets, item, 0};
     uint blocks = 0;
     for (;;) {
         uint passed = take_shortcut(route, walk);
         if (passed != 0) {
             route.shortcuts.at[route.next].first_block = blocks;
-            route.shortcuts.at[route.next].frame = index.frame;
+            route.shortcuts.at[route.next].frame = catalog.frame;
         } else {
             if (!next_block(walk, args.presets)) return blocks;
             if (walk.at != walk.end) prefetch(walk.at);
-            if (walk.block.first) index.frame = blocks;
-            if (item == 0 && blocks < args.max_blocks) describe_block(index, walk, blocks);
+            if (walk.block.first) catalog.frame = blocks;
+            if (item == 0 && blocks < args.max_blocks) describe_block(catalog, walk, blocks);
             passed = 1;
         }
         blocks += min(passed, NONE - 1 - blocks);
@@ -36,7 +37,7 @@ KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
         args.counters.at[word] = 0;
     }
     if (grid_thread() == 0) {
-        Settings settings = {args.presets, args.frame_ends, items, args.shortcut_rows};
+        Settings settings = {args.presets, args.frame_ends, items, args.routes};
         args.settings.at[0] = settings;
         args.blocks_before.at[0] = 0;
         args.pool_before.at[0] = 0;

@@ -1,23 +1,24 @@
-// Decodes Huffman and RLE literals. Four lanes take a block: they share its table, and decode a stream each.
+// Decodes Huffman and RLE literals. Four lanes take a block: one reads its tree, all four fill its table, and
+// each decodes one of its bitstreams.
 //
 // In: the literal queue. Out: each block's literals, in its share of the pool.
 #include "dialect/group.h"
 #include "zstd/kernels/common/queues.h"
 #include "zstd/kernels/common/table_sources.h"
 
-const uint STAGED_VECTORS = 8;
-// HUFFMAN_CELLS and one more, padded to an odd number of words to spread over the banks.
-const uint CELLS_PER_BLOCK = 654;
+// A block's workspace is HUFFMAN_HALFWORDS and one more. It is padded to an odd number of words, so that the
+// same place in different blocks' workspaces is in different banks.
+const uint BLOCK_HALFWORDS = 654;
 TUNED(LITERAL_BLOCKS, TUNING(literal_blocks));
-TUNED(STAGING_LANES, 4 * LITERAL_BLOCKS);
-TUNED(WORKSPACE_CELLS, LITERAL_BLOCKS* CELLS_PER_BLOCK);
-TUNED_ASSERT(STAGING_LANES <= ENTROPY_THREADS);
+TUNED(WORKSPACE_HALFWORDS, LITERAL_BLOCKS* BLOCK_HALFWORDS);
+TUNED_ASSERT(4 * LITERAL_BLOCKS <= ENTROPY_THREADS);
 
 #include "zstd/kernels/common/shared_workspace.h"
 #include "zstd/kernels/common/staged_bits.h"
 
-// Until the tables are full nothing is staged, and that memory holds the lists, four symbols a word.
-const uint LIST_WORDS = 256 / 4 + 1;  // Odd too.
+// The SymbolList of format/huffman_tree.h. It is needed only until the tables are full, and nothing is staged
+// until then, so it borrows that memory. Four symbols share a word.
+const uint LIST_WORDS = 256 / 4 + 1;  // An odd number, for the banks again.
 TUNED_ASSERT(LITERAL_BLOCKS* LIST_WORDS <= 4 * STAGED_VECTORS * STAGING_LANES);
 
 struct SymbolList {
@@ -27,7 +28,7 @@ struct SymbolList {
 FN void clear_symbols(SymbolList list) {
     for (uint word = 0; word < LIST_WORDS; ++word) staged_words[list.first + word] = 0;
 }
-// Unlike a load and a store, the lane does not wait for an atomic.
+// No other lane writes here. It is an atomic because a lane need not wait for one, as it would for a load.
 FN void put_symbol(SymbolList list, uint place, uint symbol) {
     atomic_add(staged_words[list.first + place / 4], symbol << place % 4 * 8);
 }
@@ -37,10 +38,12 @@ FN uint listed_symbol(SymbolList list, uint place) {
 
 #include "zstd/format/huffman.h"
 
-const uint LOG_CELL = HUFFMAN_CELLS;  // For the lane that reads the tree to tell the others.
-STATIC_ASSERT(LOG_CELL < CELLS_PER_BLOCK);
+const uint LOG_AT =
+    HUFFMAN_HALFWORDS;  // Here the lane that reads the tree tells the others its longest code.
+STATIC_ASSERT(LOG_AT < BLOCK_HALFWORDS);
 
-// Literals are stored 16 at a time, at aligned addresses. Those before and after go one by one.
+// Literals are stored a vector at a time, and those before the first aligned address and after the last go
+// singly. The last of a vector's four peeks comes after twelve literals.
 const uint VECTOR_PEEK_BITS = 12 * MAX_CODE_BITS + 64;
 
 FN void decode_singly(Workspace space, HuffmanTable table, INOUT(BitStream) bits, Address target,
@@ -50,6 +53,7 @@ FN void decode_singly(Workspace space, HuffmanTable table, INOUT(BitStream) bits
     for (uint i = 0; i < count; ++i) store8(target + i, decode_literal(space, table, bits));
 }
 
+// False unless the literals use up the bitstream exactly.
 FN bool decode_stream(Workspace space, HuffmanTable table, LiteralStream stream, Address literals) {
     BitStream bits = open_bits(stream.address, stream.size, thread_index());
     Address target = literals + stream.first;
@@ -74,13 +78,14 @@ FN bool decode_stream(Workspace space, HuffmanTable table, LiteralStream stream,
     return bits_left(bits) == 0;
 }
 
-// The pool's shares are padded to whole vectors.
+// Each of the four lanes stores every fourth vector. The last may pass `count`, into the share's padding.
 FN void repeat_literal(uint value, Address literals, uint count, uint part) {
     uint word = value * 0x01010101u;
     uvec4 vector = {word, word, word, word};
     for (uint at = 16 * part; at < count; at += 4 * 16) store128(literals + at, vector);
 }
 
+// `part` is which of the block's four lanes this is.
 FN void decode_part(DecodeArgs args, uint block, Workspace space, bool has_tree, HuffmanTable table,
                     uint part) {
     Address content = args.blocks.at[block].content;
@@ -94,36 +99,37 @@ FN void decode_part(DecodeArgs args, uint block, Workspace space, bool has_tree,
                                                    sections.streams, sections.literal_count, part);
         bool valid = has_tree;
         if (valid) valid = decode_stream(space, table, stream, literals);
-        if (!valid) fail(args, FAILED_ENTROPY, block);
+        if (!valid) fail_item(args, FAILED_ENTROPY, block);
     }
 }
 
+// Returns the length of the longest code; 0 for RLE literals or a corrupt tree.
 FN uint read_tree(DecodeArgs args, uint block, Workspace space, SymbolList sorted) {
     if (args.blocks.at[block].sections.literals_type == LITERALS_RLE) return 0;
     return read_huffman_tree(space, sorted, find_table(args, block, HUFFMAN_TABLE).address);
 }
 
 KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {
-    uint slot = thread_index() / 4;
+    uint block_in_group = thread_index() / 4;
     uint part = thread_index() % 4;
-    Workspace space = {slot * CELLS_PER_BLOCK};
-    SymbolList sorted = {slot * LIST_WORDS};
+    Workspace space = {block_in_group * BLOCK_HALFWORDS};
+    SymbolList sorted = {block_in_group * LIST_WORDS};
     for (;;) {
         uint first =
             group_broadcast(thread_index() == 0 ? take_places(args, LITERAL_QUEUE, LITERAL_BLOCKS) : 0);
         if (first >= queue_length(args, LITERAL_QUEUE)) break;
 
-        bool idle = STAGING_LANES < ENTROPY_THREADS && slot >= LITERAL_BLOCKS;
-        uint block = idle ? NONE : queued_block(args, LITERAL_QUEUE, first + slot);
-        if (block != NONE && part == 0) set_cell(space, LOG_CELL, read_tree(args, block, space, sorted));
+        bool idle = STAGING_LANES < ENTROPY_THREADS && block_in_group >= LITERAL_BLOCKS;
+        uint block = idle ? NONE : queued_block(args, LITERAL_QUEUE, first + block_in_group);
+        if (block != NONE && part == 0) set_halfword(space, LOG_AT, read_tree(args, block, space, sorted));
         group_sync_shared();
-        uint log = block == NONE ? 0 : cell(space, LOG_CELL);
+        uint log = block == NONE ? 0 : halfword(space, LOG_AT);
         HuffmanTable table = fill_huffman_table(space, sorted, log, part, 4);
         group_sync_shared();
-        // With cells numbered across the group, each look-up saves an addition.
-        Workspace all_cells = {0};
+        // Adding the workspace's start to the table's origins now saves an addition in every look-up.
+        Workspace whole_workspace = {0};
         HuffmanTable placed = {space.first + table.first_origin, space.first + table.second_origin,
                                space.first + table.third_origin};
-        if (block != NONE) decode_part(args, block, all_cells, log != 0, placed, part);
+        if (block != NONE) decode_part(args, block, whole_workspace, log != 0, placed, part);
     }
 }

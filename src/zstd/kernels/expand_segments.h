@@ -1,13 +1,17 @@
-// The first half of a chase: executes every segment of a window at once. A wave takes a segment.
+// The first half of a chase (see common/chase.h): executes every segment of a stretch at once. A wave takes a
+// segment.
 //
-// In: records, literals, placed blocks, and the output of earlier windows. Out: a cell for each byte of the
-// window. A byte whose source is in another segment of the window becomes a pointer to it.
+// In: records, literals, placed blocks, and the content of earlier stretches. Out: a cell for each byte of
+// the stretch. A byte whose source is in another segment of the stretch becomes a pointer to it.
+//
+// Its variants define:
+//   WITH_HISTORY  see common/tile_script.h
 #include "zstd/kernels/common/chase.h"
 
 struct Sink {
     Address cells;
     Address target;
-    uint index;  // Of the first cell, in the window.
+    uint index;  // Of its cell, in the stretch.
 };
 
 FN Sink sink_at(Sink sink, uint bytes) {
@@ -19,11 +23,12 @@ FN void put_cell(Sink sink, uint position, int value) {
     store32_in_group(sink.cells + u64(4 * position), uint(value));
 }
 
-FN int first_cell(Sink sink) { return -int(sink.index); }
+FN int final_before(Sink sink) { return -int(sink.index); }
 
-// Only this wave's own segment is known to be written.
+// A cell of this wave's own segment is written, and is copied. Another wave's may not be, and is pointed to.
 FN int earlier_cell(Sink sink, int position) {
     uint value = uint(FIRST_POINTER) + sink.index + uint(position);
+    // ~position is the distance back less one, and is huge for a position that is not negative.
     if (~uint(position) < sink.index % SEGMENT_BYTES)
         value = load32_in_group(displace(sink.cells, 4 * position));
     return int(value);
@@ -34,7 +39,7 @@ FN int earlier_cell(Sink sink, int position) {
 FN void expand_segment(DecodeArgs args, uint index) {
     Segment segment = find_segment(args, index);
     if (segment.size == 0) return;
-    Sink sink = {window_cells(args) + u64(4 * SEGMENT_BYTES) * index, segment.target, SEGMENT_BYTES * index};
+    Sink sink = {stretch_cells(args) + u64(4 * SEGMENT_BYTES) * index, segment.target, SEGMENT_BYTES * index};
     execute_range(args, args.frames.at[segment.frame], segment.block, segment.position, segment.size, sink);
 }
 
@@ -43,7 +48,7 @@ KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {
     clear_starts();
     wave_sync_shared();
     // The broadcast shows compilers that all lanes have one index.
-    for (uint index = wave_broadcast(grid_wave(), 0); index < segments_in_window(args);
+    for (uint index = wave_broadcast(grid_wave(), 0); index < segments_in_stretch(args);
          index += grid_waves()) {
         expand_segment(args, index);
     }

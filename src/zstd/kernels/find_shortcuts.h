@@ -1,21 +1,23 @@
-// Finds shortcuts through the longest items: see shortcuts.h. A group takes a part of an item.
-//
-// About one position in 40 looks like a header, so the first with eight in a row nearly always is one.
+// Finds shortcuts through the longest items: see common/shortcuts.h. A group takes a part of an item.
 //
 // In: the items. Out: every shortcut.
+//
+// To guess a part's first header, threads try every position. About one in 40 could be a header by chance.
+// But a header tells where the next is, and a position that leads on through eight such is nearly always
+// true.
 #include "zstd/kernels/common/shortcuts.h"
 
-const uint HEADERS_IN_A_ROW = 8;
+const uint CONVINCING_HEADERS = 8;
 const uint MIN_PART_BYTES = 2 * MAX_BLOCK_SIZE;
-const uint THREAD_POSITIONS = 32;  // At a time: the bits of a word.
-// A pattern in the content can read as a long list of tiny blocks, so a run stops once its blocks are too
-// short.
+const uint THREAD_POSITIONS = 32;  // A thread tries so many at a time, with a bit of a word for each.
+// A pattern in the data can read as a long list of tiny blocks, which one thread would follow for nothing. So
+// a shortcut ends once it has SPARE_BLOCKS more than blocks of this size would make.
 const uint MIN_MEAN_BLOCK_BYTES = 256;
 const uint SPARE_BLOCKS = 64;
 
 SHARED(uint, lowest_value, 1);
 
-// For the whole group.
+// The whole group calls this.
 FN uint group_min(uint value) {
     if (thread_index() == 0) lowest_value[0] = NONE;
     group_sync_shared();
@@ -26,12 +28,12 @@ FN uint group_min(uint value) {
     return lowest;
 }
 
-// The item of a row that has the most bytes, to a factor of two; NONE if they are all short.
-FN uint find_longest(FirstArgs args, uint row) {
+// Of the items that could have this route, the longest, to a factor of two; NONE if they are all short.
+FN uint find_longest(FirstArgs args, uint route) {
     uint items = read_count(args.item_count);
-    uint rows = args.shortcut_rows;
+    uint routes = args.routes;
     uint key = NONE;
-    for (uint item = row + rows * thread_index(); item < items; item += rows * DECODE_THREADS) {
+    for (uint item = route + routes * thread_index(); item < items; item += routes * DECODE_THREADS) {
         uint length = uint(args.items.at[item].source_size / MIN_SHORTCUT_ITEM);
         key = min(key, length == 0 ? NONE : leading_zeros(length) * MAX_BLOCKS + item);
     }
@@ -39,8 +41,8 @@ FN uint find_longest(FirstArgs args, uint row) {
     return key == NONE ? NONE : key % MAX_BLOCKS;
 }
 
-// Where the block at `at` ends, if it can be in a shortcut; else 0. It must have a header after it, and
-// content, as zeros would make a row of empty blocks.
+// Where the block at `at` ends, if it can be in a shortcut; else NO_ADDRESS. It must not end its frame, and
+// must have a header after it. It must not be empty, since zeros would read as a list of empty blocks.
 FN Address inner_block_end(Address at, Address end) {
     BlockHeader block = read_block_header(at);
     Address next = block.content + stored_size(block.type, block.size);
@@ -48,13 +50,14 @@ FN Address inner_block_end(Address at, Address end) {
     return inner && next + BLOCK_HEADER_BYTES <= end ? next : NO_ADDRESS;
 }
 
-FN bool starts_a_row(Address at, Address end) {
-    for (uint i = 0; i < HEADERS_IN_A_ROW && at != NO_ADDRESS; ++i) at = inner_block_end(at, end);
+FN bool starts_a_list(Address at, Address end) {
+    for (uint i = 0; i < CONVINCING_HEADERS && at != NO_ADDRESS; ++i) at = inner_block_end(at, end);
     return at != NO_ADDRESS;
 }
 
-// For the whole group: the likely first header of a part, or 0. The part holds a block of any size, and more.
-FN Address guess_entry(Address part, Address end) {
+// The likely first header of a part, or NO_ADDRESS. The whole group calls this. A true header must come
+// within one block's size of the part's start, and a part is longer than that, so no read leaves the item.
+FN Address guess_start(Address part, Address end) {
     for (uint base = 0; base <= MAX_BLOCK_SIZE; base += THREAD_POSITIONS * DECODE_THREADS) {
         uint first = base + thread_index();
         uint likely = 0;
@@ -65,7 +68,8 @@ FN Address guess_entry(Address part, Address end) {
         while (likely != 0) {
             uint i = floor_log2(likely);
             likely -= 1u << i;
-            if (starts_a_row(part + first + u64(i * DECODE_THREADS), end)) found = first + i * DECODE_THREADS;
+            if (starts_a_list(part + first + u64(i * DECODE_THREADS), end))
+                found = first + i * DECODE_THREADS;
         }
         found = group_min(found);
         if (found != NONE) return part + found;
@@ -73,37 +77,38 @@ FN Address guess_entry(Address part, Address end) {
     return NO_ADDRESS;
 }
 
-// For the whole group; thread 0 gets the result.
+// The shortcut through part `index` of an item. The whole group calls this, and thread 0 gets the result.
 FN Shortcut find_shortcut(FirstArgs args, uint item, uint index) {
     Shortcut shortcut = {NO_ADDRESS, NO_ADDRESS, item, 0, 0, NONE, 0, 0};
     if (item == NONE) return shortcut;
     BatchItem ranges = args.items.at[item];
-    u64 part_bytes = max(ranges.source_size / ROW_SHORTCUTS, u64(MIN_PART_BYTES));
+    u64 part_bytes = max(ranges.source_size / ROUTE_SHORTCUTS, u64(MIN_PART_BYTES));
     Address part = ranges.source + part_bytes * index;
     Address end = ranges.source + ranges.source_size;
     if (part + part_bytes > end) return shortcut;
 
-    shortcut.entry = guess_entry(part, end);
-    shortcut.exit = shortcut.entry;
-    while (thread_index() == 0 && shortcut.entry != NO_ADDRESS && shortcut.exit < part + part_bytes) {
-        Address next = inner_block_end(shortcut.exit, end);
+    shortcut.start = guess_start(part, end);
+    shortcut.end = shortcut.start;
+    while (thread_index() == 0 && shortcut.start != NO_ADDRESS && shortcut.end < part + part_bytes) {
+        Address next = inner_block_end(shortcut.end, end);
         bool crowded =
-            shortcut.blocks > SPARE_BLOCKS + (shortcut.exit - shortcut.entry) / MIN_MEAN_BLOCK_BYTES;
+            shortcut.blocks > SPARE_BLOCKS + (shortcut.end - shortcut.start) / MIN_MEAN_BLOCK_BYTES;
         if (next == NO_ADDRESS || crowded) break;
-        shortcut.largest = max(shortcut.largest, read_block_header(shortcut.exit).size);
-        shortcut.exit = next;
+        shortcut.largest = max(shortcut.largest, read_block_header(shortcut.end).size);
+        shortcut.end = next;
         ++shortcut.blocks;
     }
     return shortcut;
 }
 
-// The grid has the same number of groups for each row.
+// The grid has the same number of groups for each route.
 KERNEL(find_shortcuts, FirstArgs, DECODE_THREADS) {
-    uint rows = args.shortcut_rows;
-    uint row = group_index() % rows;
-    uint item = find_longest(args, row);
-    for (uint index = group_index() / rows; index < ROW_SHORTCUTS; index += group_count() / rows) {
+    uint routes = args.routes;
+    uint route = group_index() % routes;
+    uint item = find_longest(args, route);
+    for (uint index = group_index() / routes; index < ROUTE_SHORTCUTS; index += group_count() / routes) {
         Shortcut shortcut = find_shortcut(args, item, index);
-        if (thread_index() == 0) shortcuts_after(args.settings).at[row * ROW_SHORTCUTS + index] = shortcut;
+        if (thread_index() == 0)
+            shortcuts_after(args.settings).at[route * ROUTE_SHORTCUTS + index] = shortcut;
     }
 }

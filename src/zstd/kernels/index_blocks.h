@@ -5,34 +5,36 @@
 #include "zstd/kernels/common/describe.h"
 #include "zstd/kernels/common/shortcuts.h"
 
+// `end` is the number of the block after the item's last.
 FN void describe_item(DecodeArgs args, uint item, uint end) {
     Settings settings = args.settings.at[0];
     BatchItem ranges = args.items.at[item];
     Walk walk = start_walk(ranges.source, ranges.source_size);
-    Route route = open_route(args.settings, settings.shortcut_rows, item, ranges.source_size);
-    Index index = {args.frames, args.blocks, settings.presets, item, 0};
+    Route route = open_route(args.settings, settings.routes, item, ranges.source_size);
+    Catalog catalog = {args.frames, args.blocks, settings.presets, item, 0};
     for (uint block = first_block(args, item); block < end;) {
         uint passed = take_shortcut(route, walk);
         block += passed;
         if (passed != 0) continue;
         if (!next_block(walk)) return;
-        if (walk.block.first) index.frame = block;
-        describe_block(index, walk, block++);
+        if (walk.block.first) catalog.frame = block;
+        describe_block(catalog, walk, block++);
     }
 }
 
+// Describes the blocks that the item's own walk steps over, if it took this shortcut and the item fits.
 FN void describe_shortcut(DecodeArgs args, Shortcut shortcut) {
     if (shortcut.first_block == NONE) return;
     uint item = shortcut.item;
     if (args.states.at[item].block_count == 0 || args.blocks_before.at[item + 1] > args.max_blocks) return;
 
-    Walk walk = start_walk(shortcut.entry, shortcut.exit - shortcut.entry);
+    Walk walk = start_walk(shortcut.start, shortcut.end - shortcut.start);
     walk.frame.window = MAX_BLOCK_SIZE;
     walk.block.last = false;
     uint first = first_block(args, item);
-    Index index = {args.frames, args.blocks, args.settings.at[0].presets, item, first + shortcut.frame};
+    Catalog catalog = {args.frames, args.blocks, args.settings.at[0].presets, item, first + shortcut.frame};
     for (uint i = 0; i < shortcut.blocks; ++i) {
-        if (next_block(walk)) describe_block(index, walk, first + shortcut.first_block + i);
+        if (next_block(walk)) describe_block(catalog, walk, first + shortcut.first_block + i);
     }
 }
 
@@ -50,8 +52,8 @@ KERNEL(index_blocks, DecodeArgs, DECODE_THREADS) {
         if (last_admitted) args.counters.at[0].blocks = uint(end);
         if (item != 0) describe_item(args, item, uint(end));  // count_blocks has described the first.
     }
-    // From the grid's other end, so that a small batch's lanes do not take both.
-    uint shortcuts = args.settings.at[0].shortcut_rows * ROW_SHORTCUTS;
+    // Shortcuts are taken from the grid's other end, so that no lane of a small batch has both jobs.
+    uint shortcuts = args.settings.at[0].routes * ROUTE_SHORTCUTS;
     for (uint index = grid_threads() - 1 - grid_thread(); index < shortcuts; index += grid_threads())
         describe_shortcut(args, shortcuts_after(args.settings).at[index]);
 }

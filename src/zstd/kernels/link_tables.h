@@ -4,18 +4,20 @@
 // In: sections, and `pool_before`, scanned. Out: each block's `table_source`.
 #include "zstd/kernels/common/stage.h"
 
-// `source` is the item's last block that defines the table, and may belong to an earlier frame.
+// `source` is the item's latest block, up to this one, that defines the table. If that is in an earlier
+// frame, or there is none, the table must come from the frame's preset.
 FN void link_table(DecodeArgs args, uint block, uint frame, uint table, uint source) {
     if (source < frame) source = NONE;
     args.blocks.at[block].table_source[table] = source;
     if (source != NONE) return;
     if (preset_table(args.frames.at[frame].preset, table).mode == MODE_REPEAT)
-        fail(args, FAILED_SECTIONS, block);
+        fail_item(args, FAILED_SECTIONS, block);
 }
 
 FN void link_item(DecodeArgs args, uint first, uint end) {
     uint latest[ENTROPY_TABLES] = {NONE, NONE, NONE, NONE};
     for (uint base = first; base < end; base += WAVE_SIZE) {
+        // Lanes past the item's end repeat its last block, since all must take part in the collectives.
         uint block = min(base + lane_index(), end - 1);
         bool own = block == base + lane_index();
         Sections sections = args.blocks.at[block].sections;
@@ -39,7 +41,7 @@ KERNEL(link_tables, DecodeArgs, DECODE_THREADS) {
         if (args.pool_before.at[first + blocks] <= args.pool_bytes) {
             link_item(args, first, first + blocks);
         } else if (lane_index() == 0) {
-            fail(args, FAILED_ADMISSION, first);
+            fail_item(args, FAILED_ADMISSION, first);
         }
     }
 }

@@ -12,7 +12,7 @@ KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
         if (type == BLOCK_COMPRESSED) {
             uint limit = block_maximum(args.frames.at[args.blocks.at[block].frame].window);
             if (!read_sections(args.blocks.at[block].content, size, limit, sections)) {
-                fail(args, FAILED_SECTIONS, block);
+                fail_item(args, FAILED_SECTIONS, block);
                 sections = plain_sections(BLOCK_RAW, 0);
             }
         }

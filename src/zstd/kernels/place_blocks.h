@@ -22,14 +22,14 @@ FN RepeatOffsets scan_offsets(RepeatOffsets offsets, uint lanes, RepeatOffsets b
     return resolve_offsets(offsets, before);
 }
 
-// By the lane that has the frame's last block.
+// The lane that has a frame's last block calls this, as it knows the frame's size.
 FN void finish_frame(DecodeArgs args, uint frame, uint last_block, Address target, u64 size,
                      RepeatOffsets repeats) {
     Address ends = args.settings.at[0].frame_ends;
     FrameEnd end = {size, repeats, 0};
     if (ends != NO_ADDRESS) FrameEnds(ends).at[frame] = end;
     if (args.frames.at[frame].has_size != 0 && args.frames.at[frame].size != size) {
-        fail(args, FAILED_FRAME_SIZE, last_block);
+        fail_item(args, FAILED_FRAME_SIZE, last_block);
     }
     args.frames.at[frame].target = target;
     args.frames.at[frame].size = size;
@@ -37,7 +37,8 @@ FN void finish_frame(DecodeArgs args, uint frame, uint last_block, Address targe
         atomic_add(args.counters.at[0].class_segments[size_class(size)], uint(segments_of(size)));
 }
 
-// Returns the item's size.
+// Returns the item's size. The scans run through all of its frames, a wave of blocks at a time. The `open_`
+// variables carry on the frame that the last of those blocks was in.
 FN u64 place_item(DecodeArgs args, uint first, uint end, Address target) {
     u64 item_size = 0;
     u64 open_frame_start = 0;
@@ -54,9 +55,11 @@ FN u64 place_item(DecodeArgs args, uint first, uint end, Address target) {
         }
 
         u64 start = item_size + (wave_inclusive_add(size) - size);
+        // A frame starts where its first block does, which is either some lane's or an earlier one.
         u64 frame_start = wave_read(start, (frame - base) & (WAVE_SIZE - 1));
         if (frame < base) frame_start = open_frame_start;
-        // A frame's first block resolves all of its symbols, which cuts the scan there.
+        // A frame's first block knows its incoming offsets. Its effect becomes plain numbers, which no
+        // earlier block can change, so the scan starts afresh there.
         RepeatOffsets initial = frame_start_offsets();
         if (block == frame) {
             initial = preset_offsets(args.frames.at[frame].preset);
@@ -84,12 +87,12 @@ FN u64 place_item(DecodeArgs args, uint first, uint end, Address target) {
 KERNEL(place_blocks, DecodeArgs, DECODE_THREADS) {
     for (uint item = grid_wave(); item < item_count(args); item += grid_waves()) {
         uint blocks = args.states.at[item].block_count;
-        if (blocks == 0 || !reaches(args, item, FAILED_FRAME_SIZE)) continue;
+        if (blocks == 0 || !survives_to(args, item, FAILED_FRAME_SIZE)) continue;
         uint first = first_block(args, item);
         u64 size = place_item(args, first, first + blocks, args.items.at[item].target);
         if (lane_index() == 0) {
             args.states.at[item].size = size;
-            if (size > args.items.at[item].target_capacity) fail(args, FAILED_CAPACITY, first);
+            if (size > args.items.at[item].target_capacity) fail_item(args, FAILED_CAPACITY, first);
         }
     }
 }

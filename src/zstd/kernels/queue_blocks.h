@@ -5,7 +5,7 @@
 
 SHARED(uint, class_starts, SORTED_QUEUES* LENGTH_CLASSES);
 
-// By one wave.
+// Scans the sizes of one queue's classes, with one wave. Every group does so, which saves a dispatch.
 FN void find_class_starts(DecodeArgs args, uint queue) {
     uint total = 0;
     for (uint base = 0; base < LENGTH_CLASSES; base += WAVE_SIZE) {

@@ -1,10 +1,14 @@
-// The second half of a chase: follows every cell of a window to a value. A group takes a strip of them.
+// The second half of a chase (see common/chase.h): follows every cell of a stretch to a value. A group takes
+// a strip of cells, and a thread eight of those.
 //
-// Each hop is written back, which shortens the chains that pass through this cell. Threads race to read what
-// others write, by design: old or new, a cell names a true ancestor of its byte, so nothing has to wait.
-// Strips are short and come from a ticket, since chains stay short only if earlier cells start first.
+// In: the stretch's cells. Out: its bytes.
 //
-// In: the window's cells. Out: its bytes.
+// After each hop a thread writes what it found back to its own cell, which shortens every chain that passes
+// through that cell. Others may read the cell just before or just after, and either will do: old or new, it
+// leads to a byte with the same value. So nothing has to wait.
+//
+// Pointers lead backwards, and chains are short where the cells behind are resolved already. That is why
+// strips are small, and are handed out in order from a ticket.
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
@@ -12,9 +16,10 @@ const uint CELLS_IN_FLIGHT = STRIP_CELLS / DECODE_THREADS;  // For each thread.
 const uint SEGMENT_STRIPS = SEGMENT_BYTES / STRIP_CELLS;
 
 FN void resolve_strip(DecodeArgs args, uint strip) {
-    Address window = window_cells(args);
-    Address cells = window + u64(4 * (STRIP_CELLS * strip + thread_index()));
-    // Those past the segment's end are loaded too, rather than wait to learn where that is.
+    Address stretch = stretch_cells(args);
+    Address cells = stretch + u64(4 * (STRIP_CELLS * strip + thread_index()));
+    // A frame's last segment may end inside the strip. Rather than wait to learn where, this loads all the
+    // cells, and then drops the stale ones.
     int values[CELLS_IN_FLIGHT];
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i)
@@ -23,7 +28,7 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
     uint first = strip % SEGMENT_STRIPS * STRIP_CELLS + thread_index();
     Address target = segment.target + first;
     uint left = segment.size - min(first, segment.size);
-    int highest = 0;
+    int highest = 0;  // Of this thread's cells: any pointer is higher than any value.
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
         if (i * DECODE_THREADS >= left) values[i] = 0;
@@ -36,7 +41,7 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
             next[i] = values[i];
             if (values[i] >= FIRST_POINTER)
-                next[i] = int(load32_relaxed(window + u64(4 * uint(values[i] - FIRST_POINTER))));
+                next[i] = int(load32_relaxed(stretch + u64(4 * uint(values[i] - FIRST_POINTER))));
         }
         highest = 0;
         UNROLL
@@ -54,7 +59,7 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
 }
 
 KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
-    uint strips = SEGMENT_STRIPS * segments_in_window(args);
+    uint strips = SEGMENT_STRIPS * segments_in_stretch(args);
     if (group_index() >= strips) return;
     for (;;) {
         uint strip =

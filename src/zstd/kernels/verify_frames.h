@@ -7,11 +7,11 @@
 KERNEL(verify_frames, DecodeArgs, DECODE_THREADS) {
     for (uint place = grid_wave(); place < queue_length(args, VERIFY_QUEUE); place += grid_waves()) {
         uint first = queue_entry(args, VERIFY_QUEUE, place);
-        if (!reaches(args, args.blocks.at[first].item, FAILED_CHECKSUM)) continue;
+        if (!survives_to(args, args.blocks.at[first].item, FAILED_CHECKSUM)) continue;
         Frame frame = args.frames.at[first];
         u64 accumulator = wave_add_stripes(first_accumulator(lane_index() % 4), frame.target, frame.size);
         bool matches =
             wave_finish_checksum(accumulator, frame.target + frame.size, frame.size) == frame.checksum;
-        if (!matches && lane_index() == 0) fail(args, FAILED_CHECKSUM, first + frame.block_count - 1);
+        if (!matches && lane_index() == 0) fail_item(args, FAILED_CHECKSUM, first + frame.block_count - 1);
     }
 }

@@ -5,21 +5,23 @@
 #include "primitives/common/count.h"
 #include "zstd/format/presets.h"
 
-// In a group of every kernel but the entropy stages: one wave of the widest size.
+// The size of a group, in every kernel but the entropy stages. It is one wave of the widest size.
 const uint DECODE_THREADS = 128;
-// In a group for literals, and in each role for sequences. Shared memory limits those long before threads do.
+// The size of a group for literals, and of each of the three roles in a group for sequences. These are small
+// because the tables use up shared memory long before a multiprocessor runs out of threads.
 const uint ENTROPY_THREADS = 32;
-const uint LEAST_SEQUENCE_ROOM = 9;  // Blocks that a group has room for in 32 KiB.
-// What libzstd's three tables come to for up to 1,024 sequences.
-const uint SMALL_TABLE_CELLS = 3 * 128;
+// One group can decode the sequences of so many blocks in 32 KiB, which every device has.
+const uint LEAST_SEQUENCE_ROOM = 9;
+// A block's FSE tables are small if they have no more entries than this. libzstd's do, up to 1,024 sequences.
+const uint SMALL_TABLE_HALFWORDS = 3 * 128;
 
 const uint MAX_BLOCKS = 1u << 24;  // Keeps every array under 2 GiB, and a block's index in a failure's key.
 const uint NONE = 0xFFFFFFFFu;
-const uint SEGMENT_BYTES = 4096;  // What one wave expands of a chased frame.
-const uint STRIP_CELLS = 1024;    // What one group resolves of it.
+const uint SEGMENT_BYTES = 4096;  // What one wave expands of a chased frame: see chase.h.
+const uint STRIP_CELLS = 1024;    // What one group resolves of a segment.
 const uint MIN_CHASED_BYTES = 4 * SEGMENT_BYTES;
 
-// zlane::Item and zlane::ItemResult.
+// These two have the layouts of zlane::Item and zlane::ItemResult.
 struct BatchItem {
     Address source;
     u64 source_size;
@@ -34,10 +36,11 @@ struct BatchResult {
     u64 position;
 };
 
-// Why an item failed. Its key is `reason << 24 | block`, and the lowest key wins: so the verdict does not
-// depend on timing, and a stage can ask about earlier stages while its own lanes are adding failures.
-const uint FAILED_FRAMING = 0;  // Its result is already written.
-const uint FAILED_ADMISSION = 1;
+// Why an item failed, in the order of the stages that find it. A failure's key is `reason << 24 | block`, and
+// an atomic minimum keeps each item's lowest. So the verdict does not depend on timing, and a stage can ask
+// about earlier stages while its own lanes are adding failures.
+const uint FAILED_FRAMING = 0;    // A bad frame or block header. The walk has already written its result.
+const uint FAILED_ADMISSION = 1;  // Its blocks, or its literals and records, do not fit the scratch.
 const uint FAILED_SECTIONS = 2;
 const uint FAILED_ENTROPY = 3;
 const uint FAILED_FRAME_SIZE = 4;
@@ -46,16 +49,17 @@ const uint FAILED_OFFSET = 6;
 const uint FAILED_CHECKSUM = 7;
 
 struct ItemState {
-    u64 size;
+    u64 size;      // Of its content, once it is placed.
     uint failure;  // A key, or NONE.
     uint block_count;
 };
 
-// A frame is kept at the index of its first block.
+// Blocks are numbered through the whole batch. A frame has the number of its first block, so the array of
+// frames is as long as that of blocks, and has gaps.
 struct Frame {
     Address target;  // Where its content goes.
     u64 size;        // As stated; once placed, as found.
-    Address preset;  // Its address, or 0.
+    Address preset;  // NO_ADDRESS if it starts from nothing.
     uint window;
     uint block_count;
     uint has_size;
@@ -64,13 +68,13 @@ struct Frame {
     uint first_segment;  // NONE unless it is chased.
 };
 
-// Lists of blocks, or of frames by their first block, that a stage works off.
+// A queue is a list of blocks, or of frames, that one stage fills and a later one works off.
 const uint LITERAL_QUEUE = 0;
 const uint SEQUENCE_QUEUE = 1;
-const uint SMALL_SEQUENCE_QUEUE = 2;
-const uint SORTED_QUEUES = 3;  // Those above, which are sorted by length class.
-const uint WAVE_QUEUE = 3;     // Frames that one wave executes.
-const uint GROUP_QUEUE = 4;
+const uint SMALL_SEQUENCE_QUEUE = 2;  // Blocks with small tables.
+const uint SORTED_QUEUES = 3;         // Those above, which are sorted by length class.
+const uint WAVE_QUEUE = 3;            // Frames that one wave executes.
+const uint GROUP_QUEUE = 4;           // Frames that one group executes.
 const uint VERIFY_QUEUE = 5;
 const uint QUEUES = 6;
 const uint ENTROPY_STAGES = 2;  // A block is in at most one queue for literals, and one for sequences.
@@ -78,14 +82,14 @@ const uint LENGTH_CLASSES = 128;
 
 struct Block {
     Address content;
-    u64 position;  // Of its output, in its frame.
+    u64 position;  // Where it starts in the content of its frame.
     uint size;     // As in its header.
     uint type;
     uint item;
     uint frame;
     Sections sections;
     uint table_source[ENTROPY_TABLES];  // The block that describes each table; NONE for the preset.
-    uint queue_class[ENTROPY_STAGES];   // See queues.h.
+    uint queue_class[ENTROPY_STAGES];   // Its length class, for literals and for sequences: see queues.h.
     uint queue_rank[ENTROPY_STAGES];    // Among the blocks of that class.
     uint decoded_size;
     uint literal_wrap;  // See records.h.
@@ -93,17 +97,17 @@ struct Block {
     RepeatOffsets repeats;  // Its effect on the repeat offsets; once placed, those that it starts from.
 };
 
-const uint SIZE_CLASSES = 32;
+const uint SIZE_CLASSES = 32;  // Class k has the frames of 2^k to 2^(k+1) - 1 segments.
 
 // Zeroed by count_blocks.
 struct Counters {
-    uint blocks;  // Of the admitted items.
-    uint segments;
+    uint blocks;    // In the items that fit the scratch.
+    uint segments;  // In the frames that are chased.
     uint queue_length[QUEUES];
-    uint queue_ticket[QUEUES];
-    uint resolve_ticket;
-    uint class_blocks[SORTED_QUEUES * LENGTH_CLASSES];
-    uint class_segments[SIZE_CLASSES];  // Of the frames that have 2^k to 2^(k+1) - 1 segments.
+    uint queue_ticket[QUEUES];                          // The first place that nobody has taken.
+    uint resolve_ticket;                                // The next strip of the stretch.
+    uint class_blocks[SORTED_QUEUES * LENGTH_CLASSES];  // In each length class of each queue.
+    uint class_segments[SIZE_CLASSES];                  // In all the frames of each size class.
 };
 const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
 
@@ -113,7 +117,7 @@ const uint BY_WAVES = 1;
 const uint BY_GROUPS = 2;
 const uint BY_CHASE = 3;
 
-// What a stream needs in order to go on from a frame. It is kept at the index of the frame's first block.
+// What a streaming decoder, or the next slice, needs in order to go on from where a frame ends.
 struct FrameEnd {
     u64 size;
     RepeatOffsets repeats;
@@ -122,18 +126,19 @@ struct FrameEnd {
 
 // A run of blocks that the walk of an item can step over: see shortcuts.h.
 struct Shortcut {
-    Address entry;  // The address of its first header; 0 if there is no run.
-    Address exit;   // That of the header after its last block.
+    Address start;  // Its first header; NO_ADDRESS if there is no run.
+    Address end;    // The header after its last block.
     uint item;
     uint blocks;
-    uint largest;      // Of the sizes in its headers.
-    uint first_block;  // Both counted in the item, once its walk has come this way. Until then NONE.
-    uint frame;
+    uint largest;      // The largest Block_Size in it.
+    uint first_block;  // Counted from the item's first. NONE until the item's walk has taken this shortcut.
+    uint frame;        // Likewise, the first block of its frame.
     uint unused;
 };
-// Items that can have shortcuts. In a batch with more long ones, no walk takes long in proportion.
-const uint SHORTCUT_ROWS = 8;
-const uint ROW_SHORTCUTS = 128;
+// At most so many items get shortcuts. With more long items than that, their walks run side by side, and take
+// little of the batch's time anyway.
+const uint MAX_ROUTES = 8;
+const uint ROUTE_SHORTCUTS = 128;
 const uint MIN_SHORTCUT_ITEM = 16 << 20;  // Bytes. A shorter item is walked in the time that guessing takes.
 
 // Arguments that few stages need, and DecodeArgs has no room for. count_blocks leaves them in scratch.
@@ -141,7 +146,7 @@ struct Settings {
     Presets presets;
     Address frame_ends;  // NO_ADDRESS if the host wants none.
     uint items;
-    uint shortcut_rows;  // 0 in a batch that is too small for any. The shortcuts follow this struct.
+    uint routes;  // 0 in a batch that is too small for shortcuts. They follow this struct in scratch.
 };
 const uint SETTINGS_BYTES = 32;
 
@@ -156,7 +161,7 @@ POINTER64(ItemStates, ItemState);
 POINTER64(Frames, Frame);
 POINTER64(Blocks, Block);
 
-// Of the kernels that run before the settings are in scratch.
+// The arguments of the kernels that run before the settings are in scratch.
 struct FirstArgs {
     BatchItems items;
     BatchResults results;
@@ -171,9 +176,10 @@ struct FirstArgs {
     Frames frames;
     Blocks blocks;
     uint max_blocks;
-    uint shortcut_rows;
+    uint routes;
 };
 
+// The arguments of all the other stages. They fill the 128 bytes that every API allows.
 struct DecodeArgs {
     BatchItems items;
     BatchResults results;
@@ -186,23 +192,24 @@ struct DecodeArgs {
     Totals pool_before;        // The same for each block, of pool bytes.
     WordArray queues;          // `max_blocks` for each.
     WordArray segment_blocks;  // The block in which each segment starts.
-    Address pool;              // Sequence records and literals. The chase window follows it.
+    Address pool;              // Records and literals. The cells of a stretch follow it.
     u64 pool_bytes;
     uint max_blocks;
-    uint max_segments;
-    uint window_segments;
-    uint window;        // The chase window that this dispatch works on.
+    uint max_segments;  // The most that can be chased; 0 if every frame is too small.
+    uint stretch_segments;
+    uint stretch;       // The one that this dispatch works on.
     uint chase_weight;  // The cost of a segment to one wave, in segments chased.
     uint executor;
 };
 
-// Of an item that starts at `source`, and whose walk has failed.
+// The result of an item that starts at `source`, and whose walk has failed.
 FN BatchResult framing_result(Walk walk, Address source) {
     uint detail = walk.status == STATUS_DICTIONARY_NEEDED ? walk.frame.dictionary_id : 0;
     BatchResult result = {walk.status, detail, 0, walk.at - source};
     return result;
 }
 
+// Rounded up, like the literals, so that both can be stored as whole vectors.
 FN uint record_bytes(Sections sections) { return (8 * sections.sequence_count + 15) & ~15u; }
 
 // A compressed block's share of the pool: its records, then its literals unless the input holds them raw.

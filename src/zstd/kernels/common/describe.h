@@ -1,10 +1,11 @@
-// Writing down what a walk finds.
+// Writing what a walk finds into the batch's arrays of blocks and frames.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_DESCRIBE_H
 #define ZLANE_ZSTD_KERNELS_COMMON_DESCRIBE_H
 
 #include "zstd/kernels/common/stage.h"
 
-struct Index {
+// Those arrays, and whose blocks are being written to them.
+struct Catalog {
     Frames frames;
     Blocks blocks;
     Presets presets;
@@ -12,25 +13,25 @@ struct Index {
     uint frame;  // The first block of the walk's frame.
 };
 
-// The walk's block, and after a last one its frame.
-FN void describe_block(Index index, Walk walk, uint block) {
-    index.blocks.at[block].content = walk.block.content;
-    index.blocks.at[block].size = walk.block.size;
-    index.blocks.at[block].type = walk.block.type;
-    index.blocks.at[block].item = index.item;
-    index.blocks.at[block].frame = index.frame;
+// Writes the walk's latest block as number `block`, and with a frame's last block the frame too.
+FN void describe_block(Catalog catalog, Walk walk, uint block) {
+    catalog.blocks.at[block].content = walk.block.content;
+    catalog.blocks.at[block].size = walk.block.size;
+    catalog.blocks.at[block].type = walk.block.type;
+    catalog.blocks.at[block].item = catalog.item;
+    catalog.blocks.at[block].frame = catalog.frame;
     if (!walk.block.last) return;
 
     Frame frame = {NO_ADDRESS,
                    walk.frame.content_size,
-                   find_preset(index.presets, walk.frame.dictionary_id),
+                   find_preset(catalog.presets, walk.frame.dictionary_id),
                    walk.frame.window,
-                   block + 1 - index.frame,
+                   block + 1 - catalog.frame,
                    uint(walk.frame.has_content_size),
                    uint(walk.frame.has_checksum),
                    walk.frame.has_checksum ? stored_checksum(walk) : 0,
                    NONE};
-    index.frames.at[index.frame] = frame;
+    catalog.frames.at[catalog.frame] = frame;
 }
 
 #endif

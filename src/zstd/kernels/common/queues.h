@@ -1,25 +1,29 @@
-// The queues of the entropy stages. Lanes of a wave decode different blocks in step, so blocks of like length
-// belong together; and the longest go first, so that short ones fill the end of the dispatch.
+// The queues of the entropy stages, which are sorted by how long a block takes. Lanes of a wave decode
+// different blocks in step, so blocks of like length belong together; and the longest go first, so that short
+// ones fill the end of the dispatch.
+//
+// It is a counting sort: parse_sections counts the blocks of each length class, and queue_blocks places them.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_QUEUES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_QUEUES_H
 
 #include "zstd/kernels/common/stage.h"
 
-// Of a block with sequences. A repeated table is not known yet, and counts as large.
+// The block must have sequences. The size of a repeated table is not known yet, so it counts as large.
 FN bool has_small_tables(Address content, Sections sections) {
-    uint cells = 0;
+    uint halfwords = 0;
     UNROLL
     for (uint table = 0; table < SEQUENCE_TABLES; ++table) {
         TableSource source = block_table(content, sections.bitstream_at, sections, table);
-        cells += source.mode == MODE_REPEAT ? SMALL_TABLE_CELLS + 1 : 1u << table_log(source, table);
+        halfwords += source.mode == MODE_REPEAT ? SMALL_TABLE_HALFWORDS + 1 : 1u << table_log(source, table);
     }
-    return cells <= SMALL_TABLE_CELLS;
+    return halfwords <= SMALL_TABLE_HALFWORDS;
 }
 
-// An index into Counters::class_blocks, by the steps that a block's longest lane takes.
-// Each doubling is eight classes, and a queue's first class is the longest.
+// An index into Counters::class_blocks, for a block whose busiest lane decodes `steps` literals or sequences.
+// The class is like a tiny float: the number's logarithm, and then its next three bits. So blocks in a class
+// differ by an eighth at most. Classes count down, which puts the longest first.
 FN uint length_class(uint queue, uint steps) {
-    uint padded = min(steps + 8, 0xFFFFu);
+    uint padded = min(steps + 8, 0xFFFFu);  // From 8 up, a number has three bits below its highest.
     uint log = floor_log2(padded);
     return queue * LENGTH_CLASSES + LENGTH_CLASSES - 1 - (8 * log + (padded >> (log - 3) & 7));
 }
@@ -39,7 +43,7 @@ FN uint class_in_stage(uint stage, uint block_type, Address content, Sections se
 FN uint queued_block(DecodeArgs args, uint queue, uint place) {
     if (place >= queue_length(args, queue)) return NONE;
     uint block = queue_entry(args, queue, place);
-    return reaches(args, args.blocks.at[block].item, FAILED_ENTROPY) ? block : NONE;
+    return survives_to(args, args.blocks.at[block].item, FAILED_ENTROPY) ? block : NONE;
 }
 
 #endif

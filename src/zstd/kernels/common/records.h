@@ -1,8 +1,12 @@
-// A decoded sequence, in 8 bytes: its offset, which may be symbolic, and the running totals of literal bytes
-// and of match bytes in its block. Totals rather than lengths let any lane place any sequence without a scan.
+// A record is a decoded sequence, in 8 bytes: its offset, which may be symbolic, and the running totals of
+// literal bytes and of match bytes in its block. Totals rather than lengths let any lane place any sequence
+// without a scan.
 //
-// A total has 17 bits and a record keeps 16. Totals only grow, so the block keeps the index at which each
-// one's top bit turns on. The match total can reach 2^17 and is never 0, so it is stored less one.
+//     | offset: 32 bits | match total - 1: 16 bits | literal total: 16 bits |
+//
+// A block has up to 2^17 bytes, so a total needs 17 bits. But totals only grow: that top bit is 0 up to some
+// record, and 1 from there on. The block keeps the index of that record, as `literal_wrap` and `match_wrap`.
+// The match total can be 2^17 itself, and is never 0, which is why it is stored less one.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_RECORDS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_RECORDS_H
 
@@ -16,7 +20,7 @@ struct RecordWriter {
     RepeatOffsets repeats;
     uint literals;
     uint matches_less_one;
-    uint literals_wrapped;  // Records whose total has its top bit set.
+    uint literals_wrapped;  // How many records so far have a total with its top bit set.
     uint matches_wrapped;
 };
 

@@ -4,7 +4,7 @@
 
 #include "zstd/kernels/common/stage.h"
 
-// Not for an item whose framing is bad: its result was written when that was found.
+// Not for an item that failed with FAILED_FRAMING, whose result the walk has written.
 FN BatchResult result_of(DecodeArgs args, uint item, ItemState state) {
     uint reason = state.failure / MAX_BLOCKS;
     BatchResult result = {STATUS_OK, 0, 0, 0};
@@ -12,6 +12,7 @@ FN BatchResult result_of(DecodeArgs args, uint item, ItemState state) {
         if (reason == FAILED_CAPACITY) result.status = STATUS_OUTPUT_TOO_SMALL;
         result.size = state.size;
     } else if (reason == FAILED_ADMISSION) {
+        // The result tells how many blocks, and if known how much pool, would admit the batch up to here.
         u64 blocks = args.blocks_before.at[item + 1];
         result.status = STATUS_SCRATCH_TOO_SMALL;
         result.detail = uint(min(blocks, u64(NONE)));

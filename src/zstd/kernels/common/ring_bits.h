@@ -1,5 +1,8 @@
-// The BitStream of format/huffman.h, for a stream that one lane copies to a ring in shared memory while
-// others read it. The includer sets RING_LANES, the most streams in a group.
+// The BitStream of format/sequences.h, read from a ring in shared memory. One lane feeds the ring from device
+// memory, and others read it a barrier later, so no reader ever waits for device memory.
+//
+// The includer defines:
+//   RING_LANES  the most bitstreams in a group, each of which gets a ring
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_RING_BITS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_RING_BITS_H
 
@@ -7,18 +10,18 @@
 
 const uint RING_VECTORS = 16;
 const uint RING_WORDS = 4 * RING_VECTORS;
-const uint FEED_VECTORS = 6;  // At a time.
+const uint FEED_VECTORS = 6;  // The most that one feed adds.
 
-// Words in reading order, so from high addresses to low; and the first vector again, so that no peek wraps.
-// Lanes are interleaved: each keeps to its own banks.
+// A ring has its words in reading order, so from high addresses to low. Its first vector is repeated after
+// its last, so that no peek has to wrap. The rings are interleaved, which spreads lanes over the banks.
 SHARED(uint, ring_words, (RING_WORDS + 4) * RING_LANES);
 
 struct BitStream {
     Address address;
     uint size;
-    int end;      // Of its first vector, in bytes.
-    uint cursor;  // Bits from there.
-    uint lane;
+    int end;      // Where its first vector ends, in bytes from `address`. That may be past `size`.
+    uint cursor;  // Bits from there down to the next unread one.
+    uint lane;    // Which ring.
 };
 
 FN BitStream open_bits(Address address, uint size, uint lane) {
@@ -36,7 +39,7 @@ FN uint peek32(BitStream bits, uint word) {
     return funnel_left(ring_words[at], ring_words[at + RING_LANES], bits.cursor);
 }
 
-// Whether `vectors` that have been fed allow peeks at the next `count` bits. A peek touches one word more.
+// Whether the next `count` bits are among the first `vectors`, along with the extra word that a peek touches.
 FN bool can_peek(BitStream bits, uint vectors, uint count) {
     return bits.cursor + count + 32 <= 128 * vectors;
 }
@@ -47,7 +50,8 @@ FN void put_word(BitStream bits, uint vector, uint word, uint value) {
     if (vector % RING_VECTORS == 0) ring_words[at + RING_WORDS * RING_LANES] = value;
 }
 
-// Adds vectors after the `fed` that have been, and keeps all from the cursor on. Returns the new number.
+// The ring has had `fed` vectors so far. This adds as many as it can without overwriting any from the cursor
+// on, and returns the new number.
 FN uint feed_ring(BitStream bits, uint fed) {
     uint count = min(bits.cursor / 128 + RING_VECTORS - fed, FEED_VECTORS);
     int first = bits.end - int(16 * (fed + 1));
@@ -66,6 +70,7 @@ FN uint feed_ring(BitStream bits, uint fed) {
         put_word(bits, fed + i, 3, vectors[i].w);
     }
 
+    // A vector that sticks out of the bitstream came as zeros. There can be one at each end.
     if (fed == 0 || first < int(16 * FEED_VECTORS)) {
         for (uint i = 0; i < 4 * count; ++i) {
             int start = first - int(16 * (i / 4));

@@ -1,16 +1,17 @@
-// The Workspace of format/cells.h in shared memory. The includer sets WORKSPACE_CELLS, for the whole group.
+// The Workspace of format/workspace.h, in shared memory.
+//
+// The includer defines:
+//   WORKSPACE_HALFWORDS  the size of all the group's workspaces together
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_SHARED_WORKSPACE_H
 #define ZLANE_ZSTD_KERNELS_COMMON_SHARED_WORKSPACE_H
 
-BULK_SHARED(u16, workspace_cells, WORKSPACE_CELLS);
+BULK_SHARED(u16, workspace, WORKSPACE_HALFWORDS);
 
 struct Workspace {
     uint first;
 };
 
-FN uint cell(Workspace space, uint index) { return uint(workspace_cells[space.first + index]); }
-FN void set_cell(Workspace space, uint index, uint value) {
-    workspace_cells[space.first + index] = u16(value);
-}
+FN uint halfword(Workspace space, uint index) { return uint(workspace[space.first + index]); }
+FN void set_halfword(Workspace space, uint index, uint value) { workspace[space.first + index] = u16(value); }
 
 #endif

@@ -1,12 +1,15 @@
-// The BitStream of format/huffman.h, for a lane that decodes a stream of its own.
+// The BitStream of format/huffman.h, for a lane that decodes a bitstream of its own.
 //
 // A wave stalls whenever any one lane waits for memory, so lanes cannot refill as they go. Instead all of
-// them call stage_bits() together, which copies the next stretch of each stream to shared memory, and then
-// decode while can_peek() holds. The includer sets STAGING_LANES, and STAGED_VECTORS of 16 bytes for each.
+// them call stage_bits() together, which copies the next vectors of each bitstream to shared memory, and then
+// they decode while can_peek() holds.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
 
 #include "zstd/kernels/common/stream_vectors.h"
+
+const uint STAGED_VECTORS = 8;  // For each lane.
+TUNED(STAGING_LANES, 4 * TUNING(literal_blocks));
 
 // Words in reading order, so from high addresses to low. Lanes are interleaved: each keeps to its own bank.
 SHARED(uint, staged_words, 4 * STAGED_VECTORS * STAGING_LANES);
@@ -17,8 +20,8 @@ const uint STAGING_AHEAD = 128;
 struct BitStream {
     Address address;
     uint size;
-    int top;      // The stream's bits that lie below the start of what is staged.
-    uint cursor;  // Bits skipped since then.
+    int top;      // Where the staged bits begin, in bits from `address`. Reading goes down from there.
+    uint cursor;  // How many of them have been read.
     uint lane;
 };
 
@@ -30,7 +33,7 @@ FN BitStream open_bits(Address address, uint size, uint lane) {
 FN int bits_left(BitStream bits) { return bits.top - int(bits.cursor); }
 FN void skip_bits(INOUT(BitStream) bits, uint count) { bits.cursor += count; }
 
-// A peek touches one word beyond those it returns bits of.
+// Whether the next `count` bits are staged, along with the extra word that a peek touches.
 FN bool can_peek(BitStream bits, uint count) { return bits.cursor < 128 * STAGED_VECTORS - count; }
 
 FN uint peek32(BitStream bits, uint word) {
@@ -50,7 +53,8 @@ FN void stage_edge(BitStream bits, int end, uint vector) {
     }
 }
 
-// Afterwards the cursor is below 128. The stream must not be overrun: bits_left() >= 0.
+// Stages vectors from the one that has the next bit, which leaves the cursor below 128. bits_left() must not
+// be negative.
 FN void stage_bits(INOUT(BitStream) bits) {
     int left = bits_left(bits);
     int end = aligned_end(bits.address, (left + 7) / 8);

@@ -1,10 +1,14 @@
-// Loading a stream of any alignment as aligned vectors of 16 bytes, with zeros for what lies outside it.
+// Loading a bitstream of any alignment as aligned vectors. Nothing outside it may be read, not even to fill a
+// vector, so the vectors at its two edges go byte by byte, with zeros for what lies outside.
+//
+//     vectors     |  edge  | inner  | inner  |  edge  |
+//     bitstream        [=========================)
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_STREAM_VECTORS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_STREAM_VECTORS_H
 
 #include "zstd/format/bytes.h"
 
-// The first place in the stream, from `bytes` on, that has an aligned address.
+// Rounds a position in the bitstream up to one whose address is a multiple of 16.
 FN int aligned_end(Address address, int bytes) {
     int misalignment = int(uint(address) & 15);
     return ((bytes + misalignment + 15) & ~15) - misalignment;
@@ -21,7 +25,7 @@ FN bool is_edge_vector(uint size, int start) {
     return start > -16 && start < int(size) && (start < 0 || start + 16 > int(size));
 }
 
-// One of the four words of such a vector, by single bytes.
+// One of the four words of an edge vector.
 FN uint load_edge_word(Address address, uint size, int start, uint word) {
     uint value = 0;
     UNROLL

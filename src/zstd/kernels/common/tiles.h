@@ -1,170 +1,63 @@
-// Executing a block's sequences with one wave, a tile of output at a time.
+// The tile executor: one wave turns a block's script into content, a tile at a time. All three ways of
+// executing a frame use it, and differ only in their sink, which is where its output goes.
 //
-// A tile is TILE_ROWS rows of a byte a lane. The lanes hold one sequence each. They list its literals and its
-// match as runs, and set a bit where each starts. A byte counts the bits up to its own to find its run.
-// Sources outside the tile are loaded for all rows at once; those inside are links, followed row by row in
-// shared memory.
+// Sequences have very unequal lengths, so lanes do not copy one each. For each tile, lanes first take a
+// sequence each and list its runs (tile_runs.h). Then they take a byte each, row by row. A byte's source is
+// in one of three places:
 //
-// What a byte becomes is a "cell": its value with its sign, or anything else below LINK that the includer
-// likes. The includer defines Sink, where cells go. It has that place's address `target` in the output, and:
-//   Sink sink_at(Sink, uint bytes)             the same place, `bytes` further on
-//   uint sink_misalignment(Sink)               in cells; only the low bits count
-//   int first_cell(Sink)                       the position, 0 or less, before which the output is final
-//   int earlier_cell(Sink, int position)       of a negative position from there on; any other must be safe
-//   void put_cell(Sink, uint position, int cell)
+//     ... finished content | unfinished cells   | this tile
+//                          ^ final_before(sink)  ^ position 0
 //
-// WITH_HISTORY is 1 in the variants for frames with a preset, which may copy from before their start.
+// - In finished content, the history or the literals: the byte is loaded.
+// - In content that is not finished, since other waves are writing it or it still has pointers: the sink
+//   gives a cell for it, which may be such a pointer (see chase.h). A sink that takes final bytes has none.
+// - In this tile, as for a match that overlaps itself: the byte is at first a link to that position, and the
+//   wave follows links through shared memory.
+//
+// With waves of 4, the literals "abc", a match of 6 from 3 back and the literal "X" go so:
+//
+//     position         0  1  2  3    4  5  6  7    8  9
+//     loaded           a  b  c @0   @1 @2 @3 @4   @5  X     @n is a link to position n
+//     row 0            a  b  c  a
+//     row 1, one hop                 b  c  a @1
+//     row 1, two hops                b  c  a  b
+//     row 2                                        c  X
+//
+// What the sink gets for a byte is a cell: its value from -128 to 127, or anything below LINK that the sink
+// itself gave for a source. A link never leaves the tile.
+//
+// The includer defines:
+//   WITH_HISTORY                                  see tile_script.h
+//   Sink                                          a place in the output. Its member `target` is the address
+//                                                 of that place's byte, and positions count from there.
+//   Sink sink_at(Sink, uint bytes)                the place that is `bytes` further on
+//   uint sink_misalignment(Sink)                  a number that is a multiple of WAVE_SIZE where a row's
+//                                                 stores are best aligned
+//   int final_before(Sink)                        the position, 0 or less, before which content is finished
+//   int earlier_cell(Sink, int position)          the cell for a position from there up to -1. It is called
+//                                                 with any other too, and may then give anything.
+//   void put_cell(Sink, uint position, int cell)  stores one
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 
-#include "zstd/kernels/common/records.h"
-#include "zstd/kernels/common/stage.h"
+#include "zstd/kernels/common/tile_runs.h"
+#include "zstd/kernels/common/tile_script.h"
 
-TUNED(TILE_ROWS, TUNING(execute_rows));
-const int LINK = 1 << 30;  // Plus the position in the tile of the byte to copy.
+const int LINK = 1 << 30;  // A link is this plus the position in the tile of the byte to copy.
 
 // A register for each row.
 struct Rows {
     TUNED_ARRAY(int, at, TILE_ROWS);
 };
 
-// For each wave, first the runs of its tile, up to two a lane, and then in their place its cells.
-const uint RUN_WORDS = 3;
-TUNED(LANE_WORDS, TILE_ROWS > 2 * RUN_WORDS ? TILE_ROWS : 2 * RUN_WORDS);
-SHARED(uint, tiles, LANE_WORDS* DECODE_THREADS);
-// For each wave, a bit for each byte that starts a run; zeros between uses. Each row has whole words.
-SHARED(uint, run_starts, TILE_ROWS* DECODE_THREADS / (WAVE_SIZE < 32 ? WAVE_SIZE : 32));
-
-FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
-FN uint tile_index(uint position) { return wave_index() * (LANE_WORDS * WAVE_SIZE) + position; }
-
-FN uint row_words() { return (WAVE_SIZE + 31) / 32; }
-FN uint starts_index(uint word) { return wave_index() * TILE_ROWS * row_words() + word; }
-
-FN void clear_starts() {
-    UNROLL
-    for (uint first = 0; first < TILE_ROWS * row_words(); first += WAVE_SIZE) {
-        if (first + lane_index() < TILE_ROWS * row_words())
-            run_starts[starts_index(first + lane_index())] = 0;
-    }
-}
-
-// Bytes of a tile that come from adjacent places.
-struct Run {
-    Address origin;  // Plus a byte's position in the tile, the address of its source.
-    uint distance;   // Back to that source, or NOT_A_MATCH.
-};
-// The distance of literals. It puts their source before all the output, so they are loaded from `origin`.
-// To tell the two apart, a match at the largest offset is listed as one byte nearer, which is far enough.
-const uint NOT_A_MATCH = MAX_WINDOW;
-
-FN void list_run(uint index, uint position, Address origin, uint distance) {
-    uint at = tile_index(RUN_WORDS * index);
-    tiles[at] = uint(origin);
-    tiles[at + 1] = uint(u64(origin) >> 32);
-    tiles[at + 2] = distance;
-    uint word_bits = min(WAVE_SIZE, 32u);
-    atomic_add(run_starts[starts_index(position / word_bits)], 1u << position % word_bits);
-}
-
-// The run of this lane's byte of a row. `before` counts the runs that start in earlier rows.
-FN Run find_run(uint row, INOUT(uint) before) {
-    uint started = before;
-    UNROLL
-    for (uint word = 0; word < row_words(); ++word) {
-        uint starts = run_starts[starts_index(row * row_words() + word)];
-        if (32 * word <= lane_index())
-            started += count_ones(starts << (31 - min(lane_index() - 32 * word, 31u)));
-        before += count_ones(starts);
-    }
-    uint at = tile_index(0) + RUN_WORDS * started - RUN_WORDS;
-    Run run = {Address(u64(tiles[at + 1]) << 32 | tiles[at]), tiles[at + 2]};
-    return run;
-}
-
-// What executing needs of a block.
-struct Script {
-    Address records;
-    Address literals;
-    uint sequence_count;
-    uint literal_count;
-    uint decoded_size;
-    uint literal_wrap;
-    uint match_wrap;
-    uint position;  // Bytes of the frame before the block, up to its window plus one.
-    Reach reach;
-    RepeatOffsets repeats;
-    History history;
-};
-
-FN Script read_script(DecodeArgs args, uint index, Frame frame) {
-    Block block = args.blocks.at[index];
-    Address records = pool_share(args, index);
-    bool in_pool = block.type == BLOCK_COMPRESSED && block.sections.literals_type != LITERALS_RAW;
-    History history = preset_history(WITH_HISTORY != 0 ? frame.preset : NO_ADDRESS);
-    Script script = {
-        records,
-        in_pool ? records + record_bytes(block.sections) : block.content + block.sections.literals_at,
-        block.sections.sequence_count,
-        block.sections.literal_count,
-        block.decoded_size,
-        block.literal_wrap,
-        block.match_wrap,
-        clamp_position(block.position, frame.window),
-        block_reach(history, block.position, frame.window),
-        block.repeats,
-        history};
-    return script;
-}
-
-FN u64 load_record(Script script, uint index) {
-    return index < script.sequence_count ? load64(script.records + u64(RECORD_BYTES * index)) : u64(0);
-}
-
-// The literals after the last sequence count as one more sequence, with no match.
-FN uint literal_total(Script script, u64 record, uint index) {
-    return index < script.sequence_count ? record_literal_total(record, index, script.literal_wrap)
-                                         : script.literal_count;
-}
-
-FN uint match_total(Script script, u64 record, uint index) {
-    return index < script.sequence_count ? record_match_total(record, index, script.match_wrap)
-                                         : script.decoded_size - script.literal_count;
-}
-
-// The first sequence that is not finished, and the totals before it.
-struct Progress {
-    uint sequence;
-    uint literals;
-    uint matches;
-};
-
-// Finds the sequence that writes `position`, by a search with a probe a lane.
-FN Progress seek(Script script, uint position) {
-    Progress progress = {0, 0, 0};
-    uint candidates = position == 0 ? 0 : script.sequence_count;
-    while (candidates != 0) {
-        uint stride = (candidates + WAVE_SIZE - 1) / WAVE_SIZE;
-        uint probe = progress.sequence + (lane_index() + 1) * stride - 1;
-        u64 record = load_record(script, probe);
-        uint literals = literal_total(script, record, probe);
-        uint matches = match_total(script, record, probe);
-        uint finished = wave_count(literals + matches <= position);
-        if (finished != 0) {
-            progress.sequence += finished * stride;
-            progress.literals = wave_read(literals, finished - 1);
-            progress.matches = wave_read(matches, finished - 1);
-        }
-        candidates = stride - 1;
-    }
-    return progress;
-}
-
-// Follows a row's links to cells. Earlier rows are finished; within the row each hop halves every chain.
+// Finishes one row: each lane gives the cell or link of its byte at `position`, and gets the cell. A link
+// into an earlier row ends at once. Within the row, lanes publish every hop, and so jump over each other's: a
+// chain of n links takes about log2(n) hops.
 FN int follow_links(uint position, int value) {
     uint own = tile_index(position);
     tiles[own] = uint(value);
-    if (COSTLY_VOTES) {  // Lanes race instead. Old or new, a link leads back to a byte of the same value.
+    if (COSTLY_VOTES) {
+        // Lanes race instead of hopping in step. Old or new, what a lane reads leads to the same value.
         wave_sync_shared();
         while (value >= LINK) {
             value = int(load_shared_relaxed(tiles[tile_index(uint(value - LINK))]));
@@ -183,21 +76,25 @@ FN int follow_links(uint position, int value) {
 
 // Turns the runs of a tile of `size` bytes into cells, and puts them in the sink.
 FN void write_tile(Sink sink, Script script, uint begin, uint size) {
-    // Past the window the position is clamped, but then no offset reaches the frame's start.
+    // Positions here count from the tile's first byte, which is byte `begin` of the block. Before
+    // `frame_start` comes the history. Once the frame has outgrown its window `script.position` is too low,
+    // but then no valid offset reaches that far.
     int frame_start = int(0 - (WITH_HISTORY != 0 ? min(script.position + begin, MAX_WINDOW) : MAX_WINDOW));
-    int final_end = max(first_cell(sink), frame_start);
+    int final_end = max(final_before(sink), frame_start);
 
-    // Nothing uses a load until all are issued.
-    uint lane = opaque(lane_index());  // So that rows differ by constants, and not by a register each.
-    int left = int(size - lane);
-    Rows sources;
-    Rows bytes;
-    Rows cells;
+    // The first pass issues every row's loads and uses none, so the wave waits for memory only once. Hiding
+    // the lane's number keeps the compiler from holding each row's position in a register of its own.
+    uint lane = opaque(lane_index());
+    int left = int(size - lane);  // This lane has a byte in each row that starts before this.
+    Rows sources;                 // The position of the byte's source.
+    Rows bytes;                   // Its value if that is finished, else a link.
+    Rows cells;                   // What the sink has there.
     uint runs = 0;
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
         Run run = find_run(row, runs);
         Address address = run.origin + lane + u64(row * WAVE_SIZE);
+        // For a match this is `source` below, but exact even at the largest offset.
         int from_tile = int(uint(address) - uint(sink.target));
         if (from_tile < frame_start && run.distance != NOT_A_MATCH && WITH_HISTORY != 0)
             address = history_address(script.history, uint(frame_start) - uint(from_tile));
@@ -207,8 +104,10 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         cells.at[row] = earlier_cell(sink, source);
         sources.at[row] = source;
     }
-    wave_sync_shared();
+    wave_sync_shared();  // Every lane has read its runs, whose memory the links now take.
     clear_starts();
+
+    // The second pass picks among the three kinds of source, and finishes the rows in order.
     Sink column = sink_at(sink, lane);
     REPEAT(row, TILE_ROWS, {
         int source = sources.at[row];
@@ -217,7 +116,7 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         value = follow_links(row * WAVE_SIZE + lane, value);
         if (int(row * WAVE_SIZE) < left) put_cell(column, row * WAVE_SIZE, value);
     });
-    wave_sync();
+    wave_sync();  // The next tile may load what other lanes have just stored.
 }
 
 // Executes bytes `begin` to `end` of a block that has sequences; `sink` is at `begin`. False on a bad offset.
@@ -225,6 +124,10 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
     Progress progress = seek(script, begin);
     u64 record = load_record(script, progress.sequence + lane_index());
     while (begin < end) {
+        // Lane i has the i-th sequence that is not finished. The totals give its positions in the block:
+        //
+        //     |  its literals  |  its match  |
+        //     sequence_start   match_start   sequence_end
         uint index = progress.sequence + lane_index();
         uint literals = literal_total(script, record, index);
         uint matches = match_total(script, record, index);
@@ -236,13 +139,15 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         bool bad_offset =
             index < script.sequence_count && !offset_is_valid(script.reach, offset, match_start);
 
-        // The tile ends where the lanes' sequences do, drawn back so that the next one's rows are aligned.
+        // The tile ends where it is full, or where the wave's sequences run out. That end is then drawn back
+        // to an aligned place, so that each row of the next tile is one aligned store.
         uint size = min(min(wave_broadcast(sequence_end, WAVE_SIZE - 1), end) - begin, tile_bytes());
         uint excess = (sink_misalignment(sink) + size) % WAVE_SIZE;
         if (begin + size != end && excess < size) size -= excess;
         uint tile_end = begin + size;
 
-        // If this lane has a run in the tile, all the lanes below have a match there.
+        // Runs are numbered in order. If this lane has one in the tile, then every lane below has its match
+        // there, and some have literals too.
         uint literals_from = max(sequence_start, begin);
         uint match_from = max(match_start, begin);
         bool lists_literals = literals_from < min(match_start, tile_end);
@@ -261,6 +166,7 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
             record = load_record(script, progress.sequence + lane_index());
         }
 
+        // The literal at position p of the block is number p - matches_before of its literals.
         if (lists_literals)
             list_run(run++, literals_from - begin, displace(script.literals, int(begin - matches_before)),
                      NOT_A_MATCH);
@@ -301,11 +207,12 @@ FN bool execute_block(DecodeArgs args, uint block, Frame frame, Sink sink, uint 
         return true;
     }
     if (execute_sequences(script, sink, begin, end)) return true;
-    fail(args, FAILED_OFFSET, block);  // By every lane, which keeps the wave provably converged.
+    fail_item(args, FAILED_OFFSET,
+              block);  // Every lane does, as a branch on the lane would slow CUDA's collectives.
     return false;
 }
 
-// Executes `size` bytes of a frame from `position`, which is in `block`.
+// Executes `size` bytes of a frame from `position`, which is in `block`. They may run on into later blocks.
 FN void execute_range(DecodeArgs args, Frame frame, uint block, u64 position, uint size, Sink sink) {
     uint begin = uint(position - args.blocks.at[block].position);
     for (; size != 0; ++block) {
@@ -315,7 +222,8 @@ FN void execute_range(DecodeArgs args, Frame frame, uint block, u64 position, ui
         size -= part;
         begin = 0;
     }
-    // After a bad offset: what follows the cells must find no stale one.
+    // Something is left only after a bad offset. Its cells get zeros, since whoever follows the pointers next
+    // must not meet a stale one.
     for (uint done = 0; done < size; done += WAVE_SIZE) {
         if (done + lane_index() < size) put_cell(sink, done + lane_index(), 0);
     }

@@ -1,7 +1,7 @@
 // XXH64 by one wave.
 //
-// It is four serial chains, so four lanes do the work that counts. The rest keep them fed: every lane loads
-// and scales 8 bytes of a row, some rows ahead, and passes them on by shuffle.
+// It is four serial chains of multiplications, so only four lanes do the work that sets the time. The rest
+// keep them fed: every lane loads and scales one input of a row, some rows ahead, and shuffles it across.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_WAVE_HASH_H
 #define ZLANE_ZSTD_KERNELS_COMMON_WAVE_HASH_H
 
@@ -10,44 +10,45 @@
 
 const uint ROWS_AHEAD = 4;
 
-// The 8 bytes at `at`, as the three aligned words around them, which finish_lane() joins.
-struct Lane {
+// Content has any alignment, so an input is loaded as the three aligned words around it. join_input() is a
+// separate step, since a lane waits for a load only when it first uses the result.
+struct AlignedWords {
     uint low;
     uint middle;
     uint high;
 };
 
-FN Lane load_lane(Address content, u64 size, u64 at) {
-    Lane lane = {0, 0, 0};
+FN AlignedWords load_around(Address content, u64 size, u64 at) {
+    AlignedWords words = {0, 0, 0};
     uint misalignment = uint(content) % 4;
     if (at != 0 && at + 12 <= size) {
-        Address words = content + at - misalignment;
-        lane.low = load32(words);
-        lane.middle = load32(words + 4);
-        lane.high = load32(words + 8);
-    } else if (at + 8 <= size) {  // The words would reach outside the frame.
+        Address first = content + at - misalignment;
+        words.low = load32(first);
+        words.middle = load32(first + 4);
+        words.high = load32(first + 8);
+    } else if (at + 8 <= size) {  // The words might reach outside the frame, so they are made from bytes.
         u64 bytes = read_le64(content + at, 8);
-        lane.low = uint(bytes) << (8 * misalignment);
-        lane.middle = uint(bytes >> (32 - 8 * misalignment));
-        lane.high = funnel_left(0, uint(bytes >> 32), 8 * misalignment);
+        words.low = uint(bytes) << (8 * misalignment);
+        words.middle = uint(bytes >> (32 - 8 * misalignment));
+        words.high = funnel_left(0, uint(bytes >> 32), 8 * misalignment);
     }
-    return lane;
+    return words;
 }
 
-FN u64 finish_lane(Lane lane, Address content) {
+FN u64 join_input(AlignedWords words, Address content) {
     uint shift = 8 * uint(content);
-    return u64(funnel_right(lane.high, lane.middle, shift)) << 32 |
-           funnel_right(lane.middle, lane.low, shift);
+    return u64(funnel_right(words.high, words.middle, shift)) << 32 |
+           funnel_right(words.middle, words.low, shift);
 }
 
 // Advances the four accumulators over the whole stripes in `size` bytes. Lane i holds accumulator i % 4.
 FN u64 wave_add_stripes(u64 accumulator, Address content, u64 size) {
     uint row_stripes = WAVE_SIZE / 4;
     u64 at = u64(8 * lane_index());
-    Lane ahead[ROWS_AHEAD];
+    AlignedWords ahead[ROWS_AHEAD];
     UNROLL
     for (uint row = 0; row < ROWS_AHEAD; ++row)
-        ahead[row] = load_lane(content, size, at + u64(8 * WAVE_SIZE * row));
+        ahead[row] = load_around(content, size, at + u64(8 * WAVE_SIZE * row));
 
     for (u64 left = size / STRIPE_BYTES; left != 0;) {
         uint stripes = uint(min(left, u64(ROWS_AHEAD * row_stripes)));
@@ -56,10 +57,10 @@ FN u64 wave_add_stripes(u64 accumulator, Address content, u64 size) {
         u64 scaled[ROWS_AHEAD];
         UNROLL
         for (uint row = 0; row < ROWS_AHEAD; ++row)
-            scaled[row] = scale_lane(finish_lane(ahead[row], content));
+            scaled[row] = scale_input(join_input(ahead[row], content));
         UNROLL
         for (uint row = 0; row < ROWS_AHEAD; ++row)
-            ahead[row] = load_lane(content, size, at + u64(8 * WAVE_SIZE * row));
+            ahead[row] = load_around(content, size, at + u64(8 * WAVE_SIZE * row));
         UNROLL
         for (uint row = 0; row < ROWS_AHEAD; ++row) {
             UNROLL

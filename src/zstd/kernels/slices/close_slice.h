@@ -8,7 +8,8 @@
 const uint DESCRIPTION_WORDS = DESCRIPTION_BYTES / 4;
 STATIC_ASSERT(ENTROPY_TABLES* DESCRIPTION_WORDS == DECODE_THREADS);
 
-// The description that is in force after the slice's last block.
+// The description of a table that is in force after the slice's last block. If no block of this slice defines
+// it, that is the one in the frame's preset, and the mode is given as NONE.
 FN TableSource latest_table(DecodeArgs args, uint frame, uint table) {
     uint end = block_count(args);
     while (end > frame) {
@@ -38,7 +39,7 @@ FN void save_tables(DecodeArgs args, uint frame, PresetPointer saved) {
         saved.at[0].modes[table] = inherited ? preset_table(old_preset, table).mode : source.mode;
 }
 
-// The output so far is the history. A dictionary stays behind it.
+// The frame's content so far becomes the recent part of the history. A dictionary stays as the older part.
 FN void save_history(DecodeArgs args, uint first, u64 frame_size, PresetPointer saved) {
     Frame frame = args.frames.at[first];
     History history = preset_history(frame.preset);
@@ -49,7 +50,8 @@ FN void save_history(DecodeArgs args, uint first, u64 frame_size, PresetPointer 
     saved.at[0].repeats = FrameEnds(args.settings.at[0].frame_ends).at[first].repeats;
 }
 
-// As in one piece, the lowest reason wins, and among equals the earliest.
+// Adds this slice's part of an item to the parts before it. As when the item is decoded in one piece, the
+// failure with the lowest reason wins, and among equals the earliest.
 FN ItemSoFar add_slice(DecodeArgs args, uint item, ItemSoFar before) {
     ItemState state = args.states.at[item];
     ItemSoFar now = before;
@@ -63,8 +65,8 @@ FN ItemSoFar add_slice(DecodeArgs args, uint item, ItemSoFar before) {
     return now;
 }
 
-// By the lane of the slice's last item. It goes member by member: nvcc never finishes compiling a copy of the
-// whole struct in which one member is replaced.
+// The lane of the slice's last item calls this. It goes member by member: nvcc never finishes compiling a
+// copy of the whole struct in which one member is replaced.
 FN void save_progress(DecodeArgs args, SlicePlanPointer plan, ItemSoFar open_item) {
     SliceStatePointer state = SliceStatePointer(plan.at[0].request.state);
     state.at[0].progress.boundary = plan.at[0].stop.boundary;

@@ -5,21 +5,22 @@
 #include "zstd/kernels/common/describe.h"
 #include "zstd/kernels/slices/slice_walk.h"
 
-// The part of a frame that has no last block yet. There is no size or checksum to compare it with.
-FN void describe_open_frame(Index index, FrameHeader header, uint end) {
+// Describes the slice's part of a frame that goes on beyond it, as a frame with no stated size or checksum.
+FN void describe_open_frame(Catalog catalog, FrameHeader header, uint end) {
     Frame frame = {NO_ADDRESS,
                    0,
-                   find_preset(index.presets, header.dictionary_id),
+                   find_preset(catalog.presets, header.dictionary_id),
                    header.window,
-                   end - index.frame,
+                   end - catalog.frame,
                    0,
                    0,
                    0,
                    NONE};
-    index.frames.at[index.frame] = frame;
+    catalog.frames.at[catalog.frame] = frame;
 }
 
-// Its checksum covers the earlier parts too, and is left to hash_slice.
+// Makes the slice's first frame go on from the last slice. It must have what is left of its stated size. Its
+// checksum covers the earlier parts too, so that is left to hash_slice.
 FN void resume_frame(DecodeArgs args, SlicePlanPointer plan) {
     args.frames.at[0].preset = plan.at[0].request.state;
     args.frames.at[0].size -= plan.at[0].start.frame_size;
@@ -44,25 +45,27 @@ FN SliceBoundary boundary_of(Walk walk, uint item, Address source) {
     return boundary;
 }
 
+// Takes as many of an item's blocks as fit the room that the items before it leave. `is_last` says that no
+// item can follow in this slice.
 FN void cut_item(DecodeArgs args, SlicePlanPointer plan, uint item, bool is_last, SliceRoom given) {
-    SliceBoundary entry = entry_of(plan.at[0].start.boundary, item);
-    BatchItem ranges = BatchItems(plan.at[0].request.items).at[entry.item];
+    SliceBoundary start = start_in_slice(plan.at[0].start.boundary, item);
+    BatchItem ranges = BatchItems(plan.at[0].request.items).at[start.item];
     uint first = args.max_blocks - given.blocks;
-    Index index = {args.frames, args.blocks, args.settings.at[0].presets, item, first};
-    Walk walk = resume_walk(ranges, entry);
+    Catalog catalog = {args.frames, args.blocks, args.settings.at[0].presets, item, first};
+    Walk walk = resume_walk(ranges, start);
     SliceRoom room = given;
     uint end = first;
     bool in_frame = false;
     uint outcome = BLOCK_TAKEN;
     for (;;) {
-        outcome = take_block(walk, index.presets, room);
+        outcome = take_block(walk, catalog.presets, room);
         if (outcome != BLOCK_TAKEN) break;
-        if (walk.block.first) index.frame = end;
-        describe_block(index, walk, end++);
+        if (walk.block.first) catalog.frame = end;
+        describe_block(catalog, walk, end++);
         in_frame = !walk.block.last;
     }
-    if (in_frame) describe_open_frame(index, walk.frame, end);
-    if (entry.in_frame != 0 && end != first) resume_frame(args, plan);
+    if (in_frame) describe_open_frame(catalog, walk.frame, end);
+    if (start.in_frame != 0 && end != first) resume_frame(args, plan);
 
     ItemSoFar before = nothing_so_far();
     if (item == 0) before = plan.at[0].start.item;
@@ -80,10 +83,10 @@ FN void cut_item(DecodeArgs args, SlicePlanPointer plan, uint item, bool is_last
 
     args.settings.at[0].items = item + 1;
     args.counters.at[0].blocks = end;
-    SliceBoundary stop = start_of_item(entry.item + 1);
-    if (outcome == SLICE_FULL) stop = boundary_of(walk, entry.item, ranges.source);
+    SliceBoundary stop = start_of_item(start.item + 1);
+    if (outcome == SLICE_FULL) stop = boundary_of(walk, start.item, ranges.source);
     plan.at[0].stop.boundary = stop;
-    if (outcome == SLICE_FULL && in_frame) plan.at[0].open_frame = index.frame;
+    if (outcome == SLICE_FULL && in_frame) plan.at[0].open_frame = catalog.frame;
 }
 
 KERNEL(cut_slice, DecodeArgs, DECODE_THREADS) {

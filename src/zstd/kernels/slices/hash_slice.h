@@ -4,9 +4,10 @@
 #include "zstd/kernels/common/wave_hash.h"
 #include "zstd/kernels/slices/slice_walk.h"
 
-// The frame had `earlier` bytes in other slices, which lie just before its part in this one.
+// Hashes this slice's part of the frame `first`. The frame had `earlier` bytes in other slices, which lie
+// just before it in the output. The last few of those made no whole stripe, and are hashed now.
 FN void hash_part(DecodeArgs args, SlicePlanPointer plan, uint first, u64 earlier, u64 accumulator) {
-    if (!reaches(args, args.blocks.at[first].item, FAILED_CHECKSUM)) return;
+    if (!survives_to(args, args.blocks.at[first].item, FAILED_CHECKSUM)) return;
     Frame part = args.frames.at[first];
     uint unhashed = uint(earlier) % STRIPE_BYTES;
     u64 advanced = wave_add_stripes(accumulator, part.target - unhashed, unhashed + part.size);
@@ -15,7 +16,7 @@ FN void hash_part(DecodeArgs args, SlicePlanPointer plan, uint first, u64 earlie
     if (first == plan.at[0].open_frame) {
         if (lane_index() < 4) plan.at[0].stop.accumulators[lane_index()] = advanced;
     } else if (!matches && lane_index() == 0) {
-        fail(args, FAILED_CHECKSUM, first + part.block_count - 1);
+        fail_item(args, FAILED_CHECKSUM, first + part.block_count - 1);
     }
 }
 

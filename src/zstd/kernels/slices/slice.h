@@ -41,7 +41,7 @@ struct SliceProgress {
     SliceBoundary boundary;
     ItemSoFar item;
     u64 frame_size;       // The content of the boundary's frame so far.
-    u64 accumulators[4];  // Of its checksum, over the whole stripes of that content.
+    u64 accumulators[4];  // XXH64's, after the whole stripes of that content.
 };
 
 // The only memory that lasts from one slice to the next.
@@ -50,6 +50,7 @@ struct SliceState {
     SliceProgress progress;
 };
 
+// What the host asks of one slice.
 struct SliceRequest {
     Address items;  // The caller's. Those in DecodeArgs are the slice's own, in scratch.
     Address results;
@@ -59,7 +60,8 @@ struct SliceRequest {
     uint rest_status;  // The result of the items that have not ended after this slice. NONE leaves them.
 };
 
-// It follows the Settings in scratch, where a whole batch has its shortcuts.
+// What the kernels of one slice tell each other. It follows the Settings in scratch, where a whole batch has
+// its shortcuts.
 struct SlicePlan {
     SliceRequest request;
     SliceProgress start;
@@ -80,7 +82,7 @@ struct SliceArgs {
     WordArray counters;
     u64 pool_bytes;
     uint max_blocks;
-    uint is_first;  // Then the state is dirty.
+    uint is_first;  // 1 for a batch's first slice, before which the state holds nothing of use.
 };
 
 #endif

@@ -20,16 +20,17 @@ FN ItemSoFar nothing_so_far() {
 }
 
 // Where the slice's `item` starts. Only the first can have begun earlier.
-FN SliceBoundary entry_of(SliceBoundary slice_start, uint item) {
+FN SliceBoundary start_in_slice(SliceBoundary slice_start, uint item) {
     if (item == 0) return slice_start;
     return start_of_item(slice_start.item + item);
 }
 
-// The items that the slice might reach.
+// How many items the slice might reach.
 FN uint candidates_of(SliceRequest request, SliceBoundary slice_start, uint batch_items) {
     return min(batch_items - min(slice_start.item, batch_items), request.most_items);
 }
 
+// A walk as it was at the boundary.
 FN Walk resume_walk(BatchItem ranges, SliceBoundary boundary) {
     u64 passed = min(boundary.position, ranges.source_size);
     Walk walk = start_walk(ranges.source + passed, ranges.source_size - passed);
@@ -56,7 +57,8 @@ const uint BLOCK_TAKEN = 0;
 const uint ITEM_ENDED = 1;  // Or its headers are damaged, as the walk's status says.
 const uint SLICE_FULL = 2;
 
-// It looks at the next header even if there is no room, so an item ends in the slice that has its last block.
+// Steps over the next block if it fits, and takes its need from the room. It looks at the next header even
+// when there is no room, so that an item ends in the slice that has its last block.
 FN uint take_block(INOUT(Walk) walk, Presets presets, INOUT(SliceRoom) room) {
     Walk next = walk;
     if (!next_block(next, presets)) {

@@ -10,9 +10,10 @@ FN SliceProgress progress_before(SliceArgs args) {
     return none;
 }
 
-// An item that does not fit counts for one block more than a slice has.
-FN SliceRoom weigh_item(SliceArgs args, SliceBoundary entry) {
-    Walk walk = resume_walk(BatchItems(args.request.items).at[entry.item], entry);
+// The room that the item would take of an empty slice. One that does not fit counts for a block more than a
+// slice has, which shuts out all the items after it.
+FN SliceRoom weigh_item(SliceArgs args, SliceBoundary start) {
+    Walk walk = resume_walk(BatchItems(args.request.items).at[start.item], start);
     SliceRoom room = {args.pool_bytes, args.max_blocks};
     uint outcome = BLOCK_TAKEN;
     while (outcome == BLOCK_TAKEN) outcome = take_block(walk, args.presets, room);
@@ -37,8 +38,8 @@ KERNEL(weigh_items, SliceArgs, DECODE_THREADS) {
     uint candidates = candidates_of(args.request, start.boundary, batch_items);
     for (uint item = grid_thread(); item < args.request.most_items; item += grid_threads()) {
         SliceRoom weight = {0, 0};
-        // The last one's weight decides nothing, which spares a lone item this walk.
-        if (item + 1 < candidates) weight = weigh_item(args, entry_of(start.boundary, item));
+        // A weight matters only to the items that follow. So the last needs none, and a lone item no walk.
+        if (item + 1 < candidates) weight = weigh_item(args, start_in_slice(start.boundary, item));
         weights.at[1 + item] = weight.blocks;
         weights.at[1 + args.request.most_items + item] = weight.pool_bytes;
     }

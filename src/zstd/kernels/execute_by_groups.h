@@ -1,23 +1,26 @@
 // Executes the frames that are too large for one wave and too many to chase. A group takes a frame.
 //
-// It is a chase in shared memory, a round of some KiB at a time. Each wave expands its share of the round
-// into cells: values, and pointers into the shares before it. Then all threads follow the pointers, and
-// store.
-//
 // In: records, literals and placed blocks. Out: the frames' content.
+//
+// It is a small chase (see common/chase.h) in shared memory, a slab of 8 KiB at a time. Each wave expands an
+// equal share of the slab into cells: values, and pointers into the shares before its own. Then all threads
+// follow the pointers, and store the bytes. What lies before the slab is finished content.
+//
+// Its variants define:
+//   WITH_HISTORY  see common/tile_script.h
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
-TUNED(ROUND_BYTES, TUNING(round_bytes));
+TUNED(SLAB_BYTES, TUNING(slab_bytes));
 const uint CELLS_IN_FLIGHT = 8;  // For each thread.
 
-SHARED(i16, round_cells, ROUND_BYTES);
+SHARED(i16, slab_cells, SLAB_BYTES);
 
-FN uint share_bytes() { return ROUND_BYTES / DECODE_THREADS * WAVE_SIZE; }
+FN uint share_bytes() { return SLAB_BYTES / DECODE_THREADS * WAVE_SIZE; }
 
 struct Sink {
     Address target;
-    uint index;  // Of the first cell, in the round.
+    uint index;  // Of its cell, in the slab.
 };
 
 FN Sink sink_at(Sink sink, uint bytes) {
@@ -25,34 +28,36 @@ FN Sink sink_at(Sink sink, uint bytes) {
     return later;
 }
 FN uint sink_misalignment(Sink sink) { return sink.index; }
-FN int first_cell(Sink sink) { return -int(sink.index); }
-FN void put_cell(Sink sink, uint position, int value) { round_cells[sink.index + position] = i16(value); }
+FN int final_before(Sink sink) { return -int(sink.index); }
+FN void put_cell(Sink sink, uint position, int value) { slab_cells[sink.index + position] = i16(value); }
 
-// Only this wave's own share is known to be written.
+// A cell of this wave's own share is written, and is copied. Another wave's may not be, and is pointed to.
 FN int earlier_cell(Sink sink, int position) {
     uint index = sink.index + uint(position);
+    // ~position is the distance back less one, and is huge for a position that is not negative.
     bool own = ~uint(position) < sink.index % share_bytes();
-    return own ? int(round_cells[index]) : int(uint(FIRST_POINTER) + index);
+    return own ? int(slab_cells[index]) : int(uint(FIRST_POINTER) + index);
 }
 
 #include "zstd/kernels/common/tiles.h"
 
-// Each hop leads to an earlier share, so there are fewer hops than waves.
-FN void store_round(Address target, uint size) {
+// Follows the slab's pointers, and stores its bytes. Each hop leads to an earlier share, so there are fewer
+// hops than waves, and none needs writing back.
+FN void store_slab(Address target, uint size) {
     for (uint done = 0; done < size; done += CELLS_IN_FLIGHT * DECODE_THREADS) {
         uint first = done + thread_index();
         int values[CELLS_IN_FLIGHT];
         int highest = 0;
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-            values[i] = first + i * DECODE_THREADS < size ? int(round_cells[first + i * DECODE_THREADS]) : 0;
+            values[i] = first + i * DECODE_THREADS < size ? int(slab_cells[first + i * DECODE_THREADS]) : 0;
             highest = max(highest, values[i]);
         }
         while (wave_any(highest >= FIRST_POINTER)) {
             highest = 0;
             UNROLL
             for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-                if (values[i] >= FIRST_POINTER) values[i] = int(round_cells[uint(values[i] - FIRST_POINTER)]);
+                if (values[i] >= FIRST_POINTER) values[i] = int(slab_cells[uint(values[i] - FIRST_POINTER)]);
                 highest = max(highest, values[i]);
             }
         }
@@ -66,10 +71,11 @@ FN void store_round(Address target, uint size) {
 
 FN void execute_frame(DecodeArgs args, uint first) {
     Frame frame = args.frames.at[first];
+    // The broadcast shows compilers that all lanes have the same share.
     uint share = wave_broadcast(wave_index(), 0) * share_bytes();
     uint block = first;
-    for (u64 done = 0; done < frame.size; done += ROUND_BYTES) {
-        uint size = uint(min(frame.size - done, u64(ROUND_BYTES)));
+    for (u64 done = 0; done < frame.size; done += SLAB_BYTES) {
+        uint size = uint(min(frame.size - done, u64(SLAB_BYTES)));
         if (share < size) {
             u64 position = done + share;
             while (args.blocks.at[block].position + args.blocks.at[block].decoded_size <= position) ++block;
@@ -77,12 +83,12 @@ FN void execute_frame(DecodeArgs args, uint first) {
             execute_range(args, frame, block, position, min(size - share, share_bytes()), sink);
         }
         group_sync_shared();
-        store_round(frame.target + done, size);
+        store_slab(frame.target + done, size);
         group_sync();
     }
 }
 
-KERNEL(execute_rounds, DecodeArgs, DECODE_THREADS) {
+KERNEL(execute_by_groups, DecodeArgs, DECODE_THREADS) {
     if (group_index() >= queue_length(args, GROUP_QUEUE)) return;
     clear_starts();
     wave_sync_shared();

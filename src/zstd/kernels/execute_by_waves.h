@@ -1,9 +1,12 @@
-// Executes the smallest frames. A wave takes a frame, and writes it from start to end.
+// Executes the smallest frames. A wave takes a frame, and writes it from start to end with tiles.h.
 //
 // In: records, literals and placed blocks. Out: the frames' content.
+//
+// Its variants define:
+//   WITH_HISTORY  see common/tile_script.h
 #include "zstd/kernels/common/stage.h"
 
-// Cells are the output's bytes, final as soon as they are put.
+// The sink is the output itself. All that comes before a tile is finished, so every cell is a value.
 struct Sink {
     Address target;
 };
@@ -13,7 +16,7 @@ FN Sink sink_at(Sink sink, uint bytes) {
     return sink;
 }
 FN uint sink_misalignment(Sink sink) { return uint(sink.target); }
-FN int first_cell(UNUSED Sink sink) { return 0; }
+FN int final_before(UNUSED Sink sink) { return 0; }
 FN int earlier_cell(UNUSED Sink sink, UNUSED int position) { return 0; }
 FN void put_cell(Sink sink, uint position, int value) { store8_in_group(sink.target + position, value); }
 
@@ -29,7 +32,7 @@ FN void execute_frame(DecodeArgs args, uint first) {
     }
 }
 
-KERNEL(execute_frames, DecodeArgs, DECODE_THREADS) {
+KERNEL(execute_by_waves, DecodeArgs, DECODE_THREADS) {
     clear_starts();
     wave_sync_shared();
     for (;;) {
