@@ -10,7 +10,7 @@ const uint DECODE_THREADS = 128;
 // The size of a group for literals, and of each of the three roles in a group for sequences. These are small
 // because the tables use up shared memory long before a multiprocessor runs out of threads.
 const uint ENTROPY_THREADS = 32;
-// One group can decode the sequences of so many blocks in 32 KiB, which every device has.
+// One group can decode the sequences of so many blocks in 32 KiB, the least shared memory that zlane accepts.
 const uint LEAST_SEQUENCE_ROOM = 9;
 // A block's FSE tables are small if they have no more entries than this. libzstd's do, up to 1,024 sequences.
 const uint SMALL_TABLE_HALFWORDS = 3 * 128;

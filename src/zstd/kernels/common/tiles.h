@@ -40,6 +40,7 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 
+#include "zstd/kernels/common/records.h"
 #include "zstd/kernels/common/tile_runs.h"
 #include "zstd/kernels/common/tile_script.h"
 
