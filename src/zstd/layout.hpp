@@ -12,6 +12,7 @@ namespace zlane::dialect {
 #include "zstd/format/xxh64.h"
 #include "zstd/kernels/common/batch.h"
 #include "zstd/kernels/common/records.h"
+#include "zstd/kernels/common/thresholds.h"
 #include "zstd/kernels/slices/slice.h"
 
 // GLSL's scalar layout agrees with C++ as long as no struct ends in padding.

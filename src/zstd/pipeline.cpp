@@ -31,11 +31,10 @@ Scan scan_of(Totals totals, Count count) {
 }
 
 /// schedule_frames never chases for longer than a group would take over the largest frame.
-u64 most_chased_segments(const detail::Backend& backend, const Capacity& capacity, const Tuning& tuning) {
+u64 most_chased_segments(const Capacity& capacity, const Tuning& tuning) {
     const u64 all = capacity.output_bytes / SEGMENT_BYTES;
-    if (tuning.executor != BY_CHOICE) return all;
     const u64 largest = divide_up(capacity.largest_output, SEGMENT_BYTES);
-    return min(all, largest * tuning.chase_weight / backend.traits.tuning.group_speedup + 1);
+    return min(all, largest * tuning.group_cost + 1);
 }
 
 Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const Capacity& capacity,
@@ -44,11 +43,11 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     DecodeArgs& args = plan.args;
     args.max_blocks = capacity.blocks;
     args.pool_bytes = capacity.pool_bytes;
-    args.chase_weight = tuning.chase_weight;
-    args.executor = tuning.executor;
+    args.wave_cost = tuning.wave_cost;
+    args.group_cost = tuning.group_cost;
     u64 stretch_room = 0;
     if (capacity.largest_output >= MIN_CHASED_BYTES) {
-        const u64 segments = most_chased_segments(backend, capacity, tuning);
+        const u64 segments = most_chased_segments(capacity, tuning);
         // Each chased frame can end in a part segment, and few frames are chased unless they are large.
         const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
         args.max_segments = uint(segments + frames);
@@ -269,7 +268,9 @@ private:
 Tuning tuning_for(const detail::Backend& backend) {
     Tuning tuning;
     // Both speeds are set by memory latency, so their ratio grows with the threads in flight.
-    tuning.chase_weight = std::max(backend.traits.resident_threads / backend.traits.tuning.chase_threads, 1U);
+    const detail::VendorTuning& vendor = backend.traits.tuning;
+    tuning.wave_cost = std::max(backend.traits.resident_threads / vendor.chase_threads, 1U);
+    tuning.group_cost = uint(divide_up(tuning.wave_cost, vendor.group_speedup));
     return tuning;
 }
 

@@ -11,10 +11,11 @@ struct Tuning {
     /// How much of the output a chase takes at a time, in 4 KiB segments.
     /// It costs four times that in scratch.
     std::uint32_t stretch_segments = 16384;
-    /// One wave executes a segment in the time that the whole device chases this many.
-    std::uint32_t chase_weight = 0;
-    std::uint32_t executor = dialect::BY_CHOICE;
-    /// A stretch may exceed `stretch_segments` a little, to spare a last one that is nearly empty. Not this.
+    /// A wave, or a group, executes one segment in the time that the whole device chases this many.
+    std::uint32_t wave_cost = 0;
+    std::uint32_t group_cost = 0;
+    /// A stretch may exceed `stretch_segments` a little, to spare a last one that is nearly empty. It never
+    /// exceeds this.
     std::uint64_t most_stretch_segments = UINT64_MAX;
 };
 

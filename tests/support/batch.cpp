@@ -5,7 +5,6 @@
 #include "runtime/access.hpp"
 #include "support/guarded.hpp"
 #include "zstd/dictionary.hpp"
-#include "zstd/pipeline.hpp"
 
 namespace zlane::test {
 namespace {
@@ -20,16 +19,14 @@ Limits measure_jobs(const std::vector<Job>& jobs) {
     return limits;
 }
 
-zstd::Tuning tuning_of(Strategy strategy, const Limits& limits) {
-    zstd::Tuning tuning;
-    tuning.stretch_segments = static_cast<std::uint32_t>(5 + limits.output_bytes / 4096 / 16);
-    tuning.executor = strategy == Strategy::chased      ? dialect::BY_CHASE
-                      : strategy == Strategy::by_groups ? dialect::BY_GROUPS
-                                                        : dialect::BY_WAVES;
-    return tuning;
-}
-
 }  // namespace
+
+zstd::Tuning tuning_of(Strategy strategy, const Limits& limits) {
+    constexpr std::uint32_t dear = UINT32_MAX;
+    return {.stretch_segments = static_cast<std::uint32_t>(5 + limits.output_bytes / 4096 / 16),
+            .wave_cost = strategy == Strategy::by_waves ? 0 : dear,
+            .group_cost = strategy == Strategy::chased ? dear : 0};
+}
 
 std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& jobs, const Setup& setup) {
     const Limits limits = setup.limits ? *setup.limits : measure_jobs(jobs);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/devices.hpp"
+#include "zstd/pipeline.hpp"
 
 namespace zlane::test {
 
@@ -31,6 +32,9 @@ struct Setup {
 /// Fails the test if a byte outside the items' outputs or the scratch changes.
 /// Under ASan, so does reading one.
 std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& jobs, const Setup& setup = {});
+
+/// Costs under which the decoder chooses the strategy for every frame that is large enough to have a choice.
+zstd::Tuning tuning_of(Strategy strategy, const Limits& limits);
 
 /// The strategies that differ on this device.
 std::vector<Strategy> strategies_of(const Device& device);

@@ -16,4 +16,5 @@ set(zstd_tests
   zstd/shortcut_test.cpp
   zstd/slice_test.cpp
   zstd/stream_test.cpp
+  zstd/thresholds_test.cpp
   zstd/trailing_test.cpp)

@@ -111,12 +111,6 @@ struct Counters {
 };
 const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
 
-// How frames are executed, bar the smallest. All but the first are for tests.
-const uint BY_CHOICE = 0;
-const uint BY_WAVES = 1;
-const uint BY_GROUPS = 2;
-const uint BY_CHASE = 3;
-
 // What a streaming decoder, or the next slice, needs in order to go on from where a frame ends.
 struct FrameEnd {
     u64 size;
@@ -197,9 +191,9 @@ struct DecodeArgs {
     uint max_blocks;
     uint max_segments;  // The most that can be chased; 0 if every frame is too small.
     uint stretch_segments;
-    uint stretch;       // The one that this dispatch works on.
-    uint chase_weight;  // The cost of a segment to one wave, in segments chased.
-    uint executor;
+    uint stretch;    // The one that this dispatch works on.
+    uint wave_cost;  // These two decide how frames are executed: see thresholds.h.
+    uint group_cost;
 };
 
 // The result of an item that starts at `source`, and whose walk has failed.
