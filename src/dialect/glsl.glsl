@@ -93,6 +93,7 @@ uint load32(Address address) { return WordAt(address).value; }
 u64 load64(Address address) { return PairAt(address).value; }
 uvec4 load128(Address address) { return QuadAt(address).value; }
 void store8(Address address, uint value) { ByteAt(address).value = uint8_t(value); }
+// Adjacent lanes store adjacent bytes, which targets with no byte stores can gather into words.
 void store8_in_row(Address address, uint value) { ByteAt(address).value = uint8_t(value); }
 void store32(Address address, uint value) { WordAt(address).value = value; }
 void store64(Address address, u64 value) { PairAt(address).value = value; }
@@ -105,6 +106,7 @@ void store16(Address address, uint value) {
     store8(address + 1, value >> 8);
 }
 
+// For data that threads of a group pass to each other across a barrier, which covers only coherent accesses.
 uint load32_in_group(Address address) { return GroupWordAt(address).value; }
 void store32_in_group(Address address, uint value) { GroupWordAt(address).value = value; }
 

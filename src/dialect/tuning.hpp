@@ -24,7 +24,7 @@ struct VendorTuning {
     /// How often a group looks at an earlier tile that is pending, before it does that tile's sums itself.
     /// A healthy GPU needs a few looks, and giving up early only adds traffic.
     std::uint32_t patience = 48;
-    /// Up to so many tiles go to groups by their index. Handing out tickets would take a tenth of the time.
+    /// Up to this many tiles go to groups by their index. Handing out tickets would take a tenth of the time.
     std::uint32_t unticketed_tiles = 512;
     /// How far ahead groups prefetch: enough for the data to arrive, and so near that it is still cached.
     std::uint32_t tiles_ahead = 160;
@@ -49,9 +49,9 @@ struct VendorTuning {
     std::uint32_t execute_rows = 8;
     /// What a group executes of its frame at a time, in shared memory: a power of two from 1 to 8 KiB.
     std::uint32_t slab_bytes = 8192;
-    std::uint32_t group_speedup = 3;     ///< Of a group over one wave, on one frame.
-    std::uint32_t in_order_speedup = 3;  ///< Of waves over a chase, with frames enough to fill the device.
-    /// A chase does a segment for each so many resident threads, in the time that one wave executes one.
+    std::uint32_t group_speedup = 3;     ///< How many times as fast as a wave a group executes one frame.
+    std::uint32_t in_order_speedup = 3;  ///< Likewise waves against a chase, if their frames fill the device.
+    /// While one wave executes a segment, a chase does one for every this many of the device's threads.
     std::uint32_t chase_threads = 512;
     /// How many threads a group of resolve_segments counts as. With half the groups that would fit, more of
     /// the cells that they point to are already resolved.

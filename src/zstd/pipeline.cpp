@@ -51,7 +51,8 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
         // Each chased frame can end in a part segment, and few frames are chased unless they are large.
         const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
         args.max_segments = uint(segments + frames);
-        // The room never falls as a limit grows. Stretches are of equal size, and may not fill it.
+        // Scratch must not shrink as any limit grows, so it is sized by this room. The stretches themselves
+        // are evened out, and may be shorter.
         stretch_room =
             min(min(segments, u64(tuning.stretch_segments)) + frames, tuning.most_stretch_segments);
         args.stretch_segments =
@@ -206,8 +207,9 @@ public:
         recording_.stage("execute");
         lane_each(kernels::list_segments, args_.max_segments == 0 ? 0 : args_.max_blocks);
         wave_each(executors.by_waves, args_.max_blocks);
-        // The two executors are independent. But on NVIDIA's Vulkan, a dispatch that overlaps another
-        // inherits its share of shared memory, and the first one's is too small for the second.
+        // The first expansion needs the list of segments. The barrier comes before the groups' executor,
+        // which does not, for NVIDIA's Vulkan: there a dispatch that overlaps the waves' would inherit its
+        // share of shared memory, which is too small.
         recording_.barrier();
         launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, DECODE_THREADS);
         for (u64 done = 0; done < args_.max_segments; done += args_.stretch_segments, ++args_.stretch) {

@@ -28,7 +28,7 @@ const uint HUFFMAN_ENTRIES = 2 * 256 + (1u << (MAX_CODE_BITS - 2 * TIER_BITS));
 const uint HUFFMAN_HALFWORDS = TREE_HALFWORDS + HUFFMAN_ENTRIES;
 STATIC_ASSERT(HUFFMAN_HALFWORDS >= WEIGHT_PROBABILITIES + WEIGHT_VALUES);
 
-const uint ENTRIES_IN_FLIGHT = 8;  // The fill makes so many loads before its stores.
+const uint ENTRIES_IN_FLIGHT = 8;  // The fill issues this many loads before its stores.
 
 // For each tier, what to add to the bits that it is looked up by, to get the entry's place in the workspace.
 struct HuffmanTable {
@@ -40,9 +40,10 @@ struct HuffmanTable {
 // Fills the table from what read_huffman_tree() has left. `parts` lanes may share the work: each calls this
 // with its own `part`, fills every `parts`-th entry of each code length, and gets the same result.
 FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log, uint part, uint parts) {
+    // A tier that has no longer codes before it starts where the table does.
     HuffmanTable table = {TREE_HALFWORDS, TREE_HALFWORDS, TREE_HALFWORDS};
-    uint first_entry = TREE_HALFWORDS;
-    uint first_code = 0;  // The next code, padded with zeros to 11 bits.
+    uint next_entry = TREE_HALFWORDS;
+    uint next_code = 0;  // Padded with zeros to 11 bits.
     for (uint weight = 1; weight <= log; ++weight) {
         uint length = log + 1 - weight;
         uint padding = MAX_CODE_BITS - length;
@@ -61,14 +62,14 @@ FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log,
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
                 if (done + i * parts < entries)
-                    set_halfword(space, first_entry + done + i * parts, symbols[i] << 8 | length);
+                    set_halfword(space, next_entry + done + i * parts, symbols[i] << 8 | length);
             }
         }
-        first_entry += entries;
-        first_code += symbol_count << padding;
+        next_entry += entries;
+        next_code += symbol_count << padding;
         // Each later tier starts at this entry and this code, unless more symbols come before it.
-        if (tier < 1) table.second_origin = first_entry - (first_code >> TIER_BITS);
-        if (tier < 2) table.third_origin = first_entry - (first_code >> 2 * TIER_BITS);
+        if (tier < 1) table.second_origin = next_entry - (next_code >> TIER_BITS);
+        if (tier < 2) table.third_origin = next_entry - (next_code >> 2 * TIER_BITS);
     }
     return table;
 }
@@ -77,7 +78,8 @@ FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log,
 //
 // Plot each tier's formula for the place against the 11 bits. They are lines of slope 1, 1/4 and 1/16, and
 // each meets the next where its tier ends. Before such a meeting the steeper line is lower, and after it the
-// flatter one is. So the right formula is always the one that gives the lowest place.
+// flatter one is. So the right formula is always the one that gives the lowest place. Rounding down does no
+// harm, since in a complete code the tiers end at multiples of 4 and of 16.
 //
 // The result is sign-extended, for the sake of dialect/workarounds/nvidia.glsl. Use only its low 16 bits.
 FN uint huffman_entry(Workspace space, HuffmanTable table, uint bits) {

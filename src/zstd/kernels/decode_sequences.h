@@ -3,8 +3,8 @@
 // In: a sequence queue. Out: each block's records, its decoded size, and its effect on the repeat offsets.
 //
 // Stepping a block's three FSE states is serial, and sets the time of the whole stage. So the lane that steps
-// does nothing else, and two more lanes serve it. Lanes of one wave would take turns, so each role has waves
-// of its own: threads i, 32 + i and 64 + i share the group's block i.
+// does nothing else, and two more lanes serve it. Lanes of one wave would take turns, so threads i, 32 + i
+// and 64 + i share the group's block i. With waves of up to 32, each role then has waves of its own.
 //
 // First each of the three builds one of the block's tables. Then they go in rounds, with a barrier between:
 //
@@ -17,8 +17,8 @@
 //     stepper     notes 0-23     notes 24-47     notes 48-71
 //     finisher                   records 0-23    records 24-47
 //
-// In a round each role reads only what the others wrote in the round before. So notes and marks come in two
-// copies, one for the even rounds and one for the odd.
+// No role reads what another writes in the same round. For that the notes, and the marks that tell how far
+// each role has come, have two copies: one for the even rounds, and one for the odd.
 //
 // The tables are in shared memory, which limits how many blocks can run. So blocks with small tables have a
 // queue and a variant of their own, in which more of them fit.
@@ -41,8 +41,9 @@ TUNED(MOST_BLOCKS, SMALL_TABLES != 0 ? TUNING(small_sequence_blocks) : TUNING(se
 // No more than 16 blocks with large tables fit in 48 KiB, so more rings would only take their room.
 TUNED(RING_LANES, LESSER(MOST_BLOCKS, SMALL_TABLES != 0 || GROUP_SHARED_BYTES > 48 * 1024 ? 32u : 16u));
 
-// So many steps take longer than the feeder's loads do. The ring holds three rounds of usual sequences: the
-// finisher's, the stepper's and the next. With longer ones, the stepper ends its round early.
+// This many steps take longer than the feeder's loads do. The ring holds three rounds of usual sequences: the
+// finisher's, the stepper's and the next. With longer ones the stepper ends its round early, or even takes no
+// step. The feeder then catches up, and a full ring always holds STEPS_AT_ONCE of the longest sequences.
 const uint ROUND_SEQUENCES = 24;
 const uint STEPS_AT_ONCE = 4;  // Between two tests of the stepper's loop.
 const uint NOTE_HALFWORDS = 2;
@@ -99,7 +100,8 @@ struct Task {
     uint done;  // Sequences that it has stepped over or finished; for the feeder, vectors fed.
 };
 
-// Opens the block's bitstream, and builds the one of its three tables that has the role's number.
+// Opens the block's bitstream, and builds one of its three tables. Roles and tables are both numbered 0 to 2,
+// and each role takes the table with its own number.
 FN Task open_task(DecodeArgs args, uint block, uint role) {
     Task task = {0, {{0, 0}, {0, 0}, {0, 0}}, {NO_ADDRESS, 0, 0, 0, 0}, 0};
     if (block == NONE) return task;
@@ -233,12 +235,12 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
             stepped_counts[mark_index(round)] = task.done;
             stepped_cursors[mark_index(round)] = task.bits.cursor;
         } else if (has_task && role == FEEDER) {
-            // It must keep the bits that the finisher is reading now. Those start where the stepper began the
-            // round before, and the feeder's own cursor lags so as to be just there.
+            // It must not overwrite the bits that the finisher is reading now, which start where the stepper
+            // was two barriers ago. Taking the stepper's cursor only after feeding makes its own that old.
             task.done = feed_ring(task.bits, task.done);
             fed_vectors[mark_index(round)] = task.done;
             task.bits.cursor = stepped_cursors[mark_index(round - 1)];
-        } else if (has_task && stepped_counts[mark_index(round - 1)] > task.done) {
+        } else if (has_task && stepped_counts[mark_index(round - 1)] > task.done) {  // The finisher.
             finish_round(task, writer, records, round - 1);
             // Checking once a round is enough. One round cannot take a total past 32 bits, and records that
             // are too long do no harm until they are executed.

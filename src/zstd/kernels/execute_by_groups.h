@@ -2,9 +2,9 @@
 //
 // In: records, literals and placed blocks. Out: the frames' content.
 //
-// It is a small chase (see common/chase.h) in shared memory, a slab of 8 KiB at a time. Each wave expands an
-// equal share of the slab into cells: values, and pointers into the shares before its own. Then all threads
-// follow the pointers, and store the bytes. What lies before the slab is finished content.
+// It is a small chase (see common/chase.h) in shared memory, a slab of up to 8 KiB at a time. Each wave
+// expands an equal share of the slab into cells: values, and pointers into the shares before its own. Then
+// all threads follow the pointers, and store the bytes. What lies before the slab is final content.
 //
 // Its variants define:
 //   WITH_HISTORY  see common/tile_script.h

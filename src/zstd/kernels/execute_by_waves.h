@@ -6,7 +6,7 @@
 //   WITH_HISTORY  see common/tile_script.h
 #include "zstd/kernels/common/stage.h"
 
-// The sink is the output itself. All that comes before a tile is finished, so every cell is a value.
+// The sink is the output itself. All that comes before a tile is final, so every cell is a value.
 struct Sink {
     Address target;
 };

@@ -44,6 +44,7 @@ FN void expand_segment(DecodeArgs args, uint index) {
 }
 
 KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {
+    // resolve_segments cannot reset its own ticket, as it has no point at which all its groups are idle.
     if (grid_thread() == 0) args.counters.at[0].resolve_ticket = 0;
     clear_starts();
     wave_sync_shared();

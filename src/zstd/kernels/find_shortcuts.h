@@ -9,7 +9,7 @@
 
 const uint CONVINCING_HEADERS = 8;
 const uint MIN_PART_BYTES = 2 * MAX_BLOCK_SIZE;
-const uint THREAD_POSITIONS = 32;  // A thread tries so many at a time, with a bit of a word for each.
+const uint THREAD_POSITIONS = 32;  // A thread tries this many at a time, with a bit of a word for each.
 // A pattern in the data can read as a long list of tiny blocks, which one thread would follow for nothing. So
 // a shortcut ends once it has SPARE_BLOCKS more than blocks of this size would make.
 const uint MIN_MEAN_BLOCK_BYTES = 256;

@@ -1,8 +1,8 @@
 // Gives each block its place in the output and the repeat offsets it starts from, with two scans.
 // A wave takes an item, and a lane a block.
 //
-// In: each block's decoded size and effect on the offsets. Out: those two; the size and target of each frame;
-// each item's size; and how many segments the frames of each size class have.
+// In: each block's decoded size and effect on the offsets. Out: each block's position and incoming offsets;
+// each frame's size and target; each item's size; and how many segments the frames of each size class have.
 #include "zstd/kernels/common/chase.h"
 
 FN RepeatOffsets wave_read(RepeatOffsets offsets, uint lane) {

@@ -66,6 +66,6 @@ KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
             group_broadcast(thread_index() == 0 ? atomic_add(args.counters.at[0].resolve_ticket, 1u) : 0);
         if (strip >= strips) break;
         resolve_strip(args, strip);
-        group_sync_shared();
+        group_sync_shared();  // All must have read this broadcast before the next overwrites it.
     }
 }

@@ -10,7 +10,7 @@ const uint DECODE_THREADS = 128;
 // The size of a group for literals, and of each of the three roles in a group for sequences. These are small
 // because the tables use up shared memory long before a multiprocessor runs out of threads.
 const uint ENTROPY_THREADS = 32;
-// One group can decode the sequences of so many blocks in 32 KiB, the least shared memory that zlane accepts.
+// One group can decode the sequences of this many blocks in 32 KiB, the least that a device may have.
 const uint LEAST_SEQUENCE_ROOM = 9;
 // A block's FSE tables are small if they have no more entries than this. libzstd's do, up to 1,024 sequences.
 const uint SMALL_TABLE_HALFWORDS = 3 * 128;
@@ -129,8 +129,8 @@ struct Shortcut {
     uint frame;        // Likewise, the first block of its frame.
     uint unused;
 };
-// At most so many items get shortcuts. With more long items than that, their walks run side by side, and take
-// little of the batch's time anyway.
+// At most this many items get shortcuts. With more long items than that, their walks run side by side, and
+// take little of the batch's time anyway.
 const uint MAX_ROUTES = 8;
 const uint ROUTE_SHORTCUTS = 128;
 const uint MIN_SHORTCUT_ITEM = 16 << 20;  // Bytes. A shorter item is walked in the time that guessing takes.

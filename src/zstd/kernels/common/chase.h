@@ -1,7 +1,7 @@
 // The chase: executing large frames with the whole GPU, though each match depends on the content before it.
 //
-// The frames are cut into segments of 4 KiB, which are numbered in one run through all of them. A stretch of
-// that run, some 64 MiB, is then done in two dispatches:
+// The frames are cut into segments of 4 KiB, which are numbered straight through all the frames. A stretch
+// of them, some 64 MiB, is then done in two dispatches:
 //
 // 1. expand_segments executes all the segments at once, into a 32-bit cell for each byte. A byte that is
 //    copied from another segment of the stretch cannot be known yet, so its cell points to that byte's.
@@ -11,11 +11,11 @@
 //
 //     cell         0  1  2  3 |  4   5   6   7 |  8  9
 //     expanded     a  b  c  a | @1  @2  @3  @1 | @5  X     @n points to cell n
-//     one hop      a  b  c  a |  b   c   a   b | @1  X
-//     two hops     a  b  c  a |  b   c   a   b |  b  X
+//     one hop      a  b  c  a |  b   c   a   b | @2  X
+//     two hops     a  b  c  a |  b   c   a   b |  c  X
 //
 // Cell 7 copies cell 4, which is in its own segment, so it takes over that one's pointer. A source in an
-// earlier stretch is finished content, and is simply loaded. Stretches exist only to bound the scratch.
+// earlier stretch is final content, and is simply loaded. Stretches exist only to bound the scratch.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_CHASE_H
 #define ZLANE_ZSTD_KERNELS_COMMON_CHASE_H
 
@@ -27,7 +27,8 @@ const int FIRST_POINTER = 256;
 
 FN u64 segments_of(u64 bytes) { return (bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES; }
 
-// One wave finishes a smaller frame sooner than the chase's two dispatches could.
+// A frame below this size always goes to one wave, which is done sooner than a chase's two dispatches would
+// be. For any other, schedule_frames chooses among a wave, a group and the chase.
 FN bool is_chase_candidate(u64 frame_size) { return frame_size >= MIN_CHASED_BYTES; }
 
 // An index into Counters::class_segments.

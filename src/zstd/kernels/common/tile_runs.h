@@ -44,11 +44,12 @@ struct Run {
     Address origin;  // A byte's source is at this address plus the byte's position in the tile.
     uint distance;   // How far back in the content that source is, or NOT_A_MATCH.
 };
-// Literals are given this distance. Their source then seems to lie before any unfinished content, so they are
-// loaded from `origin` as a far match is, and need no case of their own.
+// Literals are given this distance. Their source then seems to lie before any content that is not final, so
+// they are loaded from `origin` as a far match is, and need no case of their own.
 //
-// A match can have this very offset, and must not be taken for literals. It is listed as one byte nearer. Its
-// `origin` stays true, and at that range the distance only decides that the byte is loaded.
+// But 2^31 is also a valid offset, and such a match must not be taken for literals: they never come from the
+// history, and it may. So it is listed as one byte nearer. Its `origin` stays true, and at that range all
+// that the distance decides is that the byte is loaded.
 const uint NOT_A_MATCH = MAX_WINDOW;
 
 FN void list_run(uint index, uint position, Address origin, uint distance) {

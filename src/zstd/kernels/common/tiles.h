@@ -5,11 +5,11 @@
 // sequence each and list its runs (tile_runs.h). Then they take a byte each, row by row. A byte's source is
 // in one of three places:
 //
-//     ... finished content | unfinished cells   | this tile
-//                          ^ final_before(sink)  ^ position 0
+//     ... final content | cells                | this tile
+//                       ^ final_before(sink)   ^ position 0
 //
-// - In finished content, the history or the literals: the byte is loaded.
-// - In content that is not finished, since other waves are writing it or it still has pointers: the sink
+// - In final content, the history or the literals: the byte is loaded.
+// - In content that is not final, since other waves are writing it or it still has pointers: the sink
 //   gives a cell for it, which may be such a pointer (see chase.h). A sink that takes final bytes has none.
 // - In this tile, as for a match that overlaps itself: the byte is at first a link to that position, and the
 //   wave follows links through shared memory.
@@ -31,9 +31,9 @@
 //   Sink                                          a place in the output. Its member `target` is the address
 //                                                 of that place's byte, and positions count from there.
 //   Sink sink_at(Sink, uint bytes)                the place that is `bytes` further on
-//   uint sink_misalignment(Sink)                  a number that is a multiple of WAVE_SIZE where a row's
-//                                                 stores are best aligned
-//   int final_before(Sink)                        the position, 0 or less, before which content is finished
+//   uint sink_misalignment(Sink)                  the place's address, or its cell's index. Tiles are cut so
+//                                                 that they start where this is a multiple of WAVE_SIZE.
+//   int final_before(Sink)                        the position, 0 or less, before which content is final
 //   int earlier_cell(Sink, int position)          the cell for a position from there up to -1. It is called
 //                                                 with any other too, and may then give anything.
 //   void put_cell(Sink, uint position, int cell)  stores one
@@ -51,9 +51,9 @@ struct Rows {
     TUNED_ARRAY(int, at, TILE_ROWS);
 };
 
-// Finishes one row: each lane gives the cell or link of its byte at `position`, and gets the cell. A link
-// into an earlier row ends at once. Within the row, lanes publish every hop, and so jump over each other's: a
-// chain of n links takes about log2(n) hops.
+// Removes one row's links: each lane gives the cell or link of its byte at `position`, and gets the cell. A
+// link into an earlier row ends at once. Within the row, lanes publish every hop, and so jump over each
+// other's: a chain of n links takes about log2(n) hops.
 FN int follow_links(uint position, int value) {
     uint own = tile_index(position);
     tiles[own] = uint(value);
@@ -77,25 +77,27 @@ FN int follow_links(uint position, int value) {
 
 // Turns the runs of a tile of `size` bytes into cells, and puts them in the sink.
 FN void write_tile(Sink sink, Script script, uint begin, uint size) {
-    // Positions here count from the tile's first byte, which is byte `begin` of the block. Before
-    // `frame_start` comes the history. Once the frame has outgrown its window `script.position` is too low,
-    // but then no valid offset reaches that far.
+    // Positions here count from the tile's first byte. The frame has `script.position` bytes before the
+    // block, and the block `begin` before the tile, so the frame starts at minus their sum. With no history
+    // to find, or once the frame has outgrown its window, it is enough that no valid source lies before that.
     int frame_start = int(0 - (WITH_HISTORY != 0 ? min(script.position + begin, MAX_WINDOW) : MAX_WINDOW));
+    // A source before `final_end` is loaded. That is final_before(), unless the frame starts later: the cells
+    // before its start are another frame's, and what a match finds there is the history, which is final.
     int final_end = max(final_before(sink), frame_start);
 
-    // The first pass issues every row's loads and uses none, so the wave waits for memory only once. Hiding
-    // the lane's number keeps the compiler from holding each row's position in a register of its own.
+    // The first pass issues every row's loads and uses none, so the wave waits for memory only once. On CUDA,
+    // opaque() keeps the compiler from holding each row's position in a register of its own.
     uint lane = opaque(lane_index());
     int left = int(size - lane);  // This lane has a byte in each row that starts before this.
     Rows sources;                 // The position of the byte's source.
-    Rows bytes;                   // Its value if that is finished, else a link.
-    Rows cells;                   // What the sink has there.
+    Rows bytes;                   // Its value if the source is final, and a link if that is in the tile.
+    Rows cells;                   // The sink's cell, for a source between those two.
     uint runs = 0;
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
         Run run = find_run(row, runs);
         Address address = run.origin + lane + u64(row * WAVE_SIZE);
-        // For a match this is `source` below, but exact even at the largest offset.
+        // For a match, the exact position of its source. `source` below is off by one at the largest offset.
         int from_tile = int(uint(address) - uint(sink.target));
         if (from_tile < frame_start && run.distance != NOT_A_MATCH && WITH_HISTORY != 0)
             address = history_address(script.history, uint(frame_start) - uint(from_tile));
@@ -108,7 +110,8 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     wave_sync_shared();  // Every lane has read its runs, whose memory the links now take.
     clear_starts();
 
-    // The second pass picks among the three kinds of source, and finishes the rows in order.
+    // The second pass picks among the three kinds of source, and stores the rows in order. Lanes past
+    // the tile's end prolong its last run, so their links lead backwards like any other. They store nothing.
     Sink column = sink_at(sink, lane);
     REPEAT(row, TILE_ROWS, {
         int source = sources.at[row];
@@ -147,8 +150,9 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         if (begin + size != end && excess < size) size -= excess;
         uint tile_end = begin + size;
 
-        // Runs are numbered in order. If this lane has one in the tile, then every lane below has its match
-        // there, and some have literals too.
+        // Runs are numbered in order. Lane 0's sequence ends after the tile's start, and no match is empty.
+        // So if this lane has a run in the tile, every lane below has its match there, and perhaps literals
+        // too.
         uint literals_from = max(sequence_start, begin);
         uint match_from = max(match_start, begin);
         bool lists_literals = literals_from < min(match_start, tile_end);
@@ -223,8 +227,8 @@ FN void execute_range(DecodeArgs args, Frame frame, uint block, u64 position, ui
         size -= part;
         begin = 0;
     }
-    // Something is left only after a bad offset. Its cells get zeros, since whoever follows the pointers next
-    // must not meet a stale one.
+    // `size` is 0 here, unless a block had a bad offset. Then all the cells from that block's part on get
+    // zeros, since whoever follows the pointers next must not meet a stale one.
     for (uint done = 0; done < size; done += WAVE_SIZE) {
         if (done + lane_index() < size) put_cell(sink, done + lane_index(), 0);
     }
