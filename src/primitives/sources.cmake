@@ -17,7 +17,7 @@ endforeach()
 
 zlane_kernel(primitives/sort/plan_segments.h THREADS 256)
 foreach(key 1 2)
-  foreach(kernel sort/sort_short_rows sort/sort_windows sort/count_all_digits sort/count_tile_digits runs/find_runs)
+  foreach(kernel sort/sort_short_rows sort/sort_bundles sort/count_all_digits sort/count_tile_digits runs/find_runs)
     zlane_kernel(primitives/${kernel}.h THREADS 256 VARIANT k${key} MACROS KEY_WORDS=${key})
   endforeach()
   foreach(value 0 1 2)

@@ -160,7 +160,7 @@ TEST_P(Sorts, SegmentsAroundEveryBoundary) {
         std::shuffle(lengths.begin(), lengths.end(), random);
         std::vector<std::size_t> all = lengths;
         for (int i = 0; i < 900; ++i)
-            all.push_back(below(random, 4));  // More in a window than a digit counts.
+            all.push_back(below(random, 4));  // More in a bundle than a digit counts.
         const SortExtras extras = segments(turn * 100, all, turn == 2);
         const std::size_t size =
             extras.offsets.back() + 50 - 50 * turn;  // It ends after the last, at it, or before.

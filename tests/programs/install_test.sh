@@ -30,7 +30,7 @@ int main() { std::vector<unsigned> words(9); static_cast<void>(zlane::$1(*zlane:
 if [[ -e prefix/lib/libzlane.a ]]; then
   check test "$(kernels_in reduce)" = "plan_dispatches reduce_tiles scan_level"
   check test "$(kernels_in sort)" = "count_all_digits count_tile_digits plan_dispatches plan_segments reduce_tiles \
-scan_serially scan_tiles scatter_tiles sort_short_rows sort_windows"
+scan_serially scan_tiles scatter_tiles sort_bundles sort_short_rows"
 fi
 
 # A program whose strings or vectors are laid out differently must not link, whichever function it calls.

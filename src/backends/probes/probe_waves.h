@@ -28,7 +28,7 @@ KERNEL(probe_waves, ProbeWavesArgs, PROBE_THREADS) {
     uint after_loop = at_start;
     uint after_return = at_start;
     uint after_continue = at_start;
-    for (uint turn = 0; turn <= wave_index() % 3; ++turn) {
+    for (uint iteration = 0; iteration <= wave_index() % 3; ++iteration) {
         if (detours % 2 == 0) take_step(sightings, 1u);
         after_branch = min(after_branch, wave_count(true));
 
@@ -38,7 +38,7 @@ KERNEL(probe_waves, ProbeWavesArgs, PROBE_THREADS) {
         take_step(sightings, return_early(sightings, detours));
         after_return = min(after_return, wave_count(true));
 
-        for (uint i = 0; i < 2 + turn; ++i) {
+        for (uint i = 0; i < 2 + iteration; ++i) {
             after_continue = min(after_continue, wave_count(true));
             if ((detours + i) % 3 == 0) continue;
             take_step(sightings, 3u);

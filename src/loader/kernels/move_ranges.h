@@ -11,12 +11,13 @@ KERNEL(move_ranges, MoveArgs, LOADER_THREADS) {
         RangeMove move = args.moves.at[index];
         uint size = uint(move.size);
         uint head = min(size, 4 + (4 - uint(move.target) % 4) % 4);
-        uint tail = head + (max(size - head, 4u) - 4) / 4 * 4;
+        uint body_end = head + (max(size - head, 4u) - 4) / 4 * 4;
         if (thread < head) store8(move.target + thread, load8(move.source + thread));
-        if (tail + thread < size) store8(move.target + tail + thread, load8(move.source + tail + thread));
+        if (body_end + thread < size)
+            store8(move.target + body_end + thread, load8(move.source + body_end + thread));
 
         uint skew = (uint(move.source) + head) % 4;
-        for (uint at = head + 4 * thread; at < tail; at += 4 * LOADER_THREADS) {
+        for (uint at = head + 4 * thread; at < body_end; at += 4 * LOADER_THREADS) {
             Address words = move.source + (at - skew);
             store32(move.target + at, funnel_right(load32(words + 4), load32(words), 8 * skew));
         }

@@ -3,7 +3,7 @@
 #define ZLANE_PRIMITIVES_COMMON_COUNT_H
 
 const uint PRIMITIVE_THREADS = 256;  // In a group of every primitive's kernels.
-const uint PLAN_SLOTS = 4;
+const uint PLAN_GRIDS = 4;
 
 // For constants that size arrays, where GLSL allows no call.
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
@@ -30,20 +30,20 @@ struct Grid {
 };
 
 struct DevicePlan {
-    Grid grids[PLAN_SLOTS];
+    Grid grids[PLAN_GRIDS];
     uint count;       // Clamped; and a copy, so the operation may overwrite the caller's word.
-    uint tile_words;  // `words_per_tile` for each tile of slot 0.
+    uint tile_words;  // `words_per_tile` for each tile of grid 0.
 };
 POINTER(DevicePlanPointer, DevicePlan);
 
 struct PlanArgs {
     CountArg count;
     DevicePlanPointer plan;
-    Address zeroed;  // `fixed_words`, then `words_per_tile` for each tile of slot 0. 0 to zero nothing.
+    Address zeroed;  // `fixed_words`, then `words_per_tile` for each tile of grid 0. 0 to zero nothing.
     uint fixed_words;
     uint words_per_tile;
-    uint tile_sizes[PLAN_SLOTS];
-    uint max_groups[PLAN_SLOTS];
+    uint tile_sizes[PLAN_GRIDS];
+    uint max_groups[PLAN_GRIDS];
 };
 
 // Every thread that reads too large a count raises the flag.

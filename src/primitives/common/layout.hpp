@@ -18,7 +18,7 @@ template <class T>
 constexpr bool unpadded = std::has_unique_object_representations_v<T>;
 
 // GLSL's scalar layout agrees with C++ as long as no struct ends in padding.
-static_assert(unpadded<PlanArgs> && unpadded<ScanArgs> && unpadded<SortArgs> && unpadded<WindowArgs> &&
+static_assert(unpadded<PlanArgs> && unpadded<ScanArgs> && unpadded<SortArgs> && unpadded<BundleArgs> &&
               unpadded<PlanSegmentsArgs> && unpadded<ColumnsArgs> && unpadded<RunsArgs> &&
               unpadded<IndirectArgs> && unpadded<CompactArgs> && unpadded<FillArgs> &&
               unpadded<PlanFillArgs>);

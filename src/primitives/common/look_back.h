@@ -6,7 +6,7 @@
 // holds 16 bits of the value and the kind, so words need no ordering among them:
 // a state counts if they agree on the kind.
 //
-// The includer defines TileSource, and `Sum sum_of_share(TileSource, uint tile)`:
+// The includer defines TileSource, and `Sum thread_sum_of_tile(TileSource, uint tile)`:
 // this thread's part of a whole tile.
 #ifndef ZLANE_PRIMITIVES_COMMON_LOOK_BACK_H
 #define ZLANE_PRIMITIVES_COMMON_LOOK_BACK_H
@@ -69,7 +69,7 @@ struct Progress {
 
 // For one wave, whose lanes read a tile each, the nearest first. It stops when no tile is unknown, or when
 // the nearest has been pending for too long.
-FN Progress gather(LookBack chain, Progress progress) {
+FN Progress add_published(LookBack chain, Progress progress) {
     uint waits = 0;
     while (progress.unknown != 0 && waits <= chain.patience) {
         Sum value = 0;
@@ -90,7 +90,7 @@ FN Progress gather(LookBack chain, Progress progress) {
 FN Sum look_back(LookBack chain, TileSource source, uint tile, Sum own) {
     Progress progress = {0, tile};
     for (;;) {
-        if (wave_index() == 0) progress = gather(chain, progress);
+        if (wave_index() == 0) progress = add_published(chain, progress);
         if (progress.unknown == 0) publish(chain, tile, TILE_INCLUSIVE, add(progress.before, own));
         if (thread_index() == 0) {
             found_before[0] = progress.before;
@@ -99,7 +99,7 @@ FN Sum look_back(LookBack chain, TileSource source, uint tile, Sum own) {
         group_sync_shared();
         if (found_unknown[0] == 0) return found_before[0];
         progress.unknown = per_lane(found_unknown[0]) - 1;
-        progress.before = add(sum_threads(sum_of_share(source, progress.unknown)), progress.before);
+        progress.before = add(sum_threads(thread_sum_of_tile(source, progress.unknown)), progress.before);
     }
 }
 

@@ -33,11 +33,11 @@ void with_bits(std::uint32_t bytes, const Work& work) {
 
 /// What the kernels compare, for the `cpu` device.
 template <class Bits>
-std::common_type_t<Bits, std::uint32_t> rank_on_host(Bits key, dialect::KeyOrder order) {
+std::common_type_t<Bits, std::uint32_t> compared_on_host(Bits key, dialect::KeyOrder order) {
     if constexpr (sizeof(Bits) == 2) {
-        return rank_on_host(std::uint32_t{key} << 16, order);
+        return compared_on_host(std::uint32_t{key} << 16, order);
     } else {
-        return rank_of(to_ordered(key, order), order);
+        return compared_form(to_ordered(key, order), order);
     }
 }
 

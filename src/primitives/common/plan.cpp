@@ -13,16 +13,16 @@ Plan::Plan(const Backend& backend, const Count& count, ScratchCarver& scratch)
     : backend_(backend), memory_(scratch.take(sizeof(DevicePlan))) {
     args_.count = argument_of(count);
     args_.plan = DevicePlanPointer(memory_.address);
-    std::fill_n(args_.tile_sizes, PLAN_SLOTS, 1);
+    std::fill_n(args_.tile_sizes, PLAN_GRIDS, 1);
 }
 
 uint Plan::add_grid(u64 tile_size, uint max_groups) {
-    args_.tile_sizes[slots_] = uint(min(tile_size, max_elements));
-    args_.max_groups[slots_] = min(max_groups, backend_.traits.max_groups);
-    return slots_++;
+    args_.tile_sizes[grids_] = uint(min(tile_size, max_elements));
+    args_.max_groups[grids_] = min(max_groups, backend_.traits.max_groups);
+    return grids_++;
 }
 
-uint Plan::max_tiles(uint slot) const { return tiles_of(uint(args_.count.maximum), args_.tile_sizes[slot]); }
+uint Plan::max_tiles(uint grid) const { return tiles_of(uint(args_.count.maximum), args_.tile_sizes[grid]); }
 
 Address Plan::take_zeroed(ScratchCarver& scratch, uint fixed_words, uint words_per_tile) {
     args_.fixed_words = fixed_words;
@@ -54,16 +54,16 @@ uint Plan::resident_groups() const {
     return uint(divide_up(backend_.traits.resident_threads, PRIMITIVE_THREADS));
 }
 
-uint Plan::direct_groups(uint slot) const {
-    return std::min({max_tiles(slot), args_.max_groups[slot], on_device() ? resident_groups() : UINT32_MAX});
+uint Plan::direct_groups(uint grid) const {
+    return std::min({max_tiles(grid), args_.max_groups[grid], on_device() ? resident_groups() : UINT32_MAX});
 }
 
 uint list_tile_size(const Backend& backend, u64 count, u64 item_bytes) {
-    constexpr u64 batch = 8 * PRIMITIVE_THREADS;  // A thread loads so many rows at once.
+    constexpr u64 step = 8 * PRIMITIVE_THREADS;  // A thread loads so many rows at once.
     constexpr u64 most_bytes = 256 << 10;
     const u64 groups = divide_up(backend.traits.resident_threads, 2 * PRIMITIVE_THREADS);
     const u64 by_count =
-        std::clamp<u64>(round_up(divide_up(count, groups), batch), batch, LIST_ROWS * PRIMITIVE_THREADS);
+        std::clamp<u64>(round_up(divide_up(count, groups), step), step, LIST_ROWS * PRIMITIVE_THREADS);
     return uint(std::clamp<u64>(most_bytes / item_bytes, 1, by_count));
 }
 

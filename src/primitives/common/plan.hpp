@@ -17,16 +17,16 @@ class Plan {
 public:
     Plan(const Backend& backend, const Count& count, ScratchCarver& scratch);
 
-    /// Returns the slot of a dispatch with a group for each `tile_size` elements, up to `max_groups`.
+    /// Returns the grid of a dispatch with a group for each `tile_size` elements, up to `max_groups`.
     std::uint32_t add_grid(std::uint64_t tile_size, std::uint32_t max_groups = UINT32_MAX);
 
-    /// The most tiles that a slot can have.
-    [[nodiscard]] std::uint32_t max_tiles(std::uint32_t slot = 0) const;
+    /// The most tiles that a grid can have.
+    [[nodiscard]] std::uint32_t max_tiles(std::uint32_t grid = 0) const;
 
-    /// Takes scratch for one word or more, and more for each tile of slot 0, which record() zeroes.
+    /// Takes scratch for one word or more, and more for each tile of grid 0, which record() zeroes.
     Address take_zeroed(ScratchCarver& scratch, std::uint32_t fixed_words, std::uint32_t words_per_tile);
 
-    /// The count of a table with so many words for each tile of slot 0. Instead of take_zeroed().
+    /// The count of a table with so many words for each tile of grid 0. Instead of take_zeroed().
     Count count_tile_words(std::uint32_t words_per_tile);
 
     /// Records the kernel that starts the operation, if one is needed.
@@ -38,11 +38,11 @@ public:
 
     /// Ordered before what follows.
     template <class Args>
-    void dispatch(Recording& recording, const Kernel& kernel, std::uint32_t slot, const Args& args) const {
+    void dispatch(Recording& recording, const Kernel& kernel, std::uint32_t grid, const Args& args) const {
         if (on_device() && backend_.traits.indirect) {
-            recording.dispatch(kernel, memory_.subspan(slot * sizeof(dialect::Grid)), args);
+            recording.dispatch(kernel, memory_.subspan(grid * sizeof(dialect::Grid)), args);
         } else {
-            recording.dispatch(kernel, direct_groups(slot), args);
+            recording.dispatch(kernel, direct_groups(grid), args);
         }
         recording.barrier();
     }
@@ -52,12 +52,12 @@ public:
 
 private:
     [[nodiscard]] bool on_device() const { return args_.count.address != 0; }
-    [[nodiscard]] std::uint32_t direct_groups(std::uint32_t slot) const;
+    [[nodiscard]] std::uint32_t direct_groups(std::uint32_t grid) const;
 
     const Backend& backend_;
     Span memory_;
     dialect::PlanArgs args_{};
-    std::uint32_t slots_ = 0;
+    std::uint32_t grids_ = 0;
 };
 
 /// The size of a tile of flagged.h, in items of `item_bytes`. Tiles are as large as still gives every group

@@ -8,9 +8,9 @@ KERNEL(plan_dispatches, PlanArgs, PRIMITIVE_THREADS) {
     uint thread = group_index() * PRIMITIVE_THREADS + flat_thread_index();
     if (thread == 0) {
         UNROLL
-        for (uint slot = 0; slot < PLAN_SLOTS; ++slot) {
-            Grid grid = {min(tiles_of(count, args.tile_sizes[slot]), args.max_groups[slot]), 1, 1};
-            args.plan.at[0].grids[slot] = grid;
+        for (uint grid = 0; grid < PLAN_GRIDS; ++grid) {
+            Grid size = {min(tiles_of(count, args.tile_sizes[grid]), args.max_groups[grid]), 1, 1};
+            args.plan.at[0].grids[grid] = size;
         }
         args.plan.at[0].count = count;
         args.plan.at[0].tile_words = tile_words;

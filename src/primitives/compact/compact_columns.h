@@ -37,7 +37,7 @@ FN uint load_flags(TileSource source, uint tile, uint size) {
     return load_flags_of(source.flags, 32, first, size);
 }
 
-FN uint sum_of_share(TileSource source, uint tile) {
+FN uint thread_sum_of_tile(TileSource source, uint tile) {
     return count_ones(load_flags(source, tile, source.tile_size));
 }
 
@@ -124,7 +124,7 @@ LEAN_KERNEL(compact_columns, ColumnsArgs, PRIMITIVE_THREADS, 5) {
     uint tiles = tiles_of(count, args.tile_size);
     TileSource source = {args.flags, args.flag_bits, args.tile_size};
     LookBack chain = {args.states, PATIENCE, 0};
-    for (uint turn = group_index(); turn < tiles; turn += group_count()) {
+    for (uint iteration = group_index(); iteration < tiles; iteration += group_count()) {
         uint tile = take_tile(chain, tiles);
         uint size = size_of_tile(count, args.tile_size, tile);
         uint flags = load_flags(source, tile, size);

@@ -7,15 +7,15 @@ const uint HELD_ROWS = TILE_ROWS;
 #include "primitives/compact/tile.h"
 
 // The top bit of each flag that is not zero. `low` has all their other bits.
-FN uint set_flags(uint word, uint low) { return (((word & low) + low) | word) & ~low; }
+FN uint nonzero_flags(uint word, uint low) { return (((word & low) + low) | word) & ~low; }
 
 FN uint sum_of_vector(uvec4 vector, uint flag_bytes) {
     uint low = flag_bytes == 1 ? 0x7F7F7F7Fu : 0x7FFFFFFFu;
-    return count_ones(set_flags(vector.x, low) | set_flags(vector.y, low) >> 1 |
-                      set_flags(vector.z, low) >> 2 | set_flags(vector.w, low) >> 3);
+    return count_ones(nonzero_flags(vector.x, low) | nonzero_flags(vector.y, low) >> 1 |
+                      nonzero_flags(vector.z, low) >> 2 | nonzero_flags(vector.w, low) >> 3);
 }
 
-#include "primitives/common/sum_ahead.h"
+#include "primitives/common/sum_prefix.h"
 
 KERNEL(compact_short, CompactArgs, PRIMITIVE_THREADS) {
     uint count = uint(args.count.maximum);
@@ -25,7 +25,7 @@ KERNEL(compact_short, CompactArgs, PRIMITIVE_THREADS) {
         uint flags = load_flags(source, tile, size_of_tile(count, TILE_ITEMS, tile));
         Held held;
         load_items(args.items, tile * TILE_ITEMS + first_item(), flags, held);
-        uint before = sum_ahead(args.flags, tile * TILE_ITEMS * args.flag_bytes, args.flag_bytes);
+        uint before = sum_prefix(args.flags, tile * TILE_ITEMS * args.flag_bytes, args.flag_bytes);
         GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(flags)));
         uint place = before + sums.before;
         store_items(args.target, place, flags, held);

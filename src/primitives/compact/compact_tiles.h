@@ -8,7 +8,7 @@ const uint HELD_ROWS = 8;  // Few, so that many groups are resident.
 
 #include "primitives/compact/tile.h"
 
-FN uint sum_of_share(TileSource source, uint tile) {
+FN uint thread_sum_of_tile(TileSource source, uint tile) {
     return count_ones(load_flags(source, tile, COMPACT_TILE));
 }
 
@@ -18,7 +18,7 @@ LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, ITEM_BYTES == 4 ? 5 :
     uint count = read_count(args.count);
     uint tiles = tiles_of(count, COMPACT_TILE);
     TileSource source = {args.flags, args.flag_bytes};
-    for (uint turn = group_index(); turn < tiles; turn += group_count()) {
+    for (uint iteration = group_index(); iteration < tiles; iteration += group_count()) {
         uint tile = take_tile(args.chain, tiles);
         prefetch_tile(args.flags, args.flag_bytes, count, COMPACT_TILE, tile + TILES_AHEAD);
         uint flags = load_flags(source, tile, size_of_tile(count, COMPACT_TILE, tile));

@@ -57,7 +57,7 @@ CompactRecorder::Method CompactRecorder::choose(const Backend& backend, const Co
     const bool is_short =
         compact.count.maximum * compact.flag_bytes <= backend.traits.tuning.short_flag_bytes &&
         compact.count.address == 0 && compact.flags % 16 == 0;
-    return is_short ? Method::summing_ahead : Method::looking_back;
+    return is_short ? Method::summing_prefix : Method::looking_back;
 }
 
 CompactRecorder::CompactRecorder(const Backend& backend, const Compact& compact, ScratchCarver& scratch)
@@ -67,7 +67,7 @@ CompactRecorder::CompactRecorder(const Backend& backend, const Compact& compact,
       tile_size_(method_ == Method::columns
                      ? list_tile_size(backend, compact.count.maximum, bytes_of_an_item(compact))
                      : COMPACT_TILE) {
-    if (method_ == Method::summing_ahead) {
+    if (method_ == Method::summing_prefix) {
         plan_.add_grid(SHORT_COMPACT_TILE);
     } else {
         states_ = take_states(plan_, tile_size_, scratch);
@@ -78,7 +78,7 @@ void CompactRecorder::record(Recording& recording) const {
     if (method_ == Method::columns) return record_columns(recording);
     using namespace kernels;
     const bool narrow = compact_.item_bytes == 4;
-    const Kernel& kernel = method_ == Method::summing_ahead
+    const Kernel& kernel = method_ == Method::summing_prefix
                                ? (narrow ? compact_short_u32 : compact_short_u64)
                                : (narrow ? compact_tiles_u32 : compact_tiles_u64);
     const LookBack chain{states_, recording.backend().traits.tuning.patience, 0};

@@ -24,7 +24,7 @@ public:
 
 private:
     /// The first two are for one array of aligned numbers, with flags of whole bytes.
-    enum class Method { summing_ahead, looking_back, columns };
+    enum class Method { summing_prefix, looking_back, columns };
 
     static Method choose(const Backend& backend, const Compact& compact);
     void record_columns(Recording& recording) const;

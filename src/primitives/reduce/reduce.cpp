@@ -67,7 +67,7 @@ private:
     Reduce reduce_;
     Plan plan_;
     uint tile_size_;
-    std::array<Address, PLAN_SLOTS> sums_{};  ///< Of each level's tiles.
+    std::array<Address, PLAN_GRIDS> sums_{};  ///< Of each level's tiles.
     uint top_level_ = 0;
 };
 

@@ -21,8 +21,8 @@ struct TileSource {
 FN uint dropped_bits(KeyOrder order, uint shift) { return has_half_keys(order) ? shift + 16 : shift; }
 
 // A bit for each row in which this thread's key differs from the one before it. Where `key_bytes` and
-// `by_rank` are constants, there is no branch between the loads.
-FN uint compare_rows(TileSource source, uint first, uint size, uint key_bytes, bool by_rank) {
+// `merges` are constants, there is no branch between the loads.
+FN uint compare_rows(TileSource source, uint first, uint size, uint key_bytes, bool merges) {
     uint bits = 0;
     for (uint row = 0; row < rows_of(size); row += ROWS_IN_FLIGHT) {
         UNROLL
@@ -30,8 +30,8 @@ FN uint compare_rows(TileSource source, uint first, uint size, uint key_bytes, b
             uint index = first + min(item_in_row(row + i, size), size - 1);
             Key key = Key(load_element(source.keys, key_bytes, index));
             Key previous = Key(load_element(source.keys, key_bytes, max(index, 1u) - 1));
-            if (by_rank) key = rank_of(to_ordered(key, source.order), source.order);
-            if (by_rank) previous = rank_of(to_ordered(previous, source.order), source.order);
+            if (merges) key = compared_form(to_ordered(key, source.order), source.order);
+            if (merges) previous = compared_form(to_ordered(previous, source.order), source.order);
             bits |= ((key ^ previous) >> dropped_bits(source.order, source.shift) != 0 ? 1u : 0u)
                     << (row + i);
         }
@@ -44,7 +44,7 @@ FN uint find_heads(TileSource source, uint tile, uint size) {
     uint heads = first + thread_index() == 0 ? 1 : 0;
     if (has_half_keys(source.order)) {
         heads |= compare_rows(source, first, size, 2, true);
-    } else if (source.order.least != 0) {
+    } else if (source.order.nan_rotation != 0) {
         heads |= compare_rows(source, first, size, 4 * KEY_WORDS, true);
     } else {
         heads |= compare_rows(source, first, size, 4 * KEY_WORDS, false);
@@ -58,7 +58,7 @@ FN Sum sum_of_heads(uint heads, uint first, uint size) {
     return u64(last) << 32 | count_ones(heads);
 }
 
-FN Sum sum_of_share(TileSource source, uint tile) {
+FN Sum thread_sum_of_tile(TileSource source, uint tile) {
     return sum_of_heads(find_heads(source, tile, source.tile_size), tile * source.tile_size,
                         source.tile_size);
 }
@@ -91,7 +91,7 @@ LEAN_KERNEL(find_runs, RunsArgs, PRIMITIVE_THREADS, 5) {
     uint count = read_count(args.count);
     uint tiles = tiles_of(count, args.tile_size);
     TileSource source = {args.keys, args.order, args.shift, args.tile_size};
-    for (uint turn = group_index(); turn < tiles; turn += group_count()) {
+    for (uint iteration = group_index(); iteration < tiles; iteration += group_count()) {
         uint tile = take_tile(args.chain, tiles);
         uint first = tile * args.tile_size;
         uint size = size_of_tile(count, args.tile_size, tile);

@@ -54,7 +54,7 @@ void find_runs_on_cpu(const Runs& runs) {
     const KeyOrder order = order_of(runs);
     const auto key_at = [&](u64 i) { return object_at<const Bits>(runs.keys + sizeof(Bits) * i); };
     const auto compared = [&](u64 i) {
-        return rank_on_host(key_at(i), order) >> (runs.options.shift + (sizeof(Bits) == 2 ? 16 : 0));
+        return compared_on_host(key_at(i), order) >> (runs.options.shift + (sizeof(Bits) == 2 ? 16 : 0));
     };
     u64 run = 0;
     const auto store_index = [&](Address array, u64 value) {

@@ -12,7 +12,7 @@ struct ScanKernels {
     const Kernel* sweep;
     const Kernel* looking_back = nullptr;
     const Kernel* level = nullptr;
-    const Kernel* summing_ahead = nullptr;  ///< Only sums of integers have it.
+    const Kernel* summing_prefix = nullptr;  ///< Only sums of integers have it.
 };
 
 #define ZLANE_SCAN_KERNELS(variant)                                                                      \

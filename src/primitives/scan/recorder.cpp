@@ -26,7 +26,7 @@ Status prepare_scan(Backend& backend, const ScanKernels& own) {
     ZLANE_TRY(backend.prepare(kernels::plan_dispatches));
     if (own.level) ZLANE_TRY(backend.prepare(*own.level));
     if (!backend.traits.wave_problem.empty()) return {};
-    for (const Kernel* kernel : {own.serially, own.reduce, own.sweep, own.looking_back, own.summing_ahead}) {
+    for (const Kernel* kernel : {own.serially, own.reduce, own.sweep, own.looking_back, own.summing_prefix}) {
         if (kernel) ZLANE_TRY(backend.prepare(*kernel));
     }
     return {};
@@ -44,7 +44,7 @@ ScanRecorder::Method ScanRecorder::choose(const Backend& backend, const Scan& sc
     if (asked == ScanAlgorithm::multi_level || !backend.traits.wave_problem.empty())
         return Method::multi_level;
     if (scan.count.maximum <= tile_size(scan.type)) return Method::one_group;
-    if (asked == ScanAlgorithm::automatic && placement.is_short) return Method::summing_ahead;
+    if (asked == ScanAlgorithm::automatic && placement.is_short) return Method::summing_prefix;
     // The fallback would read a tile while its owner overwrites it.
     if (placement.in_place && !backend.traits.forward_progress) return Method::reduce_then_scan;
     const bool reduces =
@@ -75,7 +75,7 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement p
         }
         return;
     }
-    plan_.add_grid(method_ == Method::summing_ahead ? SHORT_SCAN_TILE_BYTES / bytes : tile_size(scan.type));
+    plan_.add_grid(method_ == Method::summing_prefix ? SHORT_SCAN_TILE_BYTES / bytes : tile_size(scan.type));
     if (method_ == Method::single_pass) {
         args_.chain.states = plan_.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * bytes / 4);
         args_.chain.patience = placement.in_place ? WAIT_FOREVER : backend.traits.tuning.patience;
@@ -95,7 +95,7 @@ void ScanRecorder::record(Recording& recording, const ScanKernels& own) const {
     plan_.record(recording);
     if (method_ == Method::multi_level) return record_levels(recording, *own.level);
     if (method_ == Method::reduce_then_scan) return record_reduce_then_scan(recording, own);
-    plan_.dispatch(recording, method_ == Method::summing_ahead ? *own.summing_ahead : *own.looking_back, 0,
+    plan_.dispatch(recording, method_ == Method::summing_prefix ? *own.summing_prefix : *own.looking_back, 0,
                    args_);
 }
 

@@ -31,7 +31,7 @@ public:
     void record(Recording& recording, const ScanKernels& own) const;
 
 private:
-    enum class Method { one_group, summing_ahead, single_pass, reduce_then_scan, multi_level };
+    enum class Method { one_group, summing_prefix, single_pass, reduce_then_scan, multi_level };
 
     static Method choose(const Backend& backend, const Scan& scan, Placement placement);
     void record_reduce_then_scan(Recording& recording, const ScanKernels& own) const;
@@ -41,7 +41,7 @@ private:
     Method method_;
     Plan plan_;
     dialect::ScanArgs args_{};
-    std::array<Address, dialect::PLAN_SLOTS> level_sums_{};
+    std::array<Address, dialect::PLAN_GRIDS> level_sums_{};
     std::uint32_t top_level_ = 0;
 };
 

@@ -7,7 +7,7 @@ const uint TILE_ROWS = SCAN_ROWS;
 
 // The top level of a reduction has few elements, and fetching the code for a whole tile would take longer
 // than adding them.
-FN Sum sum_of_share(ScanArgs args, uint index, uint size) {
+FN Sum thread_sum_of_tile(ScanArgs args, uint index, uint size) {
     if (size > 4 * PRIMITIVE_THREADS) {
         Tile tile;
         load_tile(args, index, size, tile);
@@ -25,7 +25,7 @@ FN Sum sum_of_share(ScanArgs args, uint index, uint size) {
 KERNEL(reduce_tiles, ScanArgs, PRIMITIVE_THREADS) {
     uint count = source_count(args);
     for (uint index = group_index(); index < tiles_of(count, TILE_SUMS); index += group_count()) {
-        Sum total = sum_threads(sum_of_share(args, index, size_of_tile(count, TILE_SUMS, index)));
+        Sum total = sum_threads(thread_sum_of_tile(args, index, size_of_tile(count, TILE_SUMS, index)));
         if (thread_index() == 0) store_sum(args.tile_sums, index, total, args.order);
         group_sync_shared();
     }

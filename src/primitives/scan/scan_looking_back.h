@@ -11,7 +11,7 @@ struct TileSource {
     KeyOrder order;
 };
 
-FN Sum sum_of_share(TileSource source, uint tile) {
+FN Sum thread_sum_of_tile(TileSource source, uint tile) {
     Sum sum = 0;
     for (uint i = thread_index(); i < TILE_SUMS; i += PRIMITIVE_THREADS) {
         sum = add(sum, load_sum(tile_address(source.address, tile), i, source.order));
@@ -25,7 +25,7 @@ LEAN_KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS, 4) {
     uint count = read_count(args.count);
     uint tiles = tiles_of(count, TILE_SUMS);
     TileSource source = {args.source, args.order};
-    for (uint turn = group_index(); turn < tiles; turn += group_count()) {
+    for (uint iteration = group_index(); iteration < tiles; iteration += group_count()) {
         uint index = take_tile(args.chain, tiles);
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;

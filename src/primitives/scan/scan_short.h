@@ -10,7 +10,7 @@ FN Sum sum_of_vector(uvec4 vector, uint element_bytes) {
     return Sum((u64(vector.y + vector.w) << 32) + vector.x + vector.z);
 }
 
-#include "primitives/common/sum_ahead.h"
+#include "primitives/common/sum_prefix.h"
 
 KERNEL(scan_short, ScanArgs, PRIMITIVE_THREADS) {
     uint count = uint(args.count.maximum);
@@ -19,7 +19,7 @@ KERNEL(scan_short, ScanArgs, PRIMITIVE_THREADS) {
         uint size = size_of_tile(count, TILE_SUMS, index);
         Tile tile;
         load_tile(args, index, size, tile);
-        Sum before = sum_ahead(args.source, index * TILE_BYTES, SUM_BYTES);
+        Sum before = sum_prefix(args.source, index * TILE_BYTES, SUM_BYTES);
         GroupSums sums = sum_waves(scan_wave(tile, args.exclusive != 0));
         store_tile(args, index, size, tile, add(before, sums.before));
         if (index == tiles - 1) store_total(args, add(before, sums.total));

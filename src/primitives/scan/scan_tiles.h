@@ -9,8 +9,8 @@ const uint TILE_ROWS = SCAN_ROWS;
 KERNEL(scan_tiles, ScanArgs, PRIMITIVE_THREADS) {
     uint count = read_count(args.count);
     uint tiles = tiles_of(count, TILE_SUMS);
-    for (uint turn = group_index(); turn < tiles; turn += group_count()) {
-        uint index = tiles - 1 - turn;
+    for (uint iteration = group_index(); iteration < tiles; iteration += group_count()) {
+        uint index = tiles - 1 - iteration;
         uint size = size_of_tile(count, TILE_SUMS, index);
         Sum before = load_sum(args.tile_sums, index, args.order);
         Tile tile;

@@ -37,7 +37,7 @@ struct Progress {
 };
 
 // Stops when no tile is unknown or, without forward progress, when the nearest has been pending for too long.
-FN Progress gather(Address table, Progress progress) {
+FN Progress add_published(Address table, Progress progress) {
     uint start = progress.before;
     uint tile = progress.unknown;
     uint waits = 0;
@@ -47,11 +47,11 @@ FN Progress gather(Address table, Progress progress) {
         for (uint i = 0; i < STATES_IN_FLIGHT; ++i)
             states[i] = load32_relaxed(state_address(table, tile - min(i + 1, tile)));
         waits = states[0] == 0 ? waits + 1 : 0;
-        bool going = true;
+        bool unbroken = true;
         UNROLL
         for (uint i = 0; i < STATES_IN_FLIGHT; ++i) {
-            going = going && tile != 0 && states[i] != 0;
-            if (going) {
+            unbroken = unbroken && tile != 0 && states[i] != 0;
+            if (unbroken) {
                 start += states[i] - (states[i] >= FIRST_INCLUSIVE ? FIRST_INCLUSIVE : 1);
                 tile = states[i] >= FIRST_INCLUSIVE ? 0 : tile - 1;
             }
@@ -72,14 +72,15 @@ FN void publish_end(SortArgs args, uint tile, uint end) {
 
 // For the whole group: the size of this thread's bin in another group's tile, which is whole.
 // It counts in `bin_targets`, which is not in use yet.
-FN uint count_tile(SortArgs args, uint tile) {
+FN uint count_stalled_tile(SortArgs args, uint tile) {
     Digit digit = digit_of_pass(args.digits, args.pass);
     bin_targets[thread_index()] = 0;
     group_sync_shared();
     if (thread_index() == 0) nearest_stall[0] = NO_STALL;  // Every thread has read it.
     for (uint index = thread_index(); index < args.tile_size; index += PRIMITIVE_THREADS) {
         Key key = load_key(args.arrays.keys, args.order, tile * args.tile_size + index);
-        atomic_add(bin_targets[bin_of(rank_of(to_ordered(key, source_order(args)), args.order), digit)], 1u);
+        atomic_add(bin_targets[bin_of(compared_form(to_ordered(key, source_order(args)), args.order), digit)],
+                   1u);
     }
     group_sync_shared();
     return bin_targets[thread_index()];
@@ -87,11 +88,11 @@ FN uint count_tile(SortArgs args, uint tile) {
 
 // For the whole group, of a tile after the first. A stalled group may have published some bins and not
 // others, so threads can give up at different tiles. The group counts the nearest of those, and all go on.
-FN uint look_back_unaided(SortArgs args, uint tile, uint size) {
+FN uint look_back_with_fallback(SortArgs args, uint tile, uint size) {
     Progress progress = {0, tile};
     bool published = false;
     for (;;) {
-        progress = gather(args.table, progress);
+        progress = add_published(args.table, progress);
         if (progress.unknown != 0) {
             atomic_min(nearest_stall[0], tile - progress.unknown);
         } else if (!published) {
@@ -102,7 +103,7 @@ FN uint look_back_unaided(SortArgs args, uint tile, uint size) {
         uint distance = per_lane(nearest_stall[0]);
         if (distance == NO_STALL) return progress.before;
         uint stalled = tile - 1 - distance;
-        uint keys = count_tile(args, stalled);
+        uint keys = count_stalled_tile(args, stalled);
         if (stalled == 0) keys += first_bin_start(args);
         if (progress.unknown == stalled + 1) {
             progress.before += keys;
@@ -112,15 +113,15 @@ FN uint look_back_unaided(SortArgs args, uint tile, uint size) {
 }
 
 // For the whole group: where this thread's bin of the tile starts in the output.
-FN uint find_bin_target(SortArgs args, uint tile, uint size) {
+FN uint look_back_for_bin_target(SortArgs args, uint tile, uint size) {
     uint start = 0;
     if (FORWARD_PROGRESS || tile == 0) {
         Progress none = {0, tile};
-        start = gather(args.table, none).before;
+        start = add_published(args.table, none).before;
         if (tile == 0) start = first_bin_start(args);
         publish_end(args, tile, start + size);
     } else {
-        start = look_back_unaided(args, tile, size);
+        start = look_back_with_fallback(args, tile, size);
     }
     if (args.next_table != NO_ADDRESS) store32(state_address(args.next_table, tile), 0);
     return start;
@@ -128,8 +129,8 @@ FN uint find_bin_target(SortArgs args, uint tile, uint size) {
 
 // The same from the scanned table, whose sums run on through the other segments.
 FN uint look_up_bin_target(SortArgs args, Tile tile) {
-    uint others = uint(load_element(args.table, 4, BINS * tile.segment.first_tile));
-    return tile.segment.first_key + uint(load_element(args.table, 4, tile.entry)) - others;
+    uint earlier_segments = uint(load_element(args.table, 4, BINS * tile.segment.first_tile));
+    return tile.segment.first_key + uint(load_element(args.table, 4, tile.table_index)) - earlier_segments;
 }
 
 #endif

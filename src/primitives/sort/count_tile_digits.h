@@ -5,14 +5,14 @@
 KERNEL(count_tile_digits, SortArgs, PRIMITIVE_THREADS) {
     uint count = read_count(args.count);
     bool in_segments = args.segments != NO_ADDRESS;
-    uint own = args.pass * BINS + thread_index();
-    for (uint index = group_index(); index < count_tiles(in_segments, count, args.tile_size);
+    uint counter = args.pass * BINS + thread_index();
+    for (uint index = group_index(); index < number_of_tiles(in_segments, count, args.tile_size);
          index += group_count()) {
         Tile tile = find_tile(args, in_segments, count, args.tile_size, index);
-        histograms[own] = 0;
+        histograms[counter] = 0;
         group_sync_shared();
         count_digits(args, tile.first_key, tile.first_key + tile.size, args.pass, args.pass + 1);
         group_sync_shared();
-        store_element(args.table, 4, tile.entry, histograms[own]);
+        store_element(args.table, 4, tile.table_index, histograms[counter]);
     }
 }

@@ -38,9 +38,10 @@ FN void count_digits(SortArgs args, uint begin, uint end, uint first_pass, uint 
         } else {
             load_keys(args, 4 * KEY_WORDS, first, end, keys);
         }
-        if (args.order.least != 0) {
+        if (args.order.nan_rotation != 0) {
             UNROLL
-            for (uint row = 0; row < COUNTING_ROWS; ++row) keys.at[row] = rank_of(keys.at[row], args.order);
+            for (uint row = 0; row < COUNTING_ROWS; ++row)
+                keys.at[row] = compared_form(keys.at[row], args.order);
         }
         uint rows = tiles_of(end - first, PRIMITIVE_THREADS);
         for (uint pass = first_pass; pass < end_pass; ++pass) {

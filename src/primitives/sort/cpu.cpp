@@ -43,7 +43,9 @@ private:
         const Digit digit = digit_of_pass(passes_.digits, pass);
         const uint carried = carried_value_bytes(sort_);
         const uint stored = pass + 1 == passes_.digits.passes ? sort_.value_bytes : carried;
-        const auto bin_at = [&](u64 i) { return bin_of(rank_on_host(key_at(arrays.keys, i), order), digit); };
+        const auto bin_at = [&](u64 i) {
+            return bin_of(compared_on_host(key_at(arrays.keys, i), order), digit);
+        };
         std::array<u64, BINS> places{};
         for (u64 i = first; i < end; ++i) ++places[bin_at(i)];
         std::exclusive_scan(places.begin(), places.end(), places.begin(), first);
@@ -67,8 +69,8 @@ private:
         std::array<Element, few> sorted;  // NOLINT(*-member-init): only what is inserted is read.
         for (u64 i = 0; i < size; ++i) {
             const Bits key = key_at(sort_.keys, first + i);
-            const u64 rank = rank_on_host(key, passes_.order);
-            const Element element{width == 0 ? 0 : rank >> digits.begin_bit << (64 - width), key,
+            const u64 compared = compared_on_host(key, passes_.order);
+            const Element element{width == 0 ? 0 : compared >> digits.begin_bit << (64 - width), key,
                                   load_value(sort_.values, sort_.value_bytes, first + i, first)};
             u64 place = i;
             for (; place != 0 && sorted[place - 1].field > element.field; --place)

@@ -1,4 +1,4 @@
-// Starts a sort of segments or of long rows: notes which segments each window has, and gives the long ones
+// Starts a sort of segments or of long rows: notes which segments each bundle has, and gives the long ones
 // their tiles. A thread takes a segment.
 #include "primitives/sort/segments.h"
 
@@ -12,17 +12,17 @@ FN void add_tiles(PlanSegmentsArgs args, uint first_key, uint size) {
     for (uint tile = 0; tile < min(tiles, room); ++tile) args.tiles.at[segment.first_tile + tile] = segment;
 }
 
-// A long segment reaches into the next window, so it is the last to start in its own.
-FN void note_in_window(SegmentsArg segments, uint segment, bool is_last, uint count) {
+// A long segment reaches into the next bundle, so it is the last to start in its own.
+FN void note_in_bundle(SegmentsArg segments, uint segment, bool is_last, uint count) {
     uint first_key = segment_start(segments, segment, count);
     uint end_key = segment_start(segments, segment + 1, count);
-    uint window = first_key / segments.window_size;
-    if (window >= tiles_of(count, segments.window_size)) return;
-    if (segment == 0 || segment_start(segments, segment - 1, count) / segments.window_size != window)
-        windows_of(segments).at[window].first = segment;
-    if (is_last || end_key / segments.window_size != window)
-        windows_of(segments).at[window].end =
-            end_key - first_key > segments.window_size ? segment : segment + 1;
+    uint bundle = first_key / segments.bundle_size;
+    if (bundle >= tiles_of(count, segments.bundle_size)) return;
+    if (segment == 0 || segment_start(segments, segment - 1, count) / segments.bundle_size != bundle)
+        bundles_of(segments).at[bundle].first = segment;
+    if (is_last || end_key / segments.bundle_size != bundle)
+        bundles_of(segments).at[bundle].end =
+            end_key - first_key > segments.bundle_size ? segment : segment + 1;
 }
 
 KERNEL(plan_segments, PlanSegmentsArgs, PRIMITIVE_THREADS) {
@@ -39,7 +39,7 @@ KERNEL(plan_segments, PlanSegmentsArgs, PRIMITIVE_THREADS) {
                 store32(args.segment_count.clamped + per_lane(0), 1);
             continue;
         }
-        if (has_offsets) note_in_window(args.segments, segment, segment + 1 == segments, count);
-        if (end_key - first_key > args.segments.window_size) add_tiles(args, first_key, end_key - first_key);
+        if (has_offsets) note_in_bundle(args.segments, segment, segment + 1 == segments, count);
+        if (end_key - first_key > args.segments.bundle_size) add_tiles(args, first_key, end_key - first_key);
     }
 }

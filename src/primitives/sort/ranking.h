@@ -63,17 +63,17 @@ struct Bin {
 // For the whole group, once every key is counted: turns the counts into places.
 FN Bin place_bins() {
     group_sync_shared();
-    TUNED_ARRAY(uint, counts, RANKING_WAVES);
+    TUNED_ARRAY(uint, in_earlier_waves, RANKING_WAVES);
     Bin bin = {0, 0};
     UNROLL
     for (uint wave = 0; wave < RANKING_WAVES; ++wave) {
-        counts[wave] = bin.size;
+        in_earlier_waves[wave] = bin.size;
         bin.size += bin_counters[wave * BINS + thread_index()];
     }
     bin.start = group_exclusive_add(bin.size);
     UNROLL
     for (uint wave = 0; wave < RANKING_WAVES; ++wave) {
-        bin_counters[wave * BINS + thread_index()] = bin.start + counts[wave];
+        bin_counters[wave * BINS + thread_index()] = bin.start + in_earlier_waves[wave];
     }
     group_sync_shared();
     return bin;

@@ -10,15 +10,15 @@ using namespace dialect;
 
 bool has_short_rows(const Sort& sort) { return row_length_of(sort) <= LONGEST_SHORT_ROW; }
 
-const Kernel& window_kernel(const Sort& sort, bool short_rows) {
+const Kernel& bundle_kernel(const Sort& sort, bool short_rows) {
     using namespace kernels;
-    if (size_of(sort.key_type) == 8) return short_rows ? sort_short_rows_k2 : sort_windows_k2;
-    return short_rows ? sort_short_rows_k1 : sort_windows_k1;
+    if (size_of(sort.key_type) == 8) return short_rows ? sort_short_rows_k2 : sort_bundles_k2;
+    return short_rows ? sort_short_rows_k1 : sort_bundles_k1;
 }
 
-/// A window of offsets may end with a short segment that has only started in it, so it takes half a group's
-/// room. A window of rows has whole ones. It is 0 where the rows are long.
-uint window_size(const Sort& sort, const SortShape& shape) {
+/// A bundle of offsets may end with a short segment that has only started in it, so it takes half a group's
+/// room. A bundle of rows has whole ones. It is 0 where the rows are long.
+uint bundle_size(const Sort& sort, const SortShape& shape) {
     if (sort.segments) return shape.group_limit / 2;
     return (has_short_rows(sort) ? SHORT_ROWS_KEYS : shape.group_limit) / row_length_of(sort) *
            row_length_of(sort);
@@ -28,7 +28,7 @@ uint window_size(const Sort& sort, const SortShape& shape) {
 u64 most_tiles(const Sort& sort, const SortShape& shape) {
     const u64 keys = sort.count.maximum;
     const u64 long_segments = sort.segments
-                                  ? min(sort.segments->count.maximum, keys / (window_size(sort, shape) + 1))
+                                  ? min(sort.segments->count.maximum, keys / (bundle_size(sort, shape) + 1))
                                   : divide_up(keys, row_length_of(sort));
     return keys / shape.tile_size + long_segments;
 }
@@ -36,8 +36,8 @@ u64 most_tiles(const Sort& sort, const SortShape& shape) {
 }  // namespace
 
 Status prepare_sort(Backend& backend, const Sort& sort) {
-    ZLANE_TRY(backend.prepare(window_kernel(sort, false)));
-    if (sort.options.row_length != 0) ZLANE_TRY(backend.prepare(window_kernel(sort, true)));
+    ZLANE_TRY(backend.prepare(bundle_kernel(sort, false)));
+    if (sort.options.row_length != 0) ZLANE_TRY(backend.prepare(bundle_kernel(sort, true)));
     if (has_parts(sort)) ZLANE_TRY(backend.prepare(kernels::plan_segments));
     return prepare_tiled_sort(backend, sort);
 }
@@ -50,47 +50,47 @@ SortRecorder::SortRecorder(const Backend& backend, const Sort& sort, ScratchCarv
         return;
     }
     segments_ = {sort.segments ? sort.segments->offsets : 0, 0, row_length_of(sort),
-                 window_size(sort, shape_)};
-    windows_.emplace(backend, sort.count, scratch);
-    windows_->add_grid(segments_.window_size == 0 ? max_elements : segments_.window_size);
-    if (!sort.segments && segments_.window_size != 0) return;
+                 bundle_size(sort, shape_)};
+    bundles_.emplace(backend, sort.count, scratch);
+    bundles_->add_grid(segments_.bundle_size == 0 ? max_elements : segments_.bundle_size);
+    if (!sort.segments && segments_.bundle_size != 0) return;
 
     passes_.take_spares(sort, scratch);
     segments_.plan =
-        windows_->take_zeroed(scratch, SEGMENT_PLAN_WORDS, sizeof(WindowSegments) / sizeof(uint));
+        bundles_->take_zeroed(scratch, SEGMENT_PLAN_WORDS, sizeof(BundleSegments) / sizeof(uint));
     max_tiles_ = uint(most_tiles(sort, shape_));
     long_segments_ = scratch.take_array<LongSegment>(max_tiles_);
     tiled_.emplace(backend, sort, Count::on_device(segments_.plan + offsetof(SegmentPlan, tiles), max_tiles_),
                    scratch);
 }
 
-WindowArgs SortRecorder::window_arguments(CountArg count, SegmentsArg segments) const {
+BundleArgs SortRecorder::bundle_arguments(CountArg count, SegmentsArg segments) const {
     return {count, passes_.ends, passes_.order, passes_.digits, segments, sort_.value_bytes, 0};
 }
 
 void SortRecorder::record(Recording& recording) const {
-    if (windows_) return record_parts(recording);
+    if (bundles_) return record_parts(recording);
     if (sort_.count.maximum > shape_.group_limit) return tiled_->record(recording, passes_, 0);
     const SegmentsArg one_row{0, 0, shape_.group_limit, shape_.group_limit};
-    recording.dispatch(window_kernel(sort_, false), 1U, window_arguments(argument_of(sort_.count), one_row));
+    recording.dispatch(bundle_kernel(sort_, false), 1U, bundle_arguments(argument_of(sort_.count), one_row));
 }
 
 void SortRecorder::record_parts(Recording& recording) const {
-    windows_->record(recording);
+    bundles_->record(recording);
     if (tiled_) {
         const Count segments =
             sort_.segments ? sort_.segments->count : divide_up(sort_.count.maximum, segments_.row_length);
         recording.dispatch(
             kernels::plan_segments,
             recording.looping_groups(max(segments.maximum, u64(1)), PRIMITIVE_THREADS, PRIMITIVE_THREADS),
-            PlanSegmentsArgs{windows_->planned_count(), argument_of(segments), segments_,
+            PlanSegmentsArgs{bundles_->planned_count(), argument_of(segments), segments_,
                              LongSegmentTable(long_segments_), shape_.tile_size, max_tiles_});
         recording.barrier();
     }
-    if (segments_.window_size != 0)
-        windows_->dispatch(recording, window_kernel(sort_, has_short_rows(sort_)), 0,
-                           window_arguments(windows_->count(), segments_));
-    if (tiled_ && sort_.count.maximum > segments_.window_size)
+    if (segments_.bundle_size != 0)
+        bundles_->dispatch(recording, bundle_kernel(sort_, has_short_rows(sort_)), 0,
+                           bundle_arguments(bundles_->count(), segments_));
+    if (tiled_ && sort_.count.maximum > segments_.bundle_size)
         tiled_->record(recording, passes_, long_segments_);
 }
 

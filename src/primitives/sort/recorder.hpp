@@ -19,14 +19,14 @@ public:
     void record(Recording& recording) const;
 
 private:
-    [[nodiscard]] dialect::WindowArgs window_arguments(dialect::CountArg count,
+    [[nodiscard]] dialect::BundleArgs bundle_arguments(dialect::CountArg count,
                                                        dialect::SegmentsArg segments) const;
     void record_parts(Recording& recording) const;
 
     const Sort& sort_;
     SortShape shape_;
     SortPasses passes_;
-    std::optional<Plan> windows_;  ///< If the sort has parts.
+    std::optional<Plan> bundles_;  ///< If the sort has parts.
     dialect::SegmentsArg segments_{};
     std::optional<TiledSort> tiled_;  ///< Unless it has rows, and those are short.
     Address long_segments_ = 0;

@@ -13,7 +13,7 @@ TUNED(ROWS, SORT_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS, VALUE_WORDS));
 #include "primitives/sort/bin_targets.h"
 
 FN uint bin_of_key(Key key, KeyOrder order, Digit digit) {
-    return bin_of(GENERAL != 0 ? rank_of(key, order) : key, digit);
+    return bin_of(GENERAL != 0 ? compared_form(key, order) : key, digit);
 }
 
 // Segments leave many tiles part full, so those take only the rows that they need.
@@ -94,7 +94,7 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
         store32_relaxed(state_address(args.table, tile.index), 1 + bin.size);
     // A zero, which stops compilers from keeping each key's bin in a register.
     ranking.digit.shift += bin.size / FIRST_INCLUSIVE;
-    if (GENERAL != 0) ranking.order.least += bin.size / FIRST_INCLUSIVE;
+    if (GENERAL != 0) ranking.order.nan_rotation += bin.size / FIRST_INCLUSIVE;
     if (holds_keys()) {
         REPEAT_MANY(row, ROWS,
                     { stage_row(ranking, row, keys.at[row], VALUE_WORDS != 0 ? values.at[row] : u64(0)); });
@@ -126,21 +126,21 @@ FN void store_tile(SortArgs args, uint size, bool plain) {
         if (GENERAL != 0 && !plain && first % (8 * step) == 0 && first >= size) break;
         uint place = first + wave_index() * own_places() + lane_index();
         bool inside = first + step + sector_elements() <= tile_size;  // For all threads.
-        uint read = inside ? place : min(place, tile_size - 1);
-        Key key = Key(unstage(read, 0, KEY_WORDS));
-        u64 value = unstage(read, KEY_WORDS, VALUE_WORDS);
+        uint bounded = inside ? place : min(place, tile_size - 1);
+        Key key = Key(unstage(bounded, 0, KEY_WORDS));
+        u64 value = unstage(bounded, KEY_WORDS, VALUE_WORDS);
         uint target = bin_targets[bin_of_key(key, args.order, digit)] + place;
         if (!plain) key = from_ordered(key, target_order(args));
-        bool own = lane_index() - target % sector_elements() < own_places() ||
-                   (first == 0 && place < sector_elements());
-        if (own && ((plain && inside) || place < size)) store_pair(args, target, key, value, plain);
+        bool is_own = lane_index() - target % sector_elements() < own_places() ||
+                      (first == 0 && place < sector_elements());
+        if (is_own && ((plain && inside) || place < size)) store_pair(args, target, key, value, plain);
     }
 }
 
 FN void scatter_tile(SortArgs args, Tile tile) {
     Bin bin = sort_tile(args, tile);
     uint target = args.header == NO_ADDRESS ? look_up_bin_target(args, tile)
-                                            : find_bin_target(args, tile.index, bin.size);
+                                            : look_back_for_bin_target(args, tile.index, bin.size);
     bin_targets[thread_index()] = target - bin.start;
     group_sync_shared();
     if (!holds_keys()) return;
@@ -156,10 +156,10 @@ LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     uint count = read_count(args.count);
     uint tile_size = GENERAL != 0 ? args.tile_size : ROWS * RANKING_THREADS;
     bool in_segments = GENERAL != 0 && args.segments != NO_ADDRESS;
-    for (uint turn = group_index(); turn < count_tiles(in_segments, count, tile_size);
-         turn += group_count()) {
+    for (uint iteration = group_index(); iteration < number_of_tiles(in_segments, count, tile_size);
+         iteration += group_count()) {
         // A ticket makes sure that the tiles this one waits for have started.
-        uint index = turn;
+        uint index = iteration;
         if (args.header != NO_ADDRESS && thread_index() == 0)
             index = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
         if (!FORWARD_PROGRESS && thread_index() == 0) nearest_stall[0] = NO_STALL;

@@ -1,12 +1,12 @@
 // How a sort of rows or segments shares them out. The host includes this too.
 //
-// The keys are cut into *windows* of one size. A group of sort_windows takes the short segments that start in
-// a window, which fit its shared memory together. A long segment goes through the passes of a whole sort, in
+// The keys are cut into *bundles* of one size. A group of sort_bundles takes the short segments that start in
+// a bundle, which fit its shared memory together. A long segment goes through the passes of a whole sort, in
 // tiles of its own.
 //
-//     windows:    |           |           |           |           |
+//     bundles:    |           |           |           |           |
 //     segments:   aaa bbbb ccccccc dd eeeeeeeeeeeeeeeeeeeeeeeee ff g
-//     sorted by:  [ window 0     ] [1][ tiles                 ] [3 ]
+//     sorted by:  [ bundle 0     ] [1][ tiles                 ] [3 ]
 #ifndef ZLANE_PRIMITIVES_SORT_SEGMENTS_H
 #define ZLANE_PRIMITIVES_SORT_SEGMENTS_H
 
@@ -14,9 +14,9 @@
 
 struct SegmentsArg {
     Address offsets;  // NO_ADDRESS for rows.
-    Address plan;     // Zeroed: a SegmentPlan, and with offsets a WindowSegments for each window.
+    Address plan;     // Zeroed: a SegmentPlan, and with offsets a BundleSegments for each bundle.
     uint row_length;
-    uint window_size;  // Also the longest that a short segment is.
+    uint bundle_size;  // Also the longest that a short segment is.
 };
 
 struct SegmentPlan {
@@ -26,11 +26,11 @@ struct SegmentPlan {
 POINTER(SegmentPlanPointer, SegmentPlan);
 const uint SEGMENT_PLAN_WORDS = 2;
 
-struct WindowSegments {
+struct BundleSegments {
     uint first;
     uint end;
 };
-POINTER(WindowTable, WindowSegments);
+POINTER(BundleTable, BundleSegments);
 
 // What each tile of a long segment knows of it. A whole sort is one such segment.
 struct LongSegment {
@@ -49,8 +49,8 @@ struct PlanSegmentsArgs {
     uint max_tiles;
 };
 
-FN WindowTable windows_of(SegmentsArg segments) {
-    return WindowTable(segments.plan + u64(4 * SEGMENT_PLAN_WORDS));
+FN BundleTable bundles_of(SegmentsArg segments) {
+    return BundleTable(segments.plan + u64(4 * SEGMENT_PLAN_WORDS));
 }
 
 // Every segment ends where the next one starts, or at `count`.

@@ -24,9 +24,9 @@ inline SortShape shape_of(const Backend& backend, const Sort& sort) {
     const uint key_words = size_of(sort.key_type) == 8 ? 2 : 1;
     const uint waves = SORT_WAVES(shared_bytes, backend.info.wave_size);
     const uint rows = SORT_ROWS(shared_bytes, waves, key_words, carried_value_bytes(sort) / 4);
-    const uint window_rows = WINDOW_ROWS(shared_bytes, waves, key_words);
+    const uint bundle_rows = BUNDLE_ROWS(shared_bytes, waves, key_words);
 #undef TUNING
-    return {rows * waves * backend.info.wave_size, window_rows * waves * backend.info.wave_size};
+    return {rows * waves * backend.info.wave_size, bundle_rows * waves * backend.info.wave_size};
 }
 
 }  // namespace zlane::detail

@@ -29,11 +29,11 @@ const uint MOST_SCARCE_WAVES = 8;  // More counters would leave scarce shared me
 #define SORT_ROWS(shared_bytes, waves, key_words, value_words)              \
     LESSER(TILE_WORDS(shared_bytes, waves) / ((key_words) + (value_words)), \
            MOST_ROWS(shared_bytes, key_words, value_words))
-// The same in sort_windows, where each key has one more word. Short tiles let more groups be resident.
-#define WINDOW_ROWS(shared_bytes, waves, key_words) \
+// The same in sort_bundles, where each key has one more word. Short tiles let more groups be resident.
+#define BUNDLE_ROWS(shared_bytes, waves, key_words) \
     LESSER(TILE_WORDS(shared_bytes, waves) / ((key_words) + 1), 16u)
 
-const uint SHORT_ROWS_KEYS = 4 * PRIMITIVE_THREADS;  // The most in a window of sort_short_rows.
+const uint SHORT_ROWS_KEYS = 4 * PRIMITIVE_THREADS;  // The most in a bundle of sort_short_rows.
 const uint LONGEST_SHORT_ROW = 96;
 
 const uint COUNTING_ROWS = 16;
@@ -73,7 +73,7 @@ struct SortArgs {
     uint unused;
 };
 
-struct WindowArgs {
+struct BundleArgs {
     CountArg count;
     SortArrays arrays;
     KeyOrder order;
@@ -101,8 +101,8 @@ FN uint bin_of(u64 key, Digit digit) { return uint(key >> digit.shift) & digit.m
 // Between passes, keys stay in their ordered form.
 FN KeyOrder order_if(bool applies, KeyOrder order) {
     uint all_or_none = applies ? ~0u : 0u;
-    KeyOrder chosen = {order.flip & all_or_none, order.negative_flip & all_or_none, order.least & all_or_none,
-                       order.key_bytes};
+    KeyOrder chosen = {order.flip & all_or_none, order.negative_flip & all_or_none,
+                       order.nan_rotation & all_or_none, order.key_bytes};
     return chosen;
 }
 FN KeyOrder source_order(SortArgs args) { return order_if(args.pass == 0, args.order); }

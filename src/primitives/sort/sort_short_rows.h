@@ -10,10 +10,10 @@ SHARED(Key, keys, SHORT_ROWS_KEYS);
 SHARED(uint, value_words, 2 * SHORT_ROWS_KEYS);  // The lower words, then the upper.
 SHARED(Key, fields, SHORT_ROWS_KEYS);            // The bits that count of each key, as they compare.
 
-FN Key field_of(Key key, WindowArgs args) {
+FN Key field_of(Key key, BundleArgs args) {
     uint width = args.digits.end_bit - args.digits.begin_bit;
-    Key rank = rank_of(to_ordered(key, args.order), args.order);
-    return width == 0 ? Key(0) : rank >> args.digits.begin_bit << (32 * KEY_WORDS - width);
+    Key compared = compared_form(to_ordered(key, args.order), args.order);
+    return width == 0 ? Key(0) : compared >> args.digits.begin_bit << (32 * KEY_WORDS - width);
 }
 
 // Of the key at `index`, in the row that runs from `start` to `end`.
@@ -27,7 +27,7 @@ FN uint place_in_row(uint index, uint start, uint end) {
     return place;
 }
 
-FN void load_window(WindowArgs args, uint first, uint size) {
+FN void load_bundle(BundleArgs args, uint first, uint size) {
     Key loaded[OWN_KEYS];
     UNROLL
     for (uint i = 0; i < OWN_KEYS; ++i)
@@ -46,15 +46,15 @@ FN void load_window(WindowArgs args, uint first, uint size) {
     }
 }
 
-KERNEL(sort_short_rows, WindowArgs, PRIMITIVE_THREADS) {
+KERNEL(sort_short_rows, BundleArgs, PRIMITIVE_THREADS) {
     uint count = read_count(args.count);
-    uint window_size = args.segments.window_size;
+    uint bundle_size = args.segments.bundle_size;
     uint row_length = args.segments.row_length;
-    for (uint window = group_index(); window < (count + window_size - 1) / window_size;
-         window += group_count()) {
-        uint first = window * window_size;
-        uint size = size_of_tile(count, window_size, window);
-        load_window(args, first, size);
+    for (uint bundle = group_index(); bundle < (count + bundle_size - 1) / bundle_size;
+         bundle += group_count()) {
+        uint first = bundle * bundle_size;
+        uint size = size_of_tile(count, bundle_size, bundle);
+        load_bundle(args, first, size);
         group_sync_shared();
         for (uint index = thread_index(); index < size; index += PRIMITIVE_THREADS) {
             uint start = index - index % row_length;

@@ -12,21 +12,21 @@ struct Tile {
     uint index;
     uint first_key;
     uint size;
-    uint entry;  // In the table, of this thread's bin.
+    uint table_index;  // In the table, of this thread's bin.
 };
 
 // `count` is that of SortArgs.
-FN uint count_tiles(bool in_segments, uint count, uint tile_size) {
+FN uint number_of_tiles(bool in_segments, uint count, uint tile_size) {
     return in_segments ? count : (count + tile_size - 1) / tile_size;
 }
 
 FN Tile find_tile(SortArgs args, bool in_segments, uint count, uint tile_size, uint index) {
     LongSegment segment = {0, count, 0};
     if (in_segments) segment = LongSegmentTable(args.segments).at[index];
-    uint own = index - segment.first_tile;
-    Tile tile = {segment, index, segment.first_key + own * tile_size,
-                 size_of_tile(segment.size, tile_size, own),
-                 BINS * segment.first_tile + thread_index() * tiles_of(segment.size, tile_size) + own};
+    uint in_segment = index - segment.first_tile;
+    Tile tile = {segment, index, segment.first_key + in_segment * tile_size,
+                 size_of_tile(segment.size, tile_size, in_segment),
+                 BINS * segment.first_tile + thread_index() * tiles_of(segment.size, tile_size) + in_segment};
     return tile;
 }
 

@@ -8,8 +8,8 @@ namespace {
 
 using namespace dialect;
 
-constexpr uint tile_slot = 0;
-constexpr uint counting_slot = 1;
+constexpr uint tile_grid = 0;
+constexpr uint counting_grid = 1;
 
 constexpr ScanKernels table_scan_kernels{&kernels::scan_serially_u32, &kernels::reduce_tiles_u32,
                                          &kernels::scan_tiles_u32};
@@ -88,13 +88,13 @@ void TiledSort::choose_pass(const SortPasses& passes, uint pass, SortArgs& args)
 
 void TiledSort::record_one_sweep(Recording& recording, const SortPasses& passes, SortArgs args) const {
     const TiledKernels own = kernels_for(sort_);
-    plan_.dispatch(recording, own.count_all, counting_slot, args);
+    plan_.dispatch(recording, own.count_all, counting_grid, args);
     recording.stage("scatter");
     for (uint pass = 0; pass < passes.digits.passes; ++pass) {
         choose_pass(passes, pass, args);
         args.table = pass % 2 == 0 ? table_ : second_table_;
         args.next_table = pass + 1 == passes.digits.passes ? 0 : pass % 2 == 0 ? second_table_ : table_;
-        plan_.dispatch(recording, own.scatter, tile_slot, args);
+        plan_.dispatch(recording, own.scatter, tile_grid, args);
     }
 }
 
@@ -106,10 +106,10 @@ void TiledSort::record_count_then_scatter(Recording& recording, const SortPasses
     for (uint pass = 0; pass < passes.digits.passes; ++pass) {
         choose_pass(passes, pass, args);
         recording.stage("sort");
-        plan_.dispatch(recording, own.count_tiles, tile_slot, args);
+        plan_.dispatch(recording, own.count_tiles, tile_grid, args);
         scan.record(recording, table_scan_kernels);
         recording.stage("scatter");
-        plan_.dispatch(recording, own.scatter, tile_slot, args);
+        plan_.dispatch(recording, own.scatter, tile_grid, args);
     }
 }
 

@@ -15,7 +15,7 @@ using dialect::u64;
 using Byte = std::uint8_t;
 
 /// The elements that are woven at a time. Their byte planes stay in the first cache.
-constexpr std::size_t strip_elements = 1024;
+constexpr std::size_t tile_elements = 1024;
 
 template <std::size_t planes>
 void weave_fixed(Byte* __restrict to, const Byte* __restrict from, std::size_t stride, std::size_t count) {
@@ -57,7 +57,7 @@ u64 transpose_square(u64 square) {
 void weave_bit_planes(Byte* to, std::size_t element_bytes, const Byte* from, std::size_t stride,
                       std::size_t count) {
     constexpr std::size_t most_planes = 8;
-    std::array<u64, most_planes * strip_elements / 8> squares;
+    std::array<u64, most_planes * tile_elements / 8> squares;
     for (std::size_t first = 0; first < element_bytes; first += most_planes) {
         const std::size_t planes = std::min(element_bytes - first, most_planes);
         for (std::size_t plane = 0; plane < planes; ++plane) {
@@ -79,10 +79,10 @@ void unshuffle_on_cpu(const ShuffledItem& item, Shuffle shuffle, std::uint32_t e
     Byte* to = &dialect::object_at<Byte>(item.output);
     const u64 elements =
         shuffle == Shuffle::bits ? item.size / element_bytes / 8 * 8 : item.size / element_bytes;
-    const u64 per_share = round_up(divide_up(elements, shares), strip_elements);
+    const u64 per_share = round_up(divide_up(elements, shares), tile_elements);
     for (u64 first = share * per_share; first < std::min(elements, (share + 1) * per_share);
-         first += strip_elements) {
-        const u64 count = std::min<u64>(elements - first, strip_elements);
+         first += tile_elements) {
+        const u64 count = std::min<u64>(elements - first, tile_elements);
         if (shuffle == Shuffle::bits) {
             weave_bit_planes(to + first * element_bytes, element_bytes, from + first / 8, elements / 8,
                              count);

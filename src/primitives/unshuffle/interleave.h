@@ -35,10 +35,10 @@ FN uint vector_of(uint element_bytes, uint second) {
 }
 
 // Which plane one of a thread's words comes from, and which word of that plane it is.
-FN uint plane_of(uint element_bytes, uint held) { return held & (element_bytes - 1); }
-FN uint plane_word_of(uint element_bytes, uint held) {
+FN uint plane_of(uint element_bytes, uint word) { return word & (element_bytes - 1); }
+FN uint plane_word_of(uint element_bytes, uint word) {
     if (element_bytes == 8) return flat_thread_index();
-    return (4 * vector_of(element_bytes, held / 4) + held % 4) >>
+    return (4 * vector_of(element_bytes, word / 4) + word % 4) >>
            (element_bytes / 2);  // 1, 2, 4: by 0, 1, 2.
 }
 

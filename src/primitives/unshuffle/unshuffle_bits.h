@@ -13,23 +13,24 @@ FN uint padded(uint word) { return word + word / 32; }
 
 // Transposes four squares of 8 bits by 8, one in each byte of the words. Before, word b holds bit b of 32
 // elements. Afterwards, byte m of word k is element 8m + k.
-FN Held transpose_bits(Held rows) {
+FN Held transpose_bits(Held held) {
     UNROLL
     for (uint pair = 0; pair < 4; ++pair)
-        exchange_fields(rows.words[2 * pair], rows.words[2 * pair + 1], 1, 0x55555555u);
+        exchange_fields(held.words[2 * pair], held.words[2 * pair + 1], 1, 0x55555555u);
     UNROLL
     for (uint pair = 0; pair < 4; ++pair) {
-        uint row = pair / 2 * 4 + pair % 2;
-        exchange_fields(rows.words[row], rows.words[row + 2], 2, 0x33333333u);
+        uint word = pair / 2 * 4 + pair % 2;
+        exchange_fields(held.words[word], held.words[word + 2], 2, 0x33333333u);
     }
     UNROLL
-    for (uint row = 0; row < 4; ++row) exchange_fields(rows.words[row], rows.words[row + 4], 4, 0x0f0f0f0fu);
-    return rows;
+    for (uint word = 0; word < 4; ++word)
+        exchange_fields(held.words[word], held.words[word + 4], 4, 0x0f0f0f0fu);
+    return held;
 }
 
-FN void keep_in_order(Held rows) {
-    uvec4 early = transpose_bytes(rows.words[0], rows.words[1], rows.words[2], rows.words[3]);
-    uvec4 late = transpose_bytes(rows.words[4], rows.words[5], rows.words[6], rows.words[7]);
+FN void stage_in_order(Held held) {
+    uvec4 early = transpose_bytes(held.words[0], held.words[1], held.words[2], held.words[3]);
+    uvec4 late = transpose_bytes(held.words[4], held.words[5], held.words[6], held.words[7]);
     uint at = padded(HELD_WORDS * flat_thread_index());
     byte_planes[at] = early.x;
     byte_planes[at + 1] = late.x;
@@ -50,7 +51,7 @@ FN void weave_words(Address tile, Address planes, u64 stride, uint elements, uin
     Held held;
     UNROLL
     for (uint bit = 0; bit < 8; ++bit) held.words[bit] = load32(planes + (8 * plane + bit) * stride + offset);
-    keep_in_order(transpose_bits(held));
+    stage_in_order(transpose_bits(held));
     group_sync_shared();
 
     UNROLL
@@ -67,13 +68,13 @@ FN void weave_bytes(Address tile, Address planes, u64 stride, uint elements, uin
     for (uint at = flat_thread_index(); at < elements / 8 * element_bytes; at += UNSHUFFLE_THREADS) {
         uint plane = at % element_bytes;
         uint octet = at / element_bytes;
-        Held rows;
+        Held held;
         UNROLL
         for (uint bit = 0; bit < 8; ++bit)
-            rows.words[bit] = load8(planes + (8 * plane + bit) * stride + octet);
-        rows = transpose_bits(rows);
+            held.words[bit] = load8(planes + (8 * plane + bit) * stride + octet);
+        held = transpose_bits(held);
         UNROLL
-        for (uint k = 0; k < 8; ++k) store8(tile + ((8 * octet + k) * element_bytes + plane), rows.words[k]);
+        for (uint k = 0; k < 8; ++k) store8(tile + ((8 * octet + k) * element_bytes + plane), held.words[k]);
     }
 }
 

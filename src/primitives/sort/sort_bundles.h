@@ -1,67 +1,67 @@
-// Sorts what fits in one group's shared memory: a whole short input, or the rows or segments of a window
+// Sorts what fits in one group's shared memory: a whole short input, or the rows or segments of a bundle
 // (segments.h). The variant sets KEY_WORDS.
 //
-// All of a window's keys are sorted together, each with a *tag*, and then sorted again by the number of their
-// segment, which is the tag's upper half. The lower half says where the key started: in the window, to fetch
+// All of a bundle's keys are sorted together, each with a *tag*, and then sorted again by the number of their
+// segment, which is the tag's upper half. The lower half says where the key started: in the bundle, to fetch
 // its value by, or in its segment, if the values are indices.
 #include "primitives/sort/sort_args.h"
 
 const uint STAGED_WORDS = KEY_WORDS + 1;
 TUNED(RANKING_WAVES, SORT_WAVES(SHARED_BYTES, WAVE_SIZE));
-TUNED(ROWS, WINDOW_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS));
+TUNED(ROWS, BUNDLE_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS));
 
 #include "primitives/sort/ranking.h"
 
 const uint TAG_SHIFT = 16;
 const uint TAG_ORIGIN = (1u << TAG_SHIFT) - 1;
 
-struct Window {
-    WindowSegments segments;
+struct Bundle {
+    BundleSegments segments;
     uint first_key;
     uint size;
     uint rows;  // That each thread holds.
 };
 
-FN Window find_window(SegmentsArg segments, uint index, uint count) {
-    Window window;
+FN Bundle find_bundle(SegmentsArg segments, uint index, uint count) {
+    Bundle bundle;
     if (segments.offsets != NO_ADDRESS) {
-        window.segments = windows_of(segments).at[index];
+        bundle.segments = bundles_of(segments).at[index];
     } else {
-        window.segments.first = index * (segments.window_size / segments.row_length);
-        window.segments.end = min(window.segments.first + segments.window_size / segments.row_length,
+        bundle.segments.first = index * (segments.bundle_size / segments.row_length);
+        bundle.segments.end = min(bundle.segments.first + segments.bundle_size / segments.row_length,
                                   tiles_of(count, segments.row_length));
     }
-    window.first_key = segment_start(segments, window.segments.first, count);
-    window.size = segment_start(segments, window.segments.end, count) - window.first_key;
-    window.rows = tiles_of(window.size, RANKING_THREADS);
-    return window;
+    bundle.first_key = segment_start(segments, bundle.segments.first, count);
+    bundle.size = segment_start(segments, bundle.segments.end, count) - bundle.first_key;
+    bundle.rows = tiles_of(bundle.size, RANKING_THREADS);
+    return bundle;
 }
 
 // For the whole group: a bit for each row in which this thread's key starts a segment, bar the first.
-FN uint find_heads(SegmentsArg segments, Window window, uint count) {
-    for (uint i = thread_index(); i < window.rows * RANKING_THREADS; i += PRIMITIVE_THREADS) staged[i] = 0;
+FN uint find_heads(SegmentsArg segments, Bundle bundle, uint count) {
+    for (uint i = thread_index(); i < bundle.rows * RANKING_THREADS; i += PRIMITIVE_THREADS) staged[i] = 0;
     group_sync_shared();
-    for (uint segment = window.segments.first + thread_index(); segment < window.segments.end;
+    for (uint segment = bundle.segments.first + thread_index(); segment < bundle.segments.end;
          segment += PRIMITIVE_THREADS) {
         uint start = segment_start(segments, segment, count);
-        if (start != window.first_key && start != segment_start(segments, segment + 1, count))
-            staged[start - window.first_key] = 1;
+        if (start != bundle.first_key && start != segment_start(segments, segment + 1, count))
+            staged[start - bundle.first_key] = 1;
     }
     group_sync_shared();
     uint heads = 0;
-    for (uint row = 0; row < window.rows && holds_keys(); ++row)
-        heads |= staged[held_index(row, window.rows)] << row;
+    for (uint row = 0; row < bundle.rows && holds_keys(); ++row)
+        heads |= staged[held_index(row, bundle.rows)] << row;
     return heads;
 }
 
 // For the whole group. Leaves the number of each key's segment in the first word of its place in `staged`,
 // and where each segment starts in the second words. Empty segments get no number. Returns the last number.
-FN uint number_segments(SegmentsArg segments, Window window, uint count) {
-    uint heads = find_heads(segments, window, count);
+FN uint number_segments(SegmentsArg segments, Bundle bundle, uint count) {
+    uint heads = find_heads(segments, bundle, count);
     GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(heads)));
     uint earlier = sums.before;
-    for (uint row = 0; row < window.rows && holds_keys(); ++row) {
-        uint index = held_index(row, window.rows);
+    for (uint row = 0; row < bundle.rows && holds_keys(); ++row) {
+        uint index = held_index(row, bundle.rows);
         bool is_head = (heads >> row & 1) != 0;
         uint segment = earlier + wave_exclusive_count(is_head) + (is_head ? 1 : 0);
         staged[index] = segment;
@@ -78,18 +78,18 @@ struct Held {
 };
 
 // The last row is padded with keys that sort after all the others.
-FN void load_window(WindowArgs args, Window window, bool is_numbered, INOUT(Held) held) {
+FN void load_bundle(BundleArgs args, Bundle bundle, bool is_numbered, INOUT(Held) held) {
     UNROLL
     for (uint row = 0; row < ROWS; ++row) {
-        uint index = min(held_index(row, window.rows), window.size - 1);
-        held.keys[row] = load_key(args.arrays.keys, args.order, window.first_key + index);
+        uint index = min(held_index(row, bundle.rows), bundle.size - 1);
+        held.keys[row] = load_key(args.arrays.keys, args.order, bundle.first_key + index);
     }
     UNROLL
     for (uint row = 0; row < ROWS; ++row) {
-        uint index = held_index(row, window.rows);
-        held.keys[row] = index < window.size ? to_ordered(held.keys[row], args.order) : ~Key(0);
+        uint index = held_index(row, bundle.rows);
+        held.keys[row] = index < bundle.size ? to_ordered(held.keys[row], args.order) : ~Key(0);
         held.tags[row] = index;
-        if (!is_numbered || row >= window.rows) continue;
+        if (!is_numbered || row >= bundle.rows) continue;
         uint segment = staged[index];
         held.tags[row] += (segment << TAG_SHIFT) -
                           (args.arrays.values == NO_ADDRESS ? staged[staged_index(1, segment)] : 0);
@@ -104,7 +104,7 @@ struct Pass {
 };
 
 FN uint bin_in_pass(Pass pass, Key key, uint tag) {
-    return bin_of(pass.by_tag ? Key(tag) : rank_of(key, pass.order), pass.digit);
+    return bin_of(pass.by_tag ? Key(tag) : compared_form(key, pass.order), pass.digit);
 }
 
 FN void stage_element(Pass pass, Key key, uint tag) {
@@ -135,42 +135,42 @@ FN void sort_by_digit(Pass pass, uint rows, INOUT(Held) held) {
 }
 
 // Every value has passed through shared memory before the first is stored, as the sort may be in place.
-FN void store_window(WindowArgs args, Window window, INOUT(Held) held) {
+FN void store_bundle(BundleArgs args, Bundle bundle, INOUT(Held) held) {
     bool has_values = args.arrays.values != NO_ADDRESS;
     group_sync_shared();
-    for (uint i = thread_index(); i < window.size && has_values; i += PRIMITIVE_THREADS)
-        stage(i, 0, 2, load_element(args.arrays.values, args.value_bytes, window.first_key + i));
+    for (uint i = thread_index(); i < bundle.size && has_values; i += PRIMITIVE_THREADS)
+        stage(i, 0, 2, load_element(args.arrays.values, args.value_bytes, bundle.first_key + i));
     group_sync_shared();
     UNROLL
     for (uint row = 0; row < ROWS; ++row) {
-        uint index = held_index(row, window.rows);
-        if (row >= window.rows || index >= window.size) continue;
+        uint index = held_index(row, bundle.rows);
+        if (row >= bundle.rows || index >= bundle.size) continue;
         uint origin = held.tags[row] & TAG_ORIGIN;
-        store_key(args.arrays.sorted_keys, args.order, window.first_key + index,
+        store_key(args.arrays.sorted_keys, args.order, bundle.first_key + index,
                   from_ordered(held.keys[row], args.order));
-        store_element(args.arrays.sorted_values, args.value_bytes, window.first_key + index,
+        store_element(args.arrays.sorted_values, args.value_bytes, bundle.first_key + index,
                       has_values ? unstage(origin, 0, 2) : u64(origin));
     }
     group_sync_shared();
 }
 
-FN void sort_window(WindowArgs args, Window window, uint count) {
+FN void sort_bundle(BundleArgs args, Bundle bundle, uint count) {
     uint last_segment = 0;
-    if (window.segments.end - window.segments.first > 1)
-        last_segment = number_segments(args.segments, window, count);
+    if (bundle.segments.end - bundle.segments.first > 1)
+        last_segment = number_segments(args.segments, bundle, count);
     Held held;
-    if (holds_keys()) load_window(args, window, last_segment != 0, held);
+    if (holds_keys()) load_bundle(args, bundle, last_segment != 0, held);
     uint tag_passes = last_segment == 0 ? 0 : last_segment < BINS ? 1 : 2;
     for (uint index = 0; index < args.digits.passes + tag_passes; ++index) {
         Pass pass = {args.order, digit_of_pass(args.digits, index), index >= args.digits.passes};
         Digit of_tag = {TAG_SHIFT + DIGIT_BITS * (index - args.digits.passes), BINS - 1};
         if (pass.by_tag) pass.digit = of_tag;
-        sort_by_digit(pass, window.rows, held);
+        sort_by_digit(pass, bundle.rows, held);
     }
-    store_window(args, window, held);
+    store_bundle(args, bundle, held);
 }
 
-LEAN_KERNEL(sort_windows, WindowArgs, PRIMITIVE_THREADS, KEY_WORDS == 1 ? 3 : 2) {
+LEAN_KERNEL(sort_bundles, BundleArgs, PRIMITIVE_THREADS, KEY_WORDS == 1 ? 3 : 2) {
     uint count = read_count(args.count);
     if (args.segments.offsets != NO_ADDRESS) {
         // With offsets out of order nothing is sorted, here or by the passes for long segments.
@@ -178,9 +178,9 @@ LEAN_KERNEL(sort_windows, WindowArgs, PRIMITIVE_THREADS, KEY_WORDS == 1 ? 3 : 2)
         if (plan.at[0].disorder != 0) count = 0;
         if (count == 0 && thread_index() == 0) plan.at[0].tiles = 0;
     }
-    for (uint index = group_index(); index < tiles_of(count, args.segments.window_size);
+    for (uint index = group_index(); index < tiles_of(count, args.segments.bundle_size);
          index += group_count()) {
-        Window window = find_window(args.segments, index, count);
-        if (window.size != 0) sort_window(args, window, count);
+        Bundle bundle = find_bundle(args.segments, index, count);
+        if (bundle.size != 0) sort_bundle(args, bundle, count);
     }
 }
