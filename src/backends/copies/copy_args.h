@@ -4,7 +4,7 @@
 
 const uint COPY_THREADS = 256;
 
-// For copy_vectors all are multiples of 16. For copy_bytes the size is below 4 GiB.
+// For copy_vectors, both addresses and the size are multiples of 16. For copy_bytes, the size is below 4 GiB.
 struct CopyArgs {
     Address target;
     Address source;

@@ -1,8 +1,9 @@
-// A copy of any alignment. A thread takes a word of the target, and the first threads also the bytes before
-// and after those words. It uses no wave operations.
+// Copies one range of any alignment. A thread makes an aligned word of the target from the two aligned words
+// of the source that it straddles. The first threads also copy a byte each of what lies before and after the
+// target's whole words. It uses no wave operations.
 //
-// It loads the whole words that the source straddles. That is safe on WebGPU and Direct3D 12, where a load
-// past the end of a buffer gives 0.
+// Its loads reach up to three bytes before the source and four after it. That is safe only on WebGPU and
+// Direct3D 12, where a load past the end of a buffer gives 0.
 #include "backends/copies/copy_args.h"
 
 KERNEL(copy_bytes, CopyArgs, COPY_THREADS) {

@@ -1,4 +1,5 @@
-// Copies 16 bytes a thread. It uses no wave operations.
+// Copies one range that is aligned to 16 bytes. A thread copies a vector at a time. It uses
+// no wave operations.
 #include "backends/copies/copy_args.h"
 
 KERNEL(copy_vectors, CopyArgs, COPY_THREADS) {

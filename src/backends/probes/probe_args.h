@@ -4,10 +4,11 @@
 
 const uint PROBE_THREADS = 256;
 
-// One thread's view. Each `after_` member is the number of lanes that were with it at that point.
+// What one thread saw. `at_start` is the number of lanes that were with it at first, and each `after_` member
+// is the fewest that were with it after that kind of detour.
 struct WaveSighting {
-    uint detours;  // From the host, so that no compiler knows which way a lane goes.
-    uint steps;    // Raised on each detour, so that none can be optimised away.
+    uint detours;  // Decides which way the lane goes. It is from the host, so no compiler can know it.
+    uint steps;    // Each detour adds to it, so that none can be optimised away.
     uint thread;
     uint lane;
     uint at_start;

@@ -1,4 +1,5 @@
-// Counts a word down to zero, one iteration at a time. A driver that cuts loops short leaves more than zero.
+// Finds out whether a driver cuts long loops short. In and out: one word, which a single thread counts down
+// by one in each iteration. It ends as 0 unless the loop was cut.
 
 struct ProbeArgs {
     Address word;

@@ -1,9 +1,9 @@
-// Sends lanes apart in each way that kernels do, and counts how many are together afterwards.
+// Finds out whether lanes that have branched apart come together again. In and out: a sighting for each
+// thread of one group. A lane takes a *detour* of each kind that kernels have, and counts who is
+// with it afterwards.
 //
 // Core Vulkan promises to rejoin lanes only where the whole group has taken the same path so far. So the
-// detours are inside a loop that each wave runs a different number of times, as it does in real kernels.
-//
-// In and out: a sighting for each thread of one group.
+// detours are inside a loop that waves run different numbers of times, as they do in real kernels.
 #include "backends/probes/probe_args.h"
 
 FN uint take_step(WaveSightings sightings, uint size) {

@@ -1,8 +1,14 @@
-// Copies ranges of any alignment: content from where it was decoded to where it belongs. A group takes a
-// range, and a thread a word of its target. It uses no wave operations.
+// Moves content from where it was decoded to where it belongs. In: a table of ranges, of any alignment and of
+// up to LONGEST_MOVE bytes. Out: their targets.
 //
-// A target word is made of the two aligned source words that it straddles. Those reach up to three bytes
-// before it and four after it, so the bytes at a range's two ends are copied one by one.
+// A group takes a range, and a thread an aligned word of its target. It uses no wave operations. The word is
+// cut from the two aligned words of the source that it straddles. With a `skew` of 1:
+//
+//     source    | . a b c | d . . . |
+//     target      | a b c d |
+//
+// Those loads reach up to three bytes before the word and four after it. So that they stay inside the range,
+// its first and last four to seven bytes are copied one by one.
 #include "loader/kernels/arguments.h"
 
 KERNEL(move_ranges, MoveArgs, LOADER_THREADS) {

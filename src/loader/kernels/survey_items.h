@@ -1,5 +1,5 @@
-// Reads the headers of items that lie on the device, so that the host can plan for them as it does for its
-// own bytes. A thread takes an item. It uses no wave operations.
+// Reads the headers of items that lie on the device, so that the host can plan for them as it does for bytes
+// of its own. In: each item's range. Out: its Survey. A thread walks one item. It uses no wave operations.
 #include "loader/kernels/arguments.h"
 
 KERNEL(survey_items, SurveyArgs, LOADER_THREADS) {

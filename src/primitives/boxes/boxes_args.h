@@ -8,9 +8,9 @@ const uint BOX_THREADS = 256;
 
 struct BoxArgs {
     CountArg count;
-    Address boxes;
-    Address axes;
-    Address fill;
+    Address boxes;  // An array of zlane::Box: a source and a target, in 16 bytes.
+    Address axes;   // `dimensions` of zlane::BoxAxis for each box, in 24 bytes each.
+    Address fill;   // The element for boxes with no source, or NO_ADDRESS for zeros.
     uint dimensions;
     uint element_bytes;
     uint swap_bytes;
@@ -31,16 +31,17 @@ FN Axis load_axis(Address axes, uint index) {
 }
 
 // A box as rows of bytes. The last axes make up a row for as long as both sides are contiguous along them, so
-// a row may be anything from one element to the whole box. The outer axes, before those, count the rows.
+// a row may be anything from one element to the whole box. The *outer* axes, before those, count the rows.
+//
+// For example, 2 x 3 x 4 halfwords with strides of 100, 8 and 2 on both sides are 2 rows of 24 bytes.
 struct Rows {
-    Address source;  // Of the first row, or 0 for the fill value.
+    Address source;  // Where the first row starts, or NO_ADDRESS for the fill value.
     Address target;
     Address axes;
     uint outer_axes;
     uint count;
-    uint bytes;      // In each.
-    uint alignment;  // A power of two up to 16, which divides `bytes` and where each row starts, on both
-                     // sides.
+    uint bytes;      // In each row.
+    uint alignment;  // The highest power of two up to 16 that divides `bytes` and every row's addresses.
 };
 
 FN Rows rows_of(BoxArgs batch, uint box) {
@@ -60,6 +61,7 @@ FN Rows rows_of(BoxArgs batch, uint box) {
         rows.bytes *= axis.count;
     }
 
+    // The alignment is the lowest bit that is set in any of the sizes, addresses and strides.
     uint multiples = 16 | rows.bytes | uint(rows.source) | uint(rows.target);
     if (fills && batch.fill != NO_ADDRESS) multiples |= uint(batch.fill) | batch.element_bytes;
     for (uint index = 0; index < rows.outer_axes; ++index) {
@@ -76,6 +78,7 @@ struct RowStart {
     Address target;
 };
 
+// A row's number is its position along each outer axis, as digits, of which the last axis has the lowest.
 FN RowStart start_of(Rows rows, uint row) {
     RowStart start = {rows.source, rows.target};
     for (uint index = rows.outer_axes; index != 0; --index) {

@@ -1,9 +1,12 @@
-// Copies boxes of N-dimensional arrays. The groups that share a box take its bytes in the order of its rows,
-// a thread a *unit* at a time: 16, 4 or 1 bytes, the most that the box's alignment allows. It uses no wave
-// operations.
+// Copies boxes of N-dimensional arrays. In: a table of boxes, their axes, and their sources or a fill value.
+// Out: the boxes' targets.
 //
-// Reversing runs of 2^k bytes sends the byte at offset i to i ^ (2^k - 1). The upper bits of that mask choose
-// which unit to load, and the lower ones reorder its bytes.
+// A group takes a share of a box (shares.hpp), and goes through it row by row. A thread copies one *unit* at
+// a time: 16, 4 or 1 bytes, the most that the box's alignment allows. It uses no wave operations.
+//
+// Swapping the byte order takes byte i from byte i ^ flips, where `flips` is `swap_bytes` - 1. The upper bits
+// of `flips` choose which unit to load, and the lower ones reorder its bytes. To swap 8 bytes in units of 4,
+// `flips` is 7: the word at 0 is loaded from 4, the word at 4 from 0, and each is reversed.
 #include "primitives/boxes/boxes_args.h"
 
 FN uint reorder_word(uint word, uint flips) {
@@ -47,7 +50,7 @@ KERNEL(copy_boxes, BoxArgs, BOX_THREADS) {
         Rows rows = rows_of(args, next / args.shares_per_box);
         uint unit = rows.alignment == 16 ? 16u : rows.alignment >= 4 ? 4u : 1u;
         uint per_row = rows.bytes / unit;
-        // The count may be just below 2^32, so the loop needs more bits than that to end.
+        // A box may have almost 2^32 units, and then an index of 32 bits could wrap around and never end.
         u64 first = next % args.shares_per_box * BOX_THREADS + flat_thread_index();
         for (u64 index = first; index < rows.count * per_row; index += args.shares_per_box * BOX_THREADS) {
             RowStart start = start_of(rows, uint(index) / per_row);

@@ -1,19 +1,26 @@
-// The list of a tile's flagged items, in shared memory, from which a group can store them side by side.
+// Lists the indices of a tile's flagged items in shared memory, so that adjacent threads can then store
+// adjacent items of the output.
 //
-// A tile has up to LIST_ROWS rows. Each wave has a run of them, and each lane an item of every row, whose
-// flags it keeps as the bits of a word.
+// Each wave has up to LIST_ROWS consecutive rows of the tile, and each lane one item in each of those. A
+// thread keeps its flags in one word, a bit for each row. With two waves of four lanes, a tile of 14
+// items lies so:
+//
+//                  wave 0        wave 1
+//     row 0:     0  1  2  3     8  9 10 11
+//     row 1:     4  5  6  7    12 13  -  -
 #ifndef ZLANE_PRIMITIVES_COMMON_FLAGGED_H
 #define ZLANE_PRIMITIVES_COMMON_FLAGGED_H
 
 #include "primitives/common/look_back_args.h"
 
-const uint ROWS_IN_FLIGHT = 8;  // Of which a thread loads the flags at once.
+const uint ROWS_IN_FLIGHT = 8;  // A thread loads so many rows before it uses the first.
 
 SHARED(u16, flagged_items, LIST_ROWS* PRIMITIVE_THREADS);
 
+// How many rows each wave has, in a tile of `size` items.
 FN uint rows_of(uint size) { return (size + PRIMITIVE_THREADS - 1) / PRIMITIVE_THREADS; }
 
-// The index of this thread's item of a row, in a tile of `size` items.
+// The index in the tile of this thread's item in a row.
 FN uint item_in_row(uint row, uint size) {
     return (wave_index() * rows_of(size) + row) * WAVE_SIZE + lane_index();
 }
@@ -25,7 +32,7 @@ FN uint present_rows(uint size) {
     return rows == 0 ? 0 : ~0u >> (32 - rows);
 }
 
-// For a whole wave, whose first flagged item goes at `place` in the list.
+// For a whole wave: writes its flagged items to the list, in order, from `place` on.
 FN void list_flagged(uint flags, uint size, uint place) {
     for (uint row = 0; row < rows_of(size); ++row) {
         bool is_flagged = (flags >> row & 1) != 0;

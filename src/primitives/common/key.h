@@ -1,4 +1,8 @@
-// Loading and storing keys and values. The variant sets KEY_WORDS.
+// Loads and stores of keys and values. A key of 16 bits, a *half key*, is held in the upper half of a word,
+// so that its sign is where a 32-bit key has it and one variant takes both.
+//
+// The includer defines:
+//   KEY_WORDS   the words in which a key is held: 1 or 2
 #ifndef ZLANE_PRIMITIVES_COMMON_KEY_H
 #define ZLANE_PRIMITIVES_COMMON_KEY_H
 
@@ -12,13 +16,13 @@
 
 FN Address element_address(Address array, uint bytes, uint index) { return array + u64(bytes) * index; }
 
-// An element of 2 bytes is held in the upper half of a word.
+// An element has 2, 4 or 8 bytes. One of 2 comes back in bits 16 to 31.
 FN u64 load_element(Address array, uint bytes, uint index) {
     Address address = element_address(array, bytes, index);
     return bytes == 2 ? u64(load16(address) << 16) : bytes == 4 ? u64(load32(address)) : load64(address);
 }
 
-// Of 0, 4 or 8 bytes.
+// An element has 4 or 8 bytes. If `bytes` is 0, as in a sort without values, nothing is stored.
 FN void store_element(Address array, uint bytes, uint index, u64 value) {
     if (bytes == 4) store32(element_address(array, 4, index), uint(value));
     if (bytes == 8) store64(element_address(array, 8, index), value);
@@ -30,7 +34,8 @@ FN Key load_key(Address array, KeyOrder order, uint index) {
     return Key(load_element(array, has_half_keys(order) ? 2 : 4 * KEY_WORDS, index));
 }
 
-// On WebGPU, a kernel that can store part of a word reaches that array through atomics, which is slower.
+// On WebGPU, a kernel that can store part of a word reaches that array through atomics, which is slower. So
+// the store of a half key is kept out of store_element(), and out of the variants for 64-bit keys.
 FN void store_key(Address array, UNUSED KeyOrder order, uint index, Key key) {
 #if KEY_WORDS == 1
     if (has_half_keys(order)) {

@@ -1,13 +1,22 @@
-// The sum of all earlier tiles in a single pass: decoupled look-back (Merrill and Garland, 2016), with the
-// fallback of Smith, Levien and Owens (2025),
-// in which a group that has waited long enough sums the stalled tile itself.
+// Finds the sum of all the tiles before a group's own, within the dispatch that sums them. This is decoupled
+// look-back (Merrill and Garland, 2016), with the fallback of Smith, Levien and Owens (2025).
 //
-// A tile publishes its own sum, and later the sum up to and including itself. Each 32-bit word of its state
-// holds 16 bits of the value and the kind, so words need no ordering among them:
-// a state counts if they agree on the kind.
+// Each tile has a *state* in scratch, which starts as TILE_PENDING. Its group publishes the tile's own sum
+// there, as TILE_ALONE. The group then adds up the earlier states, the nearest first, until it meets one that
+// is TILE_INCLUSIVE, and publishes its own inclusive sum in turn. Here the group of tile 5 finds 2 + 7 + 30 =
+// 39, and publishes 43:
 //
-// The includer defines TileSource, and `Sum thread_sum_of_tile(TileSource, uint tile)`:
-// this thread's part of a whole tile.
+//     tile     0          1        2          3      4      5
+//     kind     inclusive  alone    inclusive  alone  alone  alone
+//     sum      10         12       30         7      2      4
+//
+// A pending tile has to be waited for, but a GPU need not run its group while this one waits. So a group that
+// has waited long enough falls back on summing that tile itself, from the input.
+//
+// The includer defines:
+//   SUM_WORDS, SUM_KIND                             what is summed: see sum.h
+//   TileSource                                      a struct of what the next function needs
+//   Sum thread_sum_of_tile(TileSource, uint tile)   this thread's part of the sum of a full tile
 #ifndef ZLANE_PRIMITIVES_COMMON_LOOK_BACK_H
 #define ZLANE_PRIMITIVES_COMMON_LOOK_BACK_H
 
@@ -15,17 +24,20 @@
 #include "primitives/common/group_sums.h"
 #include "primitives/common/look_back_args.h"
 
+// The kinds of state.
 const uint TILE_PENDING = 0;
 const uint TILE_ALONE = 1;
 const uint TILE_INCLUSIVE = 2;
 
 TUNED(MOST_TILES_UNTICKETED, TUNING(unticketed_tiles));
 
+// The first wave's Progress, for the rest of the group.
 SHARED(Sum, found_before, 1);
 SHARED(uint, found_unknown, 1);
 
-// Tiles are handed out in the order in which groups ask, so every earlier tile has a group that has started.
-// A short scan would spend a tenth of its time on that, and relies on the fallback instead, if it may.
+// For the whole group: its next tile. A ticket hands tiles out in the order in which groups ask, so every
+// earlier tile has a group that has started. A short scan would spend a tenth of its time on the ticket. So
+// where there are few tiles, a group for each, and the fallback to rely on, each takes the tile of its index.
 FN uint take_tile(LookBack chain, uint tiles) {
     if (tiles <= min(group_count(), MOST_TILES_UNTICKETED) && chain.patience != WAIT_FOREVER)
         return group_index();
@@ -36,6 +48,9 @@ FN Address state_address(LookBack chain, uint tile, uint word) {
     return chain.states + u64(4 * LOOK_BACK_HEADER_WORDS + 8 * (SUM_WORDS * tile + word));
 }
 
+// For the whole group, or its first wave. Only a single word is sure to be stored atomically, so each word of
+// a state holds the kind above 16 bits of the sum: 0x12345678 as TILE_ALONE is 0x00015678, 0x00011234. A tile
+// has one sum of each kind, so words that agree on the kind belong together, in whatever order they arrive.
 FN void publish(LookBack chain, uint tile, uint kind, Sum value) {
     if (thread_index() >= SUM_WORDS) return;
     uint bits = uint(u64(value) >> (32 * thread_index()));
@@ -43,7 +58,7 @@ FN void publish(LookBack chain, uint tile, uint kind, Sum value) {
     store64_relaxed(state_address(chain, tile, thread_index()), high << 32 | (kind << 16 | (bits & 0xFFFF)));
 }
 
-// Returns the kind.
+// Returns the state's kind, which is TILE_PENDING if its words disagree.
 FN uint read_state(LookBack chain, uint tile, INOUT(Sum) value) {
     u64 pairs[SUM_WORDS];
     UNROLL
@@ -61,14 +76,16 @@ FN uint read_state(LookBack chain, uint tile, INOUT(Sum) value) {
     return kind;
 }
 
-// The sum of the tiles from `unknown` up to the group's own.
+// How far back a look has come. The first `unknown` tiles have yet to be added, and `before` is the sum of
+// those between them and the group's own.
 struct Progress {
     Sum before;
     uint unknown;
 };
 
-// For one wave, whose lanes read a tile each, the nearest first. It stops when no tile is unknown, or when
-// the nearest has been pending for too long.
+// For one wave. Each lane reads a state, lane 0 the nearest, and the wave adds them up as far as the first
+// that is pending or inclusive. It returns when no tile is unknown, or when the nearest unknown one has been
+// pending for too long.
 FN Progress add_published(LookBack chain, Progress progress) {
     uint waits = 0;
     while (progress.unknown != 0 && waits <= chain.patience) {
@@ -76,7 +93,7 @@ FN Progress add_published(LookBack chain, Progress progress) {
         uint kind = TILE_PENDING;
         if (lane_index() < progress.unknown)
             kind = read_state(chain, progress.unknown - 1 - lane_index(), value);
-        bool reached = wave_exclusive_count(kind != TILE_ALONE) == 0;
+        bool reached = wave_exclusive_count(kind != TILE_ALONE) == 0;  // No nearer state ends the sum.
         bool summed = reached && kind != TILE_PENDING;
         uint tiles = wave_count(summed);
         progress.before = add(wave_read_last(wave_inclusive_sum(summed ? value : Sum(0))), progress.before);
@@ -86,7 +103,7 @@ FN Progress add_published(LookBack chain, Progress progress) {
     return progress;
 }
 
-// The sum of all before a tile, which has published its own as TILE_ALONE. For the whole group.
+// For the whole group: the sum of the tiles before `tile`, whose `own` sum it has published as TILE_ALONE.
 FN Sum look_back(LookBack chain, TileSource source, uint tile, Sum own) {
     Progress progress = {0, tile};
     for (;;) {
@@ -98,6 +115,7 @@ FN Sum look_back(LookBack chain, TileSource source, uint tile, Sum own) {
         }
         group_sync_shared();
         if (found_unknown[0] == 0) return found_before[0];
+        // The fallback: the group sums the nearest unknown tile, and then looks on from there.
         progress.unknown = per_lane(found_unknown[0]) - 1;
         progress.before = add(sum_threads(thread_sum_of_tile(source, progress.unknown)), progress.before);
     }

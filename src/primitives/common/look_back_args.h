@@ -4,15 +4,15 @@
 
 #include "primitives/common/count.h"
 
-const uint LIST_ROWS = 32;  // The most in a tile of flagged.h.
+const uint LIST_ROWS = 32;  // The most rows that a wave has in flagged.h: one for each bit of a word.
 
 const uint LOOK_BACK_HEADER_WORDS = 32;  // The ticket, on a cache line of its own.
 
 const uint WAIT_FOREVER = 0xFFFFFFFFu;
 
 struct LookBack {
-    Address states;  // Zeroed: the header, then two words for each word of each tile's sum.
-    uint patience;   // Looks at a pending tile before summing it, or WAIT_FOREVER.
+    Address states;  // Zeroed scratch: the header, then for each tile two words for each word of a sum.
+    uint patience;   // How often to look at a pending tile before summing it, or WAIT_FOREVER.
     uint unused;
 };
 

@@ -1,5 +1,7 @@
-// Starts a primitive: reads its count, sizes its dispatches, and zeroes the scratch that the real count
-// needs. It uses no wave operations.
+// Starts a primitive. In: its count. Out: a DevicePlan, with the count and the sizes of the dispatches to
+// come, and zeros in as much scratch as that count needs.
+//
+// The first thread writes the plan, and each thread zeroes a word at a time. It uses no wave operations.
 #include "primitives/common/count.h"
 
 KERNEL(plan_dispatches, PlanArgs, PRIMITIVE_THREADS) {

@@ -1,5 +1,9 @@
-// What a kernel adds up, held as its bits. Every kind of sum is commutative, and adding 0 changes none.
-// The includer sets SUM_WORDS, and SUM_KIND to one of these.
+// What a kernel adds up. A `Sum` is held as its bits, and add() combines two. For every kind of sum, add() is
+// commutative and 0 is its identity.
+//
+// The includer defines:
+//   SUM_WORDS   the words in a sum: 1 or 2
+//   SUM_KIND    OF_INTEGERS, OF_FLOATS, MAXIMUM or COUNT_AND_MAXIMUM
 #ifndef ZLANE_PRIMITIVES_COMMON_SUM_H
 #define ZLANE_PRIMITIVES_COMMON_SUM_H
 
@@ -7,7 +11,7 @@
 
 #define OF_INTEGERS 1
 #define OF_FLOATS 2
-#define MAXIMUM 3            // Of ordered forms (order.h), so it finds minima too.
+#define MAXIMUM 3            // Of ordered forms (order.h). In a descending order it is the minimum.
 #define COUNT_AND_MAXIMUM 4  // A sum in the lower word, and a maximum in the upper.
 
 const uint SUM_BYTES = 4 * SUM_WORDS;

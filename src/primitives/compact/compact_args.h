@@ -5,7 +5,7 @@
 #include "primitives/common/count.h"
 #include "primitives/common/look_back_args.h"
 
-const uint COMPACT_ROWS = 32;  // A thread keeps its flags as the bits of a word.
+const uint COMPACT_ROWS = 32;  // The items that a thread takes of a tile. Their flags fill a word.
 const uint COMPACT_TILE = COMPACT_ROWS * PRIMITIVE_THREADS;
 
 const uint SHORT_COMPACT_ROWS = 8;
@@ -16,7 +16,7 @@ struct CompactArgs {
     Address flags;
     Address items;  // NO_ADDRESS to write indices.
     Address target;
-    Address kept;  // NO_ADDRESS for none.
+    Address kept;  // Where the number of kept items goes, or NO_ADDRESS.
     LookBack chain;
     uint flag_bytes;
     uint unused;
@@ -24,6 +24,7 @@ struct CompactArgs {
 
 const uint MAX_COLUMNS = 4;
 
+// One of the arrays that share the flags.
 struct Column {
     Address items;  // NO_ADDRESS to write indices.
     Address target;
@@ -32,11 +33,11 @@ struct Column {
 struct ColumnsArgs {
     PlannedCount count;
     Address flags;
-    Address kept;    // NO_ADDRESS for none.
+    Address kept;    // Where the number of kept items goes, or NO_ADDRESS.
     Address states;  // As in LookBack.
     Column columns[MAX_COLUMNS];
     uint item_bytes[MAX_COLUMNS];  // 0 after the last column.
-    uint flag_bits;
+    uint flag_bits;                // The size of a flag: 1, 8 or 32.
     uint tile_size;
 };
 

@@ -1,6 +1,9 @@
-// Compaction of several arrays in one pass, with items of any size, and flags of any size down to a bit.
-// A group takes a tile, lists its flagged items, and looks back for its place in the output. Then it copies
-// each array's items, with adjacent threads on adjacent words of the output.
+// The general compaction. In: flags of any size down to a bit, and up to MAX_COLUMNS arrays with items of any
+// number of words. Out: each array's flagged items or their indices, in order, and how many there are.
+//
+// A group takes a tile, lists its flagged items (flagged.h), and looks back for its place in the output. It
+// then copies one array after another. A thread takes a *piece* of an item, which is 4, 8 or 16 bytes, so
+// that adjacent threads store adjacent pieces however large the items are.
 #include "primitives/compact/compact_args.h"
 
 #define SUM_WORDS 1
@@ -18,7 +21,8 @@ FN uint load_flag(Address flags, uint flag_bits, uint index) {
     return min(flag_bits == 8 ? load8(flags + index) : load32(flags + 4 * u64(index)), 1u);
 }
 
-// Where `flag_bits` is a constant, there is no branch between the loads.
+// A bit for each row in which this thread's item is flagged. Past the tile's end it loads the last flag
+// again, so that where `flag_bits` is a constant there is no branch between the loads.
 FN uint load_flags_of(Address flags, uint flag_bits, uint first, uint size) {
     uint bits = 0;
     for (uint row = 0; row < rows_of(size); row += ROWS_IN_FLIGHT) {
@@ -46,14 +50,14 @@ FN uint thread_sum_of_tile(TileSource source, uint tile) {
 // The items that a tile keeps of one array.
 struct Kept {
     Address source;  // The tile's first item, kept or not.
-    Address target;
+    Address target;  // Where the first that is kept goes.
     uint item_bytes;
     uint count;
 };
 
 const uint PIECES_IN_FLIGHT = 4;
 
-// In pieces of 4, 8 or 16 bytes, which is a constant at each call.
+// For the whole group. `piece_bytes` is a constant at each call.
 FN void copy_items(Kept kept, uint piece_bytes) {
     uint per_item = kept.item_bytes / piece_bytes;
     uint pieces = kept.count * per_item;
@@ -88,6 +92,8 @@ FN void store_indices(Kept kept, uint first_item) {
     }
 }
 
+// For the whole group: copies the `count` listed items of the tile that starts at `first_item`, in the
+// largest pieces that are aligned. Earlier tiles have kept `before` items.
 FN void copy_column(Column column, uint item_bytes, uint first_item, uint before, uint count) {
     Kept kept = {column.items + u64(item_bytes) * first_item, column.target + u64(item_bytes) * before,
                  item_bytes, count};
@@ -103,7 +109,7 @@ FN void copy_column(Column column, uint item_bytes, uint first_item, uint before
     }
 }
 
-// WebGPU must know which argument each address comes from, so no index may choose among them.
+// WebGPU must know which argument each address comes from, so the columns cannot be indexed at run time.
 FN Column column_at(ColumnsArgs args, uint index) {
     Column column = args.columns[0];
     if (index == 1) column = args.columns[1];

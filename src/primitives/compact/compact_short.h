@@ -1,4 +1,11 @@
-// The compaction of a short input, in one dispatch. A group takes a small tile.
+// Compacts a short input in one dispatch. In: flags that are aligned to 16 bytes, one array, and a count that
+// the host knows. Out: the flagged items or their indices, in order, and how many there are.
+//
+// A group takes a small tile, in which each thread has an item of each row (tile.h). It finds its place in
+// the output by counting all the flags before that tile itself (sum_prefix.h).
+//
+// Its variants define:
+//   ITEM_BYTES   the size of an item: 4 or 8
 #include "primitives/compact/compact_args.h"
 
 const uint TILE_ROWS = SHORT_COMPACT_ROWS;
@@ -6,9 +13,11 @@ const uint HELD_ROWS = TILE_ROWS;
 
 #include "primitives/compact/tile.h"
 
-// The top bit of each flag that is not zero. `low` has all their other bits.
+// Keeps only the top bit of each flag in a word, and sets it if the flag is not zero. `low` masks the flags'
+// other bits, and adding it carries into the top bit if any of those is set: FF800100 becomes 80808000.
 FN uint nonzero_flags(uint word, uint low) { return (((word & low) + low) | word) & ~low; }
 
+// How many of a vector's flags are not zero. The shifts keep the four words' bits apart, so one count does.
 FN uint sum_of_vector(uvec4 vector, uint flag_bytes) {
     uint low = flag_bytes == 1 ? 0x7F7F7F7Fu : 0x7FFFFFFFu;
     return count_ones(nonzero_flags(vector.x, low) | nonzero_flags(vector.y, low) >> 1 |

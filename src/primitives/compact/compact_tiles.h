@@ -1,10 +1,17 @@
-// Compaction in one pass. A group takes a tile, counts its flags, and looks back for its place in the output.
-// Meanwhile it reads the first few rows of items, and then it reads the next few while it stores those.
+// Compacts one array of 4- or 8-byte items in one pass. In: the flags, the items, and zeroed states. Out: the
+// flagged items or their indices, in order, and how many there are.
+//
+// A group takes a tile, in which each thread has an item of each row (tile.h). It counts the tile's flags,
+// and looks back for its place in the output. The items move HELD_ROWS rows at a time: the first are loading
+// during the look-back, and the next ones while those before them are stored.
+//
+// Its variants define:
+//   ITEM_BYTES   the size of an item: 4 or 8
 #include "primitives/common/prefetch.h"
 #include "primitives/compact/compact_args.h"
 
 const uint TILE_ROWS = COMPACT_ROWS;
-const uint HELD_ROWS = 8;  // Few, so that many groups are resident.
+const uint HELD_ROWS = 8;  // Few rows take few registers, so that many groups are resident.
 
 #include "primitives/compact/tile.h"
 
@@ -30,7 +37,7 @@ LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, ITEM_BYTES == 4 ? 5 :
         uint before = look_back(args.chain, source, tile, sums.total);
         uint place = before + sums.before;
         REPEAT(part, TILE_ROWS / HELD_ROWS, {
-            uint next_row = (part + 1) * HELD_ROWS % TILE_ROWS;
+            uint next_row = (part + 1) * HELD_ROWS % TILE_ROWS;  // 0 if this part is the last.
             Held next = held;
             if (next_row != 0) load_items(args.items, first + next_row * WAVE_SIZE, flags >> next_row, next);
             store_items(args.target, place, flags >> (part * HELD_ROWS), held);

@@ -1,8 +1,10 @@
-// A tile of a compaction. Each wave has a run of its rows, and each lane an item of every row. The kept lanes
-// of a row store side by side, with no need for staging.
+// A tile of a compaction. Each wave has TILE_ROWS consecutive rows, and each lane one item in each of those.
+// The lanes that keep their item of a row store side by side, so no item passes through shared memory.
 //
-// The includer sets TILE_ROWS, and HELD_ROWS, of which a thread loads the items at once. The variant sets
-// ITEM_BYTES.
+// The includer defines:
+//   ITEM_BYTES   the size of an item: 4 or 8
+//   TILE_ROWS    the items that each thread takes, up to 32
+//   HELD_ROWS    how many of those it loads at once
 #ifndef ZLANE_PRIMITIVES_COMPACT_TILE_H
 #define ZLANE_PRIMITIVES_COMPACT_TILE_H
 
@@ -19,13 +21,14 @@ struct TileSource {
     uint flag_bytes;
 };
 
+// The index in the tile of this thread's item in row 0. Each further row adds WAVE_SIZE.
 FN uint first_item() { return wave_index() * TILE_ROWS * WAVE_SIZE + lane_index(); }
 
 FN uint load_flag(Address flags, uint flag_bytes, uint index) {
     return flag_bytes == 1 ? load8(flags + index) : load32(flags + u64(4 * index));
 }
 
-// Where `flag_bytes` is a constant, there is no branch between the loads.
+// load_flags() for a full tile. Where `flag_bytes` is a constant, there is no branch between the loads.
 FN uint load_whole_rows(Address flags, uint flag_bytes) {
     uint values[TILE_ROWS];
     UNROLL
@@ -36,7 +39,7 @@ FN uint load_whole_rows(Address flags, uint flag_bytes) {
     return bits;
 }
 
-// A bit for each of the thread's rows.
+// A bit for each row in which this thread's item is flagged.
 FN uint load_flags(TileSource source, uint tile, uint size) {
     Address flags = source.flags + u64(source.flag_bytes) * (tile * TILE_ITEMS + first_item());
     if (size == TILE_ITEMS)
@@ -53,7 +56,8 @@ struct Held {
     u64 at[HELD_ROWS];
 };
 
-// `first` is the index of the first of them, and `flags` starts with its bit.
+// Loads the flagged ones of this thread's next HELD_ROWS items, or without `items` takes their indices.
+// `first` is the index of the first in the array, and bit 0 of `flags` is its flag.
 FN void load_items(Address items, uint first, uint flags, INOUT(Held) held) {
     Address source = items + u64(ITEM_BYTES) * first;
     UNROLL
@@ -65,7 +69,7 @@ FN void load_items(Address items, uint first, uint flags, INOUT(Held) held) {
     }
 }
 
-// `place` is where in the output the wave's next item goes.
+// For a whole wave: stores the flagged items from `place` on in the output, and moves `place` past them.
 FN void store_items(Address target, INOUT(uint) place, uint flags, INOUT(Held) held) {
     REPEAT(row, HELD_ROWS, {
         bool keep = (flags >> row & 1) != 0;

@@ -4,7 +4,7 @@
 
 #include "primitives/common/count.h"
 
-const uint FILL_ROWS = 4;  // Vectors of 16 bytes that a thread stores in a tile.
+const uint FILL_ROWS = 4;  // The vectors that a thread stores in a tile.
 const uint FILL_TILE_BYTES = 16 * FILL_ROWS * PRIMITIVE_THREADS;
 
 struct FillRange {
@@ -12,6 +12,7 @@ struct FillRange {
     u64 size;
 };
 
+// What plan_fill leaves in scratch for fill_range.
 struct FillPlan {
     Grid grid;
     uint unused;
@@ -28,12 +29,12 @@ struct PlanFillArgs {
 };
 
 struct FillArgs {
-    FillRange range;  // Unless there is a plan.
-    Address plan;
-    u64 pattern;  // Repeated to eight bytes.
+    FillRange range;  // Unused if there is a plan.
+    Address plan;     // A FillPlan, or NO_ADDRESS if the host knows the range.
+    u64 pattern;      // Repeated to eight bytes.
 };
 
-// Cuts the range at the end of the target, and flags that.
+// The part of `target` to fill. A range that passes its end is cut there, which sets the flag of `bytes`.
 FN FillRange find_fill_range(FillRange target, CountArg start, CountArg bytes) {
     u64 skipped = min(read_wide_count(start), target.size);
     u64 wanted = read_wide_count(bytes);

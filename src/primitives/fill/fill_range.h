@@ -1,10 +1,15 @@
-// Stores a pattern over a range, 16 aligned bytes a thread. The first group also does the ragged ends.
-// It uses no wave operations.
+// Repeats a pattern over a range of any alignment. In: the range, or a plan that holds it. Out: its bytes.
+//
+//     | head: up to a cache line's start | body: whole vectors | tail: under 16 bytes |
+//
+// A thread stores FILL_ROWS vectors in each of its group's tiles of the body. Threads of the first group also
+// store a byte each of the head and the tail. It uses no wave operations.
 #include "primitives/fill/fill_args.h"
 
-const uint LINE_BYTES = 128;  // Vectors start on a cache line, so that no two waves share one.
+const uint LINE_BYTES = 128;  // The body starts on a cache line, so that no two waves share one.
 
-// The eight bytes of the pattern from `offset` on.
+// The eight bytes that start `offset` bytes into the range: the pattern, rotated. The shift to the left is in
+// two steps, so that it is never by 64.
 FN u64 pattern_at(u64 pattern, uint offset) {
     uint shift = 8 * (offset % 8);
     return pattern >> shift | pattern << (63 - shift) << 1;

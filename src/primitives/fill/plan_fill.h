@@ -1,4 +1,5 @@
-// Reads the range of a fill from device memory, and sizes its dispatch.
+// Starts a fill whose range is on the device. In: its start and its length. Out: a FillPlan, with the range
+// and the size of the dispatch that fills it. One thread does it all.
 #include "primitives/fill/fill_args.h"
 
 KERNEL(plan_fill, PlanFillArgs, 1) {

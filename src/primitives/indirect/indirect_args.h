@@ -9,10 +9,10 @@ const uint MAX_INDIRECT_WORDS = 5;
 struct IndirectArgs {
     CountArg count;
     Address target;
-    uint words[MAX_INDIRECT_WORDS];
-    uint size;          // How many of them are stored.
-    uint counted_word;  // This one is multiplied by the count, in whole units.
-    uint unit;
+    uint words[MAX_INDIRECT_WORDS];  // The API's struct, as it would be for one unit.
+    uint size;                       // How many of those words are stored.
+    uint counted_word;               // The index of the word that is multiplied by the number of units.
+    uint unit;                       // The count is divided by this, and rounded up, to give the units.
 };
 
 FN void store_indirect_words(IndirectArgs args) {

@@ -1,6 +1,19 @@
-// Runs of equal keys, in one pass. A run's *head* is its first key. A group takes a tile, lists its heads,
-// and looks back for how many came before and where the last of those was. A run's length is stored by
-// whoever has the next head. The variant sets KEY_WORDS.
+// Finds the runs of equal keys in one pass. In: the keys. Out: each run's key, start and length, and the
+// number of runs.
+//
+// A run's first key is its *head*. A group takes a tile, and each thread compares its keys (flagged.h) with
+// those before them. The group lists its heads, and looks back for how many came earlier and where the last
+// of those was. Then a thread takes a head. It stores that run's key and start, and the length of the run
+// before, which ends there. The last run's length is left to the last tile.
+//
+//                tile 0     tile 1
+//     keys       4 4 7 7    7 7 9 9
+//     heads      0   2          6
+//
+// Tile 1 learns of two earlier heads, the last at 2. So its own starts run 2, and run 1 has 6 - 2 keys.
+//
+// Its variants define:
+//   KEY_WORDS   the words in a key: 1 or 2
 #include "primitives/common/key.h"
 #include "primitives/common/prefetch.h"
 #include "primitives/runs/runs_args.h"
@@ -17,11 +30,11 @@ struct TileSource {
     uint tile_size;
 };
 
-// Of a key as it is held.
+// How many low bits to ignore in a key as it is held, which for a half key is 16 bits up.
 FN uint dropped_bits(KeyOrder order, uint shift) { return has_half_keys(order) ? shift + 16 : shift; }
 
-// A bit for each row in which this thread's key differs from the one before it. Where `key_bytes` and
-// `merges` are constants, there is no branch between the loads.
+// A bit for each row in which this thread's key differs from the one before it. With `merges` it takes their
+// compared forms (order.h). Where that and `key_bytes` are constants, there is no branch between the loads.
 FN uint compare_rows(TileSource source, uint first, uint size, uint key_bytes, bool merges) {
     uint bits = 0;
     for (uint row = 0; row < rows_of(size); row += ROWS_IN_FLIGHT) {
@@ -39,6 +52,7 @@ FN uint compare_rows(TileSource source, uint first, uint size, uint key_bytes, b
     return bits;
 }
 
+// A bit for each row in which this thread's key is a head. The very first key always is.
 FN uint find_heads(TileSource source, uint tile, uint size) {
     uint first = tile * source.tile_size;
     uint heads = first + thread_index() == 0 ? 1 : 0;
@@ -52,7 +66,7 @@ FN uint find_heads(TileSource source, uint tile, uint size) {
     return heads & present_rows(size);
 }
 
-// How many heads this thread has, and the index of its last.
+// What the look-back adds up: the number of heads in the lower word, and the index of the last in the upper.
 FN Sum sum_of_heads(uint heads, uint first, uint size) {
     uint last = heads == 0 ? 0 : first + item_in_row(31 - leading_zeros(heads), size);
     return u64(last) << 32 | count_ones(heads);
@@ -65,7 +79,8 @@ FN Sum thread_sum_of_tile(TileSource source, uint tile) {
 
 #include "primitives/common/look_back.h"
 
-// `before` sums the heads of earlier tiles.
+// For the whole group. Its tile starts at key `first` and has so many `heads`, and `before` is the sum of
+// the earlier tiles.
 FN void store_runs(RunsArgs args, uint first, uint heads, Sum before) {
     for (uint i = thread_index(); i < heads; i += PRIMITIVE_THREADS) {
         uint run = uint(before) + i;

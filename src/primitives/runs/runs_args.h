@@ -8,14 +8,14 @@
 struct RunsArgs {
     PlannedCount count;
     Address keys;
-    Address run_keys;  // This and the next three are 0 if they are not wanted.
+    Address run_keys;  // This and the next three are NO_ADDRESS if they are not wanted.
     Address starts;
     Address lengths;
     Address found;
     LookBack chain;
     KeyOrder order;
-    uint shift;
-    uint index_bytes;
+    uint shift;        // How many of each key's lowest bits are dropped.
+    uint index_bytes;  // The size of a start or a length.
     uint tile_size;
     uint unused;
 };

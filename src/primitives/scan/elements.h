@@ -1,4 +1,8 @@
-// A scan's elements in memory, where they always have their own type. The variant sets what sum.h needs.
+// Loads and stores of a scan's elements. Memory always holds them in their own type, even between two
+// dispatches. For a minimum or a maximum, registers hold their ordered form (order.h).
+//
+// The includer defines:
+//   SUM_WORDS, SUM_KIND   what is summed: see sum.h
 #ifndef ZLANE_PRIMITIVES_SCAN_ELEMENTS_H
 #define ZLANE_PRIMITIVES_SCAN_ELEMENTS_H
 

@@ -1,12 +1,16 @@
-// The sum of each tile: a level of a reduction, or the first step of reduce-then-scan. A group takes a tile.
+// A level of a reduction, or the first step of reduce-then-scan. In: the source. Out: each tile's sum, in
+// `tile_sums`. A group takes a tile, and each thread adds up the elements that it holds (tile.h).
+//
+// Its variants define:
+//   SUM_WORDS, SUM_KIND   what is summed: see sum.h
 #include "primitives/scan/scan_args.h"
 
 const uint TILE_ROWS = SCAN_ROWS;
 
 #include "primitives/scan/tile.h"
 
-// The top level of a reduction has few elements, and fetching the code for a whole tile would take longer
-// than adding them.
+// This thread's part of a tile's sum. Few elements, as at the top level of a reduction, get a short loop of
+// their own, since fetching the code for a full tile would take longer than adding them.
 FN Sum thread_sum_of_tile(ScanArgs args, uint index, uint size) {
     if (size > 4 * PRIMITIVE_THREADS) {
         Tile tile;

@@ -1,15 +1,19 @@
-// One level of the multi-level scan, which uses no wave operations.
-// A group takes a tile, and a thread a short run.
+// One level of the multi-level scan, which uses no wave operations. A group takes a tile. Each thread sums
+// LEVEL_RUN adjacent elements, and the group scans those sums in shared memory.
 //
-// On the way up there is no target, and each tile's sum goes to `tile_sums`, the source of the next level.
-// On the way down `tile_sums` has been scanned, and each tile is scanned from there.
+// On the way up there is no target: each tile's sum goes to `tile_sums`, which is the next level's source. On
+// the way down `tile_sums` has been scanned, and the target gets each tile's scan, starting from its sum
+// there. The top level is one tile. It runs only on the way down, and it alone is given the `total`.
+//
+// Its variants define:
+//   SUM_WORDS, SUM_KIND   what is summed: see sum.h
 #include "primitives/scan/elements.h"
 
 // Two halves, read and written in turn, so that a step needs one barrier.
 SHARED(Sum, run_sums, 2 * PRIMITIVE_THREADS);
 
-// Leaves the inclusive sums of the threads' values in the first half:
-// eight steps of Hillis and Steele's scan.
+// For the whole group: Hillis and Steele's inclusive scan of the threads' values. It takes eight steps, an
+// even number, so the result is in the first half of `run_sums`.
 FN void scan_runs(Sum value) {
     uint thread = flat_thread_index();
     uint side = 0;

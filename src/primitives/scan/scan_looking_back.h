@@ -1,4 +1,10 @@
-// The single-pass scan. A group takes a tile, scans it, and learns the sum before it from the groups ahead.
+// The single-pass scan. In: the source, and zeroed states. Out: the target, and the total if it is wanted.
+//
+// A group takes a tile, of which each thread holds a few vectors (tile.h). It publishes the tile's sum, scans
+// the tile, and looks back for the sum of the earlier tiles, which it adds as it stores.
+//
+// Its variants define:
+//   SUM_WORDS, SUM_KIND   what is summed: see sum.h
 #include "primitives/common/prefetch.h"
 #include "primitives/scan/scan_args.h"
 
@@ -31,7 +37,7 @@ LEAN_KERNEL(scan_looking_back, ScanArgs, PRIMITIVE_THREADS, 4) {
         Tile tile;
         load_tile(args, index, size, tile);
         prefetch_tile(args.source, SUM_BYTES, count, TILE_SUMS, index + TILES_AHEAD);
-        // Later tiles wait for the sum, so it comes before the scan.
+        // Later tiles wait for this one's sum, so it is published before the tile is scanned.
         GroupSums sums = sum_waves(wave_inclusive_sum(sum_of_held(tile)));
         publish(args.chain, index, TILE_ALONE, sums.total);
         scan_wave(tile, args.exclusive != 0);

@@ -1,4 +1,10 @@
-// A scan by one group, a tile after another: for short inputs, and for the tile sums of reduce-then-scan.
+// A scan by a single group, for an input of one tile and for the tiles' sums in reduce-then-scan. In: the
+// source. Out: the target, and the total if it is wanted.
+//
+// The group takes one tile after another, of which each thread holds a few vectors (tile.h).
+//
+// Its variants define:
+//   SUM_WORDS, SUM_KIND   what is summed: see sum.h
 #include "primitives/scan/scan_args.h"
 
 const uint TILE_ROWS = SCAN_ROWS;

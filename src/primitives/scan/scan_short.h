@@ -1,10 +1,18 @@
-// The scan of a short input of integers, in one dispatch. A group takes a small tile.
+// Scans a short input of integers in one dispatch. In: a source that is aligned to 16 bytes, with a count
+// that the host knows. Out: the target, which is apart from it, and the total if it is wanted.
+//
+// A group takes a small tile, of which each thread holds one vector, and sums all the input before that
+// tile itself (sum_prefix.h).
+//
+// Its variants define:
+//   SUM_WORDS, SUM_KIND   what is summed, which must be integers: see sum.h
 #include "primitives/scan/scan_args.h"
 
 const uint TILE_ROWS = SHORT_SCAN_ROWS;
 
 #include "primitives/scan/tile.h"
 
+// A vector has four elements of 4 bytes, or two of 8, whose upper words are y and w.
 FN Sum sum_of_vector(uvec4 vector, uint element_bytes) {
     if (element_bytes == 4) return Sum(vector.x + vector.y + vector.z + vector.w);
     return Sum((u64(vector.y + vector.w) << 32) + vector.x + vector.z);

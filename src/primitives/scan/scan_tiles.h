@@ -1,5 +1,10 @@
-// The last step of reduce-then-scan: scans each tile, from the sum before it. A group takes a tile.
-// The last tiles go first, as reduce_tiles has just left them in the cache.
+// The last step of reduce-then-scan. In: the source, and the sum before each tile. Out: the target.
+//
+// A group takes a tile, of which each thread holds a few vectors (tile.h). The last tiles go first, since
+// reduce_tiles has just left them in the cache.
+//
+// Its variants define:
+//   SUM_WORDS, SUM_KIND   what is summed: see sum.h
 #include "primitives/scan/scan_args.h"
 
 const uint TILE_ROWS = SCAN_ROWS;

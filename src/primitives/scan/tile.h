@@ -1,7 +1,15 @@
-// A tile of a scan, in registers. Each wave has a run of rows, and each lane a vector in every row, so loads
-// and stores are whole and adjacent, and nothing passes through shared memory but the waves' sums.
+// A tile of a scan, in registers. Each wave has TILE_ROWS consecutive rows, and each lane one vector in each
+// of those. So adjacent lanes load and store adjacent vectors, and only the waves' sums pass through shared
+// memory. With waves of four lanes, two rows each, and elements of 32 bits:
 //
-// The includer sets TILE_ROWS.
+//                      lane 0   lane 1   lane 2   lane 3
+//     wave 0, row 0     0-3      4-7      8-11    12-15
+//             row 1    16-19    20-23    24-27    28-31
+//     wave 1, row 0    32-35    36-39    ...
+//
+// The includer defines:
+//   SUM_WORDS, SUM_KIND   what is summed: see sum.h
+//   TILE_ROWS             the vectors that each thread holds
 #ifndef ZLANE_PRIMITIVES_SCAN_TILE_H
 #define ZLANE_PRIMITIVES_SCAN_TILE_H
 
@@ -9,9 +17,10 @@
 #include "primitives/scan/elements.h"
 
 const uint TILE_BYTES = 16 * TILE_ROWS * PRIMITIVE_THREADS;
-const uint VECTOR_SUMS = 4 / SUM_WORDS;
-const uint TILE_SUMS = TILE_BYTES / SUM_BYTES;
+const uint VECTOR_SUMS = 4 / SUM_WORDS;         // The elements in a vector.
+const uint TILE_SUMS = TILE_BYTES / SUM_BYTES;  // The elements in a tile.
 
+// A thread's elements, row by row.
 struct Tile {
     Sum at[TILE_ROWS * VECTOR_SUMS];
 };
@@ -24,7 +33,7 @@ FN uint first_element() { return (wave_index() * TILE_ROWS * WAVE_SIZE + lane_in
 // The distance from there to element `i` of the thread.
 FN uint element_distance(uint i) { return i / VECTOR_SUMS * VECTOR_SUMS * WAVE_SIZE + i % VECTOR_SUMS; }
 
-// Elements past `size` are zero.
+// Loads tile `index` of the source, in vectors if it is full and aligned. Elements past `size` are zero.
 FN void load_tile(ScanArgs args, uint index, uint size, INOUT(Tile) tile) {
     Address address = tile_address(args.source, index);
     Address first = address + u64(SUM_BYTES * first_element());
@@ -81,12 +90,13 @@ FN Sum sum_of_held(INOUT(Tile) tile) {
     return sum;
 }
 
-// One row of scan_wave. Returns the sum of the wave's rows up to and including it.
+// One row of scan_wave(). Returns the sum of the wave's rows up to and including it.
 FN Sum scan_row(INOUT(Tile) tile, uint row, bool exclusive, Sum earlier_rows) {
     Sum own = 0;
     UNROLL
     for (uint i = 0; i < VECTOR_SUMS; ++i) own = add(own, tile.at[row * VECTOR_SUMS + i]);
     Sum inclusive = wave_inclusive_sum(own);
+    // Only a sum of integers can be undone by subtracting. The other kinds ask the lane below.
     Sum earlier_lanes = inclusive - own;
     if (SUM_KIND != OF_INTEGERS) earlier_lanes = wave_previous(inclusive, Sum(0));
 
@@ -108,6 +118,7 @@ FN Sum scan_wave(INOUT(Tile) tile, bool exclusive) {
     return earlier_rows;
 }
 
+// The index is 0. As thread_index(), it does for the address what per_lane(0) does.
 FN void store_total(ScanArgs args, Sum total) {
     if (args.total != NO_ADDRESS && thread_index() == 0)
         store_sum(args.total, thread_index(), total, args.order);

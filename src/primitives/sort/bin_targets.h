@@ -1,25 +1,42 @@
-// Where each bin of a tile goes in the output, for scatter_tiles.h, with a thread for each bin.
+// Finds each bin's *target*: where in the output a tile's keys of that bin go. Thread b does so for bin b.
 //
-// That is either in a table that has been scanned, or found by looking back, as in Onesweep (Adinets and
-// Merrill, 2022). On a device that promises no forward progress, a group that has waited long enough for an
-// earlier tile counts that tile's keys itself, as in look_back.h. That is safe because no pass writes the
-// array that it reads.
+// A pass that never waits looks it up in a table that has been scanned (tile.h). A one-sweep pass looks back
+// for it (Adinets and Merrill, 2022), and its table holds a *state* for each bin of each tile:
 //
-// The includer sets what ranking.h needs.
+//     0                       pending
+//     1 + size                the tile has `size` keys in the bin
+//     FIRST_INCLUSIVE + end   the tile's keys of the bin end at `end` in the output
+//
+// A thread adds up the earlier tiles' sizes, the nearest first, until it meets an end. Tile 0 publishes only
+// its ends, which it works out from the histogram of all the keys. Here the lower bins have 100 keys in all,
+// and tile 3 finds the target 4 + 2 + 105 = 111:
+//
+//     tile     0                       1       2       3
+//     size     5                       2       4       3
+//     state    FIRST_INCLUSIVE + 105   1 + 2   1 + 4   1 + 3, and then FIRST_INCLUSIVE + 114
+//
+// On a device that promises no forward progress, a group that has waited long enough for an earlier tile
+// counts that tile's keys itself, as in look_back.h. That is safe because no pass writes the array
+// that it reads.
+//
+// The includer defines:
+//   KEY_WORDS, STAGED_WORDS, RANKING_WAVES, ROWS   the shape of a tile: see ranking.h
 #ifndef ZLANE_PRIMITIVES_SORT_BIN_TARGETS_H
 #define ZLANE_PRIMITIVES_SORT_BIN_TARGETS_H
 
 #include "primitives/sort/ranking.h"
 #include "primitives/sort/tile.h"
 
-// A bin's state in a tile is 0 while pending, then 1 plus its size, then this plus where it ends in the
-// output. With no bits set aside for flags, a count can pass 2^31.
+// It is above 1 + the size of any tile. Since the kinds of state are ranges, and not flag bits, an end
+// can pass 2^31.
 const uint FIRST_INCLUSIVE = 0x10000;
-// Small tiles follow each other quickly, so more of them lie between a tile and the nearest that has ended.
+// How many states a thread loads at once. Small tiles follow each other quickly, so more of them lie between
+// a tile and the nearest that has published its ends.
 TUNED(STATES_IN_FLIGHT, ROWS* STAGED_WORDS <= TUNING(sort_scarce_rows) ? 4u : 2u);
 TUNED(PATIENCE, TUNING(patience));
 
-SHARED(uint, bin_targets, BINS);  // Added to a key's place in the tile, gives its place in the output.
+// For each bin, what to add to a key's place in the sorted tile to get its place in the output.
+SHARED(uint, bin_targets, BINS);
 
 // How many tiles lie between the group's own and the nearest that a thread has given up waiting for.
 SHARED(uint, nearest_stall, 1);
@@ -29,14 +46,15 @@ FN Address state_address(Address table, uint tile) {
     return table + u64(4 * BINS) * tile + u64(4 * thread_index());
 }
 
-// The keys in this thread's bin of the tiles from `unknown` up to the group's own. Once no tile is unknown
-// it includes all lower bins, and so is where the bin starts in the output: tile 0 publishes only its ends.
+// How far back a thread's look has come. The first `unknown` tiles have yet to be added, and `before` counts
+// the bin's keys between them and the group's own tile. Once none is unknown, `before` is the target.
 struct Progress {
     uint before;
     uint unknown;
 };
 
-// Stops when no tile is unknown or, without forward progress, when the nearest has been pending for too long.
+// Returns when no tile is unknown or, without forward progress, when the nearest unknown one has been pending
+// for too long.
 FN Progress add_published(Address table, Progress progress) {
     uint start = progress.before;
     uint tile = progress.unknown;
@@ -47,7 +65,7 @@ FN Progress add_published(Address table, Progress progress) {
         for (uint i = 0; i < STATES_IN_FLIGHT; ++i)
             states[i] = load32_relaxed(state_address(table, tile - min(i + 1, tile)));
         waits = states[0] == 0 ? waits + 1 : 0;
-        bool unbroken = true;
+        bool unbroken = true;  // Until a state is pending, or was an end.
         UNROLL
         for (uint i = 0; i < STATES_IN_FLIGHT; ++i) {
             unbroken = unbroken && tile != 0 && states[i] != 0;
@@ -61,7 +79,7 @@ FN Progress add_published(Address table, Progress progress) {
     return reached;
 }
 
-// For the whole group: where this thread's bin of tile 0 starts in the output.
+// For the whole group: the target of this thread's bin in tile 0, which is the number of keys in lower bins.
 FN uint first_bin_start(SortArgs args) {
     return group_exclusive_add(WordArray(args.header).at[args.pass * BINS + thread_index()]);
 }
@@ -70,8 +88,8 @@ FN void publish_end(SortArgs args, uint tile, uint end) {
     store32_relaxed(state_address(args.table, tile), FIRST_INCLUSIVE + end);
 }
 
-// For the whole group: the size of this thread's bin in another group's tile, which is whole.
-// It counts in `bin_targets`, which is not in use yet.
+// For the whole group: the size of this thread's bin in an earlier tile, which is therefore a full one. The
+// counters are `bin_targets`, which is not in use yet.
 FN uint count_stalled_tile(SortArgs args, uint tile) {
     Digit digit = digit_of_pass(args.digits, args.pass);
     bin_targets[thread_index()] = 0;
@@ -86,8 +104,9 @@ FN uint count_stalled_tile(SortArgs args, uint tile) {
     return bin_targets[thread_index()];
 }
 
-// For the whole group, of a tile after the first. A stalled group may have published some bins and not
-// others, so threads can give up at different tiles. The group counts the nearest of those, and all go on.
+// For the whole group, in any tile but the first. A stalled group may have published some bins and not
+// others, so threads can give up at different tiles. The group counts the nearest of those, the threads that
+// were waiting for it add their counts, and all look on.
 FN uint look_back_with_fallback(SortArgs args, uint tile, uint size) {
     Progress progress = {0, tile};
     bool published = false;
@@ -112,7 +131,8 @@ FN uint look_back_with_fallback(SortArgs args, uint tile, uint size) {
     }
 }
 
-// For the whole group: where this thread's bin of the tile starts in the output.
+// For the whole group: the target of this thread's bin, which has `size` keys. It also publishes the bin's
+// end, and zeroes the same state in the next pass's table.
 FN uint look_back_for_bin_target(SortArgs args, uint tile, uint size) {
     uint start = 0;
     if (FORWARD_PROGRESS || tile == 0) {
@@ -127,7 +147,8 @@ FN uint look_back_for_bin_target(SortArgs args, uint tile, uint size) {
     return start;
 }
 
-// The same from the scanned table, whose sums run on through the other segments.
+// The target from the scanned table. One scan runs through the words of all the segments, so what it had
+// reached at the start of this segment is taken off.
 FN uint look_up_bin_target(SortArgs args, Tile tile) {
     uint earlier_segments = uint(load_element(args.table, 4, BINS * tile.segment.first_tile));
     return tile.segment.first_key + uint(load_element(args.table, 4, tile.table_index)) - earlier_segments;

@@ -1,4 +1,10 @@
-// Starts a one-sweep sort: one pass over the keys gives the histogram of every digit.
+// Starts a one-sweep sort. In: the keys, which it reads once. Out: a histogram for every pass, in the header.
+//
+// A group counts its tiles in shared memory (counting.h). At the end, thread b adds bin b of each histogram
+// to the header, which was zeroed.
+//
+// Its variants define:
+//   KEY_WORDS   the words in a key: 1 or 2
 #include "primitives/sort/counting.h"
 
 const uint COUNTING_TILE = COUNTING_ROWS * PRIMITIVE_THREADS;

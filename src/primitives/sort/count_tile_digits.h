@@ -1,4 +1,10 @@
-// Starts a pass that never waits: the histogram of one digit in each tile. A group takes a tile.
+// Starts a pass that never waits. In: the keys. Out: each tile's histogram of the pass's digit, in the table
+// that tile.h draws.
+//
+// A group counts a tile in shared memory (counting.h), and thread b stores the size of bin b.
+//
+// Its variants define:
+//   KEY_WORDS   the words in a key: 1 or 2
 #include "primitives/sort/counting.h"
 #include "primitives/sort/tile.h"
 

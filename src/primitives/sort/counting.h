@@ -1,4 +1,8 @@
-// Histograms of digits, in shared memory.
+// Counts keys by their digits, into histograms in shared memory. A thread loads COUNTING_ROWS keys at once,
+// and then adds 1 to a bin for each key and each pass.
+//
+// The includer defines:
+//   KEY_WORDS   the words in a key: 1 or 2
 #ifndef ZLANE_PRIMITIVES_SORT_COUNTING_H
 #define ZLANE_PRIMITIVES_SORT_COUNTING_H
 
@@ -11,7 +15,7 @@ struct Keys {
     Key at[COUNTING_ROWS];
 };
 
-// Where `rows` is a constant, there is no branch round each atomic.
+// Counts a thread's first `rows` keys. Where that is a constant, there is no branch around each atomic.
 FN void count_rows(SortArgs args, uint pass, INOUT(Keys) keys, uint rows) {
     Digit digit = digit_of_pass(args.digits, pass);
     UNROLL
@@ -20,7 +24,8 @@ FN void count_rows(SortArgs args, uint pass, INOUT(Keys) keys, uint rows) {
     }
 }
 
-// Past `end` the last key repeats. Where `key_bytes` is a constant, there is no branch between the loads.
+// Loads keys in their ordered form. Past `end` the last key repeats, so that where `key_bytes` is a constant
+// there is no branch between the loads.
 FN void load_keys(SortArgs args, uint key_bytes, uint first, uint end, INOUT(Keys) keys) {
     UNROLL
     for (uint row = 0; row < COUNTING_ROWS; ++row) {
@@ -29,7 +34,8 @@ FN void load_keys(SortArgs args, uint key_bytes, uint first, uint end, INOUT(Key
     }
 }
 
-// Adds the keys from `begin` to `end` to the histograms of the passes from `first_pass` to `end_pass`.
+// For the whole group: adds the keys from `begin` up to `end` to the histograms of the passes from
+// `first_pass` up to `end_pass`.
 FN void count_digits(SortArgs args, uint begin, uint end, uint first_pass, uint end_pass) {
     for (uint first = begin + thread_index(); first < end; first += COUNTING_ROWS * PRIMITIVE_THREADS) {
         Keys keys;

@@ -1,8 +1,11 @@
-// Starts a sort of segments or of long rows: notes which segments each bundle has, and gives the long ones
-// their tiles. A thread takes a segment.
+// Starts a sort of segments, or of long rows (segments.h). In: the offsets, or the length of a row. Out: each
+// bundle's range of segments, a LongSegment for each tile of the long ones, and the SegmentPlan.
+//
+// A thread takes a segment. It uses no wave operations.
 #include "primitives/sort/segments.h"
 
-// The segments' tiles come in any order, as no segment's result depends on another's.
+// Appends a long segment's tiles to the list. Segments may get there in any order, since no segment's result
+// depends on another's.
 FN void add_tiles(PlanSegmentsArgs args, uint first_key, uint size) {
     uint tiles = tiles_of(size, args.tile_size);
     LongSegment segment = {first_key, size,
@@ -12,7 +15,8 @@ FN void add_tiles(PlanSegmentsArgs args, uint first_key, uint size) {
     for (uint tile = 0; tile < min(tiles, room); ++tile) args.tiles.at[segment.first_tile + tile] = segment;
 }
 
-// A long segment reaches into the next bundle, so it is the last to start in its own.
+// The first segment to start between two marks writes the bundle's `first`, and the last its `end`. A long
+// segment reaches past the second mark, so it is always the last, and leaves itself out.
 FN void note_in_bundle(SegmentsArg segments, uint segment, bool is_last, uint count) {
     uint first_key = segment_start(segments, segment, count);
     uint end_key = segment_start(segments, segment + 1, count);

@@ -1,10 +1,27 @@
-// Sorting a tile by one digit, into shared memory.
-// The includer sets KEY_WORDS, RANKING_WAVES, ROWS, and STAGED_WORDS an element.
+// Sorts a tile stably by one digit, from registers into shared memory.
 //
-// Each wave holds a run of rows, a key a lane. The waves count their digits first; that gives each wave the
-// place of its first key in each bin, and the tile its histogram, early enough to publish before the slow
-// part. Then a row at a time, each key's place is its bin's counter plus the
-// number of lower lanes with the same digit.
+// Each wave holds consecutive rows of the tile, a key in each lane, and has a counter of its own for each
+// bin. There are three steps:
+//
+//  1. count_key(): each wave counts its keys in each bin.
+//  2. place_bins(): a scan, by bin and then by wave, turns each count into the place of the wave's first key
+//     in that bin. The bins' sizes are now known, and can be published before the slow step.
+//  3. place_key(): a row at a time, each key's place is its bin's counter plus its rank, which is the number
+//     of lower lanes with the same digit. The counter then moves past those keys.
+//
+// With two waves of four lanes, two rows each, and three bins:
+//
+//                       digits      counts    counters before the row   places
+//     wave 0, row 0     2 0 2 1     3 2 3     0  5 11                   11  0 12  5
+//             row 1     0 2 1 0               1  6 13                    1 13  6  2
+//     wave 1, row 0     1 1 0 2     2 4 2     3  7 14                    7  8  3 14
+//             row 1     0 2 1 1               4  9 15                    4 15  9 10
+//
+// The includer defines:
+//   KEY_WORDS       the words in a key: 1 or 2
+//   STAGED_WORDS    the words in an element, which is a key and whatever moves with it
+//   RANKING_WAVES   how many of the group's waves hold keys
+//   ROWS            the most rows that each of them holds
 #ifndef ZLANE_PRIMITIVES_SORT_RANKING_H
 #define ZLANE_PRIMITIVES_SORT_RANKING_H
 
@@ -20,17 +37,17 @@ STATIC_ASSERT(BINS == PRIMITIVE_THREADS);
 TUNED(RANKING_THREADS, RANKING_WAVES* WAVE_SIZE);
 
 SHARED(uint, bin_counters, RANKING_WAVES* BINS);
-BULK_SHARED(uint, staged,
-            STAGED_WORDS* ROWS* RANKING_THREADS);  // All first words, then all second words...
+// The sorted tile: the first word of every element, then the second word of every element, and so on.
+BULK_SHARED(uint, staged, STAGED_WORDS* ROWS* RANKING_THREADS);
 
 FN bool holds_keys() { return RANKING_THREADS == PRIMITIVE_THREADS || wave_index() < RANKING_WAVES; }
 
-// In the tile, of this thread's key of a row, if each wave holds so many `rows`.
+// The index in the tile of this thread's key in a row, where each wave holds so many `rows`.
 FN uint held_index(uint row, uint rows) { return (wave_index() * rows + row) * WAVE_SIZE + lane_index(); }
 
 FN uint staged_index(uint word, uint place) { return word * ROWS * RANKING_THREADS + place; }
 
-// A key or a value of 0 to 2 `words`, from word `first` of its element on.
+// Stores a key or a value of 0 to 2 `words` in the element at `place`, from the element's word `first` on.
 FN void stage(uint place, uint first, uint words, u64 bits) {
     if (words >= 1) staged[staged_index(first, place)] = uint(bits);
     if (words == 2) staged[staged_index(first + 1, place)] = uint(bits >> 32);
@@ -41,7 +58,7 @@ FN u64 unstage(uint place, uint first, uint words) {
     return high << 32 | (words >= 1 ? staged[staged_index(first, place)] : 0);
 }
 
-// Follow it with a group_sync_shared().
+// For the whole group. A group_sync_shared() must come before the first count_key().
 FN void clear_counters() {
     UNROLL
     for (uint wave = 0; wave < RANKING_WAVES; ++wave) bin_counters[wave * BINS + thread_index()] = 0;
@@ -54,13 +71,13 @@ FN uint group_exclusive_add(uint value) {
     return sum_waves(inclusive).before + inclusive - value;
 }
 
-// This thread's bin, in the tile.
+// Where this thread's bin lies in the sorted tile.
 struct Bin {
     uint start;
     uint size;
 };
 
-// For the whole group, once every key is counted: turns the counts into places.
+// For the whole group, once every key is counted. Thread b turns the waves' counts of bin b into places.
 FN Bin place_bins() {
     group_sync_shared();
     TUNED_ARRAY(uint, in_earlier_waves, RANKING_WAVES);
@@ -79,7 +96,8 @@ FN Bin place_bins() {
     return bin;
 }
 
-// For a whole wave, with its rows in order.
+// For a whole wave, which must take its rows in order. Of the lanes that share a bin, the last moves the
+// counter on, once all have read it.
 FN uint place_key(uint bin) {
     bool last = false;
     uint counter = wave_index() * BINS + bin;

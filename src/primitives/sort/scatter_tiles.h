@@ -1,8 +1,14 @@
-// One pass of the sort: moves every key, and its value, to its place by one digit. A group takes a tile,
-// sorts it in shared memory, and stores each bin as a run.
+// One pass of the sort. In: keys and values that are in order by the lower digits. Out: the same in other
+// arrays, in order by this pass's digit too.
 //
-// The variant sets KEY_WORDS, VALUE_WORDS and GENERAL. Only a general one takes 16-bit keys, NumPy's order of
-// floats, and segments, since those cost instructions for every key.
+// A group takes a tile, in which a thread holds up to ROWS keys and looks after one bin. The group sorts the
+// tile into shared memory (ranking.h), finds where each bin goes (bin_targets.h), and stores the sorted tile,
+// a key in each lane. Keys of one bin are adjacent both there and in the output, so their stores coalesce.
+//
+// Its variants define:
+//   KEY_WORDS     the words in a key: 1 or 2
+//   VALUE_WORDS   the words in a value: 0, 1 or 2
+//   GENERAL       1 to take 16-bit keys, NumPy's order and segments, which cost instructions for every key
 #include "dialect/group.h"
 #include "primitives/sort/sort_args.h"
 
@@ -16,15 +22,16 @@ FN uint bin_of_key(Key key, KeyOrder order, Digit digit) {
     return bin_of(GENERAL != 0 ? compared_form(key, order) : key, digit);
 }
 
-// Segments leave many tiles part full, so those take only the rows that they need.
+// How many rows each wave holds. Segments leave many tiles partly full, so a general variant takes only the
+// rows that it needs.
 FN uint rows_of(Tile tile) { return GENERAL != 0 ? tiles_of(tile.size, RANKING_THREADS) : ROWS; }
 
-// A thread's elements of a tile.
+// A thread's keys, or its values: one from each row.
 struct Rows {
     TUNED_ARRAY(u64, at, ROWS);
 };
 
-// Past the tile's size they are `padding`. `bytes` is a constant at each call.
+// Elements past the tile's end become `padding`. `bytes` is a constant at each call.
 FN void load_rows(Address array, uint bytes, Tile tile, u64 padding, INOUT(Rows) rows) {
     uint own = held_index(0, rows_of(tile));
     Address first = element_address(array, bytes, tile.first_key + own);
@@ -39,7 +46,8 @@ FN void load_rows(Address array, uint bytes, Tile tile, u64 padding, INOUT(Rows)
         rows.at[row] = own + row * WAVE_SIZE < end ? load_element(first, bytes, row * WAVE_SIZE) : padding;
 }
 
-// In their ordered form. A tile that is not whole is padded with keys that sort after all the others.
+// Loads the keys in their ordered form. A tile that is not full is padded with the highest form, so the
+// padding ends up behind the real keys, and is never stored.
 FN void load_keys(SortArgs args, Tile tile, INOUT(Rows) keys) {
     KeyOrder order = source_order(args);
     if (GENERAL != 0 && has_half_keys(order)) {
@@ -52,6 +60,7 @@ FN void load_keys(SortArgs args, Tile tile, INOUT(Rows) keys) {
     for (uint row = 0; row < ROWS; ++row) keys.at[row] = to_ordered(Key(keys.at[row]), order);
 }
 
+// Without an array of values, a key's value is its index in its segment.
 FN void load_values(SortArgs args, Tile tile, INOUT(Rows) values) {
     if (VALUE_WORDS == 1 && args.arrays.values == NO_ADDRESS) {
         uint first = tile.first_key - tile.segment.first_key + held_index(0, rows_of(tile));
@@ -76,7 +85,7 @@ FN void stage_row(Ranking ranking, uint row, u64 key, u64 value) {
     stage(place, KEY_WORDS, VALUE_WORDS, value);
 }
 
-// Leaves the tile sorted in `staged`.
+// For the whole group: sorts the tile into `staged`, and in a one-sweep pass publishes its bins' sizes.
 FN Bin sort_tile(SortArgs args, Tile tile) {
     Ranking ranking = {args.order, digit_of_pass(args.digits, args.pass), rows_of(tile)};
     Rows keys;
@@ -92,7 +101,8 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
     Bin bin = place_bins();
     if (args.header != NO_ADDRESS && tile.index != 0)
         store32_relaxed(state_address(args.table, tile.index), 1 + bin.size);
-    // A zero, which stops compilers from keeping each key's bin in a register.
+    // This adds 0, but compilers cannot tell. They must then work out each key's bin again, where they would
+    // have kept it in a register since the counting.
     ranking.digit.shift += bin.size / FIRST_INCLUSIVE;
     if (GENERAL != 0) ranking.order.nan_rotation += bin.size / FIRST_INCLUSIVE;
     if (holds_keys()) {
@@ -102,13 +112,23 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
     return bin;
 }
 
-// Memory is slow to take a 32-byte sector in two stores. So a wave's lanes look at more places than it has
-// to store, and it stores the sectors that start among its own.
+// Memory is slow to take a 32-byte *sector* in two stores, so no two waves should split one. Waves therefore
+// start own_places() apart, which is less than their size, and overlap. Each stores the sectors that start in
+// its own places, to their ends. With waves of 16 lanes and sectors of 4 elements, a wave owns 13 places:
+//
+//     place       0  1  2  3  4  5  6  7  8  9 10 11 12 13 14 15 16 17 18 ...
+//     target     50 51|52 53 54 55|56 57 58 59|60 61 62 63|64 65 66 67|68
+//     wave 0      s  s  s  s  s  s  s  s  s  s  s  s  s  s  .  .
+//     wave 1                                             .  s  s  s  s  s
+//
+// A lane marked s stores its key, and one marked with a dot only looks at it.
 FN uint sector_elements() { return min(KEY_WORDS == 1 || VALUE_WORDS == 1 ? 8u : 4u, WAVE_SIZE / 4); }
 FN uint own_places() { return WAVE_SIZE + 1 - sector_elements(); }
 
+// On WebGPU the mere presence of store_key() slows a kernel (key.h), so the preprocessor removes it where it
+// can. On Vulkan GENERAL is a specialisation constant, and not a macro.
 FN void store_pair(SortArgs args, uint target, Key key, u64 value, bool plain) {
-#if !defined(GENERAL) || GENERAL  // Where it is a macro, the other variants must not even hold the call.
+#if !defined(GENERAL) || GENERAL
     if (!plain) store_key(args.arrays.sorted_keys, args.order, target, key);
 #endif
     if (plain || GENERAL == 0) store_element(args.arrays.sorted_keys, 4 * KEY_WORDS, target, key);
@@ -116,7 +136,8 @@ FN void store_pair(SortArgs args, uint target, Key key, u64 value, bool plain) {
     store_element(args.arrays.sorted_values, widens ? 8 : 4 * VALUE_WORDS, target, value);
 }
 
-// `plain` is a constant at each call: the tile is whole, and its keys and values are stored as they are held.
+// For the waves that hold keys. `plain` is a constant at each call. It says that the tile is full, and that
+// its keys and values are stored just as they are held.
 FN void store_tile(SortArgs args, uint size, bool plain) {
     Digit digit = digit_of_pass(args.digits, args.pass);
     uint tile_size = ROWS * RANKING_THREADS;
@@ -125,12 +146,14 @@ FN void store_tile(SortArgs args, uint size, bool plain) {
     for (uint first = 0; first < tile_size; first += step) {
         if (GENERAL != 0 && !plain && first % (8 * step) == 0 && first >= size) break;
         uint place = first + wave_index() * own_places() + lane_index();
-        bool inside = first + step + sector_elements() <= tile_size;  // For all threads.
+        bool inside = first + step + sector_elements() <= tile_size;  // No wave looks past the tile's end.
         uint bounded = inside ? place : min(place, tile_size - 1);
         Key key = Key(unstage(bounded, 0, KEY_WORDS));
         u64 value = unstage(bounded, KEY_WORDS, VALUE_WORDS);
         uint target = bin_targets[bin_of_key(key, args.order, digit)] + place;
         if (!plain) key = from_ordered(key, target_order(args));
+        // The subtraction gives the lane at which this key's sector starts, and wraps around if that is in
+        // the wave before. A sector that starts before the tile goes to the first wave.
         bool is_own = lane_index() - target % sector_elements() < own_places() ||
                       (first == 0 && place < sector_elements());
         if (is_own && ((plain && inside) || place < size)) store_pair(args, target, key, value, plain);
@@ -158,7 +181,7 @@ LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     bool in_segments = GENERAL != 0 && args.segments != NO_ADDRESS;
     for (uint iteration = group_index(); iteration < number_of_tiles(in_segments, count, tile_size);
          iteration += group_count()) {
-        // A ticket makes sure that the tiles this one waits for have started.
+        // A one-sweep pass takes its tiles from a ticket, so that the tiles it waits for have started.
         uint index = iteration;
         if (args.header != NO_ADDRESS && thread_index() == 0)
             index = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);

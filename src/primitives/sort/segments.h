@@ -1,38 +1,42 @@
-// How a sort of rows or segments shares them out. The host includes this too.
+// How a sort of segments shares them out among groups. The rows of a 2-D array are segments too, whose starts
+// need no offsets. The host includes this too.
 //
-// The keys are cut into *bundles* of one size. A group of sort_bundles takes the short segments that start in
-// a bundle, which fit its shared memory together. A long segment goes through the passes of a whole sort, in
-// tiles of its own.
+// A segment of up to `bundle_size` keys is *short*. The keys are marked off at each multiple of that size,
+// and the short segments that start between two marks make a *bundle*, which one group sorts in its shared
+// memory. A *long* segment goes through the passes of a whole sort, in tiles of its own. With a size of 8:
 //
-//     bundles:    |           |           |           |           |
-//     segments:   aaa bbbb ccccccc dd eeeeeeeeeeeeeeeeeeeeeeeee ff g
-//     sorted by:  [ bundle 0     ] [1][ tiles                 ] [3 ]
+//     marks       |       |       |       |       |
+//     segments    aaabbbbccccddeeeeeeeeeeeeeeffggg
+//     bundles     0000000000011              33333
+//
+// Here e is long, and bundle 2 is empty. A bundle may reach past its second mark, but never to a third.
 #ifndef ZLANE_PRIMITIVES_SORT_SEGMENTS_H
 #define ZLANE_PRIMITIVES_SORT_SEGMENTS_H
 
 #include "primitives/common/count.h"
 
 struct SegmentsArg {
-    Address offsets;  // NO_ADDRESS for rows.
-    Address plan;     // Zeroed: a SegmentPlan, and with offsets a BundleSegments for each bundle.
+    Address offsets;  // Where each segment starts, or NO_ADDRESS if they are rows of `row_length`.
+    Address plan;     // Zeroed scratch: a SegmentPlan, then with offsets a BundleSegments for each bundle.
     uint row_length;
-    uint bundle_size;  // Also the longest that a short segment is.
+    uint bundle_size;  // For rows it is a multiple of their length, or 0 if they are long.
 };
 
 struct SegmentPlan {
-    uint tiles;     // Of all the long segments.
+    uint tiles;     // How many the long segments have in all.
     uint disorder;  // 1 if an offset is below the one before it.
 };
 POINTER(SegmentPlanPointer, SegmentPlan);
 const uint SEGMENT_PLAN_WORDS = 2;
 
+// A bundle has the segments from `first` up to `end`.
 struct BundleSegments {
     uint first;
     uint end;
 };
 POINTER(BundleTable, BundleSegments);
 
-// What each tile of a long segment knows of it. A whole sort is one such segment.
+// Each tile of a long segment has a copy of this. A sort without segments is treated as one long segment.
 struct LongSegment {
     uint first_key;
     uint size;
@@ -42,7 +46,7 @@ POINTER(LongSegmentTable, LongSegment);
 
 struct PlanSegmentsArgs {
     PlannedCount count;
-    CountArg segment_count;  // With offsets.
+    CountArg segment_count;  // Only read if there are offsets.
     SegmentsArg segments;
     LongSegmentTable tiles;
     uint tile_size;
@@ -53,7 +57,7 @@ FN BundleTable bundles_of(SegmentsArg segments) {
     return BundleTable(segments.plan + u64(4 * SEGMENT_PLAN_WORDS));
 }
 
-// Every segment ends where the next one starts, or at `count`.
+// The index of a segment's first key, which is also where the one before it ends. It is clamped to `count`.
 FN uint segment_start(SegmentsArg segments, uint segment, uint count) {
     if (segments.offsets != NO_ADDRESS) return min(load32(segments.offsets + 4 * u64(segment)), count);
     return uint(min(u64(segments.row_length) * segment, u64(count)));

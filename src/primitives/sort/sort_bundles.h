@@ -1,9 +1,20 @@
-// Sorts what fits in one group's shared memory: a whole short input, or the rows or segments of a bundle
-// (segments.h). The variant sets KEY_WORDS.
+// Sorts what fits in one group's shared memory: a bundle of short segments (segments.h), or a whole short
+// input. In: keys and values. Out: the same with each segment in order, in place or not.
 //
-// All of a bundle's keys are sorted together, each with a *tag*, and then sorted again by the number of their
-// segment, which is the tag's upper half. The lower half says where the key started: in the bundle, to fetch
-// its value by, or in its segment, if the values are indices.
+// A group takes a bundle, and a thread holds up to ROWS of its keys through all the passes. Each key has a
+// *tag* of one word, which holds the number of its segment above its *origin*, the index at which it started.
+// The keys are first sorted all together, and then stably by segment, which separates the segments again:
+//
+//                   keys         tags, as segment:origin
+//     loaded        7 2 5 6 1    0:0 0:1 0:2 1:3 1:4
+//     by key        1 2 5 6 7    1:4 0:1 0:2 1:3 0:0
+//     by segment    2 5 7 1 6    0:1 0:2 0:0 1:4 1:3
+//
+// Values take no part in the passes, and are fetched by origin at the end. In an argsort the origin counts
+// from the start of the segment instead, and is itself the value.
+//
+// Its variants define:
+//   KEY_WORDS   the words in a key: 1 or 2
 #include "primitives/sort/sort_args.h"
 
 const uint STAGED_WORDS = KEY_WORDS + 1;
@@ -13,13 +24,13 @@ TUNED(ROWS, BUNDLE_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS));
 #include "primitives/sort/ranking.h"
 
 const uint TAG_SHIFT = 16;
-const uint TAG_ORIGIN = (1u << TAG_SHIFT) - 1;
+const uint ORIGIN_MASK = (1u << TAG_SHIFT) - 1;
 
 struct Bundle {
     BundleSegments segments;
     uint first_key;
     uint size;
-    uint rows;  // That each thread holds.
+    uint rows;  // How many keys each thread holds.
 };
 
 FN Bundle find_bundle(SegmentsArg segments, uint index, uint count) {
@@ -37,7 +48,8 @@ FN Bundle find_bundle(SegmentsArg segments, uint index, uint count) {
     return bundle;
 }
 
-// For the whole group: a bit for each row in which this thread's key starts a segment, bar the first.
+// For the whole group. A *head* is the first key of any segment but the bundle's first. Returns a bit for
+// each row in which this thread's key is one. It marks the heads in `staged`, which is not in use yet.
 FN uint find_heads(SegmentsArg segments, Bundle bundle, uint count) {
     for (uint i = thread_index(); i < bundle.rows * RANKING_THREADS; i += PRIMITIVE_THREADS) staged[i] = 0;
     group_sync_shared();
@@ -54,8 +66,8 @@ FN uint find_heads(SegmentsArg segments, Bundle bundle, uint count) {
     return heads;
 }
 
-// For the whole group. Leaves the number of each key's segment in the first word of its place in `staged`,
-// and where each segment starts in the second words. Empty segments get no number. Returns the last number.
+// For the whole group: numbers the segments that are not empty from 0, and returns the last number. It leaves
+// two tables in `staged`: the first words give each key's segment, and the second each segment's start.
 FN uint number_segments(SegmentsArg segments, Bundle bundle, uint count) {
     uint heads = find_heads(segments, bundle, count);
     GroupSums sums = sum_waves(wave_inclusive_sum(count_ones(heads)));
@@ -72,12 +84,14 @@ FN uint number_segments(SegmentsArg segments, Bundle bundle, uint count) {
     return sums.total;
 }
 
+// A thread's keys, in their ordered form, and their tags.
 struct Held {
     TUNED_ARRAY(Key, keys, ROWS);
     TUNED_ARRAY(uint, tags, ROWS);
 };
 
-// The last row is padded with keys that sort after all the others.
+// Past the bundle's end it pads with the highest key and the last segment, so the padding stays at the end.
+// `is_numbered` says that there are several segments, and that number_segments() has left its tables.
 FN void load_bundle(BundleArgs args, Bundle bundle, bool is_numbered, INOUT(Held) held) {
     UNROLL
     for (uint row = 0; row < ROWS; ++row) {
@@ -113,6 +127,7 @@ FN void stage_element(Pass pass, Key key, uint tag) {
     stage(place, KEY_WORDS, 1, tag);
 }
 
+// For the whole group: one pass, from registers through shared memory and back.
 FN void sort_by_digit(Pass pass, uint rows, INOUT(Held) held) {
     uint own_rows = holds_keys() ? rows : 0;
     clear_counters();
@@ -134,7 +149,8 @@ FN void sort_by_digit(Pass pass, uint rows, INOUT(Held) held) {
     }
 }
 
-// Every value has passed through shared memory before the first is stored, as the sort may be in place.
+// For the whole group. The sort may be in place, so all values go to shared memory before the
+// first is stored.
 FN void store_bundle(BundleArgs args, Bundle bundle, INOUT(Held) held) {
     bool has_values = args.arrays.values != NO_ADDRESS;
     group_sync_shared();
@@ -145,7 +161,7 @@ FN void store_bundle(BundleArgs args, Bundle bundle, INOUT(Held) held) {
     for (uint row = 0; row < ROWS; ++row) {
         uint index = held_index(row, bundle.rows);
         if (row >= bundle.rows || index >= bundle.size) continue;
-        uint origin = held.tags[row] & TAG_ORIGIN;
+        uint origin = held.tags[row] & ORIGIN_MASK;
         store_key(args.arrays.sorted_keys, args.order, bundle.first_key + index,
                   from_ordered(held.keys[row], args.order));
         store_element(args.arrays.sorted_values, args.value_bytes, bundle.first_key + index,

@@ -1,22 +1,32 @@
-// Sorts rows so short that comparing each key with all the others in its row beats sorting by digits. A key's
-// place is the number of keys that come before it. A group takes whole rows. The variant sets KEY_WORDS.
+// Sorts the rows of a 2-D array that are so short that comparing each key with all the others in its row
+// beats sorting by digits. In: keys and values. Out: the same with each row in order, in place or not.
+//
+// A group loads a bundle of whole rows into shared memory. A thread then takes a key, and counts the keys of
+// its row that are lower, or are equal and lie before it. That is the key's place, and keeps the sort stable:
+//
+//     keys      5 2 5 1
+//     places    2 1 3 0
+//
+// Its variants define:
+//   KEY_WORDS   the words in a key: 1 or 2
 #include "primitives/common/key.h"
 #include "primitives/sort/sort_args.h"
 
-const uint OWN_KEYS = SHORT_ROWS_KEYS / PRIMITIVE_THREADS;
+const uint OWN_KEYS = SHORT_ROWS_KEYS / PRIMITIVE_THREADS;  // How many keys each thread loads.
 
-// The sort may be in place, so every element has passed through shared memory before the first is stored.
+// The sort may be in place, so all of a bundle goes to shared memory before any of it is stored.
 SHARED(Key, keys, SHORT_ROWS_KEYS);
 SHARED(uint, value_words, 2 * SHORT_ROWS_KEYS);  // The lower words, then the upper.
-SHARED(Key, fields, SHORT_ROWS_KEYS);            // The bits that count of each key, as they compare.
+SHARED(Key, fields, SHORT_ROWS_KEYS);            // What is compared of each key.
 
+// The bits that count of a key's compared form. The two shifts drop the bits below and above them.
 FN Key field_of(Key key, BundleArgs args) {
     uint width = args.digits.end_bit - args.digits.begin_bit;
     Key compared = compared_form(to_ordered(key, args.order), args.order);
     return width == 0 ? Key(0) : compared >> args.digits.begin_bit << (32 * KEY_WORDS - width);
 }
 
-// Of the key at `index`, in the row that runs from `start` to `end`.
+// Where in the bundle the key at `index` goes. Its row runs from `start` up to `end`.
 FN uint place_in_row(uint index, uint start, uint end) {
     Key own = fields[index];
     uint place = start;
@@ -59,7 +69,7 @@ KERNEL(sort_short_rows, BundleArgs, PRIMITIVE_THREADS) {
         for (uint index = thread_index(); index < size; index += PRIMITIVE_THREADS) {
             uint start = index - index % row_length;
             uint target = first + place_in_row(index, start, min(start + row_length, size));
-            u64 value = index - start;
+            u64 value = index - start;  // What an argsort stores.
             if (args.arrays.values != NO_ADDRESS)
                 value = u64(value_words[SHORT_ROWS_KEYS + index]) << 32 | value_words[index];
             store_key(args.arrays.sorted_keys, args.order, target, keys[index]);

@@ -1,7 +1,13 @@
-// Where a tile of a pass lies among the keys, and in the table of a pass that never waits.
+// Where a tile lies among the keys, and where its counts lie in the table of a pass that never waits.
 //
-// That table has a word for each bin of each tile. A segment's words are together, bin by bin, so that the
-// table's exclusive scan says where in the segment each tile's keys of each bin go.
+// That table has a word for each bin of each tile. A segment's words are together, and in the order of the
+// output: by bin, and within a bin by tile. So their exclusive scan says where each tile's keys of each bin
+// go. For a segment of three tiles:
+//
+//                bin 0        bin 1        ...
+//     tile       0  1  2      0  1  2
+//     counted    4  0  3      2  5  1
+//     scanned    0  4  4      7  9 14
 #ifndef ZLANE_PRIMITIVES_SORT_TILE_H
 #define ZLANE_PRIMITIVES_SORT_TILE_H
 
@@ -9,13 +15,13 @@
 
 struct Tile {
     LongSegment segment;
-    uint index;
+    uint index;  // Among the tiles of all the segments.
     uint first_key;
     uint size;
-    uint table_index;  // In the table, of this thread's bin.
+    uint table_index;  // Of the word for this thread's bin.
 };
 
-// `count` is that of SortArgs.
+// `count` is SortArgs::count, so with segments it already counts tiles.
 FN uint number_of_tiles(bool in_segments, uint count, uint tile_size) {
     return in_segments ? count : (count + tile_size - 1) / tile_size;
 }

@@ -1,7 +1,7 @@
 // Where the fields of a shuffled texture lie. The host includes this too.
 //
-// A block is one or two parts of 8 bytes, and each part is two endpoints and then indices. Endpoints of a
-// colour have 2 bytes, and those of a single channel 1. Shuffled, each field of each part is a plane:
+// A texture's block is one or two parts of 8 bytes, and each part is two endpoints and then indices. A
+// colour's endpoints have 2 bytes, and a single channel's 1. Shuffled, each field of each part is a plane:
 //
 //     BC3 block    | a0 | a1 | alpha indices (6) | c0 (2) | c1 (2) | colour indices (4) |
 //     n shuffled   | n of a0 | n of a1 | n alpha indices | n of c0 | n of c1 | n colour indices | the rest |
@@ -15,8 +15,8 @@
 const uint PART_BYTES = 8;
 
 struct TextureLayout {
-    uint parts;       // In a block: 1 or 2.
-    uint has_colour;  // In the last of them.
+    uint parts;       // How many a block has: 1 or 2.
+    uint has_colour;  // 1 if the last part is a colour.
 };
 
 struct TextureArgs {
@@ -28,14 +28,15 @@ FN uint endpoint_bytes(TextureLayout shape, uint part) {
     return part + 1 == shape.parts ? 1 + shape.has_colour : 1;
 }
 
-// How many blocks of a texture are shuffled: enough to make every plane whole words.
+// How many blocks of a texture are shuffled: the most that make every plane whole words. That is a multiple
+// of 2 if all endpoints have 2 bytes, and otherwise of 4.
 FN u64 shuffled_blocks(TextureLayout shape, u64 size) {
     u64 blocks = size / PART_BYTES >> (shape.parts - 1);
     return blocks - (uint(blocks) & (endpoint_bytes(shape, 0) == 2 ? 1u : 3u));
 }
 
 struct TextureField {
-    uint start;  // In a block.
+    uint start;  // In bytes from the start of its block.
     uint bytes;
 };
 
@@ -47,6 +48,7 @@ FN TextureField texture_field(TextureLayout shape, uint part, uint field) {
     return found;
 }
 
+// Where a block's field lies in a texture of which so many `blocks` are shuffled.
 FN u64 shuffled_position(TextureField field, u64 blocks, u64 block) {
     return blocks * field.start + block * field.bytes;
 }

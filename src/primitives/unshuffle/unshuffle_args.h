@@ -5,12 +5,12 @@
 #include "primitives/common/count.h"
 
 const uint UNSHUFFLE_THREADS = 256;
-const uint HELD_WORDS = 8;  // Of a tile, by each thread.
+const uint HELD_WORDS = 8;  // What each thread holds of a tile.
 const uint UNSHUFFLE_TILE_BYTES = 4 * HELD_WORDS * UNSHUFFLE_THREADS;
 
 struct UnshuffleArgs {
     CountArg count;
-    Address items;
+    Address items;  // An array of zlane::ShuffledItem.
     uint element_bytes;
     uint shares_per_item;  // See primitives/common/shares.hpp.
 };
@@ -28,7 +28,7 @@ FN Shuffled load_shuffled(Address items, uint index) {
     return item;
 }
 
-// A multiple of eight, as eight elements share each byte of a bit plane.
+// It is a multiple of eight, since eight elements share each byte of a bit plane.
 FN uint elements_per_tile(uint element_bytes) {
     return max(UNSHUFFLE_TILE_BYTES / element_bytes / 8, 1u) * 8;
 }

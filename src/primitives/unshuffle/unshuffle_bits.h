@@ -1,18 +1,31 @@
-// Undoes a bit shuffle. A group takes tiles of an item's elements. A thread loads a word from each of the
-// eight bit planes of one byte plane, and transposes them into 32 bytes of that plane. The group passes those
-// through shared memory, and weaves them as unshuffle_bytes does. An item that is not regular is done the
-// same way with single bytes, which go straight to their places. It uses no wave operations.
+// Undoes a bit shuffle. In: a table of items, each made of *bit planes*, where plane 8j + b holds bit b of
+// byte j of every element. Out: each item's elements.
+//
+// A group takes a share of an item (shares.hpp), a tile at a time. For a regular item (interleave.h):
+//
+//  1. A thread takes byte j of 32 elements. It loads one word from each of that byte's eight bit planes.
+//  2. It transposes them into the 32 bytes, and stores those in shared memory, as a part of byte plane j.
+//  3. The group weaves the byte planes into elements, as unshuffle_bytes does.
+//
+// For any other item a thread takes byte j of eight elements, and loads and stores single bytes. It uses
+// no wave operations.
 #include "primitives/unshuffle/interleave.h"
 
 const uint TILE_WORDS = UNSHUFFLE_TILE_BYTES / 4;
 
-// The tile's byte planes, end to end. A spare word after every 32 gives the threads of a wave a bank each,
-// although their words are 8 apart.
+// The tile's byte planes, end to end. Adjacent threads store words that are 8 apart, so 32 of them would meet
+// in four of the 32 banks. A spare word after every 32 gives each a bank of its own.
 SHARED(uint, byte_planes, TILE_WORDS + TILE_WORDS / 32);
 FN uint padded(uint word) { return word + word / 32; }
 
-// Transposes four squares of 8 bits by 8, one in each byte of the words. Before, word b holds bit b of 32
-// elements. Afterwards, byte m of word k is element 8m + k.
+// Transposes four squares of 8 bits by 8, one in each byte of the words. It exchanges single bits between
+// words that are 1 apart, pairs of bits between words 2 apart, and fours between words 4 apart:
+//
+//               before                      after, byte by byte
+//     word 0    bit 0 of elements 0 to 31   elements 0,  8, 16, 24
+//     word 1    bit 1 of elements 0 to 31   elements 1,  9, 17, 25
+//     ...
+//     word 7    bit 7 of elements 0 to 31   elements 7, 15, 23, 31
 FN Held transpose_bits(Held held) {
     UNROLL
     for (uint pair = 0; pair < 4; ++pair)
@@ -28,6 +41,8 @@ FN Held transpose_bits(Held held) {
     return held;
 }
 
+// Stores the result of transpose_bits() in the order of its elements. Transposing the bytes of the first four
+// words gives elements 0-3, 8-11, 16-19 and 24-27, and the last four give those in between.
 FN void stage_in_order(Held held) {
     uvec4 early = transpose_bytes(held.words[0], held.words[1], held.words[2], held.words[3]);
     uvec4 late = transpose_bytes(held.words[4], held.words[5], held.words[6], held.words[7]);
@@ -42,7 +57,8 @@ FN void stage_in_order(Held held) {
     byte_planes[at + 7] = late.w;
 }
 
-// `planes` is where the tile starts in the first bit plane, and `stride` the distance to the next.
+// For the whole group: makes the `elements` of a regular item that go to `tile`. `planes` is where they start
+// in the first bit plane, and `stride` is the distance from one bit plane to the next.
 FN void weave_words(Address tile, Address planes, u64 stride, uint elements, uint element_bytes) {
     uint threads_per_plane = UNSHUFFLE_THREADS / element_bytes;
     uint plane = flat_thread_index() / threads_per_plane;
@@ -63,7 +79,8 @@ FN void weave_words(Address tile, Address planes, u64 stride, uint elements, uin
     group_sync_shared();
 }
 
-// A thread takes one byte of eight elements.
+// The same for any item. A thread takes one byte of an *octet*, the eight elements that share a byte of each
+// bit plane. It uses only the lowest of the four squares that transpose_bits() turns.
 FN void weave_bytes(Address tile, Address planes, u64 stride, uint elements, uint element_bytes) {
     for (uint at = flat_thread_index(); at < elements / 8 * element_bytes; at += UNSHUFFLE_THREADS) {
         uint plane = at % element_bytes;

@@ -1,9 +1,13 @@
-// Undoes a byte shuffle. A group takes tiles of an item's elements. If the item is regular, a thread loads
-// eight words from the tile's planes and stores two vectors; otherwise it moves single bytes. It uses no wave
-// operations.
+// Undoes a byte shuffle. In: a table of items, each of which holds the first byte of every element, then the
+// second of every element, and so on. Out: each item's elements.
+//
+// A group takes a share of an item (shares.hpp), a tile at a time. If the item is regular (interleave.h), a
+// thread loads eight words from the planes and stores two vectors. Otherwise it moves single bytes. It uses
+// no wave operations.
 #include "primitives/unshuffle/interleave.h"
 
-// `planes` is where the tile starts in the first plane, and `stride` the distance to the next.
+// For the whole group: makes the `elements` of a regular item that go to `tile`. `planes` is where they start
+// in the first plane, and `stride` is the distance from one plane to the next.
 FN void weave_words(Address tile, Address planes, u64 stride, uint elements, uint element_bytes) {
     Held held;
     UNROLL
@@ -15,6 +19,7 @@ FN void weave_words(Address tile, Address planes, u64 stride, uint elements, uin
     store_interleaved(tile, elements * element_bytes, element_bytes, held);
 }
 
+// The same for any item.
 FN void weave_bytes(Address tile, Address planes, u64 stride, uint elements, uint element_bytes) {
     for (uint at = flat_thread_index(); at < elements * element_bytes; at += UNSHUFFLE_THREADS)
         store8(tile + at, load8(planes + at % element_bytes * stride + at / element_bytes));

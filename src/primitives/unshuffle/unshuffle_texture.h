@@ -1,8 +1,12 @@
-// Puts the blocks of a shuffled texture together again. A thread makes one part of a block, which is 8 bytes.
-// It uses no wave operations.
+// Undoes a texture's shuffle. In: a table of items, each in the planes that texture_layout.h draws. Out:
+// each item's blocks.
+//
+// A group takes a share of an item (shares.hpp). A thread gathers the three fields of one part of a block,
+// and stores them as 8 bytes, or byte by byte if the item is not aligned. It uses no wave operations.
 #include "primitives/unshuffle/texture_layout.h"
 
-// A field lies within two aligned words of its plane, and no plane ends in the middle of a word.
+// Loads a field through the one or two aligned words that hold it. Every plane is whole words, so neither
+// reaches outside the item.
 FN u64 load_from_words(Address address, uint bytes) {
     uint skipped = uint(address) % 4;
     uint low = load32(address - skipped);
@@ -10,6 +14,7 @@ FN u64 load_from_words(Address address, uint bytes) {
     return (u64(high) << 32 | low) >> (8 * skipped) << (64 - 8 * bytes) >> (64 - 8 * bytes);
 }
 
+// `index` counts the parts of all the blocks.
 FN void weave_part(TextureLayout shape, Shuffled item, u64 blocks, u64 index) {
     u64 block = index >> (shape.parts - 1);
     uint part = uint(index) & (shape.parts - 1);
@@ -41,6 +46,7 @@ KERNEL(unshuffle_texture, TextureArgs, UNSHUFFLE_THREADS) {
         for (u64 index = u64(share) * UNSHUFFLE_THREADS + flat_thread_index(); index < parts;
              index += u64(per_item) * UNSHUFFLE_THREADS)
             weave_part(args.shape, item, blocks, index);
+        // What was not shuffled is less than four blocks, so a byte for each thread covers it.
         u64 rest = PART_BYTES * parts + flat_thread_index();
         if (share == 0 && rest < item.size) store8(item.target + rest, load8(item.source + rest));
     }
