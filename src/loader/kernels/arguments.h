@@ -11,7 +11,7 @@ struct DeviceRange {
     u64 size;
 };
 
-// zlane::detail::Move.
+// It has the layout of the host's zlane::detail::Move.
 struct RangeMove {
     Address target;
     Address source;

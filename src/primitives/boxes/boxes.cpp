@@ -1,4 +1,4 @@
-// The recorded copying of boxes.
+// The public functions for copying boxes.
 #include "zlane/boxes.hpp"
 
 #include "kernel_list.hpp"

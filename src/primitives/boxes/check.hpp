@@ -1,4 +1,4 @@
-// The check of all that describe an array's elements. `owner` is the struct, for the message.
+// A check for every struct that describes an array's elements. `owner` is the struct's name, for the message.
 #pragma once
 
 #include <bit>

@@ -10,7 +10,7 @@ namespace {
 struct RowRun {
     RowStart start;
     Axis axis;
-    std::size_t bytes;  ///< Of each.
+    std::size_t bytes;  ///< In each row.
 };
 
 /// Calls `copy(to, from)` for each row.
@@ -25,7 +25,7 @@ void for_rows(RowRun run, const Copy& copy) {
 /// A transpose has rows of one element, and a copy whose size the compiler knows is one instruction.
 template <std::size_t bytes>
 void copy_short_rows(const RowRun& run) {
-    for_rows(run, [](char* to, u64 from) { std::memcpy(to, &object_at<const char>(from), bytes); });
+    for_rows(run, [](char* to, Address from) { std::memcpy(to, &object_at<const char>(from), bytes); });
 }
 
 void copy_rows(const RowRun& run) {
@@ -35,14 +35,15 @@ void copy_rows(const RowRun& run) {
         case 4: return copy_short_rows<4>(run);
         case 8: return copy_short_rows<8>(run);
         default:
-            for_rows(run,
-                     [&](char* to, u64 from) { std::memcpy(to, &object_at<const char>(from), run.bytes); });
+            for_rows(run, [&](char* to, Address from) {
+                std::memcpy(to, &object_at<const char>(from), run.bytes);
+            });
     }
 }
 
 template <std::size_t swap_bytes>
 void swap_rows(const RowRun& run) {
-    for_rows(run, [bytes = run.bytes](char* __restrict to, u64 from) {
+    for_rows(run, [bytes = run.bytes](char* __restrict to, Address from) {
         const char* __restrict source = &object_at<const char>(from);
         for (std::size_t at = 0; at < bytes; at += swap_bytes) {
             for (std::size_t i = 0; i < swap_bytes; ++i) to[at + i] = source[at + swap_bytes - 1 - i];
@@ -51,8 +52,8 @@ void swap_rows(const RowRun& run) {
 }
 
 void fill_rows(const RowRun& run, const BoxArgs& batch) {
-    for_rows(run, [&](char* to, u64 /*from*/) {
-        if (batch.fill == 0) return void(std::memset(to, 0, run.bytes));
+    for_rows(run, [&](char* to, Address /*from*/) {
+        if (batch.fill == NO_ADDRESS) return void(std::memset(to, 0, run.bytes));
         std::memcpy(to, &object_at<const char>(batch.fill), batch.element_bytes);
         for (std::size_t done = batch.element_bytes; done < run.bytes; done *= 2)
             std::memcpy(to + done, to, std::min(done, run.bytes - done));
@@ -75,7 +76,7 @@ void write_rows(const RowRun& run, const BoxArgs& batch, bool fills) {
 void copy_box_on_cpu(const BoxArgs& batch, uint box, uint share) {
     const Rows rows = rows_of(batch, box);
     if (rows.bytes == 0) return;
-    const bool fills = rows.source == 0;
+    const bool fills = rows.source == NO_ADDRESS;
     const auto bound = [&](uint whole, uint part) { return uint(u64(whole) * part / batch.shares_per_box); };
     if (rows.outer_axes == 0) {  // The one row is shared out by its elements.
         const u64 start = u64(bound(rows.bytes / batch.element_bytes, share)) * batch.element_bytes;

@@ -19,12 +19,13 @@ struct Array {
     std::uint32_t element_bytes;  ///< 0 if the operation does not use it.
 };
 
-/// Neither null nor misaligned, unless there are no elements.
+/// Checks that the array has an address, aligned to an element, unless it has no elements.
 Status check_array(const Array& array, std::uint64_t count);
 
-/// Aligned, if it is given at all.
+/// Checks that an address is aligned, if it is given at all.
 Status check_optional(const char* name, Address address, std::uint32_t alignment);
 
+/// Checks that two arrays of `count` elements do not overlap.
 Status check_apart(const Array& a, const Array& b, std::uint64_t count);
 
 /// The same, but they may also be one array.

@@ -3,8 +3,8 @@
 //
 // Each tile has a *state* in scratch, which starts as TILE_PENDING. Its group publishes the tile's own sum
 // there, as TILE_ALONE. The group then adds up the earlier states, the nearest first, until it meets one that
-// is TILE_INCLUSIVE, and publishes its own inclusive sum in turn. Here the group of tile 5 finds 2 + 7 + 30 =
-// 39, and publishes 43:
+// is TILE_INCLUSIVE, and publishes its own inclusive sum in turn. In this example the group of tile 5 finds
+// 2 + 7 + 30 = 39, and publishes 43:
 //
 //     tile     0          1        2          3      4      5
 //     kind     inclusive  alone    inclusive  alone  alone  alone

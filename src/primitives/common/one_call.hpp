@@ -1,4 +1,4 @@
-// The primitives in one call, built on the recorded level.
+// Running a primitive at once: it is recorded into commands of its own, which are then run.
 #pragma once
 
 #include "runtime/try.hpp"
@@ -28,7 +28,7 @@ Status run_now(const Device& device, const Operation& operation,
 }
 ZLANE_CATCH
 
-/// Uploads exactly `count` elements.
+/// Uploads an array, which must have exactly `count` elements.
 inline Result<Buffer> upload_array(const Device& device, const char* name, Bytes array, std::uint64_t count,
                                    std::uint32_t element_bytes) {
     if (array.size == count * element_bytes) return device.upload(array);

@@ -22,6 +22,15 @@ uint Plan::add_grid(u64 tile_size, uint max_groups) {
     return grids_++;
 }
 
+Levels Plan::add_levels(ScratchCarver& scratch, uint tile_size, uint sum_bytes) {
+    Levels levels;
+    for (u64 covered = tile_size;; covered *= tile_size) {  // The elements under one tile of the level.
+        levels.top = add_grid(covered);
+        if (max_tiles(levels.top) == 1) return levels;
+        levels.tile_sums[levels.top] = scratch.take(u64(sum_bytes) * max_tiles(levels.top)).address;
+    }
+}
+
 uint Plan::max_tiles(uint grid) const { return tiles_of(uint(args_.count.maximum), args_.tile_sizes[grid]); }
 
 Address Plan::take_zeroed(ScratchCarver& scratch, uint fixed_words, uint words_per_tile) {
@@ -31,9 +40,13 @@ Address Plan::take_zeroed(ScratchCarver& scratch, uint fixed_words, uint words_p
     return args_.zeroed;
 }
 
+Address Plan::take_states(ScratchCarver& scratch, uint sum_bytes) {
+    return take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * sum_bytes / 4);
+}
+
 Count Plan::count_tile_words(uint words_per_tile) {
     args_.words_per_tile = words_per_tile;
-    return Count::on_device(on_device() ? memory_.address + offsetof(DevicePlan, tile_words) : 0,
+    return Count::on_device(on_device() ? memory_.address + offsetof(DevicePlan, tile_words) : NO_ADDRESS,
                             u64(words_per_tile) * max_tiles());
 }
 
@@ -47,7 +60,8 @@ void Plan::record(Recording& recording) const {
 }
 
 CountArg Plan::count() const {
-    return {on_device() ? memory_.address + offsetof(DevicePlan, count) : 0, 0, args_.count.maximum};
+    return {on_device() ? memory_.address + offsetof(DevicePlan, count) : NO_ADDRESS, NO_ADDRESS,
+            args_.count.maximum};
 }
 
 uint Plan::resident_groups() const {
@@ -59,7 +73,7 @@ uint Plan::direct_groups(uint grid) const {
 }
 
 uint list_tile_size(const Backend& backend, u64 count, u64 item_bytes) {
-    constexpr u64 step = 8 * PRIMITIVE_THREADS;  // A thread loads so many rows at once.
+    constexpr u64 step = 8 * PRIMITIVE_THREADS;  // What a group loads at once: see ROWS_IN_FLIGHT.
     constexpr u64 most_bytes = 256 << 10;
     const u64 groups = divide_up(backend.traits.resident_threads, 2 * PRIMITIVE_THREADS);
     const u64 by_count =

@@ -1,6 +1,8 @@
 // Dispatching by a count that the host may not know.
 #pragma once
 
+#include <array>
+
 #include "primitives/common/layout.hpp"
 #include "runtime/recording.hpp"
 #include "runtime/scratch.hpp"
@@ -11,32 +13,47 @@ inline dialect::CountArg argument_of(const Count& count) {
     return {count.address, count.clamped, count.maximum};
 }
 
-/// Every kernel loops over its tiles, so any grid gives the right result. With a count on the host the grid
-/// is exact. With one on the device it is too, by an indirect dispatch, or else it is what fills the device.
+/// The levels of a tree of sums, each with an element for each tile of the one below. Level n has grid n.
+struct Levels {
+    std::array<Address, dialect::PLAN_GRIDS> tile_sums{};  ///< Scratch for each level but the top.
+    std::uint32_t top = 0;                                 ///< The level that has a single tile.
+};
+
+/// The *grids* of one operation, which are the sizes of its dispatches, and the scratch that it needs zeroed.
+///
+/// Every kernel loops over its tiles, so a grid of any size gives the right result. With a count on the host,
+/// a grid has a group for each tile. With one on the device it does too, by an indirect dispatch; where the
+/// device has none, the grid is as many groups as fill the device.
 class Plan {
 public:
     Plan(const Backend& backend, const Count& count, ScratchCarver& scratch);
 
-    /// Returns the grid of a dispatch with a group for each `tile_size` elements, up to `max_groups`.
+    /// Adds a grid with a group for each `tile_size` elements, up to `max_groups`, and returns its index.
     std::uint32_t add_grid(std::uint64_t tile_size, std::uint32_t max_groups = UINT32_MAX);
 
-    /// The most tiles that a grid can have.
+    /// For a plan with no grids yet: adds one for each level, and takes scratch for the levels' sums.
+    Levels add_levels(ScratchCarver& scratch, std::uint32_t tile_size, std::uint32_t sum_bytes);
+
+    /// How many tiles a grid has when the count is its maximum.
     [[nodiscard]] std::uint32_t max_tiles(std::uint32_t grid = 0) const;
 
-    /// Takes scratch for one word or more, and more for each tile of grid 0, which record() zeroes.
+    /// Takes scratch that record() zeroes: `fixed_words`, which is not 0, and more for each tile of grid 0.
     Address take_zeroed(ScratchCarver& scratch, std::uint32_t fixed_words, std::uint32_t words_per_tile);
 
-    /// The count of a table with so many words for each tile of grid 0. Instead of take_zeroed().
+    /// take_zeroed() for the states of look_back.h.
+    Address take_states(ScratchCarver& scratch, std::uint32_t sum_bytes);
+
+    /// The size of a table with so many words for each tile of grid 0. A plan has this or zeroed scratch.
     Count count_tile_words(std::uint32_t words_per_tile);
 
-    /// Records the kernel that starts the operation, if one is needed.
+    /// Records plan_dispatches, if the count is on the device or there is scratch to zero.
     void record(Recording& recording) const;
 
-    /// For the kernels after record().
+    /// The count as the kernels after record() read it.
     [[nodiscard]] dialect::CountArg count() const;
     [[nodiscard]] dialect::PlannedCount planned_count() const { return {count().address, count().maximum}; }
 
-    /// Ordered before what follows.
+    /// Records a kernel on one of the grids, and a barrier after it.
     template <class Args>
     void dispatch(Recording& recording, const Kernel& kernel, std::uint32_t grid, const Args& args) const {
         if (on_device() && backend_.traits.indirect) {
@@ -47,11 +64,11 @@ public:
         recording.barrier();
     }
 
-    /// Groups of a primitive's size that fill the device.
+    /// How many groups of PRIMITIVE_THREADS fill the device.
     [[nodiscard]] std::uint32_t resident_groups() const;
 
 private:
-    [[nodiscard]] bool on_device() const { return args_.count.address != 0; }
+    [[nodiscard]] bool on_device() const { return args_.count.address != dialect::NO_ADDRESS; }
     [[nodiscard]] std::uint32_t direct_groups(std::uint32_t grid) const;
 
     const Backend& backend_;
@@ -60,13 +77,13 @@ private:
     std::uint32_t grids_ = 0;
 };
 
-/// The size of a tile of flagged.h, in items of `item_bytes`. Tiles are as large as still gives every group
-/// that the device runs at a time one, and they are never smaller than `list_tile_size(backend, 0, ...)`.
+/// How many items of `item_bytes` a tile of flagged.h has. Tiles grow with the count, but slowly enough to
+/// leave one for each group that the device runs at a time. A count of 0 gives the smallest.
 std::uint32_t list_tile_size(const Backend& backend, std::uint64_t count, std::uint64_t item_bytes);
 
 /// Checks the scratch of an operation with this count.
 inline Status check_scratch(const Backend& backend, const ScratchCarver& scratch, const Count& count) {
-    return scratch.check(backend.traits.indirect && count.address != 0);
+    return scratch.check(backend.traits.indirect && count.address != dialect::NO_ADDRESS);
 }
 
 }  // namespace zlane::detail

@@ -13,7 +13,7 @@
 
 namespace zlane::detail {
 
-/// So that the number of shares fits 32 bits.
+/// The most items in a batch, so that the number of shares fits 32 bits.
 constexpr std::uint64_t max_shared_items = 1 << 30;
 
 struct Shares {
@@ -24,13 +24,14 @@ struct Shares {
 /// `threads` is the size of a group. An item of `tile_bytes` or less is not worth sharing.
 inline Shares plan_shares(const Backend& backend, const Count& items, std::uint64_t largest_bytes,
                           std::uint32_t tile_bytes, std::uint32_t threads) {
-    constexpr std::uint64_t turns = 8;  // For each taker, so that the last to finish is not far behind.
-    constexpr std::uint64_t repays_a_thread = 256 << 10;
+    constexpr std::uint64_t shares_per_taker = 8;         // So that the last to finish is not far behind.
+    constexpr std::uint64_t repays_a_thread = 256 << 10;  // Fewer bytes are not worth a host thread.
     const bool on_cpu = !backend.traits.runs_kernels;
     const std::uint64_t resident = std::max(backend.traits.resident_threads / (on_cpu ? 1 : threads), 1U);
     const std::uint64_t count = std::max<std::uint64_t>(items.maximum, 1);
     const std::uint64_t tiles = divide_up(largest_bytes, on_cpu ? repays_a_thread : tile_bytes);
-    const std::uint64_t per_item = std::clamp<std::uint64_t>(tiles, 1, divide_up(turns * resident, count));
+    const std::uint64_t per_item =
+        std::clamp<std::uint64_t>(tiles, 1, divide_up(shares_per_taker * resident, count));
     const std::uint64_t repaid =
         count * std::min(largest_bytes, per_item * repays_a_thread) / repays_a_thread;
     const std::uint64_t takers = on_cpu

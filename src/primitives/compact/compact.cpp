@@ -1,4 +1,4 @@
-// Compaction at each level: its checks, and the `cpu` device's loop.
+// The compaction's public functions: their checks, and the `cpu` device's loop.
 #include "zlane/compact.hpp"
 
 #include <cstring>
@@ -14,7 +14,7 @@ namespace {
 using namespace detail;
 using namespace dialect;
 
-/// Of a field of the array that arrays_of() has at `index`.
+/// For messages: the name of a field of the array that arrays_of() has at `index`.
 std::string field_name(std::size_t index, const char* field) {
     return (index == 0 ? "Compact::" : "Compact::more[" + std::to_string(index - 1) + "].") + field;
 }
@@ -90,7 +90,7 @@ void compact_on_cpu(const Compact& compact, const std::vector<CompactArray>& arr
                : array.item_bytes == 8 ? keep_on_cpu(compact, array, count, std::integral_constant<uint, 8>())
                                        : keep_on_cpu(compact, array, count, array.item_bytes);
     }
-    if (compact.kept != 0) store32(compact.kept, kept);
+    if (compact.kept != NO_ADDRESS) store32(compact.kept, kept);
 }
 
 }  // namespace

@@ -17,12 +17,12 @@ u64 bytes_of_an_item(const Compact& compact) {
     return bytes;
 }
 
-Address take_states(Plan& plan, uint tile_size, ScratchCarver& scratch) {
+Address plan_look_back(Plan& plan, uint tile_size, ScratchCarver& scratch) {
     plan.add_grid(tile_size);
-    return plan.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2);
+    return plan.take_states(scratch, sizeof(uint));
 }
 
-/// Beside its arrays, a pass binds the flags, the scratch and the count that is kept.
+/// Each column takes two slots. The flags, the scratch and the number of kept items take one each.
 std::size_t columns_in_a_pass(const Traits& traits) {
     return traits.slots == 0 ? MAX_COLUMNS : std::clamp((traits.slots - 3) / 2, 1U, MAX_COLUMNS);
 }
@@ -32,7 +32,7 @@ std::size_t columns_in_a_pass(const Traits& traits) {
 std::vector<CompactArray> arrays_of(const Compact& compact) {
     std::vector<CompactArray> arrays{{compact.items, compact.item_bytes, compact.indices, compact.output}};
     arrays.insert(arrays.end(), compact.more.begin(), compact.more.end());
-    for (CompactArray& array : arrays) array.items = array.indices ? 0 : array.items;
+    for (CompactArray& array : arrays) array.items = array.indices ? NO_ADDRESS : array.items;
     return arrays;
 }
 
@@ -46,17 +46,18 @@ Status prepare_compact(Backend& backend, const Compact& compact) {
 std::uint64_t compact_scratch_bytes(const Backend& backend, const Compact& compact) {
     ScratchCarver sizer;
     Plan plan(backend, compact.count, sizer);
-    take_states(plan, list_tile_size(backend, 0, bytes_of_an_item(compact)), sizer);  // No tile is smaller.
+    plan_look_back(plan, list_tile_size(backend, 0, bytes_of_an_item(compact)),
+                   sizer);  // No tile is smaller.
     return sizer.used();
 }
 
 CompactRecorder::Method CompactRecorder::choose(const Backend& backend, const Compact& compact) {
-    const Address addresses = (compact.indices ? 0 : compact.items) | compact.output;
+    const Address addresses = (compact.indices ? NO_ADDRESS : compact.items) | compact.output;
     if (!is_one_array_of_numbers(compact) || addresses % compact.item_bytes != 0) return Method::columns;
     // A count on the device takes a dispatch of its own anyway, as the operation may overwrite it.
     const bool is_short =
         compact.count.maximum * compact.flag_bytes <= backend.traits.tuning.short_flag_bytes &&
-        compact.count.address == 0 && compact.flags % 16 == 0;
+        compact.count.address == NO_ADDRESS && compact.flags % 16 == 0;
     return is_short ? Method::summing_prefix : Method::looking_back;
 }
 
@@ -70,7 +71,7 @@ CompactRecorder::CompactRecorder(const Backend& backend, const Compact& compact,
     if (method_ == Method::summing_prefix) {
         plan_.add_grid(SHORT_COMPACT_TILE);
     } else {
-        states_ = take_states(plan_, tile_size_, scratch);
+        states_ = plan_look_back(plan_, tile_size_, scratch);
     }
 }
 
@@ -84,22 +85,23 @@ void CompactRecorder::record(Recording& recording) const {
     const LookBack chain{states_, recording.backend().traits.tuning.patience, 0};
     plan_.record(recording);
     plan_.dispatch(recording, kernel, 0,
-                   CompactArgs{plan_.count(), compact_.flags, compact_.indices ? 0 : compact_.items,
+                   CompactArgs{plan_.count(), compact_.flags, compact_.indices ? NO_ADDRESS : compact_.items,
                                compact_.output, compact_.kept, chain, compact_.flag_bytes, 0});
 }
 
-// Each pass reads the count again. So only the last stores what is kept, which may go to the same word.
+// Each pass reads the count again, and the number of kept items may go to the same word. So only the last
+// pass stores that number.
 void CompactRecorder::record_columns(Recording& recording) const {
     const std::vector<CompactArray> arrays = arrays_of(compact_);
     for (std::size_t next = 0; next < arrays.size();) {
-        ColumnsArgs args{plan_.planned_count(),
-                         compact_.flags,
-                         0,
-                         states_,
-                         {},
-                         {},
-                         compact_.bit_flags ? 1 : 8 * compact_.flag_bytes,
-                         tile_size_};
+        ColumnsArgs args{.count = plan_.planned_count(),
+                         .flags = compact_.flags,
+                         .kept = NO_ADDRESS,
+                         .states = states_,
+                         .columns = {},
+                         .item_bytes = {},
+                         .flag_bits = compact_.bit_flags ? 1 : 8 * compact_.flag_bytes,
+                         .tile_size = tile_size_};
         for (std::size_t i = 0; i < columns_in_a_pass(recording.backend().traits) && next < arrays.size();
              ++i, ++next) {
             args.columns[i] = {arrays[next].items, arrays[next].output};

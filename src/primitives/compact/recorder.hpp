@@ -33,7 +33,7 @@ private:
     Method method_;
     Plan plan_;
     std::uint32_t tile_size_;
-    Address states_ = 0;
+    Address states_ = dialect::NO_ADDRESS;
 };
 
 }  // namespace zlane::detail

@@ -1,4 +1,4 @@
-// The fill.
+// The fill's public functions: their checks, the `cpu` device's loop, and the dispatches.
 #include "zlane/fill.hpp"
 
 #include <cstring>
@@ -18,7 +18,9 @@ using namespace dialect;
 
 constexpr u64 max_fill_bytes = u64(1) << 40;
 
-bool is_planned_on_device(const Fill& fill) { return fill.start.address != 0 || fill.length.address != 0; }
+bool is_planned_on_device(const Fill& fill) {
+    return fill.start.address != NO_ADDRESS || fill.length.address != NO_ADDRESS;
+}
 
 Status check_shape(const Fill& fill) {
     ZLANE_TRY(check_choice("Fill::pattern_bytes", fill.pattern_bytes, {1, 2, 4, 8}));
@@ -44,7 +46,7 @@ u64 repeated_pattern(const Fill& fill) {
     return pattern;
 }
 
-/// Only where the host can read both counts.
+/// The host must be able to read both counts: they are its own, or the device is `cpu`.
 FillRange range_of(const Fill& fill) {
     return find_fill_range({fill.target.address, fill.target.size}, argument_of(fill.start),
                            argument_of(fill.length));
@@ -113,7 +115,7 @@ Status fill(Commands& commands, const Fill& fill, Span scratch) try {
         const FillRange range = range_of(fill);
         recording.writes(range.address, range.size);
         recording.dispatch(kernels::fill_range, fill_groups(range.size, backend.traits.max_groups),
-                           FillArgs{range, 0, repeated_pattern(fill)});
+                           FillArgs{range, NO_ADDRESS, repeated_pattern(fill)});
     });
 }
 ZLANE_CATCH

@@ -1,8 +1,6 @@
 // The reduction, on the scan's kernels. Each level sums the tiles of the one below, until one tile is left.
 #include "zlane/reduce.hpp"
 
-#include <array>
-
 #include "kernel_list.hpp"
 #include "primitives/common/arguments.hpp"
 #include "primitives/common/one_call.hpp"
@@ -45,20 +43,26 @@ public:
         : reduce_(reduce),
           plan_(backend, reduce.count, scratch),
           tile_size_(backend.traits.wave_problem.empty() ? SCAN_TILE_BYTES / size_of(reduce.type)
-                                                         : LEVEL_TILE) {
-        for (u64 span = tile_size_; plan_.max_tiles(top_level_ = plan_.add_grid(span)) > 1;
-             span *= tile_size_)
-            sums_[top_level_] = scratch.take(u64(size_of(reduce.type)) * plan_.max_tiles(top_level_)).address;
-        sums_[top_level_] = reduce.result;
+                                                         : LEVEL_TILE),
+          levels_(plan_.add_levels(scratch, tile_size_, size_of(reduce.type))) {
+        levels_.tile_sums[levels_.top] = reduce.result;
     }
 
     void record(Recording& recording) const {
         plan_.record(recording);
-        ScanArgs args{plan_.count(), reduce_.input, 0, 0, 0, {}, 0, 1, order_of(reduce_.type, reduce_.op)};
-        for (uint level = 0; level <= top_level_; ++level) {
-            args.tile_sums = sums_[level];
+        ScanArgs args{.count = plan_.count(),
+                      .source = reduce_.input,
+                      .target = NO_ADDRESS,
+                      .total = NO_ADDRESS,
+                      .tile_sums = NO_ADDRESS,
+                      .chain = {},
+                      .exclusive = 0,
+                      .stride = 1,
+                      .order = order_of(reduce_.type, reduce_.op)};
+        for (uint level = 0; level <= levels_.top; ++level) {
+            args.tile_sums = levels_.tile_sums[level];
             plan_.dispatch(recording, kernel_for(recording.backend(), reduce_), level, args);
-            args.source = sums_[level];
+            args.source = levels_.tile_sums[level];
             args.stride *= tile_size_;
         }
     }
@@ -67,8 +71,7 @@ private:
     Reduce reduce_;
     Plan plan_;
     uint tile_size_;
-    std::array<Address, PLAN_GRIDS> sums_{};  ///< Of each level's tiles.
-    uint top_level_ = 0;
+    Levels levels_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Runs of equal keys at each level: the checks, the `cpu` device's loop, and the one dispatch.
+// The public functions for runs of equal keys: their checks, the `cpu` device's loop, and the one dispatch.
 #include "zlane/runs.hpp"
 
 #include "kernel_list.hpp"
@@ -35,7 +35,7 @@ Status check_addresses(const Runs& runs) {
                              {"Runs::found", runs.found, 4}};
     ZLANE_TRY(check_array(keys, runs.count.maximum));
     for (const Array& output : outputs) {
-        if (output.address == 0) continue;
+        if (output.address == NO_ADDRESS) continue;
         ZLANE_TRY(check_array(output, 1));
         ZLANE_TRY(check_starts_outside(output, keys, runs.count.maximum));
         for (const Array* earlier = outputs; earlier != &output && runs.count.maximum != 0; ++earlier)
@@ -58,17 +58,17 @@ void find_runs_on_cpu(const Runs& runs) {
     };
     u64 run = 0;
     const auto store_index = [&](Address array, u64 value) {
-        if (array != 0)
+        if (array != NO_ADDRESS)
             runs.index_bytes == 4 ? store32(array + 4 * run, uint(value)) : store64(array + 8 * run, value);
     };
     for (u64 start = 0, end = 0; start < count; start = end, ++run) {
         for (const auto key = compared(start); end < count && compared(end) == key;) ++end;
-        if (runs.run_keys != 0)
+        if (runs.run_keys != NO_ADDRESS)
             object_at<Bits>(runs.run_keys + sizeof(Bits) * run) = Bits(key_at(start) >> runs.options.shift);
         store_index(runs.starts, start);
         store_index(runs.lengths, end - start);
     }
-    if (runs.found != 0) store32(runs.found, uint(run));
+    if (runs.found != NO_ADDRESS) store32(runs.found, uint(run));
 }
 
 const Kernel& kernel_for(const Runs& runs) {
@@ -76,12 +76,12 @@ const Kernel& kernel_for(const Runs& runs) {
 }
 
 struct RunsLayout {
-    /// Tiles suit a count of `expected`. The least, 0, takes the most scratch.
+    /// The tiles are sized for a count of `expected`. A count of 0 gives the smallest, and the most scratch.
     RunsLayout(const Backend& backend, const Runs& runs, u64 expected, ScratchCarver& scratch)
         : plan(backend, runs.count, scratch),
           tile_size(list_tile_size(backend, expected, size_of(runs.key_type))) {
         plan.add_grid(tile_size);
-        chain = {plan.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 4), backend.traits.tuning.patience, 0};
+        chain = {plan.take_states(scratch, sizeof(u64)), backend.traits.tuning.patience, 0};
     }
 
     Plan plan;
@@ -157,8 +157,8 @@ Result<std::vector<Run>> runs(const Device& device, Type key_type, Bytes keys,
     const u64 count = keys.size / size_of(key_type);
     const auto input = upload_array(device, "keys", keys, count, size_of(key_type));
     ZLANE_TRY(input);
-    const auto output =
-        device.allocate(sizeof(uint) * (1 + count));  // The number of runs, then their starts.
+    // The output is the number of runs, and then their starts.
+    const auto output = device.allocate(sizeof(uint) * (1 + count));
     ZLANE_TRY(output);
     ZLANE_TRY(runs(device, Runs{.key_type = key_type,
                                 .keys = input->address(),

@@ -9,7 +9,7 @@ namespace zlane::detail {
 struct ScanKernels {
     const Kernel* serially;
     const Kernel* reduce;
-    const Kernel* sweep;
+    const Kernel* tiles;
     const Kernel* looking_back = nullptr;
     const Kernel* level = nullptr;
     const Kernel* summing_prefix = nullptr;  ///< Only sums of integers have it.

@@ -15,7 +15,7 @@ inline Status check_operator(const char* operation, Type type, Operator op) {
             std::string(operation) + " takes integers or f32, and not f64, for a sum"};
 }
 
-/// Of five things that stand for the kernels' variants, the one for this type and operator.
+/// One `T` for each variant of the scan's kernels. of() picks the one for a type and an operator.
 template <class T>
 struct ByOperator {
     T u32, u64, f32, max32, max64;
@@ -26,7 +26,8 @@ struct ByOperator {
     }
 };
 
-/// The order in which a minimum or a maximum is the highest element, bar NaN, and 0 is that of no elements.
+/// The order in which the wanted minimum or maximum has the highest form, except that NaN is higher still.
+/// The form 0 is then the right result for no elements.
 constexpr dialect::KeyOrder order_of(Type type, Operator op) {
     return order_of(type, FloatOrder::numpy, op == Operator::min);
 }
@@ -51,7 +52,7 @@ struct RunningMaximum {
     [[nodiscard]] Bits result() const { return from_ordered(highest, order); }
 };
 
-/// Calls `work` with the one of those for this type and operator.
+/// Calls `work` with the RunningSum or RunningMaximum for this type and operator.
 template <class Work>
 void with_running(Type type, Operator op, const Work& work) {
     if (op != Operator::sum && size_of(type) == 4)

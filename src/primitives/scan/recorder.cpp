@@ -10,12 +10,13 @@ using namespace dialect;
 
 bool adds_floats(const Scan& scan) { return scan.type == Type::f32 && scan.options.op == Operator::sum; }
 
-// Each group sums the input from its start, in 16-byte loads, while others already write. So the output
-// must be apart from the input, and the count, which could lie in the output, must not be on the device.
+// Whether scan_short may take it. Its groups sum the input from the start, in vectors, while others already
+// write. So the output must be apart from the input, and the count, which could lie in the output, must not
+// be on the device.
 bool is_short(const Backend& backend, const Scan& scan) {
     return scan.type != Type::f32 && scan.options.op == Operator::sum &&
            scan.count.maximum * size_of(scan.type) <= backend.traits.tuning.short_scan_bytes &&
-           scan.count.address == 0 && scan.input != scan.output && scan.input % 16 == 0;
+           scan.count.address == NO_ADDRESS && scan.input != scan.output && scan.input % 16 == 0;
 }
 
 uint tile_size(Type type) { return SCAN_TILE_BYTES / size_of(type); }
@@ -26,14 +27,14 @@ Status prepare_scan(Backend& backend, const ScanKernels& own) {
     ZLANE_TRY(backend.prepare(kernels::plan_dispatches));
     if (own.level) ZLANE_TRY(backend.prepare(*own.level));
     if (!backend.traits.wave_problem.empty()) return {};
-    for (const Kernel* kernel : {own.serially, own.reduce, own.sweep, own.looking_back, own.summing_prefix}) {
+    for (const Kernel* kernel : {own.serially, own.reduce, own.tiles, own.looking_back, own.summing_prefix}) {
         if (kernel) ZLANE_TRY(backend.prepare(*kernel));
     }
     return {};
 }
 
 std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan) {
-    // If it is not short, and looks back where it can, it needs the most.
+    // No other placement needs more scratch than this one, which looks back wherever it may.
     ScratchCarver sizer;
     const ScanRecorder recorder(backend, scan, {.in_place = false, .is_short = false}, sizer);
     return sizer.used();
@@ -45,7 +46,7 @@ ScanRecorder::Method ScanRecorder::choose(const Backend& backend, const Scan& sc
         return Method::multi_level;
     if (scan.count.maximum <= tile_size(scan.type)) return Method::one_group;
     if (asked == ScanAlgorithm::automatic && placement.is_short) return Method::summing_prefix;
-    // The fallback would read a tile while its owner overwrites it.
+    // In place, the look-back's fallback would read a tile while its owner overwrites it.
     if (placement.in_place && !backend.traits.forward_progress) return Method::reduce_then_scan;
     const bool reduces =
         asked == ScanAlgorithm::automatic ? adds_floats(scan) : asked == ScanAlgorithm::reduce_then_scan;
@@ -58,26 +59,23 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarv
 ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement placement,
                            ScratchCarver& scratch)
     : scan_(scan), method_(choose(backend, scan, placement)), plan_(backend, scan.count, scratch) {
-    args_ = {plan_.count(),
-             scan.input,
-             scan.output,
-             scan.total,
-             0,
-             {},
-             scan.options.exclusive,
-             1,
-             order_of(scan.type, scan.options.op)};
+    args_ = {.count = plan_.count(),
+             .source = scan.input,
+             .target = scan.output,
+             .total = scan.total,
+             .tile_sums = NO_ADDRESS,
+             .chain = {},
+             .exclusive = scan.options.exclusive,
+             .stride = 1,
+             .order = order_of(scan.type, scan.options.op)};
     const uint bytes = size_of(scan.type);
     if (method_ == Method::multi_level) {
-        for (u64 span = LEVEL_TILE; plan_.max_tiles(top_level_ = plan_.add_grid(span)) > 1;
-             span *= LEVEL_TILE) {
-            level_sums_[top_level_] = scratch.take(u64(bytes) * plan_.max_tiles(top_level_)).address;
-        }
+        levels_ = plan_.add_levels(scratch, LEVEL_TILE, bytes);
         return;
     }
     plan_.add_grid(method_ == Method::summing_prefix ? SHORT_SCAN_TILE_BYTES / bytes : tile_size(scan.type));
     if (method_ == Method::single_pass) {
-        args_.chain.states = plan_.take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * bytes / 4);
+        args_.chain.states = plan_.take_states(scratch, bytes);
         args_.chain.patience = placement.in_place ? WAIT_FOREVER : backend.traits.tuning.patience;
     } else if (method_ == Method::reduce_then_scan) {
         args_.tile_sums = scratch.take(u64(bytes) * plan_.max_tiles()).address;
@@ -100,29 +98,36 @@ void ScanRecorder::record(Recording& recording, const ScanKernels& own) const {
 }
 
 void ScanRecorder::record_reduce_then_scan(Recording& recording, const ScanKernels& own) const {
-    const ScanArgs spine{args_.count, args_.tile_sums,       args_.tile_sums, args_.total, 0, {},
-                         1,           tile_size(scan_.type), args_.order};
+    const ScanArgs of_tile_sums{.count = args_.count,
+                                .source = args_.tile_sums,
+                                .target = args_.tile_sums,
+                                .total = args_.total,
+                                .tile_sums = NO_ADDRESS,
+                                .chain = {},
+                                .exclusive = 1,
+                                .stride = tile_size(scan_.type),
+                                .order = args_.order};
     plan_.dispatch(recording, *own.reduce, 0, args_);
-    recording.dispatch(*own.serially, 1U, spine);
+    recording.dispatch(*own.serially, 1U, of_tile_sums);
     recording.barrier();
-    plan_.dispatch(recording, *own.sweep, 0, args_);
+    plan_.dispatch(recording, *own.tiles, 0, args_);
 }
 
 void ScanRecorder::record_levels(Recording& recording, const Kernel& kernel) const {
     const auto dispatch_level = [&](uint level, bool upwards) {
         ScanArgs args = args_;
         if (level != 0) {
-            args.source = args.target = level_sums_[level - 1];
+            args.source = args.target = levels_.tile_sums[level - 1];
             args.exclusive = 1;
         }
         for (uint below = 0; below < level; ++below) args.stride *= LEVEL_TILE;
-        args.tile_sums = level_sums_[level];
-        if (level != top_level_) args.total = 0;
-        if (upwards) args.target = 0;
+        args.tile_sums = levels_.tile_sums[level];
+        if (level != levels_.top) args.total = NO_ADDRESS;
+        if (upwards) args.target = NO_ADDRESS;
         plan_.dispatch(recording, kernel, level, args);
     };
-    for (uint level = 0; level < top_level_; ++level) dispatch_level(level, true);
-    for (uint level = top_level_ + 1; level-- > 0;) dispatch_level(level, false);
+    for (uint level = 0; level < levels_.top; ++level) dispatch_level(level, true);
+    for (uint level = levels_.top + 1; level-- > 0;) dispatch_level(level, false);
 }
 
 }  // namespace zlane::detail

@@ -1,8 +1,6 @@
 // The scan on a device that runs kernels. The sort and the decoder use it too.
 #pragma once
 
-#include <array>
-
 #include "primitives/common/plan.hpp"
 #include "primitives/scan/kernels.hpp"
 #include "zlane/scan.hpp"
@@ -17,7 +15,7 @@ std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan);
 /// For a scan whose arguments have been checked.
 class ScanRecorder {
 public:
-    /// What the algorithm depends on that follows from the scan's addresses.
+    /// What the choice of algorithm needs from the scan's addresses. Scratch is sized without those.
     struct Placement {
         bool in_place;
         bool is_short;
@@ -27,7 +25,7 @@ public:
     ScanRecorder(const Backend& backend, const Scan& scan, ScratchCarver& scratch);
     ScanRecorder(const Backend& backend, const Scan& scan, Placement placement, ScratchCarver& scratch);
 
-    /// Ordered after what came before, and before what follows.
+    /// Records the scan, with a barrier before it and one after.
     void record(Recording& recording, const ScanKernels& own) const;
 
 private:
@@ -41,8 +39,7 @@ private:
     Method method_;
     Plan plan_;
     dialect::ScanArgs args_{};
-    std::array<Address, dialect::PLAN_GRIDS> level_sums_{};
-    std::uint32_t top_level_ = 0;
+    Levels levels_;  ///< Only the multi-level scan has them.
 };
 
 }  // namespace zlane::detail

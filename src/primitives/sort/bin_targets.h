@@ -16,8 +16,7 @@
 //     state    FIRST_INCLUSIVE + 105   1 + 2   1 + 4   1 + 3, and then FIRST_INCLUSIVE + 114
 //
 // On a device that promises no forward progress, a group that has waited long enough for an earlier tile
-// counts that tile's keys itself, as in look_back.h. That is safe because no pass writes the array
-// that it reads.
+// counts that tile's keys itself, as in look_back.h. That is safe since no pass writes the array it reads.
 //
 // The includer defines:
 //   KEY_WORDS, STAGED_WORDS, RANKING_WAVES, ROWS   the shape of a tile: see ranking.h
@@ -27,8 +26,7 @@
 #include "primitives/sort/ranking.h"
 #include "primitives/sort/tile.h"
 
-// It is above 1 + the size of any tile. Since the kinds of state are ranges, and not flag bits, an end
-// can pass 2^31.
+// It is above 1 + the size of any tile. With no bits set aside for the kind of a state, an end can pass 2^31.
 const uint FIRST_INCLUSIVE = 0x10000;
 // How many states a thread loads at once. Small tiles follow each other quickly, so more of them lie between
 // a tile and the nearest that has published its ends.

@@ -23,12 +23,12 @@ public:
     }
 
 private:
-    static constexpr u64 few = 48;  ///< Up to here, comparing keys takes less than clearing bins.
+    static constexpr u64 few = 48;  ///< Up to so many keys, comparing takes less time than clearing bins.
 
     static Bits& key_at(Address keys, u64 i) { return object_at<Bits>(keys + sizeof(Bits) * i); }
 
     static u64 load_value(Address values, uint bytes, u64 i, u64 first) {
-        if (values == 0) return i - first;
+        if (values == NO_ADDRESS) return i - first;
         return bytes == 4 ? load32(values + 4 * i) : load64(values + 8 * i);
     }
 
@@ -60,7 +60,7 @@ private:
 
     void sort_few(u64 first, u64 size) const {
         struct Element {
-            u64 field;  ///< The bits that count.
+            u64 field;  ///< The bits that count of the key's compared form.
             Bits key;
             u64 value;
         };
@@ -91,13 +91,14 @@ private:
 
 void sort_on_cpu(const Sort& sort, const SortPasses& passes) {
     const auto count = uint(read_on_host(sort.count));
-    const SegmentsArg parts{sort.segments ? sort.segments->offsets : 0, 0, row_length_of(sort), 0};
+    const SegmentsArg parts{sort.segments ? sort.segments->offsets : NO_ADDRESS, NO_ADDRESS,
+                            row_length_of(sort), 0};
     const auto segments =
         sort.segments ? uint(read_on_host(sort.segments->count)) : tiles_of(count, parts.row_length);
     const auto start_of = [&](uint segment) { return segment_start(parts, segment, count); };
     for (uint segment = 0; sort.segments && segment < segments; ++segment) {
         if (start_of(segment) <= start_of(segment + 1)) continue;
-        if (sort.segments->count.clamped != 0) store32(sort.segments->count.clamped, 1);
+        if (sort.segments->count.clamped != NO_ADDRESS) store32(sort.segments->count.clamped, 1);
         return;
     }
     with_bits(size_of(sort.key_type), [&](auto bits) {

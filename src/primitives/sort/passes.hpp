@@ -7,13 +7,13 @@
 
 namespace zlane::detail {
 
-/// Of a value between two passes. Indices need no more than 32 bits until the last.
+/// The size of a value between two passes. Indices need no more than 32 bits until the last.
 inline std::uint32_t carried_value_bytes(const Sort& sort) { return sort.indices ? 4 : sort.value_bytes; }
 
-/// Whether parts of the keys are sorted by themselves.
+/// Whether it has rows or segments, which are sorted by themselves.
 inline bool has_parts(const Sort& sort) { return sort.segments || sort.options.row_length != 0; }
 
-/// Without offsets. A whole sort is one row.
+/// A sort that asks for no rows is taken as one row, of the greatest length.
 inline std::uint32_t row_length_of(const Sort& sort) {
     const std::uint64_t asked = sort.options.row_length;
     return std::uint32_t(asked == 0 || asked > max_elements ? max_elements : asked);
@@ -51,7 +51,7 @@ public:
 
     const dialect::KeyOrder order;
     const dialect::Digits digits;
-    const dialect::SortArrays ends;
+    const dialect::SortArrays ends;  ///< The caller's arrays, which the first pass reads and the last writes.
 
 private:
     /// In place, the first pass cannot write the output, so the number of passes is made even.
@@ -66,9 +66,10 @@ private:
         return {held_at + sort.options.begin_bit, held_at + end, (bits + passes - 1) / passes, passes};
     }
 
-    Address spare_keys_ = 0;
-    Address spare_values_ = 0;
-    Address other_values_ = 0;  ///< The output, unless its indices are wider than the passes'.
+    Address spare_keys_ = dialect::NO_ADDRESS;
+    Address spare_values_ = dialect::NO_ADDRESS;
+    /// What alternates with `spare_values_`: the output, unless its indices are wider than the passes'.
+    Address other_values_ = dialect::NO_ADDRESS;
 };
 
 }  // namespace zlane::detail

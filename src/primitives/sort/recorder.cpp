@@ -16,15 +16,15 @@ const Kernel& bundle_kernel(const Sort& sort, bool short_rows) {
     return short_rows ? sort_short_rows_k1 : sort_bundles_k1;
 }
 
-/// A bundle of offsets may end with a short segment that has only started in it, so it takes half a group's
-/// room. A bundle of rows has whole ones. It is 0 where the rows are long.
+/// With offsets, a bundle's last segment may reach almost as far again, so the size is half of what a group
+/// takes. With rows it is as many whole rows as a group takes, which is 0 if they are long.
 uint bundle_size(const Sort& sort, const SortShape& shape) {
     if (sort.segments) return shape.group_limit / 2;
     return (has_short_rows(sort) ? SHORT_ROWS_KEYS : shape.group_limit) / row_length_of(sort) *
            row_length_of(sort);
 }
 
-/// Each long segment has whole tiles, and one more at most.
+/// Each long segment has some full tiles, and at most one that is not full.
 u64 most_tiles(const Sort& sort, const SortShape& shape) {
     const u64 keys = sort.count.maximum;
     const u64 long_segments = sort.segments
@@ -49,7 +49,7 @@ SortRecorder::SortRecorder(const Backend& backend, const Sort& sort, ScratchCarv
         tiled_.emplace(backend, sort, sort.count, scratch);
         return;
     }
-    segments_ = {sort.segments ? sort.segments->offsets : 0, 0, row_length_of(sort),
+    segments_ = {sort.segments ? sort.segments->offsets : NO_ADDRESS, NO_ADDRESS, row_length_of(sort),
                  bundle_size(sort, shape_)};
     bundles_.emplace(backend, sort.count, scratch);
     bundles_->add_grid(segments_.bundle_size == 0 ? max_elements : segments_.bundle_size);
@@ -70,8 +70,8 @@ BundleArgs SortRecorder::bundle_arguments(CountArg count, SegmentsArg segments) 
 
 void SortRecorder::record(Recording& recording) const {
     if (bundles_) return record_parts(recording);
-    if (sort_.count.maximum > shape_.group_limit) return tiled_->record(recording, passes_, 0);
-    const SegmentsArg one_row{0, 0, shape_.group_limit, shape_.group_limit};
+    if (sort_.count.maximum > shape_.group_limit) return tiled_->record(recording, passes_, NO_ADDRESS);
+    const SegmentsArg one_row{NO_ADDRESS, NO_ADDRESS, shape_.group_limit, shape_.group_limit};
     recording.dispatch(bundle_kernel(sort_, false), 1U, bundle_arguments(argument_of(sort_.count), one_row));
 }
 

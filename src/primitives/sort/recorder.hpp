@@ -26,11 +26,11 @@ private:
     const Sort& sort_;
     SortShape shape_;
     SortPasses passes_;
-    std::optional<Plan> bundles_;  ///< If the sort has parts.
+    std::optional<Plan> bundles_;  ///< Only a sort of rows or segments has it.
     dialect::SegmentsArg segments_{};
-    std::optional<TiledSort> tiled_;  ///< Unless it has rows, and those are short.
-    Address long_segments_ = 0;
-    std::uint32_t max_tiles_ = 0;  ///< Of the long segments.
+    std::optional<TiledSort> tiled_;               ///< Absent if the sort has rows that fit in bundles.
+    Address long_segments_ = dialect::NO_ADDRESS;  ///< A LongSegment for each tile.
+    std::uint32_t max_tiles_ = 0;                  ///< The most that the long segments can have.
 };
 
 }  // namespace zlane::detail

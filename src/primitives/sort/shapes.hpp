@@ -13,8 +13,8 @@ inline bool is_general(const Sort& sort) {
 }
 
 struct SortShape {
-    std::uint32_t tile_size;    ///< Keys in a tile of a sort that has several.
-    std::uint32_t group_limit;  ///< The most keys that one group sorts alone.
+    std::uint32_t tile_size;    ///< The keys in a tile of scatter_tiles.
+    std::uint32_t group_limit;  ///< The most keys that one group of sort_bundles takes.
 };
 
 inline SortShape shape_of(const Backend& backend, const Sort& sort) {

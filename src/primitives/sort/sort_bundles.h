@@ -149,8 +149,7 @@ FN void sort_by_digit(Pass pass, uint rows, INOUT(Held) held) {
     }
 }
 
-// For the whole group. The sort may be in place, so all values go to shared memory before the
-// first is stored.
+// For the whole group. The sort may be in place, so all the values are staged before the first is stored.
 FN void store_bundle(BundleArgs args, Bundle bundle, INOUT(Held) held) {
     bool has_values = args.arrays.values != NO_ADDRESS;
     group_sync_shared();
@@ -176,6 +175,7 @@ FN void sort_bundle(BundleArgs args, Bundle bundle, uint count) {
         last_segment = number_segments(args.segments, bundle, count);
     Held held;
     if (holds_keys()) load_bundle(args, bundle, last_segment != 0, held);
+    // A segment's number has no digit, one or two.
     uint tag_passes = last_segment == 0 ? 0 : last_segment < BINS ? 1 : 2;
     for (uint index = 0; index < args.digits.passes + tag_passes; ++index) {
         Pass pass = {args.order, digit_of_pass(args.digits, index), index >= args.digits.passes};

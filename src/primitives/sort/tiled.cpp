@@ -55,26 +55,28 @@ TiledSort::TiledSort(const Backend& backend, const Sort& sort, const Count& coun
         second_table_ = scratch.take_array<uint>(table_words);
     } else {
         table_ = scratch.take_array<uint>(table_words);
-        table_scan_ = {Type::u32, table_,
-                       table_,    plan_.count_tile_words(BINS),
-                       0,         {true, ScanAlgorithm::reduce_then_scan}};
+        table_scan_ = {.type = Type::u32,
+                       .input = table_,
+                       .output = table_,
+                       .count = plan_.count_tile_words(BINS),
+                       .options = {.exclusive = true, .algorithm = ScanAlgorithm::reduce_then_scan}};
         scan_scratch_ = scratch.take(scan_scratch_bytes(backend, table_scan_));
     }
 }
 
 void TiledSort::record(Recording& recording, const SortPasses& passes, Address segments) const {
-    const SortArgs args{plan_.planned_count(),
-                        passes.arrays(0),
-                        passes.order,
-                        passes.digits,
-                        header_,
-                        table_,
-                        0,
-                        segments,
-                        0,
-                        tile_size_,
-                        0,
-                        0};
+    const SortArgs args{.count = plan_.planned_count(),
+                        .arrays = passes.arrays(0),
+                        .order = passes.order,
+                        .digits = passes.digits,
+                        .header = header_,
+                        .table = table_,
+                        .next_table = NO_ADDRESS,
+                        .segments = segments,
+                        .pass = 0,
+                        .tile_size = tile_size_,
+                        .widens_values = 0,
+                        .unused = 0};
     plan_.record(recording);
     one_sweep_ ? record_one_sweep(recording, passes, args)
                : record_count_then_scatter(recording, passes, args);
@@ -93,7 +95,9 @@ void TiledSort::record_one_sweep(Recording& recording, const SortPasses& passes,
     for (uint pass = 0; pass < passes.digits.passes; ++pass) {
         choose_pass(passes, pass, args);
         args.table = pass % 2 == 0 ? table_ : second_table_;
-        args.next_table = pass + 1 == passes.digits.passes ? 0 : pass % 2 == 0 ? second_table_ : table_;
+        args.next_table = pass + 1 == passes.digits.passes ? NO_ADDRESS
+                          : pass % 2 == 0                  ? second_table_
+                                                           : table_;
         plan_.dispatch(recording, own.scatter, tile_grid, args);
     }
 }

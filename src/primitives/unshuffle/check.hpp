@@ -1,4 +1,4 @@
-// The checks of all that take a shuffle or an element's size. `owner` is the struct, for the message.
+// Checks for every struct that has a shuffle or an element's size. `owner` is its name, for the message.
 #pragma once
 
 #include <string>

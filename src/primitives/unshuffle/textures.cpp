@@ -18,7 +18,7 @@ void copy_fields(Address to, u64 to_stride, Address from, u64 from_stride, u64 c
         std::memcpy(&object_at<char>(to + i * to_stride), &object_at<char>(from + i * from_stride), bytes);
 }
 
-/// One of `shares` equal parts of the item.
+/// Shuffles one of `shares` equal parts of the item if `forward`, and otherwise unshuffles it.
 void rearrange_texture(const ShuffledItem& item, Shuffle shuffle, bool forward, u64 share, u64 shares) {
     constexpr u64 tile_blocks = 1024;  // They stay in the first cache from one field to the next.
     const TextureLayout layout = texture_layout_of(shuffle);

@@ -1,4 +1,4 @@
-// The recorded unshuffle.
+// The unshuffle's public functions.
 #include "zlane/unshuffle.hpp"
 
 #include "kernel_list.hpp"
@@ -28,7 +28,7 @@ Status unshuffle(Commands& commands, const Unshuffle& unshuffle) try {
     ZLANE_TRY(check_count("Unshuffle::count", unshuffle.count, max_shared_items));
     ZLANE_TRY(check_array({"Unshuffle::items", unshuffle.items, 8}, unshuffle.count.maximum));
 
-    // Single bytes that were shuffled are still in order, so that is how `none` is copied.
+    // A byte shuffle of one-byte elements moves nothing, so undoing that is how `none` is copied.
     const Shuffle shuffle = unshuffle.shuffle == Shuffle::bits ? Shuffle::bits : Shuffle::bytes;
     const uint element_bytes = unshuffle.shuffle == Shuffle::none ? 1 : unshuffle.element_bytes;
     Recording& recording = Access::recording(commands);

@@ -15,7 +15,7 @@ struct UnshuffleArgs {
     uint shares_per_item;  // See primitives/common/shares.hpp.
 };
 
-// zlane::ShuffledItem.
+// A zlane::ShuffledItem, as a kernel holds it.
 struct Shuffled {
     Address source;
     Address target;
