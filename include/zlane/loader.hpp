@@ -103,20 +103,21 @@ private:
 /// Items to decode. An item is any run of frames and skippable frames, or nothing. Many items in one load are
 /// far faster than a load for each.
 struct Load {
-    std::vector<Source> sources{};  ///< An item each.
+    std::vector<Source> sources{};  ///< Each is one item, unless there are `ranges`.
     /// If given, there is one source, and the items are these ranges of it, which may be in any order.
     std::optional<std::vector<ByteRange>> ranges{};
 
     /// The items' content goes here end to end. One that fails takes no room.
     Destination destination = Destination::pooled();
-    std::uint64_t alignment =
-        1;  ///< A power of two. Each item starts at a multiple of it, counted from there.
-    /// If not empty, each item goes to its own instead. They are all `host`, or all `device`.
+    /// A power of two. Each item starts at a multiple of it, counted from the destination's start.
+    std::uint64_t alignment = 1;
+    /// If not empty, it has a destination for each item, and `destination` is not used. They are all `host`,
+    /// or all `device`.
     std::vector<Destination> destinations{};
 
     bool verify_checksums = true;
-    std::uint64_t max_output_bytes =
-        UINT64_MAX;  ///< An item with more content fails with `output_too_small`.
+    /// An item with more content fails with `output_too_small`.
+    std::uint64_t max_output_bytes = UINT64_MAX;
     /// An item with a frame that needs more history fails with `window_too_large`.
     std::uint64_t max_window_bytes = std::uint64_t{1} << 31;
     Dictionaries dictionaries{};
@@ -127,8 +128,8 @@ struct Load {
     /// destinations are free; its failure is the load's.
     std::function<Status()> wait_for{};
 
-    /// Undone on each item's content. An item is then held whole on the device, even if that exceeds the
-    /// budget.
+    /// This shuffle is undone on each item's content. An item is then held whole on the device, even if that
+    /// exceeds the budget.
     Shuffle shuffle = Shuffle::none;
     std::uint32_t element_bytes = 1;
 };
@@ -136,7 +137,7 @@ struct Load {
 struct LoadFailure {
     std::size_t item = 0;
     Status cause;
-    std::filesystem::path file{};     ///< The item's, if it has one.
+    std::filesystem::path file{};     ///< The item's file, if it is in one.
     std::uint64_t least_content = 0;  ///< After `output_too_small`: the content has at least this many bytes.
     int system_error = 0;             ///< After `unreadable`: the `errno`, if there is one.
 };
@@ -146,7 +147,7 @@ struct ZLANE_API Loaded {
     Buffer content;  ///< Empty unless the destination is pooled.
     /// Where each item starts in the destination, and then where the content ends. All 0 with `destinations`.
     std::vector<std::uint64_t> offsets;
-    std::vector<std::uint64_t> sizes;   ///< Of each item's content; 0 for one that failed.
+    std::vector<std::uint64_t> sizes;   ///< The bytes of each item's content; 0 for one that failed.
     std::vector<LoadFailure> failures;  ///< In the order of their items.
 
     /// Success, or the first failure, with its item's index and file in the message.
@@ -169,7 +170,7 @@ public:
     /// Whether the load has ended. It does not wait.
     [[nodiscard]] bool done() const;
 
-    /// The same, but it waits for that for up to `time`.
+    /// Waits for up to `time`, and returns whether the load has ended.
     [[nodiscard]] bool wait_for(std::chrono::milliseconds time) const;
 
     void wait() const;
@@ -179,8 +180,8 @@ public:
     /// Unless the load has ended, it soon will, with `cancelled`. This does not wait for that.
     void cancel();
 
-    /// Waits, and gives up the result, which it does once. A failure here is about the arguments or the
-    /// device: a bad item fails alone, in `Loaded::failures`.
+    /// Waits, and hands over the result; a second call fails. A failure here is about the arguments, the
+    /// device or a cancellation: a bad item fails alone, in `Loaded::failures`.
     Result<Loaded> take();
 
 private:

@@ -36,7 +36,7 @@ std::uint32_t crc32c(StoredBytes bytes) {
 std::uint32_t fletcher32(StoredBytes bytes) {
     // The sums are in one's complement: a multiple of 65,535 is 65,535, and only zeros add up to 0.
     const auto reduced = [](std::uint64_t sum) { return sum == 0 ? 0 : (sum - 1) % 65535 + 1; };
-    constexpr std::size_t run_bytes = 1 << 20;  // The sums of so many fit 64 bits.
+    constexpr std::size_t run_bytes = 1 << 20;  // The sums over this many bytes cannot overflow.
     std::uint64_t sum = 0;
     std::uint64_t sum_of_sums = 0;
     for (std::size_t start = 0; start < bytes.size(); start += run_bytes) {

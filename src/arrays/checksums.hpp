@@ -7,7 +7,7 @@ namespace zlane::arrays {
 
 std::uint32_t crc32c(StoredBytes bytes);
 
-/// HDF5's: over big-endian 16-bit words, where a last odd byte is followed by a zero.
+/// HDF5's variant, which sums big-endian halfwords, and pads a last odd byte with a zero.
 std::uint32_t fletcher32(StoredBytes bytes);
 
 }  // namespace zlane::arrays

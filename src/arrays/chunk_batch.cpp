@@ -1,4 +1,4 @@
-// Chunks as an operation for the caller's own commands.
+// `ChunkBatch`: the steps of chunks that are on the device already, recorded into the caller's own commands.
 #include <algorithm>
 
 #include "arrays/steps.hpp"
@@ -13,7 +13,7 @@ namespace arrays {
 struct RecordedChunks {
     Device device;
     Steps steps{};
-    std::vector<LoadFailure> refused{};  ///< By their headers.
+    std::vector<LoadFailure> refused{};  ///< The chunks that failed on the host, and have no steps.
     Limits limits{};
     Buffer spare{};
     Buffer items{};

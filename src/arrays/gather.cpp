@@ -67,7 +67,7 @@ void add_tasks(const ChunkSource& source, std::span<const Extent> extents, std::
     std::uint64_t bytes = 0;
     for (const Extent& extent : extents) bytes += extent.size;
     const auto* path = bytes > much ? std::get_if<std::filesystem::path>(&source) : nullptr;
-    // After a failure to open it here, the tasks try, and report it.
+    // `open` returns its failure. After one, each task tries for itself, and reports that for its own chunks.
     const File* file = path && !opened.emplace_back().open(*path) ? &opened.back() : nullptr;
     const std::uint64_t step = bytes > much ? slice_bytes : much;
     for (const Extent& extent : extents) {
@@ -76,10 +76,10 @@ void add_tasks(const ChunkSource& source, std::span<const Extent> extents, std::
     }
 }
 
-Verdict run_task(const ArrayRead& read, const GatherTask& task, void* window) {
+Verdict run_task(const ArrayRead& read, const GatherTask& task, void* gathered) {
     const Located& first = task.extent->chunks.front();
     const ChunkSource& source = read.sources[first.source];
-    const WritableBytes to{static_cast<char*>(window) + first.gathered_at + task.offset, task.size};
+    const WritableBytes to{static_cast<char*>(gathered) + first.gathered_at + task.offset, task.size};
     const std::uint64_t start = first.start + task.offset;
     if (const Bytes* memory = std::get_if<Bytes>(&source)) {
         detail::copy_for_the_bus(to, static_cast<const char*>(memory->data) + start);

@@ -11,17 +11,17 @@ namespace zlane::arrays {
 
 /// A chunk on its way through a read.
 struct Located {
-    std::size_t listed = 0;  ///< Its index in `ArrayRead::chunks`.
-    std::uint64_t source = StoredChunk::absent;
-    std::uint64_t start = 0;
+    std::size_t listed = 0;                      ///< Its index in `ArrayRead::chunks`.
+    std::uint64_t source = StoredChunk::absent;  ///< Its index in `ArrayRead::sources`.
+    std::uint64_t start = 0;                     ///< Where its stored bytes are in that source.
     std::uint64_t size = 0;
-    std::uint64_t gathered_at = 0;
+    std::uint64_t gathered_at = 0;  ///< Where they are in its pass's pinned memory.
     std::unique_ptr<LoadFailure> failure{};
 
     /// Whether it is to be decoded. If not, it takes the fill value.
     [[nodiscard]] bool has_content() const { return source != StoredChunk::absent && !failure; }
 
-    /// The first failure counts.
+    /// Records a failure, unless the chunk has one already.
     void fail(const LoadFailure& cause) {
         if (!failure) failure = std::make_unique<LoadFailure>(cause);
     }

@@ -1,4 +1,11 @@
-// The geometry of a read: which elements of each chunk are selected, and where they go.
+// The geometry of a read: which elements of each chunk are selected, and where they go. Along one axis, with
+// chunks of 4 and the slice that takes every third position from 5:
+//
+//     position       0 1 2 3 | 4 5 6 7 | 8 9 10 11 | 12 13 14 15
+//     selected               |   a     | b       c |        d          the destination is a b c d
+//     place                  | 0       | 1         | 2
+//
+// A chunk's *place* numbers it among those that the selection meets, with the last axis changing fastest.
 #pragma once
 
 #include "zlane/array.hpp"
@@ -23,14 +30,15 @@ public:
     [[nodiscard]] std::uint64_t chunk_bytes() const { return chunk_bytes_; }
     [[nodiscard]] std::uint64_t places() const { return places_; }
 
-    /// Sets `placement` to that of a chunk. It is a parameter so that its memory serves for many.
+    /// Sets `placement` to that of the chunk at `place`. It is not returned, so that one allocation of its
+    /// axes serves for many chunks.
     void find(std::uint64_t place, Placement& placement) const;
 
 private:
     struct Dimension {
         Slice slice;
         std::uint64_t chunk_length;
-        std::uint64_t chunks;  ///< That are selected.
+        std::uint64_t chunks;  ///< How many chunks the slice meets along this axis.
         std::uint64_t source_stride;
         std::uint64_t target_stride;
     };

@@ -16,47 +16,49 @@ Pass::~Pass() {
 
 std::vector<Recipe> Pass::read_recipes() {
     std::vector<Recipe> recipes(chunks_.size());
-    const auto* window = static_cast<const std::uint8_t*>(window_.data());
+    const auto* gathered = static_cast<const std::uint8_t*>(gathered_.data());
     // Chunks of plain Zstandard have no headers to read here, and are not worth a thread.
     const std::vector<Filter>& filters = reading_.format.filters;
     const bool is_plain = filters.empty() || filters.back().kind == Filter::Kind::zstd;
     const auto read_one = [&](std::uint64_t index) {
         Located& chunk = chunks_[index];
         if (!chunk.has_content()) return;
-        auto recipe = read_recipe(reading_.format, {window + chunk.gathered_at, chunk.size},
+        auto recipe = read_recipe(reading_.format, {gathered + chunk.gathered_at, chunk.size},
                                   reading_.read.chunks[chunk.listed].skipped_filters);
         if (!recipe) return chunk.fail({.cause = recipe.status()});
         recipes[index] = *std::move(recipe);
     };
-    const auto helpers = unsigned(is_plain ? 0 : window_.size() / detail::slice_bytes);
+    const auto helpers = unsigned(is_plain ? 0 : gathered_.size() / detail::slice_bytes);
     detail::Access::state(reading_.device).copiers.for_each(chunks_.size(), read_one, helpers);
     return recipes;
 }
 
-/// The steps' inputs are offsets in the window.
+/// Gives each chunk its memory, and adds it to the steps. It needs room for one copy of its content unless it
+/// is decoded in place, and for another if it has shuffles to undo. The steps' inputs are offsets in
+/// `gathered_`, since the loader takes them as ranges of that.
 Status Pass::plan(const std::vector<Recipe>& recipes) {
-    const std::uint64_t slot_bytes = detail::round_up(reading_.format.content_bytes, 16);
-    std::uint64_t slots = 0;
+    const std::uint64_t stride = detail::round_up(reading_.format.content_bytes, 16);
+    std::uint64_t copies = 0;
     Placement placement;
     content_.resize(chunks_.size());
     for (std::size_t index = 0; index < chunks_.size(); ++index) {
         if (!chunks_[index].has_content()) continue;
         reading_.grid.find(reading_.read.chunks[chunks_[index].listed].place, placement);
         if (placement.in_place) content_[index] = reading_.read.destination.address + placement.target;
-        slots += (placement.in_place ? 0U : 1U) + (recipes[index].layers.empty() ? 0U : 1U);
+        copies += (placement.in_place ? 0U : 1U) + (recipes[index].layers.empty() ? 0U : 1U);
     }
-    if (slots != 0) {
-        auto taken = reading_.device.allocate_pooled(slots * slot_bytes);
+    if (copies != 0) {
+        auto taken = reading_.device.allocate_pooled(copies * stride);
         ZLANE_TRY(taken);
-        workspace_ = std::move(*taken);
+        intermediate_ = std::move(*taken);
     }
 
-    Address unused = workspace_.address();
-    const auto take_slot = [&] { return std::exchange(unused, unused + slot_bytes); };
+    Address unused = intermediate_.address();
+    const auto take_room = [&] { return std::exchange(unused, unused + stride); };
     for (std::size_t index = 0; index < chunks_.size(); ++index) {
         if (!chunks_[index].has_content()) continue;
-        if (content_[index] == 0) content_[index] = take_slot();
-        const Address spare = recipes[index].layers.empty() ? 0 : take_slot();
+        if (content_[index] == 0) content_[index] = take_room();
+        const Address spare = recipes[index].layers.empty() ? 0 : take_room();
         steps_.add_chunk(index, recipes[index], chunks_[index].gathered_at, content_[index], spare);
     }
     return {};
@@ -65,12 +67,12 @@ Status Pass::plan(const std::vector<Recipe>& recipes) {
 /// The loader uploads and decodes the frames. A kernel fetches the uncompressed parts over the bus itself.
 Status Pass::decode() {
     std::vector<detail::Move> uncompressed = steps_.uncompressed();
-    for (detail::Move& move : uncompressed) move.from += window_.address();
-    ZLANE_TRY(loading::deliver(reading_.device, window_, uncompressed, Memory::device));
+    for (detail::Move& move : uncompressed) move.from += gathered_.address();
+    ZLANE_TRY(loading::deliver(reading_.device, gathered_, uncompressed, Memory::device));
 
     const std::vector<Item>& frames = steps_.frames();
     if (frames.empty()) return {};
-    Load load{.sources = {Source::host({window_.data(), window_.size()})}};
+    Load load{.sources = {Source::host({gathered_.data(), gathered_.size()})}};
     load.ranges.emplace().reserve(frames.size());
     load.destinations.reserve(frames.size());
     load.max_output_bytes = reading_.format.content_bytes;
@@ -92,6 +94,7 @@ Status Pass::decode() {
     return {};
 }
 
+/// A box whose source is 0 takes the fill value. A chunk that was decoded in place needs none.
 void Pass::add_boxes() {
     const ArrayRead& read = reading_.read;
     steps_.set_elements({.dimensions = std::uint32_t(read.chunk_shape.size()),
@@ -109,7 +112,7 @@ void Pass::add_boxes() {
 }
 
 /// Every thread of a kernel reads the tables, so they are copied to the device first.
-Status Pass::finish() {
+Status Pass::unshuffle_and_place() {
     const Device& device = reading_.device;
     const std::vector<std::uint8_t> tables = steps_.tables(reading_.read.fill);
     if (tables.empty()) return {};
@@ -131,7 +134,7 @@ Status Pass::run(std::function<bool()> should_stop) {
         ZLANE_TRY(plan(read_recipes()));
         ZLANE_TRY(decode());
         add_boxes();
-        return finish();
+        return unshuffle_and_place();
     });
 }
 

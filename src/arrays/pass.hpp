@@ -1,4 +1,6 @@
-// Some of a read's chunks, on their way from pinned memory to the destination.
+// A pass: some of a read's chunks, on their way from pinned memory to the destination. It reads their
+// recipes, decodes their frames as one load, undoes their shuffles, and copies each chunk's selected box to
+// its place.
 #pragma once
 
 #include <future>
@@ -21,17 +23,18 @@ struct Reading {
 
 class Pass {
 public:
-    /// `window` holds the gathered bytes of the chunks.
-    Pass(const Reading& reading, std::span<Located> chunks, Buffer window)
-        : reading_(reading), chunks_(chunks), window_(std::move(window)) {}
+    /// `gathered` holds the gathered bytes of the chunks.
+    Pass(const Reading& reading, std::span<Located> chunks, Buffer gathered)
+        : reading_(reading), chunks_(chunks), gathered_(std::move(gathered)) {}
     Pass(const Pass&) = delete;
     Pass& operator=(const Pass&) = delete;
     ~Pass();  ///< If it has been started, cancels it and waits.
 
-    /// Does it all on this thread, which calls `should_stop`. What comes back is about the device.
+    /// Runs the pass on this thread, which calls `should_stop`. A bad chunk fails in `chunks`, and does not
+    /// fail the call.
     Status run(std::function<bool()> should_stop = {});
 
-    /// Has one of the device's threads run it.
+    /// Has one of the device's planners run it.
     void start();
     [[nodiscard]] std::future<Status>& outcome() { return outcome_; }
 
@@ -40,12 +43,12 @@ private:
     Status plan(const std::vector<Recipe>& recipes);
     Status decode();
     void add_boxes();
-    Status finish();
+    Status unshuffle_and_place();
 
     const Reading& reading_;
     const std::span<Located> chunks_;
-    const Buffer window_;
-    Buffer workspace_;              ///< For content that is still shuffled, or is not in its place.
+    const Buffer gathered_;
+    Buffer intermediate_;           ///< Holds content that is still shuffled, or is not in its place.
     std::vector<Address> content_;  ///< Where each chunk is once it is unshuffled.
     Steps steps_;
     loading::Controls controls_;

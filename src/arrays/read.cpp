@@ -42,7 +42,7 @@ public:
     }
 
 private:
-    /// What a chunk counts for in a pass. The least is for its entries in tables.
+    /// The bytes that a chunk counts for in a pass. Even an absent one takes some room in the tables.
     [[nodiscard]] std::uint64_t cost_of(const Located& chunk) const {
         constexpr std::uint64_t least = 2048;
         return chunk.has_content() ? std::max({chunk_bytes_, chunk.size, least}) : least;
@@ -51,7 +51,8 @@ private:
     /// A GPU takes a fixed time for a pass, so it gets few, which run side by side. The CPU needs a chunk for
     /// each of its threads, and beyond that prefers what stays in its cache.
     void choose_sizes() {
-        // Gathered, uploaded, shuffled and unshuffled, and twice for the decoder's scratch.
+        // A chunk takes its size up to six times: gathered, uploaded, shuffled, unshuffled, and twice as the
+        // decoder's scratch.
         constexpr std::uint64_t copies = 6;
         constexpr std::uint64_t least = 32 << 20;
         const detail::Backend& backend = detail::Access::backend(reading_.device);
@@ -79,12 +80,12 @@ private:
     Status start(std::span<Located> chunks) {
         std::uint64_t stored = 0;
         for (const Located& chunk : chunks) stored += chunk.has_content() ? chunk.size : 0;
-        auto window = reading_.device.allocate_pooled(stored, Memory::host);
-        ZLANE_TRY(window);
-        gather_chunks(copiers_, reading_.read, chunks, window->data());
+        auto gathered = reading_.device.allocate_pooled(stored, Memory::host);
+        ZLANE_TRY(gathered);
+        gather_chunks(copiers_, reading_.read, chunks, gathered->data());
         if (chunks.size() == chunks_.size())
-            return Pass(reading_, chunks, std::move(*window)).run(controls_.should_stop);
-        running_.emplace_back(reading_, chunks, std::move(*window)).start();
+            return Pass(reading_, chunks, std::move(*gathered)).run(controls_.should_stop);
+        running_.emplace_back(reading_, chunks, std::move(*gathered)).start();
         return {};
     }
 
@@ -120,7 +121,7 @@ private:
     std::uint64_t pass_bytes_ = 0;
     std::uint64_t least_pass_bytes_ = 0;
     std::uint64_t most_running_ = 1;
-    std::deque<Pass> running_;  ///< Last, since they use the rest.
+    std::deque<Pass> running_;  ///< Last, so that the passes end before what they use is destroyed.
 };
 
 Status check_chunks(const ArrayRead& read, const Grid& grid) {

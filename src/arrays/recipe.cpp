@@ -13,7 +13,7 @@ namespace {
 
 using Kind = Filter::Kind;
 
-/// In the order in which a format may have them.
+/// The kinds of filter, in the order in which a format may have them.
 enum class Role { shuffle, compressor, checksum };
 
 Role role_of(Kind kind) {
@@ -41,7 +41,7 @@ Status check_filter(const Filter& filter, std::uint64_t content_bytes) {
                                         " bytes do not divide a chunk of " + std::to_string(content_bytes)};
 }
 
-/// What the checksum covers, if it is right.
+/// Verifies the checksum at the end of `stored`, and returns the bytes before it.
 Result<StoredBytes> strip_checksum(Kind kind, StoredBytes stored) {
     if (stored.size() < 4)
         return Status(Code::truncated, "truncated: it has no room for its " + filter_name(kind));
@@ -98,6 +98,7 @@ Result<Recipe> read_recipe(const ChunkFormat& format, StoredBytes stored, std::u
             recipe.layers.push_back({filter.element_bytes, {{content_bytes, Shuffle::bytes}}});
         }
     }
+    // If no compressor has given it parts, the stored bytes are the content.
     if (!recipe.parts.empty()) return recipe;
     if (stored.size() != content_bytes) return wrong_content_size(stored.size(), content_bytes);
     recipe.parts = {{0, content_bytes, content_bytes, false}};

@@ -1,6 +1,12 @@
-// How to get one chunk's content from its stored bytes. Working that out reads the headers of containers,
-// which are untrusted: every part of a recipe lies within the chunk, and the parts add up to the expected
-// content.
+// A recipe: how to get one chunk's content from its stored bytes.
+//
+//     stored      | header | frame | frame | plain bytes | checksum |
+//     parts                |   0   |   1   |      2      |              each is decoded or copied,
+//     shuffled    |      0      |      1      |      2      |           end to end;
+//     a layer     |          block            |    block    |           then each block is unshuffled
+//
+// Working that out reads the headers of containers, which are untrusted: every part of a recipe lies within
+// the chunk, and the parts add up to the expected content.
 #pragma once
 
 #include <span>
@@ -36,16 +42,17 @@ struct Recipe {
     std::vector<Layer> layers{};  ///< In the order in which they are undone.
 };
 
-/// The format has passed `check`. It verifies the checksum filters too.
+/// Reads a chunk's headers, and verifies its checksum filters. The format must have passed `check`. Bit i of
+/// `skipped_filters` says that filter i was not applied to this chunk.
 Result<Recipe> read_recipe(const ChunkFormat& format, StoredBytes stored, std::uint64_t skipped_filters);
 
 /// Refuses a chunk that is far larger than anything that its content could have been stored as.
 Status check_stored_size(std::uint64_t stored_bytes, std::uint64_t content_bytes);
 
-/// For a chunk whose content has another size than the expected one. `found` may be a lower bound.
+/// The failure of a chunk whose content has another size than the expected one. `found` may be a lower bound.
 Status wrong_content_size(std::uint64_t found, std::uint64_t expected);
 
-// The containers.
+// The containers, in blosc.cpp and bitshuffle.cpp.
 
 Result<Recipe> read_blosc(StoredBytes stored, std::uint32_t content_bytes);
 Result<Recipe> read_bitshuffle_zstd(StoredBytes stored, std::uint32_t content_bytes,

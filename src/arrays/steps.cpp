@@ -13,7 +13,8 @@ namespace {
 /// Each table starts at a multiple of this, which also lets a kernel load the fill value as vectors.
 constexpr std::uint64_t table_alignment = 16;
 
-/// From the lowest byte of a box to its highest, on one side of the copy.
+/// The span from the lowest byte of a box to its highest, on one side of the copy. It is empty for the source
+/// of a box that takes the fill value.
 Span hull_of(Address first, std::span<const BoxAxis> axes, std::int64_t BoxAxis::*stride,
              std::uint32_t element_bytes) {
     Span hull{first, first == 0 ? 0 : element_bytes};
@@ -77,6 +78,7 @@ std::optional<LoadFailure> Steps::judge(std::size_t frame, const Status& decoded
     const bool has_wrong_size = decoded || decoded.code() == Code::output_too_small;
     if (has_wrong_size && origin.is_whole)
         return LoadFailure{origin.chunk, wrong_content_size(size, expected)};
+    // A frame at the very start is in no container, so the decoder's own message fits.
     if (origin.start == 0) return LoadFailure{origin.chunk, decoded};
 
     // The container has promised Zstandard of a certain size here, so anything else is damage.

@@ -26,7 +26,7 @@ public:
     [[nodiscard]] const std::vector<Item>& frames() const { return frames_; }
     [[nodiscard]] const std::vector<detail::Move>& uncompressed() const { return uncompressed_; }
 
-    /// Has `record` copy those parts instead, from the same addresses.
+    /// Has `record` copy the uncompressed parts instead. Their sources must then be device addresses.
     void include_uncompressed();
 
     /// What a frame's outcome means for its chunk. `size` is that of its content, or a lower bound on it.
@@ -47,7 +47,8 @@ private:
         bool is_whole;  ///< It is all of the chunk's content.
     };
 
-    /// The items of one call of `unshuffle`. Calls go in the order of their keys, which start with the layer.
+    /// What the items of one call of `unshuffle` have in common: the layer, counted from 1, the shuffle, and
+    /// the size of an element. Calls go in the order of their keys. Layer 0 copies the uncompressed parts.
     using Key = std::tuple<std::size_t, Shuffle, std::uint32_t>;
     struct Call {
         std::vector<ShuffledItem> items;

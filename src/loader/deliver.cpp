@@ -54,8 +54,8 @@ u64 bytes_of(Moves moves) {
     return bytes;
 }
 
-/// Has `inward` bring the sources end to end into a new buffer, and calls `onward` with that and the moves
-/// that start there.
+/// Moves in two steps. `inward` brings the sources end to end into a new buffer, and `onward` is given that
+/// buffer and the moves from there to the targets.
 template <class Inward, class Onward>
 Status by_way_of_a_buffer(const Device& device, Moves moves, const Inward& inward, const Onward& onward) {
     const auto buffer = device.allocate_pooled(bytes_of(moves));
@@ -127,7 +127,7 @@ Status deliver(const Device& device, Span from, Moves moves, Memory to) {
 
     const u64 covered = moves.back().from + moves.back().size - moves[0].from;
     if (covered <= 2 * bytes_of(moves)) return move_to_host(device, from, moves);
-    // The gaps would keep the bus busier than the content does.
+    // Downloading the gaps would take longer than the content does, so it is packed on the device first.
     return by_way_of_a_buffer(device, moves, move_on_device, [&](Span packed, Moves onward) {
         return move_to_host(device, packed, onward);
     });
@@ -145,6 +145,7 @@ Status deliver_unshuffled(const Device& device, const Load& load, Moves moves, M
 Status close_gaps(const Device& device, Moves moves) {
     if (moves.empty()) return {};
     if (detail::runs_kernels(device)) {
+        // A kernel's moves run in any order, so one could overwrite what another has yet to read.
         return by_way_of_a_buffer(device, moves, move_on_device, [&](Span /*packed*/, Moves onward) {
             return move_on_device(device, onward);
         });

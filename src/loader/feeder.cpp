@@ -9,7 +9,7 @@
 namespace zlane::loading {
 namespace {
 
-/// Holds any block, with its frame's header and checksum.
+/// A read of this size holds any block, with its frame's header and checksum.
 constexpr std::uint64_t least_read = 2 * PieceSize::smallest;
 
 }  // namespace
@@ -41,7 +41,7 @@ Status Feeder::feed(Stream& stream) {
     const bool is_last = offered == unwritten();
     stream.write(pending_, is_last ? BlockReader::Tail::keep : BlockReader::Tail::leave);
     written_ += offered - pending_.size;
-    if (!is_last && stream.wants_input()) pending_ = {};  // Part of a block, which is read again.
+    if (!is_last && stream.wants_input()) pending_ = {};  // The rest is part of a block: read it again.
     if (unwritten() == 0) stream.finish();
     return {};
 }

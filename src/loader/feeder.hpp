@@ -8,13 +8,13 @@ namespace zlane::loading {
 
 class Feeder {
 public:
-    /// `in_memory` is the whole item, if the host has it. Otherwise the item is read, at most `most_read`
-    /// bytes at a time.
+    /// `in_memory` is the whole item, if the host has it. Otherwise the item is read: straight into a piece
+    /// where that is possible, and else aside, about `most_read` bytes at a time.
     Feeder(const Device& device, Inputs& inputs, std::size_t item, std::optional<Bytes> in_memory,
            std::uint64_t most_read);
 
-    /// Writes some more, if the stream has room, and finishes it after the last. What comes back is about the
-    /// device: a file that cannot be read has failed in `inputs`.
+    /// Writes some more, if the stream has room, and finishes the stream after the last byte. A file that
+    /// cannot be read fails the item in `inputs`, and not the call.
     Status feed(Stream& stream);
 
 private:
@@ -30,7 +30,7 @@ private:
     const std::uint64_t most_read_;
     File file_;
     Buffer aside_;
-    Bytes pending_;  ///< What has been read, and follows what has been written.
+    Bytes pending_;  ///< Input that is at hand, and that the stream has not taken yet.
     std::uint64_t written_ = 0;
 };
 

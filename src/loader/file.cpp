@@ -66,7 +66,7 @@ File::~File() {
 }
 
 Verdict File::measure(const std::filesystem::path& path, std::uint64_t& size) {
-    // The system would stop at that character, and open another file.
+    // The system would take a null character for the end of the name, and open another file.
     if (path.native().find(std::filesystem::path::value_type()) != std::string::npos)
         return unreadable("its name has a null character");
     std::error_code error;

@@ -11,7 +11,7 @@ namespace zlane::loading {
 /// Why an item failed, or nothing if it did not. Whoever records it fills in the item and its file.
 using Verdict = std::optional<LoadFailure>;
 
-/// The range with its stop worked out, or `truncated` if a source of that size does not have it.
+/// Replaces an open `stop` with the source's end. A range that is not within the source is `truncated`.
 Result<ByteRange> resolve(ByteRange range, std::uint64_t source_bytes);
 
 class File {

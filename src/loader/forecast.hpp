@@ -9,14 +9,14 @@
 namespace zlane::loading {
 
 /// Items in memory state their sizes, as a rule. Those that do not, and files, which have not been read yet,
-/// are expected to expand as much as their kind has so far.
+/// are expected to expand by the ratio that the load has shown so far.
 class Forecast {
 public:
     Forecast(const Inputs& inputs, const Load& load)
         : ahead_(inputs.outlook()), items_ahead_(inputs.count()), padding_(load.alignment - 1) {}
 
-    /// So many items are no longer ahead.
-    void pass(std::size_t items, const Outlook& outlook) {
+    /// Takes items out of what is ahead, once work on them starts. `outlook` is their sum.
+    void leave_behind(std::size_t items, const Outlook& outlook) {
         items_ahead_ -= items;
         ahead_.input -= outlook.input;
         ahead_.unknown_input -= outlook.unknown_input;
@@ -29,7 +29,7 @@ public:
         seen_content_ += content;
     }
 
-    /// With some to spare, as growing again costs more than that does.
+    /// The content to expect of this much input, with an eighth to spare, since growing twice costs more.
     [[nodiscard]] std::uint64_t content_of(std::uint64_t input) const {
         constexpr double usual_ratio = 3;
         const double ratio = seen_input_ == 0 ? usual_ratio : double(seen_content_) / double(seen_input_);
@@ -38,6 +38,7 @@ public:
 
     [[nodiscard]] std::uint64_t input_ahead() const { return ahead_.input; }
 
+    /// The room that the items ahead are likely to need, with the padding that aligns them.
     [[nodiscard]] std::uint64_t ahead() const {
         return ahead_.stated_content + content_of(ahead_.unknown_input) + items_ahead_ * padding_;
     }

@@ -13,7 +13,7 @@ namespace zlane::loading {
 
 using namespace dialect;
 
-/// One lane walks an item's headers, at about a microsecond each.
+/// An item with more headers than this is long, since one lane walks them, at about a microsecond each.
 constexpr uint longest_walk = 32768;
 
 /// An item on the device costs the host a few nanoseconds a pass, so it takes many to repay a thread.
@@ -25,8 +25,8 @@ Inputs::Inputs(const Device& device, const Load& load)
       copiers_(detail::Access::state(device).copiers),
       host_addresses_(detail::Access::backend(device).traits.host_addresses),
       count_(item_count(load)),
-      // Where the items are few, generous slots cost less than a second submission would.
-      allowance_(4096 + (8 << 20) / (count_ + 1)),
+      // Where the items are few, generous allotments cost less than a second submission would.
+      slack_(4096 + (8 << 20) / (count_ + 1)),
       items_(std::make_unique_for_overwrite<Input[]>(count_)) {}
 
 void Inputs::fail(std::size_t item, LoadFailure failure) {
@@ -66,7 +66,8 @@ void Inputs::locate(std::size_t item, std::uint64_t source_bytes) {
     }
 }
 
-/// What the headers alone rule out. This also keeps the memory and the time in step with the cap.
+/// Fails an item that its headers alone rule out, so that no memory or time is spent on content beyond the
+/// caps. Otherwise it keeps what the planner needs of the survey.
 void Inputs::judge(std::size_t item, const Survey& survey) {
     if (survey.status != STATUS_OK) {
         fail(item, {.cause = to_status({Code(survey.status), 0, 0, survey.position})});
@@ -80,13 +81,14 @@ void Inputs::judge(std::size_t item, const Survey& survey) {
         const auto saturated = [](u64 count) { return uint(min(count, u64(UINT32_MAX))); };
         Input& input = items_[item];
         input.most_output = survey.most_output;
-        // Most blocks are full, so a bound that is in step with the input is close. On `cpu`, closing a small
-        // gap afterwards costs less than copying all the content does.
+        // Without a stated size, `most_output` counts every block as full. Most are, so a bound that is in
+        // step with the input is close to the truth. `cpu` then decodes in place, since closing a small gap
+        // afterwards costs it less than copying all the content does.
         const bool is_close =
             survey.most_output <= max(expected_ratio / 2 * input.size, 2 * survey.least_output);
         input.sized = survey.exact != 0 || (is_close && !detail::runs_kernels(device_));
-        const u64 expected = max(expected_ratio * input.size, survey.least_output) + allowance_;
-        input.slot =
+        const u64 expected = max(expected_ratio * input.size, survey.least_output) + slack_;
+        input.allotment =
             std::min({survey.most_output, load_.max_output_bytes, input.sized ? UINT64_MAX : expected});
         input.longest_checksum = saturated(survey.longest_checksum);
         input.blocks = saturated(survey.blocks);
@@ -102,13 +104,15 @@ void Inputs::add_to_outlook(const Outlook& more) {
                 outlook_.stated_content + more.stated_content};
 }
 
-/// Calls `body(first, end)` for runs of so many items, on several threads if there is more than one run.
+/// Calls `body(first, end)` for runs of `per_run` items, on several threads if there is more than one run.
 void Inputs::in_runs(std::size_t count, std::size_t per_run,
                      const std::function<void(std::size_t, std::size_t)>& body) {
     copiers_.for_each(detail::divide_up(count, per_run),
                       [&](u64 run) { body(run * per_run, std::min<u64>(count, (run + 1) * per_run)); });
 }
 
+/// Does what the host can for these items. If the load has ranges, the last two arguments are what sizing
+/// their one source gave.
 void Inputs::inspect_on_host(std::size_t first, std::size_t end, const Verdict& shared_failure,
                              std::uint64_t shared_bytes) {
     const bool is_cpu = !detail::runs_kernels(device_);

@@ -16,22 +16,22 @@ inline std::size_t item_count(const Load& load) {
 
 enum class Place : std::uint8_t { host, device, file };
 
-/// The planner passes over all the items several times, so this is kept small. Its counts saturate, and of a
-/// file they are 0 until it has been staged.
+/// One item. The planner passes over all of them several times, so this is kept small, and its 32-bit counts
+/// saturate. What comes from a file's headers is 0 until the file has been staged.
 struct Input {
     std::uint64_t start;  ///< An address, or an offset in the file.
     std::uint64_t size;
-    std::uint64_t most_output;
-    std::uint64_t slot;       ///< The room that it gets at first: all that it needs, if it is `sized`.
-    std::uint32_t staged_at;  ///< In its window.
-    std::uint32_t longest_checksum;
+    std::uint64_t most_output;       ///< The most content that its headers allow.
+    std::uint64_t allotment;         ///< The room that it is first decoded into: enough, if it is `sized`.
+    std::uint32_t staged_at;         ///< Its offset in `StagedItems::bytes`.
+    std::uint32_t longest_checksum;  ///< A bound on the content that any one of its checksums covers.
     std::uint32_t blocks;
     std::uint32_t sequences;
     std::uint32_t literals;
     Place place;
     bool failed;
-    bool sized;      ///< It has `most_output` bytes of content, or near enough to be placed by that.
-    bool long_walk;  ///< Its headers are too many for one lane.
+    bool sized;      ///< Its content has `most_output` bytes, or on `cpu` near enough to place it by that.
+    bool long_walk;  ///< It has too many headers for one lane to walk, or was too long to survey.
 
     /// Whether its size was known when the load started.
     [[nodiscard]] bool stated() const { return sized && place != Place::file; }
@@ -40,7 +40,7 @@ struct Input {
 /// Sums over items, which say how much content to expect of them.
 struct Outlook {
     std::uint64_t input = 0;
-    std::uint64_t unknown_input = 0;  ///< Of those whose size is not stated.
+    std::uint64_t unknown_input = 0;  ///< The part of `input` in items that are not `stated`.
     std::uint64_t stated_content = 0;
 
     void add(const Input& item) {
@@ -53,19 +53,21 @@ struct Outlook {
     }
 };
 
-/// A run of items whose bytes lie together in pinned memory, but for those that the device can reach already.
-struct Window {
+/// A run of items that are ready for bundles. The bytes of those that need staging lie together in pinned
+/// memory, from where the device can fetch them. The bundles that use them share ownership of this.
+struct StagedItems {
     std::size_t end = 0;  ///< The item after its last.
     Buffer staging;       ///< Empty if the bytes were pinned already.
-    Span bytes;           ///< As the device sees them.
+    Span bytes;           ///< The pinned memory, as the device addresses it.
 };
 
 class Inputs {
 public:
     Inputs(const Device& device, const Load& load);
 
-    /// Sizes the files, and surveys what is in memory. An item on a GPU with more than `most_bytes` is too
-    /// long for a group whatever it holds, and is only marked as such.
+    /// Sizes the files, and *surveys* the items in memory, which is to read their headers. An item in device
+    /// memory with more than `most_bytes` is too long for a bundle whatever it holds, and is only marked as
+    /// such.
     Status inspect(std::uint64_t most_bytes);
 
     [[nodiscard]] std::size_t count() const { return count_; }
@@ -75,23 +77,22 @@ public:
     [[nodiscard]] const Outlook& outlook() const { return outlook_; }
     [[nodiscard]] bool any_needs_staging() const { return any_needs_staging_; }
 
-    /// Whether an item has to be in a window to be decoded.
+    /// Whether the device cannot decode an item from where it lies.
     [[nodiscard]] bool needs_staging(const Input& input) const {
         return !input.failed && input.size != 0 &&
                (input.place == Place::file || (input.place == Place::host && !host_addresses_));
     }
 
-    /// Brings these items into a window, and surveys the files among them. Staging memory has at least
-    /// `least_bytes`, so that a load's windows can share theirs.
-    Result<std::shared_ptr<const Window>> stage(std::size_t first, std::size_t end,
-                                                std::uint64_t least_bytes);
+    /// Stages these items, and surveys the files among them. Staging memory has at least `least_bytes`, so
+    /// that it comes in one size, and the pool can hand it out again for the next items.
+    Result<std::shared_ptr<const StagedItems>> stage(std::size_t first, std::size_t end,
+                                                     std::uint64_t least_bytes);
 
-    /// Fills `to` with an item's bytes from `offset` on. What comes back is about the device: if the item is
-    /// a file that cannot be read, it has failed. `file` is opened by the first call, and kept for the
-    /// others.
+    /// Fills `to` from `offset` on, for a long item in a file or on the device. A file that cannot be read
+    /// fails the item, and not the call. `file` is opened by the first call, and kept for the others.
     Status read(std::size_t item, File& file, WritableBytes to, std::uint64_t offset);
 
-    /// Any thread may call this. An item's first failure counts.
+    /// Records that an item has failed, unless it had already. Any thread may call this.
     void fail(std::size_t item, LoadFailure failure);
 
     /// The failure of an item whose content has at least `least` bytes, and does not fit `room`.
@@ -104,7 +105,7 @@ private:
     struct Task {
         std::size_t first;
         std::size_t end;
-        std::uint64_t offset = 0;  ///< Of the slice.
+        std::uint64_t offset = 0;  ///< Where the slice starts in its item.
         const File* file = nullptr;
     };
 
@@ -120,16 +121,16 @@ private:
                          std::uint64_t shared_bytes);
     Status survey_on_device(std::size_t first, std::size_t end, std::uint64_t most_bytes);
     std::optional<Span> find_pinned(std::size_t first, std::size_t end);
-    void stage_part(std::size_t item, const File* file, Address window, std::uint64_t offset,
+    void stage_part(std::size_t item, const File* file, Address staging, std::uint64_t offset,
                     std::uint64_t size);
-    void copy_into(Address window, std::size_t first, std::size_t end);
+    void copy_into(Address staging, std::size_t first, std::size_t end);
 
     const Device& device_;
     const Load& load_;
     detail::Workers& copiers_;
     const bool host_addresses_;
     const std::size_t count_;
-    const std::uint64_t allowance_;         ///< What a slot has beyond the expected content.
+    const std::uint64_t slack_;             ///< What an allotment has beyond the expected content.
     const std::unique_ptr<Input[]> items_;  ///< Each is first written by the thread that inspects it.
     Outlook outlook_;
     bool any_needs_staging_ = false;

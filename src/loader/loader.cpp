@@ -1,4 +1,4 @@
-// The public face of the loader: a queue of loads, and their tickets.
+// The public face of the loader: a queue of loads, and their tickets. job.hpp follows a load from here on.
 #include "zlane/loader.hpp"
 
 #include <algorithm>
@@ -13,15 +13,18 @@
 namespace zlane {
 namespace loading {
 
-/// What a ticket and its loader share.
+/// A load and its outcome, which a ticket and its loader share.
 struct Submitted {
     explicit Submitted(Load work) : load(std::move(work)) {}
 
-    /// Whoever gets true has to `end` it: the loader when its turn comes, or a cancellation before that.
+    /// True for one caller only, who must then call `end`: the queue when the load's turn comes, or a
+    /// cancellation that comes before that.
     bool claim() { return !claimed.exchange(true); }
 
     void end(Result<Loaded> result) {
-        load = {};  // Its dictionaries hold the device, which must not be closed by a thread of its own.
+        // The load's dictionaries keep the device open. They are dropped before the caller can wake, or
+        // one of the device's own threads could be left to close it.
+        load = {};
         const std::lock_guard lock(mutex);
         outcome = std::move(result);
         ended.notify_all();
@@ -40,7 +43,8 @@ struct Submitted {
     std::optional<Result<Loaded>> outcome;
 };
 
-/// One of the device's threads serves it, for as long as it has loads.
+/// A loader's submitted loads. The first that arrives borrows one of the device's planners, which runs them
+/// in order until none is left.
 class Queue {
 public:
     Queue(Device opened, Budget allowed) : device(std::move(opened)), budget(allowed) {}
@@ -118,8 +122,8 @@ bool Ticket::done() const {
 
 bool Ticket::wait_for(std::chrono::milliseconds time) const {
     if (!submitted_) return true;
-    constexpr std::chrono::milliseconds longest =
-        std::chrono::hours(24 * 365);  // More could overflow the clock.
+    // A longer wait could overflow the clock.
+    constexpr std::chrono::milliseconds longest = std::chrono::hours(24 * 365);
     std::unique_lock lock(submitted_->mutex);
     return submitted_->ended.wait_for(lock, std::min(time, longest),
                                       [&] { return submitted_->outcome.has_value(); });

@@ -45,7 +45,7 @@ struct LongItem {
     std::size_t item;
     std::optional<Bytes> in_memory;
     PieceSize largest;
-    u64 room;  ///< In the load's destination.
+    u64 room;  ///< What the load's destination has left for it.
 
     /// Decodes it and places it as the item at `index` of an output. Unless it `is_last` there, an output
     /// that grows makes room for the load's other items too.
@@ -64,13 +64,14 @@ Status LongItem::stream_into(Output& output, std::size_t index, bool is_last) {
                   sizes);
     Feeder feeder(context.device, context.inputs, item, in_memory, sizes.first.content / 2);
 
-    u64 counted = 0;  // Of the input, in the load's progress.
+    u64 counted = 0;  // How much of the item's input the load's progress includes.
     while (!stream.done() && !context.controls.stops()) {
         ZLANE_TRY(feeder.feed(stream));
         if (input.failed) break;
         const Stream::Progress before = stream.progress();
         const auto chunk = stream.read();
         if (const Status& failure = chunk.status(); !chunk) {
+            // The codes from this one up are about the call or the device, and those below it about the item.
             if (failure.code() >= Code::invalid_argument) return failure;
             context.inputs.fail(item, failure.code() == Code::output_too_small
                                           ? context.inputs.too_large(stream.least_content(), room)

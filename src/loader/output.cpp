@@ -105,7 +105,8 @@ Result<Loaded> Output::finish(std::vector<LoadFailure> failures) {
         load_.destination.vector_->resize(end_);
         if (wasteful) load_.destination.vector_->shrink_to_fit();
     } else if (kind_ == Destination::Kind::pooled) {
-        // Even empty content has an address. Content that cannot move to less memory is complete where it is.
+        // Memory is taken even for no content, so that it has an address. Wasteful memory is swapped for
+        // less, but a shortage is no failure then, since the content is complete where it is.
         const bool has_none = loaded_.content.address() == 0;
         if (Status moved = has_none || wasteful ? move_to(end_, end_) : Status();
             has_none || moved.code() != Code::out_of_memory)

@@ -19,7 +19,7 @@ public:
     /// Whether the load's destinations make sense.
     [[nodiscard]] Status check() const;
 
-    /// How its addresses are reached: `device` if the decoder can write to them.
+    /// `Memory::device` if the decoder can write to the destination, as it always can on `cpu`.
     [[nodiscard]] Memory memory() const { return memory_; }
 
     [[nodiscard]] bool keeps_content() const { return kind_ != Destination::Kind::nowhere; }
@@ -30,7 +30,7 @@ public:
     /// Where the content placed so far ends. With a destination for each item it stays 0.
     [[nodiscard]] std::uint64_t end() const { return end_; }
 
-    /// These three are about an item that comes after content which ends at `end`.
+    /// These three give the room, the address and the end of an item whose predecessors end at `end`.
     [[nodiscard]] std::uint64_t room(std::size_t item, std::uint64_t end) const {
         return separate_ ? load_.destinations[item].span_.size : limit_ - start_after(end);
     }
@@ -71,7 +71,7 @@ private:
     const bool separate_;  ///< Each item has a destination of its own.
     const Destination::Kind kind_;
     Memory memory_;
-    std::uint64_t limit_;  ///< On the end of the content.
+    std::uint64_t limit_;  ///< The content may not end beyond this.
     Address base_ = 0;
     std::uint64_t end_ = 0;
     Loaded loaded_;

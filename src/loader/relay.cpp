@@ -15,8 +15,8 @@ constexpr unsigned relay_runners = 4;
 constexpr std::uint64_t leg_stripes = 4096;  // 128 KiB, which takes the chain about ten microseconds.
 constexpr std::uint64_t leg_bytes = leg_stripes * dialect::STRIPE_BYTES;
 
-/// A leg is over before a sleeping thread could be woken. If the wait is longer than a few legs, the runner
-/// ahead has lost its core, and may have this one.
+/// Spins, because a leg is over before a sleeping thread could be woken. If the wait is longer than a few
+/// legs, the runner ahead has lost its core, and this one yields its own.
 void await_leg(const std::atomic<std::uint64_t>& current, std::uint64_t leg) {
     constexpr unsigned patient_spins = 2000;
     for (unsigned spins = 0; current.load(std::memory_order_acquire) != leg; ++spins) {

@@ -8,7 +8,7 @@
 namespace zlane::loading {
 namespace {
 
-/// On a device with slots, a submission's scratch and its tables take one, and so does its content.
+/// Halves a size until a submission's scratch and tables fit one slot together, on a device that has slots.
 PieceSize within_a_slot(const Device& device, PieceSize size) {
     const std::uint64_t most = detail::most_in_a_slot(detail::Access::backend(device).traits);
     while (size.content > PieceSize::smallest && size.scratch(device) + size.exchange() > most)

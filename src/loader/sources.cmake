@@ -8,11 +8,11 @@ set(loader_sources
   loader/assets/reader.cpp
   loader/assets/schedule.cpp
   loader/assets/step.cpp
+  loader/bundle.cpp
   loader/decompress.cpp
   loader/deliver.cpp
   loader/feeder.cpp
   loader/file.cpp
-  loader/group.cpp
   loader/inputs.cpp
   loader/job.cpp
   loader/loader.cpp

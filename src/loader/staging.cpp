@@ -12,7 +12,8 @@ namespace zlane::loading {
 using namespace dialect;
 using detail::slice_bytes;
 
-/// The range that holds these items, if it is pinned and has little else in it. That places them in it.
+/// Spares a copy if the caller's memory is pinned already. It finds the range that covers these items, unless
+/// so much else lies between them that uploading it would be wasteful, and sets their `staged_at` within it.
 std::optional<Span> Inputs::find_pinned(std::size_t first, std::size_t end) {
     const std::span items(&items_[first], end - first);
     u64 low = UINT64_MAX;
@@ -33,11 +34,11 @@ std::optional<Span> Inputs::find_pinned(std::size_t first, std::size_t end) {
     return pinned;
 }
 
-/// With no `file`, a file is opened for this part alone.
-void Inputs::stage_part(std::size_t item, const File* file, Address window, std::uint64_t offset,
+/// Copies or reads a part of one item. With no `file`, the item's file is opened for this part alone.
+void Inputs::stage_part(std::size_t item, const File* file, Address staging, std::uint64_t offset,
                         std::uint64_t size) {
     const Input& input = items_[item];
-    void* to = &object_at<char>(window + input.staged_at + offset);
+    void* to = &object_at<char>(staging + input.staged_at + offset);
     if (input.place == Place::host) {
         detail::copy_for_the_bus({to, size}, &object_at<const char>(input.start + offset));
         return;
@@ -48,10 +49,12 @@ void Inputs::stage_part(std::size_t item, const File* file, Address window, std:
     if (failure) fail(item, *std::move(failure));
 }
 
-void Inputs::copy_into(Address window, std::size_t first, std::size_t end) {
-    constexpr u64 cost_of_opening = 16 << 10;  // As long as reading this many bytes takes.
+/// Shares the items out as tasks of about `slice_bytes` each, runs those on the copiers, and surveys each
+/// file once all of it is there.
+void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
+    constexpr u64 cost_of_opening = 16 << 10;  // Opening a file takes as long as reading this much.
     const File* shared = shared_file_.is_open() ? &shared_file_ : nullptr;
-    std::deque<File> opened;  // Those that are read in several slices.
+    std::deque<File> opened;  // A file that is read in several slices is opened only once.
     std::vector<std::size_t> sliced_files;
     std::vector<Task> tasks;
     u64 last_task_cost = slice_bytes;
@@ -85,44 +88,44 @@ void Inputs::copy_into(Address window, std::size_t first, std::size_t end) {
     const auto survey_file = [&](std::size_t item) {
         const Input& input = items_[item];
         if (input.place == Place::file && !input.failed)
-            judge(item, survey_item(window + input.staged_at, input.size, UINT64_MAX));
+            judge(item, survey_item(staging + input.staged_at, input.size, UINT64_MAX));
     };
     copiers_.for_each(tasks.size(), [&](u64 index) {
         const Task& task = tasks[index];
         if (const u64 size = items_[task.first].size; size > slice_bytes)
-            return stage_part(task.first, task.file, window, task.offset,
+            return stage_part(task.first, task.file, staging, task.offset,
                               min(slice_bytes, size - task.offset));
         for (std::size_t item = task.first; item < task.end; ++item) {
             if (!needs_staging(items_[item])) continue;
-            stage_part(item, task.file, window, 0, items_[item].size);
+            stage_part(item, task.file, staging, 0, items_[item].size);
             survey_file(item);  // While its bytes are in this core's cache.
         }
     });
     copiers_.for_each(sliced_files.size(), [&](u64 index) { survey_file(sliced_files[index]); });
 }
 
-Result<std::shared_ptr<const Window>> Inputs::stage(std::size_t first, std::size_t end,
-                                                    std::uint64_t least_bytes) {
-    auto window = std::make_shared<Window>();
-    window->end = end;
-    if (!any_needs_staging_) return std::shared_ptr<const Window>(window);
+Result<std::shared_ptr<const StagedItems>> Inputs::stage(std::size_t first, std::size_t end,
+                                                         std::uint64_t least_bytes) {
+    auto staged = std::make_shared<StagedItems>();
+    staged->end = end;
+    if (!any_needs_staging_) return std::shared_ptr<const StagedItems>(staged);
     u64 bytes = 0;
     for (Input& input : std::span(&items_[first], end - first)) {
         input.staged_at = uint(bytes);
         if (needs_staging(input)) bytes += input.size;
     }
-    if (bytes == 0) return std::shared_ptr<const Window>(window);
+    if (bytes == 0) return std::shared_ptr<const StagedItems>(staged);
 
     if (const auto pinned = find_pinned(first, end)) {
-        window->bytes = *pinned;
+        staged->bytes = *pinned;
     } else {
         auto staging = device_.allocate_pooled(max(bytes, least_bytes), Memory::host);
         ZLANE_TRY(staging);
-        window->staging = std::move(*staging);
-        window->bytes = window->staging;
-        copy_into(address_of(window->staging.data()), first, end);
+        staged->staging = std::move(*staging);
+        staged->bytes = staged->staging;
+        copy_into(address_of(staged->staging.data()), first, end);
     }
-    return std::shared_ptr<const Window>(window);
+    return std::shared_ptr<const StagedItems>(staged);
 }
 
 Status Inputs::read(std::size_t item, File& file, WritableBytes to, std::uint64_t offset) {

@@ -83,7 +83,7 @@ TEST_P(Loads, AnyMixOfItemsSourcesAndDestinations) {
         Load load{.alignment = below(random, 3) == 0 ? 64U : 1U};
         if (below(random, 4) == 0) load.max_output_bytes = effort(2000, 70'000);
         std::vector<const Sample*> items(1 + below(random, effort(4, 14)));
-        const bool all_state_sizes = below(random, 3) == 0;  // Such groups are decoded in place.
+        const bool all_state_sizes = below(random, 3) == 0;  // Such bundles are decoded in place.
         std::size_t total = 0;
         for (const Sample*& item : items) {
             constexpr std::array sized{3U, 7U, 8U, 12U, 13U, 17U, 18U, 22U};

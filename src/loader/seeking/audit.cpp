@@ -25,7 +25,8 @@ Result<bool> headers_bear_out(Headers& headers, const Claim& claim) {
 
 }  // namespace
 
-/// Frames with no content, such as skippable ones, are in no run and do not end one.
+/// The last frame, up to `target`, of the run of equal sizes that `frame` is in. Frames with no content, such
+/// as skippable ones, are in no run and do not end one.
 std::size_t Audit::last_of_run(std::size_t frame, std::size_t target) const {
     const SeekTable& table = setting_.table;
     const std::uint64_t size = table[frame].content_bytes();

@@ -17,12 +17,12 @@ public:
 
     explicit Audit(const Setting& setting) : setting_(setting) {}
 
-    /// Checks the frames before `target`. If that one can vouch for others it does, since it is wanted
-    /// anyway.
+    /// Checks the sizes of the frames before `target`, and has `confirm` decode the *witnesses* that this
+    /// takes. If `target` can be the witness of its run it is, since it is about to be decoded anyway.
     Status check_before(std::size_t target, const Confirm& confirm);
 
     /// Takes note that these frames have been decoded, and bore out their claims.
-    void pass(std::size_t first, std::size_t end) {
+    void note_decoded(std::size_t first, std::size_t end) {
         if (first > checked_ || end <= checked_) return;
         checked_ = end;
         vouched_size_ = setting_.table[end - 1].content_bytes();
@@ -41,7 +41,7 @@ private:
 
     const Setting& setting_;
     std::size_t checked_ = 0;         ///< All the frames before this one have their true sizes.
-    std::uint64_t vouched_size_ = 0;  ///< That of the run which `checked_` is in, if it is vouched for.
+    std::uint64_t vouched_size_ = 0;  ///< A frame of this size at `checked_` needs no witness; 0 if all do.
     std::size_t refuted_ = SIZE_MAX;
     Status refutation_;
 };

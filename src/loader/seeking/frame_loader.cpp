@@ -26,6 +26,7 @@ Result<std::size_t> FrameLoader::load(std::span<const std::size_t> frames, std::
             Batch& batch = running.emplace_back(*std::move(staged));
             frames = frames.subspan(batch.frames.size());
             if (room) room += batch.content_bytes;
+            // A lone batch has nothing to overlap, so `settle` runs it on this thread.
             if (!frames.empty() || running.size() > 1) batch.ticket = loader_.submit(std::move(batch.load));
         }
         const auto settled = settle(running.front());
@@ -37,7 +38,7 @@ Result<std::size_t> FrameLoader::load(std::span<const std::size_t> frames, std::
     return good;
 }
 
-/// A load of as many of the first frames as fit one.
+/// Prepares a load of as many of the first frames as fit one, and reads their input if it is not in memory.
 Result<FrameLoader::Batch> FrameLoader::stage(std::span<const std::size_t> frames, std::uint8_t* room) {
     constexpr std::uint64_t memory_per_item = 256;
     const Readable& input = setting_.input;
@@ -66,7 +67,7 @@ Result<FrameLoader::Batch> FrameLoader::stage(std::span<const std::size_t> frame
         return batch;
     }
 
-    // The loader would open a file by its name, which may be another file's by now.
+    // The input is read here, since the loader opens a file by its name, which may be another's by now.
     auto staging = setting_.device.allocate_pooled(staged, Memory::host);
     ZLANE_TRY(staging);
     batch.staging = *std::move(staging);

@@ -1,4 +1,4 @@
-// Whole frames of a seek table through the loader, side by side.
+// Decodes whole frames of a seek table side by side, as the items of loads.
 #pragma once
 
 #include <span>
@@ -15,8 +15,9 @@ public:
     /// Whether a frame's input fits a load, and its content the cap.
     [[nodiscard]] bool takes(const Claim& claim) const;
 
-    /// Decodes these frames of the table end to end, into as much room as it gives them. With no room, only
-    /// their sizes are found. Returns how many came before the first that is damaged, or unlike its claim.
+    /// Decodes these frames end to end into `room`, which has the total of their sizes in the table. If it is
+    /// null, their sizes are only checked. Returns how many came before the first that is damaged, or unlike
+    /// its claim.
     Result<std::size_t> load(std::span<const std::size_t> frames, std::uint8_t* room);
 
 private:

@@ -18,7 +18,7 @@ public:
     Result<std::uint64_t> follow(std::uint64_t position, std::uint64_t end, Trailing trailing,
                                  const std::function<void(FrameInfo)>& visit);
 
-    /// Whether the last failure was the input's own, and so no verdict on the headers.
+    /// Whether the last failure came from reading the input, and so says nothing about the headers.
     [[nodiscard]] bool input_failed() const { return !failure_; }
 
 private:
@@ -26,7 +26,7 @@ private:
 
     const Readable& input_;
     Status failure_;
-    std::array<char, 1024> page_{};  ///< More would be wasted between the headers of large blocks.
+    std::array<char, 1024> page_{};  ///< The last read. More would be wasted between large blocks' headers.
     std::uint64_t page_start_ = 0;
     std::size_t page_size_ = 0;
 };

@@ -72,15 +72,15 @@ Status Passage::advance() {
     return chunk_.size() == 0 ? verdict_ : Status();
 }
 
-/// Content that is known to be wrong is withheld, since a reader that stops inside it would never hear of
-/// that.
+/// Sets the verdict after a chunk, and cuts from the chunk what is known to be wrong. A reader that stopped
+/// inside that content would never hear of the failure.
 void Passage::judge() {
     const bool hashes = claim_ && claim_->checksum && setting_.options.verify_checksums;
     if (hashes && chunk_.size() != 0) checksum_.add(dialect::address_of(chunk_.data), chunk_.size());
 
     std::uint64_t good_end = chunk_.start;
     if (const Status* failure = stream_.failure(); failure && failure->code() == Code::checksum_mismatch) {
-        good_end = last_bound().content;
+        good_end = last_frame_end().content;
         verdict_ = *failure;
     } else if (claim_ && stream_.done() && chunk_.end != claim_->end.content) {
         verdict_ = claim_->wrong_size(std::to_string(chunk_.end - start_.content));
@@ -94,6 +94,8 @@ void Passage::judge() {
     chunk_ = chunk_.between(chunk_.start, good_end);
 }
 
+/// Puts a stream's failure in the reader's terms: what the stream took for a cap or a bad frame may be the
+/// table's fault.
 Status Passage::explain(const Status& failure) {
     if (failure.code() == Code::output_too_small) {
         if (!claim_ || claim_->end.content > setting_.options.max_output_bytes)
@@ -106,7 +108,7 @@ Status Passage::explain(const Status& failure) {
     return claim_ && misplaced ? claim_->misplaced(failure) : failure;
 }
 
-Place Passage::last_bound() const {
+Place Passage::last_frame_end() const {
     const loading::Stream::Progress& progress = stream_.progress();
     return {std::max(start_.input, progress.framed_input), start_.content + progress.framed_content};
 }

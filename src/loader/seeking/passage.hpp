@@ -1,5 +1,5 @@
-// Decoding a part of the input from its start, a chunk at a time: frames that no seek table covers, or one
-// frame of a table that is too large to hold.
+// A passage: a stream that decodes a part of the input from that part's start, a chunk at a time. It is for
+// frames that no seek table covers, or for one frame of a table that is too large to hold.
 #pragma once
 
 #include "loader/seeking/setting.hpp"
@@ -10,17 +10,17 @@ namespace zlane::seeking {
 
 class Passage {
 public:
-    /// From `start`, up to the frames that the table covers.
+    /// Decodes from `start` up to the frames that the table covers.
     Passage(Setting& setting, loading::StreamSizes sizes, Place start);
 
-    /// One frame, which must bear out the table's claim.
+    /// Decodes one frame, which must bear out the table's claim.
     Passage(Setting& setting, loading::StreamSizes sizes, const Claim& claim);
 
     /// Moves on to the next chunk, which is empty only at the end. A verdict on the frames is repeated by
     /// every later call, and a failure to read the input is not.
     Status advance();
 
-    [[nodiscard]] Stretch chunk() const { return chunk_; }
+    [[nodiscard]] Excerpt chunk() const { return chunk_; }
 
     /// Whether there is nothing after this chunk, and all was well.
     [[nodiscard]] bool done() const { return verdict_ && stream_.done(); }
@@ -34,7 +34,7 @@ public:
     [[nodiscard]] bool refutes_size() const { return refutes_size_; }
 
     /// The end of the last whole frame so far, from where a later passage can start.
-    [[nodiscard]] Place last_bound() const;
+    [[nodiscard]] Place last_frame_end() const;
 
 private:
     Passage(Setting& setting, loading::StreamSizes sizes, Place start, std::uint64_t input_end,
@@ -52,7 +52,7 @@ private:
     std::vector<std::uint8_t> buffer_;
     Bytes pending_;
     loading::Stream stream_;
-    Stretch chunk_;
+    Excerpt chunk_;
     zstd::Checksum checksum_;
     Status verdict_;
     bool refutes_size_ = false;

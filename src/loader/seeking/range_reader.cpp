@@ -1,4 +1,4 @@
-// The public face of a seeker.
+// `RangeReader`, the public face of a seeker.
 #include "loader/seeking/seeker.hpp"
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"

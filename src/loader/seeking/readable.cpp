@@ -1,3 +1,4 @@
+// `Readable`: one way to read at a position, from memory, a file, a device or the caller's function.
 #include "zlane/readable.hpp"
 
 #include <cstring>

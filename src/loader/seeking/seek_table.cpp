@@ -34,9 +34,9 @@ Status Claim::wrong_checksum() const {
 /// Reads tables from the last to the first: each one's frames start where the one before it ends.
 class SeekTable::Parser {
 public:
-    /// `bounds`, if given, has where each frame of the input really starts, and then `end`.
-    Parser(const Readable& input, std::uint64_t end, const std::vector<std::uint64_t>* bounds)
-        : input_(input), bounds_(bounds), start_(end) {}
+    /// `frame_starts`, if given, has where each frame of the input really starts, and then `end`.
+    Parser(const Readable& input, std::uint64_t end, const std::vector<std::uint64_t>* frame_starts)
+        : input_(input), frame_starts_(frame_starts), start_(end) {}
 
     Result<SeekTable> run() {
         for (;;) {
@@ -77,8 +77,8 @@ private:
     /// Whether the bytes before `start_` are a table's, as far as is known.
     Result<bool> follows_table() {
         if (start_ < header_bytes + footer_bytes) return false;
-        if (bounds_) {
-            ZLANE_TRY(fetch(*(std::ranges::lower_bound(*bounds_, start_) - 1), 4));
+        if (frame_starts_) {
+            ZLANE_TRY(fetch(*(std::ranges::lower_bound(*frame_starts_, start_) - 1), 4));
             if (word(0) != table_magic) return false;
         }
         ZLANE_TRY(fetch(start_ - 4, 4));
@@ -107,7 +107,7 @@ private:
 
         sizes_.push_back({{bytes, 0}});
         ZLANE_TRY(read_entries(start_ + header_bytes, count, entry_bytes));
-        if (bounds_ && !std::ranges::binary_search(*bounds_, start_))
+        if (frame_starts_ && !std::ranges::binary_search(*frame_starts_, start_))
             return wrong_table("its sizes put its first frame" + at_byte(start_) + ", where none starts");
         return true;
     }
@@ -122,7 +122,7 @@ private:
             for (std::size_t at = some * entry_bytes; at != 0;) {
                 at -= entry_bytes;
                 Entry entry{{word(at), word(at + 4)}};
-                // Writers differ on the checksum of no content.
+                // Writers differ on the checksum of no content, so that one is ignored.
                 if (entry_bytes == 12 && entry.start.content != 0) entry.checksum = word(at + 8);
                 ZLANE_TRY(add(entry));
             }
@@ -145,10 +145,10 @@ private:
     }
 
     const Readable& input_;
-    const std::vector<std::uint64_t>* bounds_;
-    std::uint64_t start_;
+    const std::vector<std::uint64_t>* frame_starts_;
+    std::uint64_t start_;  ///< All of the input from here on has been accounted for.
     std::vector<std::uint8_t> fetched_;
-    std::vector<Entry> sizes_;  ///< The last frame first.
+    std::vector<Entry> sizes_;  ///< The frames found so far, in reverse order.
 };
 
 Result<SeekTable> SeekTable::read(const Readable& input, Trailing trailing) {
@@ -160,16 +160,16 @@ Result<SeekTable> SeekTable::read(const Readable& input, Trailing trailing) {
 
     // The table is wrong, or it follows a file that has none, or it is no table at all but the end of a
     // frame's content, as when a seekable file is compressed again. Only the frames can tell which.
-    std::vector<std::uint64_t> bounds{0};
+    std::vector<std::uint64_t> frame_starts{0};
     Headers headers(input);
     const auto followed = headers.follow(0, *end, Trailing::error, [&](const FrameInfo& frame) {
-        bounds.push_back(frame.position + frame.size);
+        frame_starts.push_back(frame.position + frame.size);
     });
     if (!followed && !headers.input_failed())
         return wrong_table("it does not fit the input, which is damaged (" + followed.status().message() +
                            ")");
     ZLANE_TRY(followed);
-    return Parser(input, *end, &bounds).run();
+    return Parser(input, *end, &frame_starts).run();
 }
 
 std::size_t SeekTable::find(std::uint64_t position) const {

@@ -36,12 +36,13 @@ struct Claim {
 /// Frames that no table covers may come first.
 class SeekTable {
 public:
-    static constexpr std::uint32_t most_frames = 1 << 27;  ///< In one table, as in the format's own library.
+    /// The most in one table, as in the format's own library.
+    static constexpr std::uint32_t most_frames = 1 << 27;
 
-    /// No table, for an input of this size.
+    /// An empty table, which covers none of an input of this size.
     explicit SeekTable(std::uint64_t input_bytes) : entries_{{{input_bytes, 0}}} {}
 
-    /// The input's size must be known.
+    /// Reads the input's tables, and gives an empty one if it has none. The input's size must be known.
     static Result<SeekTable> read(const Readable& input, Trailing trailing);
 
     [[nodiscard]] std::size_t size() const { return entries_.size() - 1; }
@@ -65,7 +66,7 @@ private:
     };
     class Parser;
 
-    std::vector<Entry> entries_;  ///< With one more for the end.
+    std::vector<Entry> entries_;  ///< One for each frame, and a last one for where they end.
 };
 
 }  // namespace zlane::seeking

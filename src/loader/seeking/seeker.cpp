@@ -7,7 +7,7 @@
 namespace zlane::seeking {
 namespace {
 
-std::size_t copy_out(Stretch content, WritableBytes to) {
+std::size_t copy_out(Excerpt content, WritableBytes to) {
     const std::size_t bytes = std::min<std::uint64_t>(content.size(), to.size);
     if (bytes != 0) std::memcpy(to.data, content.data, bytes);
     return bytes;
@@ -22,7 +22,7 @@ Seeker::Seeker(Setting setting, Loader loader, loading::StreamSizes stream_sizes
       audit_(setting_),
       cache_(setting_.shares.cache),
       head_is_measured_(setting_.table.start().input == 0),
-      bounds_{{0, 0}} {}
+      frame_starts_{{0, 0}} {}
 
 Result<std::size_t> Seeker::read_some(std::uint64_t position, WritableBytes to, std::size_t needed) {
     if (to.size == 0) return to.size;
@@ -39,21 +39,23 @@ Result<std::uint64_t> Seeker::reach(std::uint64_t position) {
     return std::min(position, setting_.table.end().content);
 }
 
-Stretch Seeker::at_hand(std::uint64_t position) {
-    const Stretch held = passage_ ? passage_->chunk().from(position) : Stretch();
+Excerpt Seeker::at_hand(std::uint64_t position) {
+    const Excerpt held = passage_ ? passage_->chunk().from(position) : Excerpt();
     return held.size() != 0 ? held : cache_.find(position);
 }
 
+/// Gives content from `position` on, by the cheapest way that applies: from what is at hand, by loading whole
+/// frames straight into `to`, by loading them into the cache, or by a passage.
 Result<std::size_t> Seeker::fetch(std::uint64_t position, WritableBytes to, std::size_t needed) {
     if (may_be_in_head(position)) {
         if (at_hand(position).size() == 0) ZLANE_TRY(pass_through_head(position));
         if (may_be_in_head(position)) return copy_out(at_hand(position), to);
     }
-    // This comes ahead of the cache, which may have a frame whose place is in doubt.
+    // The audit comes before the look in the cache, which may have a frame whose place is in doubt.
     const auto frame = locate(position);
     ZLANE_TRY(frame);
     if (*frame == setting_.table.size()) return std::size_t{0};
-    if (const Stretch held = at_hand(position); held.size() != 0) return copy_out(held, to);
+    if (const Excerpt held = at_hand(position); held.size() != 0) return copy_out(held, to);
 
     // A load has a fixed cost, so a caller that reads straight on is given ever larger ones.
     const std::uint64_t most_ahead = std::min(stream_sizes_.largest.content, setting_.shares.cache / 2);
@@ -76,7 +78,7 @@ Result<std::size_t> Seeker::fetch(std::uint64_t position, WritableBytes to, std:
         ZLANE_TRY(loaded);
         if (*loaded) return copy_out(cache_.find(position), to);
     }
-    // A passage also says just what is wrong with a frame that has failed in a load.
+    // If a load was tried above, the frame has failed in it. A passage to its end says just what is wrong.
     if (direct || fits_cache(*frame)) ZLANE_TRY(pass_through_frame(*frame, UINT64_MAX));
     ZLANE_TRY(pass_through_frame(*frame, position));
     return copy_out(at_hand(position), to);
@@ -123,7 +125,7 @@ Result<std::uint64_t> Seeker::load(const std::vector<std::size_t>& frames, std::
     const auto good = loader_.load(frames, room);
     ZLANE_TRY(good);
     if (*good == 0) return std::uint64_t{0};
-    audit_.pass(frames[0], frames[0] + *good);
+    audit_.note_decoded(frames[0], frames[0] + *good);
     return setting_.table[frames[*good - 1]].end.content - setting_.table[frames[0]].start.content;
 }
 
@@ -141,6 +143,7 @@ Result<bool> Seeker::load_into_cache(std::size_t first, std::uint64_t end) {
     return *loaded != 0;
 }
 
+/// Decodes an audit's witnesses. Only the content of `target` is kept, if it fits the cache.
 Status Seeker::confirm_sizes(std::vector<std::size_t> frames, std::size_t target) {
     if (!frames.empty() && frames.back() == target && fits_cache(target)) {
         const auto loaded = load_into_cache(target, 0);
@@ -164,7 +167,7 @@ Status Seeker::confirm_sizes(std::vector<std::size_t> frames, std::size_t target
 
 /// Afterwards the passage's chunk has this byte, or else the head has been measured and does not.
 Status Seeker::pass_through_head(std::uint64_t position) {
-    const auto [content, input] = *std::prev(bounds_.upper_bound(position));
+    const auto [content, input] = *std::prev(frame_starts_.upper_bound(position));
     const bool goes_on = passage_ && passage_frame_ == head && !passage_->broke_down() &&
                          passage_->chunk().start <= position && content <= passage_->chunk().end;
     if (!goes_on) {
@@ -192,7 +195,7 @@ Status Seeker::pass_through_frame(std::size_t frame, std::uint64_t position) {
     Status advanced = advance_to(position);
     if (passage_->refutes_size()) audit_.refute(frame, passage_->verdict());
     ZLANE_TRY(advanced);
-    if (passage_->done()) audit_.pass(frame, frame + 1);
+    if (passage_->done()) audit_.note_decoded(frame, frame + 1);
     return {};
 }
 
@@ -202,8 +205,8 @@ Status Seeker::advance_to(std::uint64_t position) {
         ZLANE_TRY(passage_->advance());
         if (passage_frame_ != head) continue;
         head_seen_ = std::max(head_seen_, passage_->chunk().end);
-        const Place bound = passage_->last_bound();
-        if (setting_.input.size()) bounds_.emplace(bound.content, bound.input);
+        const Place frame_end = passage_->last_frame_end();
+        if (setting_.input.size()) frame_starts_.emplace(frame_end.content, frame_end.input);
     }
     return {};
 }
@@ -216,7 +219,7 @@ void Seeker::end_passage() {
 /// Keeps what the passage's chunk has near a position, so that a short step back does not start it again.
 void Seeker::keep_around(std::uint64_t position) {
     const std::uint64_t margin = setting_.shares.cache / 64;
-    const Stretch chunk = passage_->chunk();
+    const Excerpt chunk = passage_->chunk();
     if (position - std::min(position, margin) < chunk.end)
         cache_.add_copy(chunk.between(position - std::min(position, margin), position + margin));
 }

@@ -18,20 +18,21 @@ class Seeker {
 public:
     Seeker(Setting setting, Loader loader, loading::StreamSizes stream_sizes);
 
-    /// These are `RangeReader`'s.
+    /// These two do what `RangeReader`'s do.
     Result<std::size_t> read_some(std::uint64_t position, WritableBytes to, std::size_t needed);
     Result<std::uint64_t> reach(std::uint64_t position);
 
     [[nodiscard]] const Setting& setting() const { return setting_; }
 
 private:
-    static constexpr std::size_t head = SIZE_MAX;  ///< In place of a frame of the table.
+    /// The value of `passage_frame_` while the passage is in the head, and in no frame of the table.
+    static constexpr std::size_t head = SIZE_MAX;
 
     [[nodiscard]] bool may_be_in_head(std::uint64_t position) const {
         return !head_is_measured_ || position < setting_.table.start().content;
     }
 
-    Stretch at_hand(std::uint64_t position);
+    Excerpt at_hand(std::uint64_t position);
     Result<std::size_t> fetch(std::uint64_t position, WritableBytes to, std::size_t needed);
     Result<std::size_t> locate(std::uint64_t position);
 
@@ -56,9 +57,11 @@ private:
     std::optional<Passage> passage_;
     std::size_t passage_frame_ = head;
 
+    /// Whether the size of the head's content is known. Until it is, the table's frames have no places.
     bool head_is_measured_;
-    std::uint64_t head_seen_ = 0;                    ///< It has at least this much content.
-    std::map<std::uint64_t, std::uint64_t> bounds_;  ///< From content to input, at some starts of its frames.
+    std::uint64_t head_seen_ = 0;  ///< The head has at least this much content.
+    /// Some starts of the head's frames, where a passage can begin. It maps from content to input.
+    std::map<std::uint64_t, std::uint64_t> frame_starts_;
 
     ByteRange streak_{0, 0};  ///< What the latest reads have covered, each starting where the last one ended.
 };

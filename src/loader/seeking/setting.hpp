@@ -10,7 +10,7 @@ namespace zlane::seeking {
 struct Shares {
     std::uint64_t decoding = 0;  ///< The loader's or the stream's budget. Only one of them runs at a time.
     std::uint64_t cache = 0;
-    std::uint64_t input = 0;  ///< Of one load. The next load's is read meanwhile.
+    std::uint64_t input = 0;  ///< The most input of one load. The next load's is read meanwhile.
 };
 
 struct Setting {
@@ -27,8 +27,8 @@ struct Setting {
     }
 };
 
-/// Content that is at hand.
-struct Stretch {
+/// The content from position `start` to `end`, in host memory that something else owns.
+struct Excerpt {
     std::uint64_t start = 0;
     std::uint64_t end = 0;
     const std::uint8_t* data = nullptr;
@@ -36,14 +36,14 @@ struct Stretch {
     [[nodiscard]] std::uint64_t size() const { return end - start; }
 
     /// The part of it between two positions, which may be empty.
-    [[nodiscard]] Stretch between(std::uint64_t first, std::uint64_t last) const {
+    [[nodiscard]] Excerpt between(std::uint64_t first, std::uint64_t last) const {
         first = std::clamp(first, start, end);
         return {first, std::clamp(last, first, end), data + (first - start)};
     }
 
     /// From this position on, or nothing if it does not have that byte.
-    [[nodiscard]] Stretch from(std::uint64_t position) const {
-        return position < start ? Stretch() : between(position, end);
+    [[nodiscard]] Excerpt from(std::uint64_t position) const {
+        return position < start ? Excerpt() : between(position, end);
     }
 };
 

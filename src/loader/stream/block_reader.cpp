@@ -39,6 +39,7 @@ bool BlockReader::next(Bytes& input, Tail tail) {
         origin_ = walk.at - (consumed_ - held_);
 
         if (walk.block.last && is_skippable(walk.at, view.size)) {
+            // The verdict supposes that the input ends here, so it is `truncated` until the frame does.
             verdict_ = {Code::truncated, 0, 0, position_of(walk.at)};
             to_skip_ = skippable_bytes(walk.at) - std::exchange(held_, 0);
         } else if (next_block(walk)) {

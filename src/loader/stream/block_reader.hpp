@@ -1,4 +1,4 @@
-// Cuts input that comes in pieces of any size into whole blocks, and steps over skippable frames.
+// Cuts input that comes in any amounts into whole blocks, and steps over skippable frames.
 #pragma once
 
 #include <vector>
@@ -16,13 +16,14 @@ public:
         leave,  ///< It is not consumed, and the caller offers it again with what follows it.
     };
 
-    /// Before any input: it will come from this far into a larger whole, by which positions are counted.
+    /// See `Stream::start_at`.
     void start_at(std::uint64_t position) { consumed_ = framed_ = position; }
 
     /// Consumes input up to the end of the next block. False if the input runs out first, or is damaged.
     bool next(Bytes& input, Tail tail);
 
-    /// Whether the next block starts in the reader's own copy, which the call after that overwrites.
+    /// Whether the next block starts in a tail that the reader has kept. Such a block is returned in the
+    /// reader's own memory, which the following call of `next` overwrites.
     [[nodiscard]] bool has_tail() const { return held_ != 0; }
 
     /// Whether the last block was not the last of its frame.
@@ -60,8 +61,8 @@ private:
     std::uint64_t framed_ = 0;
     std::uint64_t to_skip_ = 0;
     Address origin_ = 0;                  ///< Where the stream would start, if it all lay before the block.
-    std::vector<std::uint8_t> gathered_;  ///< For a block that spans pieces.
-    std::size_t held_ = 0;                ///< Bytes of it that are consumed.
+    std::vector<std::uint8_t> gathered_;  ///< Joins up a block that spans several inputs.
+    std::size_t held_ = 0;                ///< How much of `gathered_` is the tail of earlier inputs.
 };
 
 }  // namespace zlane::loading

@@ -49,7 +49,8 @@ std::unique_ptr<Piece> Conveyor::take_oldest() {
     return piece;
 }
 
-/// The lock is released meanwhile, because with no thread to be had a stage runs inside `post`.
+/// Posts each stage that has work and is not running. It releases the lock meanwhile, because with no thread
+/// to be had a stage runs inside `post`.
 void Conveyor::start_stages(std::unique_lock<std::mutex>& lock) {
     const bool decode = can_decode() && !std::exchange(decoding_, true);
     const bool verify = can_verify() && !std::exchange(verifying_, true);

@@ -14,7 +14,7 @@
 
 namespace zlane::loading {
 
-/// For one user's thread at a time.
+/// Only one thread at a time may call it.
 class Conveyor {
 public:
     Conveyor(const Device& device, const StreamOptions& options)
@@ -34,7 +34,7 @@ public:
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] bool oldest_is_ready() const;
 
-    /// Waits for it.
+    /// Waits until the oldest piece has been through both stages.
     std::unique_ptr<Piece> take_oldest();
 
 private:
@@ -52,11 +52,11 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<std::unique_ptr<Piece>> pieces_;
-    std::size_t decoded_ = 0;  ///< Of the first pieces, how many are past each stage.
+    std::size_t decoded_ = 0;  ///< How many pieces at the front are past each stage.
     std::size_t verified_ = 0;
     bool decoding_ = false;  ///< Whether each stage is running.
     bool verifying_ = false;
-    bool awaits_rest_ = false;
+    bool awaits_rest_ = false;  ///< The last piece was split, and decoding has paused until `push_rest`.
     bool stopping_ = false;
 };
 

@@ -21,7 +21,8 @@ Preset with_last_tables(const Preset& start, const Piece& piece, const Part& par
     return after;
 }
 
-/// The ring follows the content, not what the header declares. It grows fourfold, to end at exactly `most`.
+/// The ring grows with the content, so a header that declares a huge window costs nothing by itself. Its
+/// sizes are `most` divided by powers of four, so that the last step ends at exactly the window.
 Status FrameState::grow_ring(const Device& device, std::uint64_t needed, std::uint64_t most) {
     if (ring_.size() >= needed) return {};
     u64 size = most;
@@ -41,6 +42,7 @@ Status FrameState::grow_ring(const Device& device, std::uint64_t needed, std::ui
     return {};
 }
 
+/// Copies the end of `content` into the ring, as much of it as fits.
 Status FrameState::keep(const Device& device, Span content) {
     auto commands = detail::one_time_commands(device);
     ZLANE_TRY(commands);
@@ -61,7 +63,8 @@ Status FrameState::advance(const Device& device, const Part& part, Span content,
     ZLANE_TRY(keep(device, content));
     preset_ = after;
 
-    // By the time the ring wraps the dictionary is out of reach, and the ring's tail takes its place.
+    // A history has two parts. The recent one is the ring up to its head. The older one is the dictionary,
+    // until the ring wraps: by then the dictionary is out of reach, and the ring's far end takes its place.
     History& history = preset_.history;
     history.position = clamp_position(position_, part.frame.window);
     history.recent_end = ring_.address() + head_;

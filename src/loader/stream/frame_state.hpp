@@ -7,7 +7,7 @@ namespace zlane::loading {
 
 class FrameState {
 public:
-    /// For a new frame.
+    /// Forgets the last frame, and keeps its memory for the next.
     void restart() { position_ = head_ = 0; }
 
     /// Offers memory for the ring, which is then not allocated when it is needed.
@@ -32,9 +32,9 @@ private:
 
     dialect::Preset preset_{};
     std::uint64_t position_ = 0;
-    Buffer ring_;  ///< It wraps only once it has the size of the window.
+    Buffer ring_;  ///< The frame's latest content. It grows to the size of the window, and only then wraps.
     Buffer offered_;
-    std::uint64_t head_ = 0;
+    std::uint64_t head_ = 0;  ///< Where in the ring the next content goes.
 };
 
 /// The preset that a part starts from, with the entropy tables that it ends with. The part may be damaged.

@@ -11,7 +11,8 @@ namespace {
 
 using namespace dialect;
 
-/// A single-segment frame's window is rounded up. That admits no more offsets, as its content is no longer.
+/// The smallest Window_Descriptor that covers a window. Only a single-segment frame's needs rounding up, and
+/// that admits no more offsets, since such a frame has no more content than its window.
 std::uint8_t window_descriptor(uint window) {
     constexpr uint smallest = 1024;
     if (window <= smallest) return 0;
@@ -64,6 +65,7 @@ void Piece::Tally::count(Part& part, const BlockHeader& block) {
     ++blocks;
 }
 
+/// The magic number, a descriptor that announces only a dictionary ID, the window, and the preset as that ID.
 void Piece::write_header(const Part& part) {
     constexpr std::uint8_t four_byte_id = 3;
     std::uint8_t* header = input.data() + part.header();
@@ -150,7 +152,7 @@ void Piece::take_up_rest(std::uint32_t resumed) {
     tally_ = {};
     content_bytes = 0;
     if (!rest_.back().opens) rest_.back().preset = resumed;
-    write_header(rest_.back());  // Over the end of blocks that have been decoded.
+    write_header(rest_.back());  // It may overwrite the end of blocks that have been decoded.
 
     const u64 origin = address_of(input.data());
     while (!rest_.empty() && content_room(false) >= MAX_BLOCK_SIZE) {

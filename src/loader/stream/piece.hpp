@@ -1,8 +1,13 @@
-// A run of a stream's blocks that is decoded in one submission, with its buffers.
+// A piece: a run of a stream's blocks that is decoded in one submission, with its buffers.
 //
-// The device sees whole frames only. Whatever a piece has of a frame, it rewrites as a frame of its own: with
-// a new header, whose dictionary ID picks a preset, and with its last block marked as such. Sizes and
-// checksums concern the true frames, so the host checks them.
+// The device sees whole frames only. So a piece rewrites each *part* that it has of a frame as a frame of its
+// own: with a new header (h), whose dictionary ID picks a preset, and with its last block marked as such (*).
+//
+//     the stream    | header 1 2 3* checksum | skippable frame | header 4 5 6 7* checksum |
+//     its pieces    | h 1 2 3* h 4 5* |    | h 6 7* |
+//
+// Here the last part starts from the preset that blocks 4 and 5 left. Stated sizes and checksums concern the
+// true frames, so the host checks them.
 #pragma once
 
 #include <memory>
@@ -15,20 +20,20 @@
 
 namespace zlane::loading {
 
-/// What a piece has of one frame.
+/// What a piece has of one frame. `begin`, `end` and `last_block` are offsets in the piece's input.
 struct Part {
     dialect::FrameHeader frame{};
     std::uint32_t preset = 0;
-    std::uint32_t first_block = 0;  ///< Among the piece's.
-    std::uint64_t begin = 0;        ///< Of its blocks, in the piece's input.
+    std::uint32_t first_block = 0;  ///< Its first block's index among the piece's blocks.
+    std::uint64_t begin = 0;        ///< Where its blocks start, just after its new header.
     std::uint64_t end = 0;
-    std::uint64_t last_block = 0;  ///< Likewise.
-    std::uint64_t position = 0;    ///< Of `begin`, in the stream.
-    std::uint64_t bound = 0;       ///< On its content.
+    std::uint64_t last_block = 0;  ///< Where its last block's header is.
+    std::uint64_t position = 0;    ///< Where `begin` was in the stream's input.
+    std::uint64_t bound = 0;       ///< The most content that its blocks can hold.
     bool opens = false;            ///< It has the frame's first block.
-    bool closes = false;
-    std::uint32_t checksum = 0;  ///< If it closes a frame that has one.
-    std::uint64_t size = 0;      ///< Of its content, once decoded.
+    bool closes = false;           ///< It has the frame's last block.
+    std::uint32_t checksum = 0;    ///< The stored one, if it closes a frame that has one.
+    std::uint64_t size = 0;        ///< The bytes of its content, once it is decoded.
 
     [[nodiscard]] std::uint64_t header() const { return begin - PieceSize::frame_header; }
     [[nodiscard]] std::uint64_t position_of(std::uint64_t at) const { return position + (at - begin); }
@@ -74,14 +79,14 @@ public:
     [[nodiscard]] std::uint64_t content_room(bool sparse) const;
     [[nodiscard]] bool full(bool sparse) const;
 
-    /// Marks the last part's last block.
+    /// Marks the last block as the end of its frame, which the device needs even if the true frame goes on.
     void seal();
 
     /// Drops the block whose header is at this place in the input, and all after it.
     void cut(std::uint64_t at);
 
-    /// For a piece that held more than was expected. It keeps the blocks that fit its output whatever they
-    /// hold, and sets the others aside, with its status.
+    /// Copes with a piece that held more content than was expected. It keeps the blocks that fit its output
+    /// whatever they hold, and sets the others aside as its *rest*, together with its status.
     void split();
     [[nodiscard]] bool has_rest() const { return !rest_.empty() && status; }
 
@@ -101,7 +106,7 @@ public:
     /// The most that its blocks can hold.
     [[nodiscard]] std::uint64_t bound() const { return tally_.bound; }
 
-    /// Enough for what it holds, and within `size`.
+    /// The limits for decoding the blocks that it has now.
     [[nodiscard]] Limits limits() const;
 
     PieceSize size;
@@ -112,16 +117,17 @@ public:
     Buffer window;  ///< If not empty, memory that was taken in good time for its open frame's window.
     std::vector<Part> parts;
 
-    std::uint64_t content_bytes = 0;  ///< What is good of the output, once decoded.
-    Status status;                    ///< What follows that content.
+    std::uint64_t content_bytes = 0;  ///< How much of the output is good, once it is decoded.
+    Status status;                    ///< The failure that comes after that content, if any.
     bool overflowed = false;          ///< It has been split.
 
 private:
+    /// Sums over the piece's blocks, which say when it is full.
     struct Tally {
         std::uint32_t blocks = 0;
         std::uint64_t bound = 0;
-        std::uint64_t expected = 0;
-        std::uint64_t pool = 0;
+        std::uint64_t expected = 0;  ///< The content that they are likely to hold, going by their sizes.
+        std::uint64_t pool = 0;      ///< What their literals and records take of the decoder's pool.
 
         void count(Part& part, const dialect::BlockHeader& block);
     };
@@ -132,7 +138,7 @@ private:
 
     Tally tally_;
     std::vector<detail::Move> ungathered_;
-    std::vector<Part> rest_;  ///< The last first.
+    std::vector<Part> rest_;  ///< What `split` has set aside, in reverse order.
     Status rest_status_;
     std::optional<Commands> transfer_;  ///< Last, so that it is waited for before the buffers go.
 };

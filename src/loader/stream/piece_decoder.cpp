@@ -50,13 +50,14 @@ std::optional<std::uint32_t> PieceDecoder::preset_for(std::uint32_t dictionary_i
     return uint(found - ids_.begin());
 }
 
-/// What the part's header leaves for it and the rest of its frame.
+/// The content that the frame's stated size leaves for this part and those after it, if it states one.
 std::optional<std::uint64_t> PieceDecoder::stated_size(const Part& part) const {
     if (!part.frame.has_content_size) return std::nullopt;
     return part.frame.content_size - (part.opens ? 0 : open_frame_.position());
 }
 
-/// An item is walked by one lane, so a new one starts wherever the place of the output is known.
+/// One lane walks each item, so more items are faster. But an item needs to know where its output starts. So
+/// each part is an item until one has an unknown size, and that one's item takes all the rest.
 std::vector<Item> PieceDecoder::plan_items(const Piece& piece) const {
     std::vector<Item> items;
     Span output = piece.output.on_device();
@@ -100,7 +101,7 @@ Status PieceDecoder::submit_and_wait(const Piece& piece, std::size_t items) {
     return commands->wait();
 }
 
-/// Sets the size of each part, up to the first fault that it finds.
+/// Decodes the piece once, and sets the size of each part, up to the first fault that it finds.
 Result<std::optional<PieceDecoder::Fault>> PieceDecoder::attempt(Piece& piece) {
     const Exchange exchange(piece);
     const std::vector<Item> items = plan_items(piece);
@@ -147,7 +148,9 @@ Status PieceDecoder::decode_what_is_sound(Piece& piece) {
     if (piece.window.size() != 0) open_frame_.offer_ring(std::move(piece.window));
     ZLANE_TRY(upload_presets());
 
-    // A fault can hide an earlier one that a later stage would find, so this takes a round a stage at most.
+    // The device reports the fault of its earliest stage, which can hide one earlier in the input that a
+    // later stage would find. So the piece is cut and decoded again until it is sound: at most once for each
+    // stage.
     while (!piece.parts.empty()) {
         ZLANE_TRY(piece.await_transfer());
         const auto fault = attempt(piece);

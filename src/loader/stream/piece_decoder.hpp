@@ -26,7 +26,7 @@ private:
     /// What keeps an attempt from being the last.
     struct Fault {
         ItemResult result;      ///< `corrupt`, or `output_too_small` if the piece overflows.
-        std::uint64_t cut = 0;  ///< In the piece's input.
+        std::uint64_t cut = 0;  ///< Where to cut the piece's input, if it is corrupt.
     };
 
     [[nodiscard]] std::optional<std::uint64_t> stated_size(const Part& part) const;
@@ -37,12 +37,14 @@ private:
     Status decode_what_is_sound(Piece& piece);
 
     Device device_;
-    Dictionaries dictionaries_;             ///< Keeps what the presets point to.
-    std::vector<std::uint32_t> ids_;        ///< The dictionary ID of each preset but the last.
-    std::vector<dialect::Preset> presets_;  ///< Each with its index as its ID.
+    Dictionaries dictionaries_;       ///< Keeps what the presets point to.
+    std::vector<std::uint32_t> ids_;  ///< The dictionary ID of each preset but the last.
+    /// One for each of `ids_`, and last the open frame's. Each has its index as its ID, which is what a
+    /// part's header names.
+    std::vector<dialect::Preset> presets_;
     Buffer presets_on_device_;
     FrameState open_frame_;
-    dialect::Preset after_{};  ///< What the last attempt leaves to the frame that it ends in.
+    dialect::Preset after_{};  ///< The tables and repeat offsets that the last attempt ended with.
     bool failed_ = false;
 };
 

@@ -29,7 +29,7 @@ Stream::Stream(Device device, StreamOptions options, StreamSizes sizes)
       size_(sizes.first),
       conveyor_(device_, options_) {}
 
-/// A step of taking input. If it fails, the stream ends there.
+/// Runs a step that takes input. If it fails, the stream ends there, after the content that came before.
 template <class Step>
 void Stream::attempt(const Step& step) {
     Status status = detail::within_memory(step);
@@ -58,6 +58,7 @@ std::uint64_t Stream::write_in_place(const std::function<Bytes(WritableBytes)>& 
     std::uint64_t taken = 0;
     attempt([&]() -> Status {
         if (!filling_) return start_piece();
+        // Input that the piece does not take has to be read again, so only what is likely to fit is read.
         const double ratio = double(launched_input_ + filling_->input_bytes() + 1) /
                              double(launched_bound_ + filling_->bound() + 1);
         WritableBytes room = filling_->room();
@@ -121,7 +122,8 @@ Status Stream::allocate_piece() {
     return {};
 }
 
-/// Short of memory it starts none, and settles for smaller pieces, and then for fewer.
+/// Short of memory, this succeeds without starting a piece, and the caller tries again. Each such attempt
+/// settles for smaller pieces, and at the smallest for fewer.
 Status Stream::start_piece() {
     Status allocated = allocate_piece();
     if (allocated.code() != Code::out_of_memory) return allocated;
@@ -162,7 +164,8 @@ Status Stream::past_the_cap(std::uint64_t least) {
             "the content has more than the cap of " + std::to_string(options_.max_output_bytes) + " bytes"};
 }
 
-/// False if the input has no whole block left.
+/// Adds the next block to the piece, and launches the piece if that fills it. False if the input has no whole
+/// block left.
 Result<bool> Stream::take_block(Bytes& input, Tail tail) {
     const bool in_reader = reader_.has_tail();
     if (!reader_.next(input, tail)) {
@@ -175,7 +178,7 @@ Result<bool> Stream::take_block(Bytes& input, Tail tail) {
         reader_.walk().block.first ? admit_frame() : conveyor_.decoder().resumed();
     ZLANE_TRY(preset);
     filling_->add(reader_, *preset);
-    if (in_reader) gather();
+    if (in_reader) gather();  // The reader is about to overwrite its copy of the block.
     if (filling_->full(sparse_)) {
         ZLANE_TRY(launch());
         const std::uint64_t grown = PieceSize::growth * size_.content;
@@ -188,8 +191,9 @@ void Stream::gather() {
     if (filling_) filling_->gather(detail::Access::state(device_).copiers);
 }
 
-/// Pieces take what memory they can get, and can do with less. A window cannot, so one of an ordinary size is
-/// taken before the next piece is. If that fails, the decoder asks again when it needs it.
+/// Pieces take what memory they can get, and can do with less. A frame's window cannot, so memory for one of
+/// an ordinary size is taken before the next piece's is. If that fails, the decoder asks again when it needs
+/// it.
 void Stream::reserve_window() {
     constexpr std::uint64_t ordinary_window = 8 << 20;
     const Part& last = filling_->parts.back();
@@ -199,6 +203,7 @@ void Stream::reserve_window() {
     if (auto ring = device_.allocate_pooled(window)) filling_->window = std::move(*ring);
 }
 
+/// Hands the piece that is being filled to the conveyor.
 Status Stream::launch() {
     if (!filling_ || filling_->parts.empty()) return {};
     gather();
@@ -227,6 +232,7 @@ Result<Chunk> Stream::read() try {
     return detail::out_of_host_memory();
 }
 
+/// Frees the piece that the user has read, or if it was split, sends its rest back to the conveyor.
 void Stream::release_held() {
     std::unique_ptr<Piece> piece = std::move(held_);
     if (!piece || !piece->has_rest()) return;
@@ -257,8 +263,8 @@ void Stream::take_oldest() {
 }
 
 void Stream::note_whole_frames(const Piece& piece) {
-    // After a wrong checksum the content ends with that frame's. After other faults the parts' sizes are
-    // moot.
+    // After a wrong checksum the content ends with the bad frame, and the frames before that one still count.
+    // After any other fault the parts' sizes cannot be relied on.
     if (!piece.status && piece.status.code() != Code::checksum_mismatch) return;
     std::uint64_t content = 0;
     for (const Part& part : piece.parts) {

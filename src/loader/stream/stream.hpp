@@ -1,5 +1,9 @@
-// Input of any length in bounded memory. The user's thread packs blocks into pieces, and a conveyor does the
-// rest. This is what a `StreamDecoder` is, and what the loader gives its long items to.
+// Input of any length in bounded memory. This is what a `StreamDecoder` is, and what the loader gives its
+// long items to. The input is cut between blocks into *pieces*, each of which goes this way:
+//
+//     the user's thread, in `write`     one driver     another driver     the user's thread, in `read`
+//     BlockReader -> `filling_`    ->   PieceDecoder -> Verifier     ->   `held_`, whose content is the chunk
+//                                       \_______ `conveyor_` ______/
 #pragma once
 
 #include "loader/stream/conveyor.hpp"
@@ -11,21 +15,22 @@ namespace zlane::loading {
 struct StreamSizes {
     PieceSize first;
     PieceSize largest;
-    std::uint64_t input_bytes = UINT64_MAX;  ///< A bound on the whole stream's, if one is known.
+    std::uint64_t input_bytes = UINT64_MAX;  ///< A bound on the stream's whole input, if one is known.
 };
 
-/// Checks the options, and finds the sizes that suit a caller who waits for each chunk. `user` is for the
-/// message about a budget.
+/// Checks the options, and finds the sizes that suit a caller who waits for each chunk. If the budget is too
+/// small, the message names `user`.
 Result<StreamSizes> plan_stream(const Device& device, const StreamOptions& options, const char* user);
 
 class Stream {
 public:
     Stream(Device device, StreamOptions options, StreamSizes sizes);
 
-    /// Before any input: it will come from this far into a larger whole, by which positions are counted.
+    /// Says that the input starts this far into a larger whole, from whose start positions are then counted.
+    /// It must come before any input.
     void start_at(std::uint64_t position) { reader_.start_at(position); }
 
-    /// These are `StreamDecoder`'s.
+    /// These six do what `StreamDecoder`'s do.
     void write(Bytes& input, BlockReader::Tail tail = BlockReader::Tail::keep);
     void flush();
     void finish();
@@ -49,8 +54,8 @@ public:
         std::uint64_t content = 0;
         std::uint64_t bound = 0;         ///< The most that their blocks could have held.
         std::uint64_t stated_ahead = 0;  ///< What the last frame's header says is still to come.
-        std::uint64_t framed_input =
-            0;  ///< Where the last frame ends that was whole and sound; 0 if none was.
+        /// Where the last whole and sound frame ends, in the input and in the content; 0 if there is none.
+        std::uint64_t framed_input = 0;
         std::uint64_t framed_content = 0;
     };
     [[nodiscard]] const Progress& progress() const { return progress_; }
@@ -85,7 +90,7 @@ private:
     const Device device_;
     const StreamOptions options_;
     StreamSizes sizes_;
-    PieceSize size_;  ///< Of the next piece.
+    PieceSize size_;  ///< The size of the next piece.
     std::size_t most_pieces_ = pieces_in_flight;
     bool sparse_ = false;  ///< Its blocks have been holding far less than they could, as flushed lines do.
 
@@ -96,14 +101,14 @@ private:
 
     bool ended_ = false;   ///< It takes no more input.
     bool failed_ = false;  ///< A piece has failed, so those after it count for nothing.
-    Status ending_;        ///< What comes after the content.
+    Status ending_;        ///< What `read` reports once it has given out all the content.
     Progress progress_;
     std::uint64_t least_content_ = 0;
     std::size_t flushed_ = 0;  ///< Pieces on the conveyor that `read` must wait for.
 
     std::shared_ptr<const Buffer> scratch_;
     std::unique_ptr<Piece> filling_;
-    std::unique_ptr<Piece> held_;  ///< The user has its chunk.
+    std::unique_ptr<Piece> held_;  ///< The piece whose content the last `read` returned.
     Conveyor conveyor_;            ///< Last, since its threads use the rest.
 };
 

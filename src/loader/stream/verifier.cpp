@@ -66,8 +66,8 @@ private:
     detail::Workers& workers_;
     bool relays_;
     const std::vector<Part>& parts_;
-    std::size_t part_ = 0;
-    std::uint64_t done_ = 0;  ///< Of that part.
+    std::size_t part_ = 0;    ///< The part that the next chunk starts in.
+    std::uint64_t done_ = 0;  ///< How much of that part earlier chunks had.
 };
 
 }  // namespace

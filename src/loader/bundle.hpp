@@ -1,8 +1,15 @@
-// A run of whole items that is decoded in one submission.
+// A bundle: a run of whole items that is decoded in one submission.
 //
-// If every item's size is known, the group is *direct*: it is decoded straight into the destination, at the
-// places that the items have if none fails. Otherwise each item gets a slot in a buffer, and is moved from
-// there once its size and its verdict are known.
+// If every item's size is known and the decoder can write to the destination, the bundle can be *direct*: its
+// items are decoded straight to the places that they have if none fails. Otherwise each item gets an
+// *allotment* in a holding buffer, and is moved from there once its size and its verdict are known. When B
+// fails:
+//
+//                  direct                        not direct
+//     decoded      |AAAA|BBB|CCCCC|              |AAAA....|BBB.....|CCCCC...|   the holding buffer
+//     settled      |AAAA|CCCCC|                  |AAAA|CCCCC|                   the destination
+//
+// An item that outgrows its allotment reports its true size. It and those after it are then decoded again.
 #pragma once
 
 #include <future>
@@ -33,11 +40,11 @@ struct Totals {
     std::uint64_t sequences = 0;
     std::uint64_t literals = 0;
 
-    [[nodiscard]] Totals with(const Input& item, std::uint64_t slot) const {
+    [[nodiscard]] Totals with(const Input& item, std::uint64_t allotment) const {
         return {items + 1,
                 input + (item.failed ? 0 : item.size),
-                content + slot,
-                std::max(largest_content, slot),
+                content + allotment,
+                std::max(largest_content, allotment),
                 blocks + item.blocks,
                 sequences + item.sequences,
                 literals + item.literals};
@@ -51,41 +58,43 @@ struct Totals {
     }
 };
 
-struct GroupPlan {
+/// What the planner has decided about the bundle of items `first` to `end`.
+struct BundlePlan {
     std::size_t first = 0;
     std::size_t end = 0;
     Totals totals{};
     Outlook outlook{};
-    std::uint64_t largest_bound = 0;  ///< The most content that any one of its items could have.
-    ByteRange staged{UINT64_MAX, 0};  ///< The part of the window that it uses.
+    std::uint64_t largest_bound = 0;        ///< The most content that any one of its items could have.
+    ByteRange staged_range{UINT64_MAX, 0};  ///< The part of `StagedItems::bytes` that it uses.
     bool direct = false;
     std::uint64_t output_start = 0;  ///< If direct, where the content before it is expected to end,
     std::uint64_t output_end = 0;    ///< and where its own is.
-    /// Its buffers are as large as this at least, so that a load's groups can share theirs. Nothing for a
-    /// load that has only one.
+    /// Its buffers are at least large enough for this, so that the pool can hand them on to the next bundle.
+    /// It is empty if the load has only one.
     std::optional<PieceSize> standard{};
 };
 
-class Group {
+class Bundle {
 public:
-    Group(Context& context, const GroupPlan& plan, std::shared_ptr<const Window> window);
-    Group(const Group&) = delete;
-    Group& operator=(const Group&) = delete;
-    ~Group();  ///< Waits for the decoding.
+    Bundle(Context& context, const BundlePlan& plan, std::shared_ptr<const StagedItems> staged);
+    Bundle(const Bundle&) = delete;
+    Bundle& operator=(const Bundle&) = delete;
+    ~Bundle();  ///< Waits for the decoding.
 
-    [[nodiscard]] const GroupPlan& plan() const { return plan_; }
+    [[nodiscard]] const BundlePlan& plan() const { return plan_; }
 
-    /// What it holds once it is allocated, with its share of the window.
+    /// What it takes of the budget once it is allocated. The staging memory counts in full, even if other
+    /// bundles share it.
     [[nodiscard]] std::uint64_t memory() const;
 
     Status allocate();
 
     /// Starts to upload and decode it. Submitting takes a while, and on `cpu` is all of the work, so one of
-    /// the device's threads does that if this one has something `better_to_do`.
+    /// the device's drivers does that if this thread has something `better_to_do`.
     void start(bool better_to_do);
 
-    /// Whether the decoding has ended. For a group that this thread submitted it stays false, as only waiting
-    /// would tell.
+    /// Whether the decoding has ended. For a bundle that this thread submitted it stays false, as only
+    /// waiting would tell.
     [[nodiscard]] bool is_decoded() const;
 
     /// Waits for the decoding, and then places the items, which must be next in the output. `expected` is how
@@ -94,7 +103,7 @@ public:
 
 private:
     struct Sizes {
-        std::uint64_t upload, tables, scratch, buffer;
+        std::uint64_t upload, tables, scratch, holding;
     };
 
     [[nodiscard]] std::size_t count() const { return plan_.end - plan_.first; }
@@ -112,16 +121,16 @@ private:
     Result<std::size_t> decode_again(std::size_t first);
 
     Context& context_;
-    const GroupPlan plan_;
-    const std::shared_ptr<const Window> window_;
+    const BundlePlan plan_;
+    const std::shared_ptr<const StagedItems> staged_;
     const std::uint64_t staged_start_;
     Sizes sizes_{};
 
-    Buffer uploaded_;
-    Buffer tables_;   ///< An Item for each item, and then an ItemResult for each, on the host.
-    Buffer scratch_;  ///< On a GPU it starts with a copy of the tables.
-    Buffer buffer_;
-    Buffer larger_scratch_;
+    Buffer uploaded_;        ///< The staged bytes, on a device that has memory of its own.
+    Buffer tables_;          ///< An Item for each item, and then an ItemResult for each, on the host.
+    Buffer scratch_;         ///< On a GPU it starts with a copy of the tables.
+    Buffer holding_;         ///< The items' allotments. It is empty if the bundle is direct.
+    Buffer larger_scratch_;  ///< Stands in for `scratch_` if decoding again needs more.
     std::optional<Commands> commands_;
     std::future<Status> decoded_;
 };

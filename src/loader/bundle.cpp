@@ -1,4 +1,4 @@
-#include "loader/group.hpp"
+#include "loader/bundle.hpp"
 
 #include <algorithm>
 
@@ -17,30 +17,30 @@ using detail::Access;
 constexpr u64 table_bytes_per_item = sizeof(Item) + sizeof(ItemResult);
 
 // Vulkan's fast copy needs addresses that are multiples of 16, so the upload starts at one.
-Group::Group(Context& context, const GroupPlan& plan, std::shared_ptr<const Window> window)
+Bundle::Bundle(Context& context, const BundlePlan& plan, std::shared_ptr<const StagedItems> staged)
     : context_(context),
       plan_(plan),
-      window_(std::move(window)),
-      staged_start_(min(plan.staged.start, plan.staged.stop) / 16 * 16),
+      staged_(std::move(staged)),
+      staged_start_(min(plan.staged_range.start, plan.staged_range.stop) / 16 * 16),
       sizes_(measure_buffers()) {}
 
-Group::~Group() {
+Bundle::~Bundle() {
     if (decoded_.valid()) decoded_.wait();
 }
 
-Group::Sizes Group::measure_buffers() const {
+Bundle::Sizes Bundle::measure_buffers() const {
     const Device& device = context_.device;
     const bool copies = !Access::backend(device).traits.host_addresses;
-    Sizes sizes{.upload = copies ? plan_.staged.stop - staged_start_ : 0,
+    Sizes sizes{.upload = copies ? plan_.staged_range.stop - staged_start_ : 0,
                 .tables = count() * table_bytes_per_item,
                 .scratch = *decode_scratch_bytes(device, plan_.totals.limits()),
-                // Any one item has to fit the buffer, whatever it turns out to hold.
-                .buffer = plan_.direct ? 0
-                                       : max(plan_.totals.content,
-                                             min(plan_.largest_bound, context_.load.max_output_bytes))};
+                // Any one item has to fit the holding buffer, whatever its size.
+                .holding = plan_.direct ? 0
+                                        : max(plan_.totals.content,
+                                              min(plan_.largest_bound, context_.load.max_output_bytes))};
     if (const auto& standard = plan_.standard) {
         if (sizes.upload != 0) sizes.upload = max(sizes.upload, standard->input());
-        if (!plan_.direct) sizes.buffer = max(sizes.buffer, standard->content);
+        if (!plan_.direct) sizes.holding = max(sizes.holding, standard->content);
         sizes.tables = max(sizes.tables, standard->blocks() * table_bytes_per_item);
         sizes.scratch = max(sizes.scratch, standard->scratch(device));
     }
@@ -49,17 +49,17 @@ Group::Sizes Group::measure_buffers() const {
     return sizes;
 }
 
-std::uint64_t Group::memory() const {
+std::uint64_t Bundle::memory() const {
     const u64 bytes =
-        window_->staging.size() + sizes_.upload + sizes_.tables + sizes_.scratch + sizes_.buffer;
+        staged_->staging.size() + sizes_.upload + sizes_.tables + sizes_.scratch + sizes_.holding;
     return bytes + bytes / 8;  // The pool rounds sizes up.
 }
 
-Status Group::allocate() {
+Status Bundle::allocate() {
     using Need = std::tuple<Buffer*, u64, Memory>;
     for (const auto& [buffer, bytes, memory] :
          {Need{&uploaded_, sizes_.upload, Memory::device}, Need{&tables_, sizes_.tables, Memory::host},
-          Need{&scratch_, sizes_.scratch, Memory::device}, Need{&buffer_, sizes_.buffer, Memory::device}}) {
+          Need{&scratch_, sizes_.scratch, Memory::device}, Need{&holding_, sizes_.holding, Memory::device}}) {
         if (bytes == 0) continue;
         auto taken = context_.device.allocate_pooled(bytes, memory);
         ZLANE_TRY(taken);
@@ -68,24 +68,25 @@ Status Group::allocate() {
     return {};
 }
 
-/// An item that has failed already is described as empty.
-void Group::describe_items() {
-    const Address window = sizes_.upload != 0 ? uploaded_.address() - staged_start_ : window_->bytes.address;
+/// Fills in the decoder's table of items. One that has failed already is described as empty.
+void Bundle::describe_items() {
+    const Address staging = sizes_.upload != 0 ? uploaded_.address() - staged_start_ : staged_->bytes.address;
     u64 end = plan_.direct ? plan_.output_start : 0;
     for (std::size_t index = 0; index < count(); ++index) {
         const Input& item = input(index);
-        const u64 slot = item.slot;
-        items()[index] = {.input = context_.inputs.needs_staging(item) ? window + item.staged_at : item.start,
-                          .input_size = item.failed ? 0 : item.size,
-                          .output = plan_.direct ? context_.output.address(plan_.first + index, end)
-                                                 : buffer_.address() + end,
-                          .output_capacity = slot};
-        end = plan_.direct ? context_.output.end_after(end, slot) : end + slot;
+        const u64 allotment = item.allotment;
+        items()[index] = {
+            .input = context_.inputs.needs_staging(item) ? staging + item.staged_at : item.start,
+            .input_size = item.failed ? 0 : item.size,
+            .output =
+                plan_.direct ? context_.output.address(plan_.first + index, end) : holding_.address() + end,
+            .output_capacity = allotment};
+        end = plan_.direct ? context_.output.end_after(end, allotment) : end + allotment;
     }
 }
 
-/// Submits `totals.items` items, from the one at this index in the group.
-Status Group::submit(std::size_t first, const Totals& totals, bool with_upload) {
+/// Submits `totals.items` items, from the one at index `first` in the bundle.
+Status Bundle::submit(std::size_t first, const Totals& totals, bool with_upload) {
     const Device& device = context_.device;
     const bool copies = !Access::backend(device).traits.host_addresses;
     const auto items_in = [&](Span tables) {
@@ -98,7 +99,7 @@ Status Group::submit(std::size_t first, const Totals& totals, bool with_upload) 
     const Span tables = copies ? scratch_ : tables_;
     Span scratch = scratch_.span().subspan(copies ? sizes_.tables : 0);
 
-    // A second round can hold more content than the first, and then needs more.
+    // Decoding again can make more content than the first submission did, and so need more scratch.
     if (const u64 needed = *decode_scratch_bytes(device, totals.limits()); needed > scratch.size) {
         larger_scratch_ = Buffer();
         auto larger = device.allocate_pooled(needed);
@@ -109,8 +110,8 @@ Status Group::submit(std::size_t first, const Totals& totals, bool with_upload) 
     auto commands = detail::one_time_commands(device);
     ZLANE_TRY(commands);
     if (with_upload && sizes_.upload != 0)
-        ZLANE_TRY(commands->copy(uploaded_,
-                                 window_->bytes.subspan(staged_start_, plan_.staged.stop - staged_start_)));
+        ZLANE_TRY(commands->copy(
+            uploaded_, staged_->bytes.subspan(staged_start_, plan_.staged_range.stop - staged_start_)));
     if (copies) ZLANE_TRY(commands->copy(items_in(tables), items_in(tables_)));
     const Extents extents =
         zstd::extents_of(Access::backend(device), {items() + first, std::size_t(totals.items)});
@@ -127,13 +128,14 @@ Status Group::submit(std::size_t first, const Totals& totals, bool with_upload) 
     return commands_.emplace(std::move(*commands)).submit();
 }
 
-void Group::start(bool better_to_do) {
+void Bundle::start(bool better_to_do) {
     const auto submit_all = [this] {
         describe_items();
         return submit(0, plan_.totals, true);
     };
     const auto wait = [this](const Status& submitted) { return submitted ? commands_->wait() : submitted; };
     if (!better_to_do) {
+        // This submits now. Only the wait is deferred, until `settle` asks for the outcome.
         decoded_ = std::async(std::launch::deferred, wait, submit_all());
         return;
     }
@@ -143,19 +145,19 @@ void Group::start(bool better_to_do) {
     Access::state(context_.device).drivers.post(run);
 }
 
-bool Group::is_decoded() const {
+bool Bundle::is_decoded() const {
     return decoded_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-/// Whether an item's slot was too small for content that may yet be wanted.
-bool Group::overflowed(std::size_t index) const {
+/// Whether an item's allotment was too small for content that may yet be wanted.
+bool Bundle::overflowed(std::size_t index) const {
     const ItemResult& result = results()[index];
     return !plan_.direct && !input(index).failed && result.status == Code::output_too_small &&
            result.size <= min(input(index).most_output, context_.load.max_output_bytes);
 }
 
-/// The content that an item brings to an output that ends at `end`. If it fails, that is recorded.
-std::uint64_t Group::judge(std::size_t index, std::uint64_t end) {
+/// How much content an item adds to an output that ends at `end`. If it fails, this records that and gives 0.
+std::uint64_t Bundle::judge(std::size_t index, std::uint64_t end) {
     if (input(index).failed) return 0;
     const std::size_t item = plan_.first + index;
     const ItemResult& result = results()[index];
@@ -165,7 +167,9 @@ std::uint64_t Group::judge(std::size_t index, std::uint64_t end) {
     return 0;
 }
 
-void Group::fail(std::size_t item, const ItemResult& result, std::uint64_t room) {
+/// The item's room and its scratch were sized from its headers. So if it lacked either, and was within the
+/// caller's limits, its bytes are no longer those that were surveyed.
+void Bundle::fail(std::size_t item, const ItemResult& result, std::uint64_t room) {
     const bool has_size = result.status == Code::ok || result.status == Code::output_too_small;
     if (has_size && result.size > min(room, context_.load.max_output_bytes)) {
         context_.inputs.fail(item, context_.inputs.too_large(result.size, room));
@@ -178,7 +182,8 @@ void Group::fail(std::size_t item, const ItemResult& result, std::uint64_t room)
 }
 
 /// Places the items from `first` on, and returns where it stopped: at `end`, or at an item that overflowed.
-Result<std::size_t> Group::place_from(std::size_t first, std::size_t end, std::uint64_t expected) {
+/// It judges them all first, so that the destination grows only once, and then moves their content.
+Result<std::size_t> Bundle::place_from(std::size_t first, std::size_t end, std::uint64_t expected) {
     Output& output = context_.output;
     u64 content_end = output.end();
     std::size_t stop = first;
@@ -207,29 +212,29 @@ Result<std::size_t> Group::place_from(std::size_t first, std::size_t end, std::u
     if (!output.keeps_content()) return stop;
     ZLANE_TRY(unshuffles     ? deliver_unshuffled(context_.device, context_.load, moves, output.memory())
               : plan_.direct ? close_gaps(context_.device, moves)
-                             : deliver(context_.device, buffer_, moves, output.memory()));
+                             : deliver(context_.device, holding_, moves, output.memory()));
     return stop;
 }
 
-/// Every size is known by now. Decodes as many items from `first` on as the buffer holds, and returns their
-/// end.
-Result<std::size_t> Group::decode_again(std::size_t first) {
+/// Decodes as many items from `first` on as the holding buffer takes, and returns their end. The first
+/// submission has found every size, so this time each item gets just the room that it needs.
+Result<std::size_t> Bundle::decode_again(std::size_t first) {
     Totals totals;
     std::size_t end = first;
     for (; end < count(); ++end) {
         const bool sound = results()[end].status == Code::ok || overflowed(end);
-        const u64 slot = sound ? results()[end].size : items()[end].output_capacity;
-        if (totals.content + slot > buffer_.size()) break;
-        items()[end].output = buffer_.address() + totals.content;
-        items()[end].output_capacity = slot;
-        totals = totals.with(input(end), slot);
+        const u64 allotment = sound ? results()[end].size : items()[end].output_capacity;
+        if (totals.content + allotment > holding_.size()) break;
+        items()[end].output = holding_.address() + totals.content;
+        items()[end].output_capacity = allotment;
+        totals = totals.with(input(end), allotment);
     }
     ZLANE_TRY(submit(first, totals, false));
     ZLANE_TRY(commands_->wait());
     return end;
 }
 
-Status Group::settle(std::uint64_t expected) {
+Status Bundle::settle(std::uint64_t expected) {
     while (decoded_.wait_for(asking_interval) == std::future_status::timeout) context_.controls.stops();
     ZLANE_TRY(decoded_.get());
     // After a cancellation the results mean nothing, and the load is about to say so.
