@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "../tests/support/must.hpp"
 #include "zlane/zlane.hpp"
 
 namespace zlane::bench {
@@ -62,15 +63,7 @@ struct Report {
     bool counts_items = false;  ///< Rates are of items, and not of output bytes.
 };
 
-inline void must(const Status& status) {
-    if (!status) throw std::runtime_error(status.message());
-}
-
-template <class T>
-T must(Result<T> result) {
-    must(result.status());
-    return *std::move(result);
-}
+using support::must;
 
 /// Warms up, calls `poison`, and returns the median of the seconds that `run` reports.
 /// Something that takes over two seconds is run once.

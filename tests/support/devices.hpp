@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "dialect/tuning.hpp"
+#include "support/must.hpp"
 #include "zlane/zlane.hpp"
 
 namespace zlane::test {
@@ -16,15 +17,7 @@ namespace zlane::test {
 using Data = std::vector<std::uint8_t>;
 
 /// Throws on failure, which fails the test with the message.
-inline void must(const Status& status) {
-    if (!status) throw std::runtime_error(status.message());
-}
-
-template <class T>
-T must(Result<T> result) {
-    must(result.status());
-    return *std::move(result);
-}
+using support::must;
 
 /// "cpu", "cuda", "vulkan", "webgpu", and "sim4" to "sim128", each of which has another vendor's row of
 /// tuning.

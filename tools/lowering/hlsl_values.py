@@ -6,8 +6,8 @@ Every integer of up to 32 bits is a `uint`, and an operation that reads a sign c
 import re
 
 from .calls import Signature
-from .operations import INFIX, SIGNED_COMPARISONS, Operations
-from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, UnsupportedError, Vector
+from .operations import COMMON_CONVERSIONS, INFIX, SIGNED_COMPARISONS, Operations, narrow_literal
+from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, Vector
 
 SCALARS: dict[Type, str] = {BOOL: "bool", U16: "uint", U32: "uint", U64: "uint64_t", F32: "float"}
 
@@ -30,13 +30,11 @@ _NARROW = {
     "SMax": "uint(max(int({bare[0]}), int({bare[1]})))",
 }
 _CONVERSIONS: dict[tuple[str, Type, Type], str] = {
-    ("UConvert", U16, U32): "{0}",
+    **COMMON_CONVERSIONS,
     ("UConvert", U32, U64): "uint64_t({bare[0]})",
     ("SConvert", U16, U32): "uint(int({0} << 16u) >> 16)",
     ("SConvert", U32, U64): "uint64_t(int64_t(int({bare[0]})))",
-    **{(op, U32, U16): "({0} & 0xffffu)" for op in ("UConvert", "SConvert")},
     **{(op, U64, U32): "uint({bare[0]})" for op in ("UConvert", "SConvert")},
-    **{("Bitcast", kind, kind): "{0}" for kind in (U16, U32, U64)},
 }
 OPERATIONS = Operations(
     _NARROW, _UNSIGNED, _CONVERSIONS, select="({0} ? {1} : {2})", low_word="uint({bare[0]})"
@@ -46,9 +44,7 @@ OPERATIONS = Operations(
 def literal(kind: Type, text: str) -> str:
     if kind == U64:
         return f"{int(text) % 2**64}ull"
-    if kind not in (U16, U32):
-        raise UnsupportedError(f"a constant of the type {kind}")
-    return f"{int(text) % 2 ** (16 if kind == U16 else 32)}u"
+    return narrow_literal(kind, text)
 
 
 _PRELUDE_TYPES: dict[str, Type] = {

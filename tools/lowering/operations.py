@@ -23,6 +23,20 @@ SIGNED_COMPARISONS = {
     "SGreaterThanEqual": ">=",
 }
 
+# Both languages keep an integer of 16 bits in a word, with zeros above it.
+COMMON_CONVERSIONS: dict[tuple[str, Type, Type], str] = {
+    ("UConvert", U16, U32): "{0}",
+    **{(op, U32, U16): "({0} & 0xffffu)" for op in ("UConvert", "SConvert")},
+    **{("Bitcast", kind, kind): "{0}" for kind in (U16, U32, U64)},
+}
+
+
+def narrow_literal(kind: Type, text: str) -> str:
+    """An integer constant of up to 32 bits, which both languages spell alike."""
+    if kind not in (U16, U32):
+        raise UnsupportedError(f"a constant of the type {kind}")
+    return f"{int(text) % 2 ** (16 if kind == U16 else 32)}u"
+
 
 def bare(text: str) -> str:
     """Without its outer parentheses. Every compound operand has them, and no other looks as if it had."""

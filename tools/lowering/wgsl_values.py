@@ -7,8 +7,8 @@ bits is a `U64`, a pair of words, for which dialect/wgsl/numbers.wgsl has the ar
 import re
 
 from .calls import Signature
-from .operations import INFIX, SIGNED_COMPARISONS, Operations
-from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, UnsupportedError, Vector
+from .operations import COMMON_CONVERSIONS, INFIX, SIGNED_COMPARISONS, Operations, narrow_literal
+from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, Vector
 
 _NARROW = {
     **{op: f"({{0}} {sign} {{1}})" for op, sign in INFIX.items()},
@@ -51,15 +51,12 @@ _WIDE = {
     "UGreaterThanEqual": "(!less64({bare[0]}, {bare[1]}))",
 }
 _CONVERSIONS: dict[tuple[str, Type, Type], str] = {
-    ("UConvert", U16, U32): "{0}",
-    ("UConvert", U32, U16): "({0} & 0xffffu)",
+    **COMMON_CONVERSIONS,
     ("UConvert", U32, U64): "U64({bare[0]}, 0u)",
     ("UConvert", U64, U32): "{0}.x",
     ("SConvert", U16, U32): "u32(extractBits(i32({bare[0]}), 0u, 16u))",
-    ("SConvert", U32, U16): "({0} & 0xffffu)",
     ("SConvert", U32, U64): "widen_signed({bare[0]})",
     ("SConvert", U64, U32): "{0}.x",
-    **{("Bitcast", kind, kind): "{0}" for kind in (U16, U32, U64)},
 }
 
 SCALARS: dict[Type, str] = {BOOL: "bool", U16: "u32", U32: "u32", U64: "U64", F32: "f32"}
@@ -72,9 +69,7 @@ def literal(kind: Type, text: str) -> str:
     if kind == U64:
         high, low = divmod(int(text) % 2**64, 2**32)
         return f"U64({low}u, {high}u)"
-    if kind not in (U16, U32):
-        raise UnsupportedError(f"a constant of the type {kind}")
-    return f"{int(text) % 2 ** (16 if kind == U16 else 32)}u"
+    return narrow_literal(kind, text)
 
 
 _PRELUDE_TYPES: dict[str, Type] = {
