@@ -55,8 +55,8 @@ void print_devices(const std::vector<DeviceInfo>& devices) {
         std::printf("%-9s %s", device.id.c_str(), device.name.c_str());
         if (!device.problem.empty()) {
             std::printf("%sunavailable: %s", device.name.empty() ? "" : ", ", device.problem.c_str());
-        } else if (device.kind != DeviceKind::cpu) {
-            std::printf(", wave size %u", device.wave_size);
+        } else {
+            if (device.wave_size > 1) std::printf(", wave size %u", device.wave_size);
             if (device.memory_bytes != 0)
                 std::printf(", %.1f GiB", static_cast<double>(device.memory_bytes) / (1 << 30));
             if (device.software) std::printf(", software");
