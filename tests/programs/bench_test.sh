@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # bench_test.sh ZLANE-BENCH: the benchmark runs, verifies and reports. Its timings are not looked at.
 bench=("$1" --device cpu --runs 1)
+root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/programs/harness.sh
 . "$(dirname "$0")/harness.sh"
 
-mkdir -p corpus/{general,assets,tables} own empty
-for set in corpus/*; do seq 1 20000 >"$set/numbers"; done
+check python3 "$root/scripts/corpus.py" corpus --mebibytes 1 --only general,assets,tables >made
+mkdir own empty
 seq 1 5000 >own/plain
 seq 1 9000 | zstd -q -o own/packed.zst
 
@@ -26,7 +27,7 @@ check "${bench[@]}" --primitives --sizes 3,12 >table
 check test "$(grep -c '2^.*[0-9])' table)" = 68
 
 loading=("${1}-loading" --device cpu --runs 1)
-zstd -q corpus/general/numbers -o sized.zst
+zstd -q corpus/general/stand-in-prose -o sized.zst
 cat sized.zst sized.zst >frames.zst
 for job in 'sized.zst frames.zst' '--in-memory frames.zst'; do
   # shellcheck disable=SC2086
