@@ -11,7 +11,7 @@
 namespace zlane::arrays {
 namespace {
 
-using detail::slice_bytes;
+using detail::copy_task_bytes;
 using loading::File;
 using loading::Verdict;
 
@@ -33,7 +33,7 @@ struct Extent {
     [[nodiscard]] bool continues_with(const Located& next) const {
         const Located& first = chunks.front();
         return &next == &chunks.back() + 1 && next.source == first.source &&
-               next.start == first.start + size && size + next.size <= slice_bytes;
+               next.start == first.start + size && size + next.size <= copy_task_bytes;
     }
 };
 
@@ -63,13 +63,13 @@ struct GatherTask {
 /// it. The others are opened by their tasks, so that few files are open at a time.
 void add_tasks(const ChunkSource& source, std::span<const Extent> extents, std::deque<File>& opened,
                std::vector<GatherTask>& tasks) {
-    constexpr std::uint64_t much = 4 * slice_bytes;
+    constexpr std::uint64_t much = 4 * copy_task_bytes;
     std::uint64_t bytes = 0;
     for (const Extent& extent : extents) bytes += extent.size;
     const auto* path = bytes > much ? std::get_if<std::filesystem::path>(&source) : nullptr;
     // `open` returns its failure. After one, each task tries for itself, and reports that for its own chunks.
     const File* file = path && !opened.emplace_back().open(*path) ? &opened.back() : nullptr;
-    const std::uint64_t step = bytes > much ? slice_bytes : much;
+    const std::uint64_t step = bytes > much ? copy_task_bytes : much;
     for (const Extent& extent : extents) {
         for (std::uint64_t offset = 0; offset < extent.size; offset += step)
             tasks.push_back({&extent, offset, std::min(step, extent.size - offset), file});

@@ -28,7 +28,7 @@ std::vector<Recipe> Pass::read_recipes() {
         if (!recipe) return chunk.fail({.cause = recipe.status()});
         recipes[index] = *std::move(recipe);
     };
-    const auto helpers = unsigned(is_plain ? 0 : gathered_.size() / detail::slice_bytes);
+    const auto helpers = unsigned(is_plain ? 0 : gathered_.size() / detail::copy_task_bytes);
     detail::Access::state(reading_.device).copiers.for_each(chunks_.size(), read_one, helpers);
     return recipes;
 }

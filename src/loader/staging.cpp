@@ -10,7 +10,7 @@
 namespace zlane::loading {
 
 using namespace dialect;
-using detail::slice_bytes;
+using detail::copy_task_bytes;
 
 /// Spares a copy if the caller's memory is pinned already. It finds the range that covers these items, unless
 /// so much else lies between them that uploading it would be wasteful, and sets their `staged_at` within it.
@@ -49,7 +49,7 @@ void Inputs::stage_part(std::size_t item, const File* file, Address staging, std
     if (failure) fail(item, *std::move(failure));
 }
 
-/// Shares the items out as tasks of about `slice_bytes` each, runs those on the copiers, and surveys each
+/// Shares the items out as tasks of about `copy_task_bytes` each, runs those on the copiers, and surveys each
 /// file once all of it is there.
 void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
     constexpr u64 cost_of_opening = 16 << 10;  // Opening a file takes as long as reading this much.
@@ -57,13 +57,13 @@ void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
     std::deque<File> opened;  // A file that is read in several slices is opened only once.
     std::vector<std::size_t> sliced_files;
     std::vector<Task> tasks;
-    u64 last_task_cost = slice_bytes;
+    u64 last_task_cost = copy_task_bytes;
     for (std::size_t item = first; item < end; ++item) {
         const Input& input = items_[item];
         if (!needs_staging(input)) continue;
         const bool is_file = input.place == Place::file;
-        if (input.size <= slice_bytes) {
-            if (last_task_cost >= slice_bytes) {
+        if (input.size <= copy_task_bytes) {
+            if (last_task_cost >= copy_task_bytes) {
                 tasks.push_back({item, item, 0, shared});
                 last_task_cost = 0;
             }
@@ -71,7 +71,7 @@ void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
             last_task_cost += input.size + (is_file ? cost_of_opening : 0);
             continue;
         }
-        last_task_cost = slice_bytes;
+        last_task_cost = copy_task_bytes;
         const File* file = shared;
         if (is_file && !shared) {
             if (Verdict failure = opened.emplace_back().open(source_of(item).file_->path)) {
@@ -81,7 +81,7 @@ void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
             file = &opened.back();
         }
         if (is_file) sliced_files.push_back(item);
-        for (u64 offset = 0; offset < input.size; offset += slice_bytes)
+        for (u64 offset = 0; offset < input.size; offset += copy_task_bytes)
             tasks.push_back({item, item + 1, offset, file});
     }
 
@@ -92,9 +92,9 @@ void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
     };
     copiers_.for_each(tasks.size(), [&](u64 index) {
         const Task& task = tasks[index];
-        if (const u64 size = items_[task.first].size; size > slice_bytes)
+        if (const u64 size = items_[task.first].size; size > copy_task_bytes)
             return stage_part(task.first, task.file, staging, task.offset,
-                              min(slice_bytes, size - task.offset));
+                              min(copy_task_bytes, size - task.offset));
         for (std::size_t item = task.first; item < task.end; ++item) {
             if (!needs_staging(items_[item])) continue;
             stage_part(item, task.file, staging, 0, items_[item].size);
@@ -141,9 +141,9 @@ Status Inputs::read(std::size_t item, File& file, WritableBytes to, std::uint64_
         }
     }
     const File& from = shared_file_.is_open() ? shared_file_ : file;
-    copiers_.for_each(detail::divide_up(to.size, slice_bytes), [&](u64 slice) {
-        const u64 skip = slice * slice_bytes;
-        const WritableBytes part{static_cast<char*>(to.data) + skip, min(slice_bytes, to.size - skip)};
+    copiers_.for_each(detail::divide_up(to.size, copy_task_bytes), [&](u64 slice) {
+        const u64 skip = slice * copy_task_bytes;
+        const WritableBytes part{static_cast<char*>(to.data) + skip, min(copy_task_bytes, to.size - skip)};
         if (Verdict failure = from.read(part, input.start + offset + skip)) fail(item, *std::move(failure));
     });
     return {};

@@ -125,9 +125,9 @@ void copy_on_host(Workers& workers, std::span<const Move> moves, Reader reader) 
     std::uint64_t total = 0;
     for (const Move& move : moves) ends.push_back(total += move.size);
 
-    workers.for_each(divide_up(total, slice_bytes), [&](std::uint64_t slice) {
-        std::uint64_t at = slice * slice_bytes;
-        const std::uint64_t stop = std::min(at + slice_bytes, total);
+    workers.for_each(divide_up(total, copy_task_bytes), [&](std::uint64_t slice) {
+        std::uint64_t at = slice * copy_task_bytes;
+        const std::uint64_t stop = std::min(at + copy_task_bytes, total);
         for (auto i = std::size_t(std::ranges::upper_bound(ends, at) - ends.begin()); at < stop; ++i) {
             const std::uint64_t skip = moves[i].size - (ends[i] - at);
             const std::uint64_t size = std::min(ends[i], stop) - at;

@@ -11,7 +11,7 @@
 namespace zlane::detail {
 
 /// What one thread copies or reads at a time. It repays a thread's wake-up, and fits a core's own cache.
-constexpr std::uint64_t slice_bytes = 512 << 10;
+constexpr std::uint64_t copy_task_bytes = 512 << 10;
 
 /// A run of bytes on its way from one address to another.
 struct Move {

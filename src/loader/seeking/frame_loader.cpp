@@ -84,7 +84,7 @@ Status FrameLoader::gather(std::vector<ByteRange>& ranges, std::uint8_t* staging
         Status status{};
     };
     const bool concurrent = setting_.input.concurrent();
-    const std::uint64_t longest = concurrent ? detail::slice_bytes : UINT64_MAX;
+    const std::uint64_t longest = concurrent ? detail::copy_task_bytes : UINT64_MAX;
     std::vector<Read> reads;
     std::uint64_t filled = 0;
     for (ByteRange& range : ranges) {
@@ -131,7 +131,7 @@ std::size_t FrameLoader::count_matching_checksums(const Batch& batch, const Load
     const auto frames = batch.frames.first(count);
     if (std::ranges::none_of(frames, [&](std::size_t i) { return setting_.table[i].checksum.has_value(); }))
         return count;
-    const std::size_t per_task = detail::divide_up(count * detail::slice_bytes, batch.content_bytes);
+    const std::size_t per_task = detail::divide_up(count * detail::copy_task_bytes, batch.content_bytes);
     std::vector<std::uint8_t> differs(count);
     const auto hash = [&](std::uint64_t task) {
         for (std::size_t i = task * per_task; i < std::min<std::size_t>(count, (task + 1) * per_task); ++i) {

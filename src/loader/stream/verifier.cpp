@@ -28,11 +28,11 @@ public:
         // Frames are hashed side by side, each by the thread that has the slice in which it starts.
         const Address first = dialect::address_of(chunk.data);
         const std::uint64_t slices =
-            runs.empty() ? 0 : (runs.back().content - first) / detail::slice_bytes + 1;
+            runs.empty() ? 0 : (runs.back().content - first) / detail::copy_task_bytes + 1;
         workers_.for_each(slices, [&](std::uint64_t slice) {
-            const Address start = first + slice * detail::slice_bytes;
+            const Address start = first + slice * detail::copy_task_bytes;
             for (auto run = std::ranges::lower_bound(runs, start, {}, &Run::content);
-                 run != runs.end() && run->content < start + detail::slice_bytes; ++run)
+                 run != runs.end() && run->content < start + detail::copy_task_bytes; ++run)
                 run->sum->add(run->content, run->size);
         });
     }
