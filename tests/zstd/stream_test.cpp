@@ -1,6 +1,7 @@
 // StreamDecoder: however the input is cut, the content and the verdict are those of a batch.
 #include <gmock/gmock.h>
 
+#include "loader/stream/stream.hpp"
 #include "support/batch.hpp"
 #include "support/frames.hpp"
 #include "support/samples.hpp"
@@ -123,6 +124,28 @@ TEST_P(Stream, CapsRefuseAtTheHeaderWhereTheyCan) {
         EXPECT_EQ(capped.status.code(), Code::output_too_small);
         EXPECT_EQ(capped.content.size(), stated ? 0U : 2999U);
     }
+}
+
+/// The loader fails one item for a code such as this, and the whole load for one about the call.
+TEST_P(Stream, InputThatChangesAfterItsHeadersWereReadIsCorrupt) {
+    const Data input = FrameBuilder().rle(1, 10).rle(2, 10).rle(3, 10).finish();
+    constexpr std::size_t two_blocks = 8;
+    loading::Stream stream(device(), {}, must(loading::plan_stream(device(), {}, "the test")));
+    Bytes start{input.data(), input.size() - two_blocks};
+    stream.write(start);
+    std::uint8_t* second_header = nullptr;
+    const auto read_rest = [&](WritableBytes room) {
+        second_header = static_cast<std::uint8_t*>(room.data);
+        std::copy(input.end() - two_blocks, input.end(), second_header);
+        return Bytes{room.data, two_blocks};
+    };
+    ASSERT_EQ(stream.write_in_place(read_rest), two_blocks);
+
+    second_header[1] = 1;  // The block grows by 32 bytes.
+    stream.finish();
+    const Status failure = stream.read().status();
+    EXPECT_EQ(failure.code(), Code::corrupt);
+    EXPECT_THAT(failure.message(), testing::HasSubstr("the input changed"));
 }
 
 TEST_P(Stream, MutationsGetTheVerdictOfABatch) {

@@ -162,7 +162,7 @@ Status PieceDecoder::decode_what_is_sound(Piece& piece) {
         } else if (piece.bound() > piece.size.content) {
             piece.split();
         } else {
-            return {Code::invalid_argument, "the input changed while it was being decoded"};
+            return {Code::corrupt, "the input changed while it was being decoded"};
         }
         ZLANE_TRY(piece.start_upload(device_));
     }
