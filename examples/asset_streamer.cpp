@@ -54,7 +54,7 @@ private:
         frame.command_buffer = engine_.record([&](VkCommandBuffer command_buffer) {
             barrier(command_buffer, zlane_scope, zlane_scope);  // The last frame used the same scratch.
             frame.commands = std::make_unique<zlane::Commands>(
-                must(zlane::vulkan::commands(device_, command_buffer, zlane::Timing::total)));
+                must(zlane::vulkan::timed_commands(device_, command_buffer, zlane::Timing::total)));
             frame.work = must(loader_.record(*frame.commands, budget_));
             barrier(command_buffer, zlane_scope, host_scope);
         });

@@ -30,9 +30,9 @@ struct StageTime {
 /// Two lists may run at the same time: to order them, wait for one before submitting the other.
 ///
 /// vulkan.hpp, cuda.hpp, d3d12.hpp and webgpu.hpp make `Commands` that go into the caller's own command
-/// buffer or stream instead. Given a `Timing`, those put timestamps around each operation, and so a barrier
-/// after it. Keep them until the work has run, and then ask for the times, which leave out what lies between
-/// operations.
+/// buffer or stream instead. Those from `timed_commands` put timestamps around each operation, and so a
+/// barrier after it. Keep them until the work has run, and then ask for the times, which leave out what lies
+/// between operations.
 class ZLANE_API Commands {
 public:
     static Result<Commands> create(const Device& device, Timing timing = Timing::none);

@@ -24,9 +24,15 @@ ZLANE_API Result<Device> adopt(CUctx_st* context = nullptr);
 /// been prepared fails, and launches nothing.
 ///
 /// Waiting is the caller's business: `submit`, `wait` and `run` fail, and the destructor does not wait.
-/// The device and the memory must outlive the work, and any graph that holds it. A `timing` records events,
-/// and is not for a stream that is being captured.
-ZLANE_API Result<Commands> commands(const Device& device, CUstream_st* stream, Timing timing = Timing::none);
+/// The device and the memory must outlive the work, and any graph that holds it.
+inline Result<Commands> commands(const Device& device, CUstream_st* stream);
+
+/// The same with a timing, which records events, and is not for a stream that is being captured.
+ZLANE_API Result<Commands> timed_commands(const Device& device, CUstream_st* stream, Timing timing);
+
+inline Result<Commands> commands(const Device& device, CUstream_st* stream) {
+    return timed_commands(device, stream, Timing::none);
+}
 
 /// Marks the work that is on the stream now. The function that comes back waits for that work, and for none
 /// that is queued later. It suits `Load::wait_for`.

@@ -57,10 +57,15 @@ inline ID3D12Resource* resource_of(Span range) {
 /// such as a dictionary's. The sizes of indirect dispatches pass through a buffer of the Device's, which has
 /// one for direct lists and one for compute lists. So for two queues of one type that run at once, adopt
 /// twice.
-///
-/// With a `timing` they create query heaps and readback buffers. Ticks are read at the frequency of zlane's
-/// own compute queue.
-ZLANE_API Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list,
-                                    Timing timing = Timing::none);
+inline Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list);
+
+/// The same with a timing. They create query heaps and readback buffers. Ticks are read at the frequency of
+/// zlane's own compute queue.
+ZLANE_API Result<Commands> timed_commands(const Device& device, ID3D12GraphicsCommandList* list,
+                                          Timing timing);
+
+inline Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list) {
+    return timed_commands(device, list, Timing::none);
+}
 
 }  // namespace zlane::d3d12

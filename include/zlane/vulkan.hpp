@@ -30,7 +30,7 @@ struct Requirements {
 ZLANE_API Result<Requirements> requirements(const Gpu& gpu);
 
 /// The same for a caller that needs only some operations.
-ZLANE_API Result<Requirements> requirements(const Gpu& gpu, const Operations& needed);
+ZLANE_API Result<Requirements> requirements_for(const Gpu& gpu, const Operations& needed);
 
 /// Those of VK_KHR_shader_maximal_reconvergence and VK_KHR_shader_subgroup_uniform_control_flow that the GPU
 /// offers, with their features. With the first, the driver promises what zlane must otherwise test it for.
@@ -98,9 +98,15 @@ inline VkBuffer buffer_of(Span range) { return reinterpret_cast<VkBuffer>(range.
 ///
 /// **State.** Each operation overwrites the bound compute pipeline and the push constants, whatever their
 /// stage. None binds a descriptor set or changes any other state.
-///
-/// With a `timing` they create query pools, and the command buffer is for `AdoptOptions::queue_family`.
-ZLANE_API Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer,
-                                    Timing timing = Timing::none);
+inline Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer);
+
+/// The same with a timing. They create query pools, and the command buffer is for
+/// `AdoptOptions::queue_family`.
+ZLANE_API Result<Commands> timed_commands(const Device& device, VkCommandBuffer command_buffer,
+                                          Timing timing);
+
+inline Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer) {
+    return timed_commands(device, command_buffer, Timing::none);
+}
 
 }  // namespace zlane::vulkan

@@ -50,10 +50,14 @@ inline WGPUBuffer buffer_of(Span range) {
 /// nothing. Those build pipelines for up to six buffers at a time, so an operation on more builds others as
 /// it is recorded, and so does the first `copy` that is not aligned to 4 bytes. `Memory::host` cannot be used
 /// here.
-///
-/// A `timing` needs the timestamp query feature, and allows 4,096 timestamps. Asking for the times submits
-/// their readback, and waits for it.
-ZLANE_API Result<Commands> commands(const Device& device, WGPUCommandEncoder encoder,
-                                    Timing timing = Timing::none);
+inline Result<Commands> commands(const Device& device, WGPUCommandEncoder encoder);
+
+/// The same with a timing, which needs the timestamp query feature, and allows 4,096 timestamps. Asking for
+/// the times submits their readback, and waits for it.
+ZLANE_API Result<Commands> timed_commands(const Device& device, WGPUCommandEncoder encoder, Timing timing);
+
+inline Result<Commands> commands(const Device& device, WGPUCommandEncoder encoder) {
+    return timed_commands(device, encoder, Timing::none);
+}
 
 }  // namespace zlane::webgpu

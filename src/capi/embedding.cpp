@@ -22,8 +22,8 @@ zlane_code zlane_cuda_commands(const zlane_device* device, struct CUstream_st* s
                                zlane_commands** commands) {
     return guarded([&] {
         auto& commands_out = ZLANE_CLEARED(commands);
-        commands_out = new zlane_commands{
-            must(zlane::cuda::commands(ZLANE_VALUE(device), stream, ZLANE_CHOICE(timing, Timing::stages)))};
+        commands_out = new zlane_commands{must(
+            zlane::cuda::timed_commands(ZLANE_VALUE(device), stream, ZLANE_CHOICE(timing, Timing::stages)))};
     });
 }
 
@@ -60,8 +60,8 @@ zlane_code zlane_d3d12_commands(const zlane_device* device, struct ID3D12Graphic
                                 uint32_t timing, zlane_commands** commands) {
     return guarded([&] {
         auto& commands_out = ZLANE_CLEARED(commands);
-        commands_out = new zlane_commands{
-            must(zlane::d3d12::commands(ZLANE_VALUE(device), list, ZLANE_CHOICE(timing, Timing::stages)))};
+        commands_out = new zlane_commands{must(
+            zlane::d3d12::timed_commands(ZLANE_VALUE(device), list, ZLANE_CHOICE(timing, Timing::stages)))};
     });
 }
 
@@ -90,7 +90,7 @@ zlane_code zlane_webgpu_commands(const zlane_device* device, struct WGPUCommandE
                                  uint32_t timing, zlane_commands** commands) {
     return guarded([&] {
         auto& commands_out = ZLANE_CLEARED(commands);
-        commands_out = new zlane_commands{must(
-            zlane::webgpu::commands(ZLANE_VALUE(device), encoder, ZLANE_CHOICE(timing, Timing::stages)))};
+        commands_out = new zlane_commands{must(zlane::webgpu::timed_commands(
+            ZLANE_VALUE(device), encoder, ZLANE_CHOICE(timing, Timing::stages)))};
     });
 }

@@ -38,7 +38,7 @@ zlane_code zlane_vulkan_get_requirements(const zlane_vulkan_gpu* gpu, uint32_t o
     return guarded([&] {
         auto& requirements_out = ZLANE_CLEARED(requirements);
         requirements_out = new zlane_vulkan_requirements{
-            must(zlane::vulkan::requirements(gpu_of(ZLANE_GIVEN(gpu)), operations_of(operations)))};
+            must(zlane::vulkan::requirements_for(gpu_of(ZLANE_GIVEN(gpu)), operations_of(operations)))};
     });
 }
 
@@ -90,7 +90,7 @@ zlane_code zlane_vulkan_commands(const zlane_device* device, struct VkCommandBuf
                                  uint32_t timing, zlane_commands** commands) {
     return guarded([&] {
         auto& commands_out = ZLANE_CLEARED(commands);
-        commands_out = new zlane_commands{must(zlane::vulkan::commands(
+        commands_out = new zlane_commands{must(zlane::vulkan::timed_commands(
             ZLANE_VALUE(device), command_buffer, ZLANE_CHOICE(timing, Timing::stages)))};
     });
 }

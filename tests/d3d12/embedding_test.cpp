@@ -70,7 +70,7 @@ TEST_F(InD3d12, StagesAreTimedInTheEnginesList) {
     must(device.upload(memory, {workload.input(1).get(), sizeof(Workload::Image)}));
     std::optional<Commands> commands;
     engine->submit_and_wait(engine->record([&](ID3D12GraphicsCommandList* list) {
-        workload.record(commands.emplace(must(d3d12::commands(device, list, Timing::stages))), scratch);
+        workload.record(commands.emplace(must(d3d12::timed_commands(device, list, Timing::stages))), scratch);
     }));
     if (commands) expect_stage_times(*commands);
 }

@@ -104,7 +104,7 @@ TEST_F(InCuda, StagesAreTimedOnTheProgramsStream) {
     const Device device = must(cuda::adopt());
     const Program program(device);
     program.workload.prepare(device);
-    Commands commands = must(cuda::commands(device, program.stream, Timing::stages));
+    Commands commands = must(cuda::timed_commands(device, program.stream, Timing::stages));
     program.run_and_check(4, [&] { program.workload.record(commands, program.scratch); });
     expect_stage_times(commands);
 }

@@ -119,8 +119,8 @@ protected:
         EXPECT_THAT(vulkan::requirements(gpu).status().message(),
                     HasSubstr("decode cannot run, as " + reason));
         EXPECT_THAT(listed().limitation, HasSubstr(reason));
-        const Device device =
-            adopt_with(must(vulkan::requirements(gpu, {.decode = false, .sort = false, .compact = false})));
+        const Device device = adopt_with(
+            must(vulkan::requirements_for(gpu, {.decode = false, .sort = false, .compact = false})));
         const Operations& runs = device.info().operations;
         EXPECT_TRUE(runs.scan && runs.fill);
         EXPECT_FALSE(runs.decode || runs.sort || runs.compact);
@@ -171,7 +171,7 @@ TEST_F(Disguised, WhatRulesADeviceOutIsNamed) {
     for (const auto& [reason, edit] : faults) {
         spy::state = {};
         edit_basics(edit);
-        EXPECT_THAT(vulkan::requirements(gpu, {.decode = false}).status().message(), HasSubstr(reason));
+        EXPECT_THAT(vulkan::requirements_for(gpu, {.decode = false}).status().message(), HasSubstr(reason));
         EXPECT_THAT(listed().problem, HasSubstr(reason));
     }
 }

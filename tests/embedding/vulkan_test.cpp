@@ -124,8 +124,8 @@ TEST_F(InEngine, TheEnginesMemoryCallbacksAndTimestamps) {
     std::optional<Commands> commands;
     engine->submit_and_wait(engine->record([&](VkCommandBuffer command_buffer) {
         example::barrier(command_buffer, example::transfer_scope, example::zlane_scope);
-        workload.record(commands.emplace(must(vulkan::commands(device, command_buffer, Timing::stages))),
-                        scratch);
+        workload.record(
+            commands.emplace(must(vulkan::timed_commands(device, command_buffer, Timing::stages))), scratch);
     }));
     must(device.download({image.get(), bytes}, memory));
     Workload::check(*image, 3);

@@ -15,6 +15,7 @@ serves "$work/prefix"
 
 printf '#include <%s>\n' prefix/include/zlane/*.h{pp,} | sed 's|prefix/include/||' >headers.cpp
 check c++ -std=c++17 -fno-exceptions -fno-rtti -fsyntax-only -Wall -Wextra -Wpedantic -Werror -Iprefix/include headers.cpp
+check c++ -std=c++20 -fsyntax-only -Iprefix/include "$root/tests/programs/released_test.cpp"
 
 check test -f prefix/include/zlane/scans.glsl
 

@@ -89,7 +89,7 @@ TEST_F(InWebGpu, RecordsIntoTheProgramsEncoderWithNoSubmitOrWait) {
         std::optional<Commands> commands;
         program.submit([&](WGPUCommandEncoder encoder) {
             const Timing timing = seed == 1 ? Timing::none : Timing::stages;
-            workload.record(commands.emplace(must(webgpu::commands(device, encoder, timing))), scratch);
+            workload.record(commands.emplace(must(webgpu::timed_commands(device, encoder, timing))), scratch);
         });
         EXPECT_EQ(WebGpuProgram::calls.submissions, before.submissions);
         EXPECT_EQ(WebGpuProgram::calls.waits, before.waits);

@@ -8,7 +8,7 @@ namespace zlane::cuda {
 Result<Device> adopt(CUctx_st* /*context*/) try { return detail::not_built(); }
 ZLANE_CATCH
 
-Result<Commands> commands(const Device& /*device*/, CUstream_st* /*stream*/, Timing /*timing*/) try {
+Result<Commands> timed_commands(const Device& /*device*/, CUstream_st* /*stream*/, Timing /*timing*/) try {
     return detail::not_built();
 }
 ZLANE_CATCH

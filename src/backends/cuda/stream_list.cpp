@@ -52,8 +52,8 @@ private:
 }  // namespace
 }  // namespace zlane::detail::cuda
 
-zlane::Result<zlane::Commands> zlane::cuda::commands(const Device& device, CUstream stream,
-                                                     Timing timing) try {
+zlane::Result<zlane::Commands> zlane::cuda::timed_commands(const Device& device, CUstream stream,
+                                                           Timing timing) try {
     using namespace detail;
     const auto backend = detail::cuda::CudaBackend::of(device);
     ZLANE_TRY(backend);

@@ -55,7 +55,7 @@ Result<Buffer> wrap(const Device& device, ID3D12Resource* buffer, std::uint64_t 
 }
 ZLANE_CATCH
 
-Result<Commands> commands(const Device& device, ID3D12GraphicsCommandList* list, Timing timing) try {
+Result<Commands> timed_commands(const Device& device, ID3D12GraphicsCommandList* list, Timing timing) try {
     const auto backend = backend_for(device, list, "ID3D12GraphicsCommandList");
     ZLANE_TRY(backend);
     const D3D12_COMMAND_LIST_TYPE type = list->GetType();

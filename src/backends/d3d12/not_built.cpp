@@ -22,8 +22,8 @@ Result<Buffer> wrap(const Device& /*device*/, ID3D12Resource* /*buffer*/, std::u
 }
 ZLANE_CATCH
 
-Result<Commands> commands(const Device& /*device*/, ID3D12GraphicsCommandList* /*list*/,
-                          Timing /*timing*/) try {
+Result<Commands> timed_commands(const Device& /*device*/, ID3D12GraphicsCommandList* /*list*/,
+                                Timing /*timing*/) try {
     return detail::not_built();
 }
 ZLANE_CATCH

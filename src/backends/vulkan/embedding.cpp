@@ -64,9 +64,9 @@ Result<VulkanBackend*> backend_of(const Device& device) {
 
 }  // namespace
 
-Result<Requirements> requirements(const Gpu& gpu) { return requirements(gpu, {}); }
+Result<Requirements> requirements(const Gpu& gpu) { return requirements_for(gpu, {}); }
 
-Result<Requirements> requirements(const Gpu& gpu, const Operations& needed) try {
+Result<Requirements> requirements_for(const Gpu& gpu, const Operations& needed) try {
     const auto usable = check_gpu(gpu);
     ZLANE_TRY(usable);
     // Reconvergence is required only of a GPU that does not work without it.
@@ -134,7 +134,7 @@ Result<Span> span(const Device& device, VkBuffer buffer, VkDeviceSize offset, Vk
 }
 ZLANE_CATCH
 
-Result<Commands> commands(const Device& device, VkCommandBuffer command_buffer, Timing timing) try {
+Result<Commands> timed_commands(const Device& device, VkCommandBuffer command_buffer, Timing timing) try {
     const auto backend = backend_of(device);
     ZLANE_TRY(backend);
     ZLANE_TRY(check_given(command_buffer, "the VkCommandBuffer"));

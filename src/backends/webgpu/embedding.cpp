@@ -24,7 +24,7 @@ Result<Buffer> wrap(const Device& device, WGPUBuffer buffer) try {
 }
 ZLANE_CATCH
 
-Result<Commands> commands(const Device& device, WGPUCommandEncoder encoder, Timing timing) try {
+Result<Commands> timed_commands(const Device& device, WGPUCommandEncoder encoder, Timing timing) try {
     const auto backend = backend_for(device, encoder, "WGPUCommandEncoder");
     ZLANE_TRY(backend);
     return detail::Access::borrow(device, (*backend)->borrow(encoder), timing);

@@ -22,8 +22,8 @@ Result<Buffer> webgpu::wrap(const Device& /*device*/, WGPUBuffer /*buffer*/) try
 }
 ZLANE_CATCH
 
-Result<Commands> webgpu::commands(const Device& /*device*/, WGPUCommandEncoder /*encoder*/,
-                                  Timing /*timing*/) try {
+Result<Commands> webgpu::timed_commands(const Device& /*device*/, WGPUCommandEncoder /*encoder*/,
+                                        Timing /*timing*/) try {
     return detail::not_built();
 }
 ZLANE_CATCH
