@@ -146,7 +146,9 @@ add_library(zlane $<TARGET_OBJECTS:zlane-objects>)
 add_library(zlane::zlane ALIAS zlane)
 zlane_configure(zlane)
 target_link_libraries(zlane PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_features(zlane INTERFACE cxx_std_17)
+# Released programs rely on getting C++20 from this target. The headers need only C++17, so a consumer that
+# asks for just that keeps it. TARGET_PROPERTY with no target reads the consumer's.
+target_compile_features(zlane INTERFACE $<IF:$<STREQUAL:$<TARGET_PROPERTY:CXX_STANDARD>,17>,cxx_std_17,cxx_std_20>)
 if(NOT BUILD_SHARED_LIBS)
   # What a C++ compiler links by itself, and a C compiler does not.
   set(runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})

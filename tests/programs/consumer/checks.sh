@@ -20,6 +20,7 @@ builds() {
 serves() {
   local flags libraries program
   builds found -DCMAKE_PREFIX_PATH="$1"
+  builds found_by_cxx17 -DCMAKE_PREFIX_PATH="$1" -DWITHOUT_CXX20=ON
   read -ra flags < <(pkg-config --cflags --libs "$(find "$1" -name zlane.pc)")
   check c++ -std=c++17 consumer/main.cpp "${flags[@]}" -o configured
   libraries=$(dirname "$(find "$1" -name pkgconfig)")
