@@ -159,12 +159,16 @@ if(NOT BUILD_SHARED_LIBS)
 endif()
 target_include_directories(zlane PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-set_target_properties(zlane PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# The shared library is named for the C API, so this rises only if that breaks. It starts at 1 because
+# libzlane.so.0.1.0 was released with smaller C++ structs, and an installation must not replace that file.
+set(c_abi_version 1)
+set_target_properties(zlane PROPERTIES VERSION ${c_abi_version}.${PROJECT_VERSION} SOVERSION ${c_abi_version})
 if(BUILD_SHARED_LIBS)
   target_compile_definitions(zlane-objects PRIVATE ZLANE_SHARED ZLANE_BUILDING)
   target_compile_definitions(zlane INTERFACE ZLANE_SHARED)
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-    set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+    set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/exports.map.in ${exports} @ONLY)
     target_link_options(zlane PRIVATE LINKER:--version-script=${exports})
     set_target_properties(zlane PROPERTIES LINK_DEPENDS ${exports})
   endif()
