@@ -70,6 +70,7 @@ if(ZLANE_WITH_WEBGPU)
     backends/webgpu/backend.cpp
     backends/webgpu/embedding.cpp
     backends/webgpu/encoder.cpp
+    backends/webgpu/host_transfer.cpp
     backends/webgpu/own_list.cpp
     backends/webgpu/shaders.cpp)
 endif()

@@ -66,7 +66,8 @@ struct FinishedAsset {
 ///
 /// The work is copies and operations of `Commands`. Run it in the order of its recording, with the barriers
 /// that your API's `commands` asks for. It writes results to pinned memory, so on Vulkan the barrier after it
-/// includes the host's reads. On WebGPU, which has no such memory, it takes only `Commands::create`.
+/// includes the host's reads. On WebGPU, which has no such memory, `record` writes the input through the
+/// device's queue, and `finish` polls the device to map the results.
 class ZLANE_API AssetLoader {
 public:
     /// Allocates the scratch and builds the pipelines.

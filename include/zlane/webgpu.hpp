@@ -49,7 +49,7 @@ inline WGPUBuffer buffer_of(Span range) {
 /// Call `prepare` or `prepare_decode` first: an operation that has not been prepared fails, and records
 /// nothing. Those build pipelines for up to six buffers at a time, so an operation on more builds others as
 /// it is recorded, and so does the first `copy` that is not aligned to 4 bytes. `Memory::host` cannot be used
-/// here.
+/// here, though an `AssetLoader` can.
 inline Result<Commands> commands(const Device& device, WGPUCommandEncoder encoder);
 
 /// The same with a timing, which needs the timestamp query feature, and allows 4,096 timestamps. Asking for

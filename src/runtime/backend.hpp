@@ -51,6 +51,10 @@ struct Use {
     static constexpr Use everything() { return {0, UINT64_MAX, true, true}; }
 };
 
+/// Calls that bring to the host what some work has written to `Memory::host`. Each is made once, after that
+/// work has ended and while the device is open.
+using Downloads = std::vector<std::function<Status()>>;
+
 /// One list of commands. Commands between two barriers may overlap. Callers end the recording with the first
 /// submit(), and wait() before they submit again or destroy the list. A list over the user's own
 /// command buffer or stream is not submitted, and overrides neither of those two.
@@ -64,6 +68,13 @@ public:
     /// Comes before the operation's first dispatch, and holds until `end_operation`.
     virtual Status use(const Use& /*range*/) { return {}; }
     virtual Status end_operation() { return {}; }
+
+    /// Where `Memory::host` is a copy of device memory, a list over the user's own command buffer refuses it,
+    /// since it never learns that the work has ended. Until this is called again with null, it instead
+    /// uploads what each operation reads as that is recorded, and adds to `downloads` for what it writes. The
+    /// uploads may take effect ahead of all unsubmitted work, so no such work may use that memory for
+    /// anything else.
+    virtual void admit_host_memory(Downloads* /*downloads*/) {}
 
     /// Builds the kernel's pipeline if that has not been done.
     virtual Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) = 0;

@@ -53,6 +53,20 @@ public:
         }
     }
 
+    /// While one lives, operations may use `Memory::host` on any list: see `CommandList::admit_host_memory`.
+    class HostMemoryScope {
+    public:
+        HostMemoryScope(Recording& recording, Downloads& downloads) : list_(*recording.list_) {
+            list_.admit_host_memory(&downloads);
+        }
+        HostMemoryScope(const HostMemoryScope&) = delete;
+        HostMemoryScope& operator=(const HostMemoryScope&) = delete;
+        ~HostMemoryScope() { list_.admit_host_memory(nullptr); }
+
+    private:
+        CommandList& list_;
+    };
+
     /// These declare, before an operation's first dispatch, all the memory that its kernels may touch. A null
     /// address is passed over. `lists` is for memory whose addresses the kernels read from other memory.
     void reads(Address address, std::uint64_t bytes) { use({address, bytes, false, false}); }

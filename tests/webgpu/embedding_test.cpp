@@ -1,6 +1,7 @@
 // zlane inside a WebGPU program, and on devices with few features or low limits.
 #include <zstd.h>
 
+#include <map>
 #include <numeric>
 #include <random>
 
@@ -101,6 +102,59 @@ TEST_F(InWebGpu, RecordsIntoTheProgramsEncoderWithNoSubmitOrWait) {
         EXPECT_GT(WebGpuProgram::calls.waits, before.waits);
         Workload::check(*image, seed);
     }
+}
+
+/// Two frames are recorded into each encoder, and their `Commands` are gone before `finish`.
+TEST_F(InWebGpu, AnAssetLoaderRecordsIntoTheProgramsEncoder) {
+    const WebGpuProgram program;
+    const Device device = program.adopt();
+    constexpr std::size_t room = 600'000;
+    const std::array contents{content_of(5000, 1), content_of(room, 2), content_of(4096, 3)};
+    ByteList fields(contents[2].size());
+    must(shuffle_texture(Shuffle::bc1, fields, contents[2]));
+    const std::array frames{frame_of(contents[0]), frame_of(contents[1]), frame_of(fields)};
+    const auto own_buffer = program.create_buffer(4 * room, WGPUBufferUsage_Storage);
+    const Buffer buffer = must(webgpu::wrap(device, own_buffer.get()));
+    const auto place = [&](std::size_t index) { return buffer.span().subspan(index * room, room); };
+
+    AssetLoader loader = must(AssetLoader::create(device, {.scratch_bytes = 4 << 20}));
+    for (std::size_t i = 0; i < frames.size(); ++i)
+        must(loader.submit({Source::host(frames[i]), place(i), 0, i == 2 ? Shuffle::bc1 : Shuffle::none}));
+    must(loader.submit(
+        {Source::host(frames[0]), place(3).subspan(0, 10)}));  // Only the device finds this out.
+    loader.wait_for_reading();
+
+    const Buffer host = must(device.allocate(16, Memory::host));
+    const auto record = [&](WGPUCommandEncoder encoder) {
+        const WebGpuProgram::Calls before = WebGpuProgram::calls;
+        Commands commands = must(webgpu::commands(device, encoder));
+        const AssetWork work = must(loader.record(commands, {1, 150'000}));
+        EXPECT_EQ(WebGpuProgram::calls.submissions, before.submissions);
+        EXPECT_EQ(WebGpuProgram::calls.waits, before.waits);
+        EXPECT_THAT(commands.copy(place(3), host).message(), HasSubstr("Memory::host"));
+        return work;
+    };
+    std::map<std::uint64_t, FinishedAsset> finished;
+    int turns = 0;
+    for (; turns < 10 && loader.pending() != 0; ++turns) {
+        std::array<AssetWork, 2> works;
+        program.submit([&](WGPUCommandEncoder encoder) {
+            works[0] = record(encoder);
+            works[1] = record(encoder);
+        });
+        read(device, place(0).subspan(0, 4));  // Waits for the queue.
+        for (const AssetWork& work : works) {
+            for (const FinishedAsset& asset : must(loader.finish(work))) finished[asset.id] = asset;
+        }
+    }
+    EXPECT_GT(turns, 1);
+    ASSERT_EQ(finished.size(), 4U);
+    for (std::size_t i = 0; i < contents.size(); ++i) {
+        EXPECT_TRUE(finished[i + 1].status) << finished[i + 1].status.message();
+        EXPECT_TRUE(read(device, place(i).subspan(0, finished[i + 1].size)) == contents[i]) << i;
+    }
+    EXPECT_EQ(finished[4].status.code(), Code::output_too_small);
+    EXPECT_EQ(finished[4].size, contents[0].size());
 }
 
 TEST_F(InWebGpu, RefusesWhatItCannotUse) {

@@ -162,6 +162,19 @@ Result<WebGpuBackend::Pipeline> WebGpuBackend::pipeline(const Kernel& kernel, Sh
     return pipelines_.emplace(&kernel, Pipeline{*built, shape})->second;
 }
 
+Status WebGpuBackend::read_later(void* encoder, BufferRange from, Readback& readback) {
+    auto taken = take_readback(from.size);
+    ZLANE_TRY(taken);
+    readback = std::move(*taken);
+    return driver->copy(encoder, {readback.buffer.get(), 0, from.size}, from);
+}
+
+Status WebGpuBackend::read(Readback& readback, WritableBytes to) {
+    ZLANE_TRY(driver->read(readback.buffer.get(), to));
+    give_back(std::exchange(readback, {}));
+    return {};
+}
+
 Result<WebGpuBackend::Readback> WebGpuBackend::take_readback(std::uint64_t bytes) {
     const std::uint64_t size =
         std::min(std::bit_ceil(std::max<std::uint64_t>(bytes, 4096)), info.max_buffer_bytes);

@@ -45,8 +45,10 @@ public:
         Object buffer;
         std::uint64_t size = 0;
     };
-    Result<Readback> take_readback(std::uint64_t bytes);
-    void give_back(Readback readback);
+
+    /// Encodes a copy for `read` to fetch, once that has run.
+    Status read_later(void* encoder, BufferRange from, Readback& readback);
+    Status read(Readback& readback, WritableBytes to);
 
     const std::shared_ptr<Driver> driver;
     const std::shared_ptr<slots::AddressSpace> space = std::make_shared<slots::AddressSpace>();
@@ -58,6 +60,8 @@ private:
     Status examine_waves();
     std::unique_ptr<Allocation> enter(slots::NumberedBuffer buffer);
     [[nodiscard]] std::optional<Pipeline> find_pipeline(const Kernel& kernel, Shape need) const;
+    Result<Readback> take_readback(std::uint64_t bytes);
+    void give_back(Readback readback);
 
     bool wave_is_subgroup_ = false;
     std::mutex build_mutex_;

@@ -32,14 +32,33 @@ public:
         ZLANE_TRY(Encoder::end_operation());
         Status encoded = encode(encoder_, largest_query_set);
         steps_.clear();
-        return encoded;
+        std::vector<HostTransfer> transfers = std::exchange(transfers_, {});
+        ZLANE_TRY(encoded);
+        for (HostTransfer& transfer : transfers) ZLANE_TRY(start(std::move(transfer)));
+        return {};
     }
+
+    void admit_host_memory(Downloads* downloads) override { downloads_ = downloads; }
 
 private:
-    Status note_host_use(const slots::Extent& /*extent*/, HostUse /*use*/) override {
-        return {Code::invalid_argument, "on WebGPU, only zlane's own commands can use Memory::host"};
+    Status note_host_use(const slots::Extent& extent, HostUse use) override {
+        if (!downloads_)
+            return {Code::invalid_argument, "on WebGPU, only zlane's own commands can use Memory::host"};
+        note_transfer(transfers_, extent, use);
+        return {};
     }
 
+    Status start(HostTransfer transfer) {
+        ZLANE_TRY(transfer.upload(backend_));
+        if (transfer.use == HostUse::read) return {};
+        ZLANE_TRY(transfer.encode_readback(backend_, encoder_));
+        downloads_->emplace_back(
+            [&backend = backend_, kept = std::move(transfer)]() mutable { return kept.download(backend); });
+        return {};
+    }
+
+    Downloads* downloads_ = nullptr;
+    std::vector<HostTransfer> transfers_;  ///< Those of the operation that is being recorded.
     void* encoder_;
 };
 
@@ -167,34 +186,21 @@ Result<std::vector<double>> Encoder::timestamps() {
     const auto encoder = driver_.create_encoder();
     ZLANE_TRY(encoder);
     const BufferRange range{resolved->get(), 0, Bytes(ticks).size};
-    Readback readback;
+    WebGpuBackend::Readback readback;
     ZLANE_TRY(driver_.resolve(encoder->get(), queries_.get(), range));
-    ZLANE_TRY(read_later(encoder->get(), range, readback));
+    ZLANE_TRY(backend_.read_later(encoder->get(), range, readback));
     std::unique_lock lock(backend_.submitting);
     const auto ticket = driver_.submit(encoder->get());
     lock.unlock();
     ZLANE_TRY(ticket);
     ZLANE_TRY(driver_.wait(*ticket));
-    ZLANE_TRY(read(readback, ticks));
+    ZLANE_TRY(backend_.read(readback, ticks));
 
     std::vector<double> seconds;
     seconds.reserve(ticks.size());
     for (const std::uint64_t tick : ticks)
         seconds.push_back(double(tick - std::min(tick, ticks[0])) * driver_.description.seconds_per_tick);
     return seconds;
-}
-
-Status Encoder::read_later(void* encoder, BufferRange from, Readback& readback) {
-    auto taken = backend_.take_readback(from.size);
-    ZLANE_TRY(taken);
-    readback = std::move(*taken);
-    return driver_.copy(encoder, {readback.buffer.get(), 0, from.size}, from);
-}
-
-Status Encoder::read(Readback& readback, WritableBytes to) {
-    ZLANE_TRY(driver_.read(readback.buffer.get(), to));
-    backend_.give_back(std::exchange(readback, {}));
-    return {};
 }
 
 Status Encoder::encode(void* encoder, std::uint32_t most_timestamps) {

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "backends/slots/windows.hpp"
-#include "backends/webgpu/backend.hpp"
+#include "backends/webgpu/host_transfer.hpp"
 
 namespace zlane::detail::webgpu {
 
@@ -41,19 +41,12 @@ public:
     Result<std::vector<double>> timestamps() override;
 
 protected:
-    using Readback = WebGpuBackend::Readback;
-    enum class HostUse { read, written_by_copy, written_by_kernel };
-
     /// Told of each part of a `Memory::host` buffer that a step uses.
     virtual Status note_host_use(const slots::Extent& extent, HostUse use) = 0;
 
     /// Encodes all the steps. `most_timestamps` is for the whole list, and the same in every call.
     Status encode(void* encoder, std::uint32_t most_timestamps);
     [[nodiscard]] std::uint32_t timestamp_count() const { return timestamps_; }
-
-    /// Encodes a copy for `read` to fetch, once that has run.
-    Status read_later(void* encoder, BufferRange from, Readback& readback);
-    Status read(Readback& readback, WritableBytes to);
 
     struct Launch {
         Dispatch dispatch;  ///< It has no bind group until it is first encoded.

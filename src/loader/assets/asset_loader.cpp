@@ -129,7 +129,10 @@ private:
         (node.mapped()->steps_in_flight == 0 ? ended_ : draining_).insert(std::move(node));
     }
 
-    void take_results(const Step& step) {
+    void take_results(Step& step) {
+        if (const Status downloaded = step.download_results(); !downloaded) {
+            for (const AssetPointer& asset : step.assets) asset->status = downloaded;
+        }
         for (std::size_t index = 0; index < step.assets.size(); ++index) {
             PendingAsset& asset = *step.assets[index];
             if (step.result(index).status != Code::unfinished) asset.result = step.result(index);

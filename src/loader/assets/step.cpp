@@ -88,6 +88,11 @@ Status record_unshuffling(Commands& commands, const Step& step, u64 offset) {
 
 }  // namespace
 
+Status Step::download_results() {
+    for (; !downloads.empty(); downloads.pop_back()) ZLANE_TRY(downloads.back()());
+    return {};
+}
+
 Status record_step(const Device& device, Commands& commands, Step& step, Span scratch,
                    const DecodeOptions& options) {
     const std::size_t count = step.assets.size();
@@ -106,9 +111,11 @@ Status record_step(const Device& device, Commands& commands, Step& step, Span sc
     }
 
     PendingAsset& first = *step.assets[0];
+    detail::Recording& recording = detail::Access::recording(commands);
+    const detail::Recording::HostMemoryScope pinned_memory(recording, step.downloads);
     ZLANE_TRY(record_uploads(commands, step));
     ZLANE_TRY(
-        zstd::record(detail::Access::recording(commands),
+        zstd::record(recording,
                      {.batch = {step.table.address() + items_at, step.table.address(), count, &step.extents},
                       .capacity = capacity_for(step, scratch.size),
                       .scratch = scratch,
