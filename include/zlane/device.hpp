@@ -61,9 +61,9 @@ struct AllocatedMemory {
     void* handle = nullptr;  ///< The allocator's own.
 };
 
-/// Provides the memory of a device's buffers: the caller's, and those in which loads, streams, dictionaries
-/// and transfers work. Any thread may call these, several at a time. They must not throw, nor own the
-/// `Device`.
+/// Provides the memory of a device's buffers: the caller's, and those in which loads, streams, range
+/// readers, dictionaries and transfers work. Any thread may call these, several at a time. They must not
+/// throw, nor own the `Device`.
 struct Allocator {
     /// `bytes` is a multiple of 16, and not 0. An empty span leaves this request to zlane, as `Memory::host`
     /// on WebGPU must be. After `out_of_memory` the pool gives up its idle memory, and asks again.

@@ -27,7 +27,7 @@ Inputs::Inputs(const Device& device, const Load& load)
       count_(item_count(load)),
       // Where the items are few, generous allotments cost less than a second submission would.
       slack_(4096 + (8 << 20) / (count_ + 1)),
-      items_(std::make_unique_for_overwrite<Input[]>(count_)) {}
+      items_(detail::make_host_array<Input>(device, count_)) {}
 
 void Inputs::fail(std::size_t item, LoadFailure failure) {
     failure.item = item;

@@ -7,6 +7,7 @@
 #include "loader/file.hpp"
 #include "loader/layout.hpp"
 #include "loader/sizing.hpp"
+#include "runtime/host_array.hpp"
 
 namespace zlane::loading {
 
@@ -131,7 +132,7 @@ private:
     const bool host_addresses_;
     const std::size_t count_;
     const std::uint64_t slack_;             ///< What an allotment has beyond the expected content.
-    const std::unique_ptr<Input[]> items_;  ///< Each is first written by the thread that inspects it.
+    const detail::HostArray<Input> items_;  ///< Each is first written by the thread that inspects it.
     Outlook outlook_;
     bool any_needs_staging_ = false;
     bool any_on_device_ = false;

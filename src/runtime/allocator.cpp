@@ -43,7 +43,7 @@ Result<std::unique_ptr<Allocation>> allocate_by(const std::shared_ptr<const Allo
     const std::uint64_t asked = round_up(bytes, 16);
     const auto provided = allocator->allocate(asked, memory);
     ZLANE_TRY(provided);
-    if (provided->span.size == 0) return backend->allocate(bytes, memory);
+    if (provided->span.size == 0) return std::unique_ptr<Allocation>();
     allocation->provided = *provided;
     if (const char* fault = fault_of(*provided, *backend, asked, memory))
         return Status(Code::invalid_argument, std::string("the allocator gave ") + fault);

@@ -5,7 +5,7 @@
 
 namespace zlane::detail {
 
-/// As `Backend::allocate`, which it calls if the allocator declines. What the allocator gives is checked.
+/// As `Backend::allocate`, but null if the allocator declines. What the allocator gives is checked.
 Result<std::unique_ptr<Allocation>> allocate_by(const std::shared_ptr<const Allocator>& allocator,
                                                 const std::shared_ptr<Backend>& backend, std::uint64_t bytes,
                                                 Memory memory);

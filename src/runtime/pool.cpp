@@ -60,6 +60,25 @@ Result<Buffer> Pool::allocate(std::uint64_t bytes, Memory memory) {
     return buffer;
 }
 
+/// Repeats an attempt that runs out of memory, for as long as there is idle memory to give up.
+template <class Attempt>
+Result<std::unique_ptr<Allocation>> Pool::giving_way(const Attempt& attempt) {
+    constexpr std::uint64_t worth_another_try = 256 << 10;  // Drivers deal in larger pages than this.
+    for (;;) {
+        auto allocation = attempt();
+        if (allocation.status().code() != Code::out_of_memory || trim() < worth_another_try)
+            return allocation;
+    }
+}
+
+Result<std::unique_ptr<Allocation>> Pool::ask_allocator(std::uint64_t bytes, Memory memory) {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<const Allocator> allocator = allocator_;
+    lock.unlock();
+    if (!allocator) return std::unique_ptr<Allocation>();
+    return giving_way([&] { return allocate_by(allocator, backend_, bytes, memory); });
+}
+
 Result<std::unique_ptr<Allocation>> Pool::allocate_block(std::uint64_t bytes, Memory memory) {
     const DeviceInfo& info = backend_->info;
     const auto refusal = [&](Code code, const std::string& cause) {
@@ -69,19 +88,12 @@ Result<std::unique_ptr<Allocation>> Pool::allocate_block(std::uint64_t bytes, Me
         return refusal(Code::out_of_memory,
                        ", whose buffers stop at " + std::to_string(info.max_buffer_bytes));
 
-    std::unique_lock lock(mutex_);
-    const std::shared_ptr<const Allocator> allocator = allocator_;
-    lock.unlock();
     const std::uint64_t asked = std::max<std::uint64_t>(bytes, 1);
-    constexpr std::uint64_t worth_another_try = 256 << 10;  // Drivers deal in larger pages than this.
-    for (;;) {
-        auto allocation =
-            allocator ? allocate_by(allocator, backend_, asked, memory) : backend_->allocate(asked, memory);
-        if (allocation) return allocation;
-        const Status& failure = allocation.status();
-        if (failure.code() != Code::out_of_memory || trim() < worth_another_try)
-            return refusal(failure.code(), ": " + failure.message());
-    }
+    auto allocation = ask_allocator(asked, memory);
+    if (allocation && !*allocation)
+        allocation = giving_way([&] { return backend_->allocate(asked, memory); });
+    if (allocation) return allocation;
+    return refusal(allocation.status().code(), ": " + allocation.status().message());
 }
 
 /// The smallest free block that fits without wasting half of itself.

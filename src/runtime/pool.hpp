@@ -25,6 +25,9 @@ public:
     /// A buffer whose memory is freed when it is destroyed.
     Result<Buffer> allocate(std::uint64_t bytes, Memory memory);
 
+    /// Memory from the caller's allocator alone. Null if there is none, or if it declines.
+    Result<std::unique_ptr<Allocation>> ask_allocator(std::uint64_t bytes, Memory memory);
+
     /// Frees the idle blocks, and returns their bytes.
     std::uint64_t trim();
 
@@ -43,6 +46,8 @@ private:
     class Lease;
 
     Result<std::unique_ptr<Allocation>> allocate_block(std::uint64_t bytes, Memory memory);
+    template <class Attempt>
+    Result<std::unique_ptr<Allocation>> giving_way(const Attempt& attempt);
     Blocks find_idle(std::uint64_t bytes, Memory memory);
     bool is_free(Block& block);
     void give_back(Blocks& returned);

@@ -6,12 +6,13 @@
 #include <memory>
 
 #include "loader/seeking/setting.hpp"
+#include "runtime/host_array.hpp"
 
 namespace zlane::seeking {
 
 class Cache {
 public:
-    explicit Cache(std::uint64_t capacity) : capacity_(capacity) {}
+    Cache(const Device& device, std::uint64_t capacity) : device_(device), capacity_(capacity) {}
 
     /// The content from this position to the end of the excerpt that has it, or nothing. It lasts until the
     /// next `add` or `make_way`.
@@ -30,14 +31,14 @@ public:
     }
 
     /// Drops excerpts until `bytes` more fit, and returns memory to decode into and then `add`.
-    std::unique_ptr<std::uint8_t[]> make_way(std::uint64_t bytes) {
+    detail::HostArray<std::uint8_t> make_way(std::uint64_t bytes) {
         while (!kept_.empty() && held_ + bytes + bookkeeping > capacity_) drop(kept_.begin());
-        return std::make_unique_for_overwrite<std::uint8_t[]>(bytes);
+        return detail::make_host_array<std::uint8_t>(device_, bytes);
     }
 
     /// Keeps the content from `start` to `end`, in place of whatever that overlaps. It lies at the start of
     /// `memory`, all of whose `bytes` count against the capacity.
-    void add(std::uint64_t start, std::uint64_t end, std::unique_ptr<std::uint8_t[]> memory,
+    void add(std::uint64_t start, std::uint64_t end, detail::HostArray<std::uint8_t> memory,
              std::uint64_t bytes) {
         if (start == end) return;
         for (auto after = by_start_.lower_bound(end);
@@ -58,12 +59,12 @@ public:
     }
 
 private:
-    static constexpr std::uint64_t bookkeeping =
-        160;  ///< About what the list and the map take for an excerpt.
+    /// About what the list and the map take for an excerpt.
+    static constexpr std::uint64_t bookkeeping = 160;
 
     struct Kept {
         Excerpt excerpt;
-        std::unique_ptr<std::uint8_t[]> memory;
+        detail::HostArray<std::uint8_t> memory;
         std::uint64_t bytes;
     };
 
@@ -73,6 +74,7 @@ private:
         kept_.erase(kept);
     }
 
+    const Device& device_;
     const std::uint64_t capacity_;
     std::uint64_t held_ = 0;
     std::list<Kept> kept_;  ///< The least recently used is first.

@@ -43,10 +43,10 @@ Status Passage::feed() {
         if (const void* data = setting_.input.data()) {
             pending_ = {static_cast<const char*>(data) + fetched_, bytes};
         } else {
-            buffer_.resize(bytes);
-            const auto count = setting_.input.read(fetched_, buffer_);
+            if (!buffer_) buffer_ = detail::make_host_array<std::uint8_t>(setting_.device, bytes);
+            const auto count = setting_.input.read(fetched_, {buffer_.get(), bytes});
             ZLANE_TRY(count);
-            pending_ = {buffer_.data(), *count};
+            pending_ = {buffer_.get(), *count};
         }
         fetched_ += pending_.size;
         ended = pending_.size == 0 || fetched_ == input_end_;

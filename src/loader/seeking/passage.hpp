@@ -4,6 +4,7 @@
 
 #include "loader/seeking/setting.hpp"
 #include "loader/stream/stream.hpp"
+#include "runtime/host_array.hpp"
 #include "zstd/cpu/checksum.hpp"
 
 namespace zlane::seeking {
@@ -48,8 +49,8 @@ private:
     const Place start_;
     const std::uint64_t input_end_;
     const std::optional<Claim> claim_;
-    std::uint64_t fetched_;  ///< Where the next input is.
-    std::vector<std::uint8_t> buffer_;
+    std::uint64_t fetched_;                   ///< Where the next input is.
+    detail::HostArray<std::uint8_t> buffer_;  ///< Sized for the first read, which is the longest.
     Bytes pending_;
     loading::Stream stream_;
     Excerpt chunk_;

@@ -20,7 +20,7 @@ Seeker::Seeker(Setting setting, Loader loader, loading::StreamSizes stream_sizes
       stream_sizes_(stream_sizes),
       loader_(setting_, std::move(loader)),
       audit_(setting_),
-      cache_(setting_.shares.cache),
+      cache_(setting_.device, setting_.shares.cache),
       head_is_measured_(setting_.table.start().input == 0),
       frame_starts_{{0, 0}} {}
 
