@@ -3,6 +3,11 @@
 
 #include <deque>
 
+#if defined(__linux__)
+#include <sys/inotify.h>
+#include <unistd.h>
+#endif
+
 #include "arrays/writers.hpp"
 #include "support/frames.hpp"
 #include "support/guarded.hpp"
@@ -108,6 +113,40 @@ TEST_P(Assets, AnUrgentOneGoesBetweenTheSlicesOfAnother) {
     EXPECT_THAT(order, testing::ElementsAre(urgent, first, equal));
     EXPECT_EQ(finished[first].size, 700U);
 }
+
+#if defined(__linux__)
+TEST_P(Assets, ThoseThatAreReadTogetherOpenTheirPackOnce) {
+    constexpr std::size_t count = 40, blocker_bytes = 1 << 20;
+    SourceMaker maker(device());
+    std::array<Data, 2> packs;
+    for (std::size_t i = 0; i < count; ++i)
+        packs[i % 2] = packs[i % 2] + FrameBuilder().rle(std::uint8_t(i), 1).finish();
+    const std::array paths{maker.write_file(packs[0]), maker.write_file(packs[1])};
+    const int watcher = inotify_init1(IN_NONBLOCK);
+    if (watcher < 0) GTEST_SKIP() << "there is no inotify";
+    // Equal events in a row would be merged, so the closes are watched too.
+    for (const auto& path : paths) inotify_add_watch(watcher, path.c_str(), IN_OPEN | IN_CLOSE);
+
+    // This one takes all the staging that its priority may, so the others are all waiting when it ends.
+    const Data blocker = skippable_frame(Data(blocker_bytes, 0));
+    const Buffer memory = must(device().allocate(count));
+    AssetLoader loader = must(AssetLoader::create(device(), {2 << 20, 4 * blocker_bytes}));
+    must(loader.submit({Source::host(blocker)}));
+    const std::size_t each = packs[0].size() / (count / 2);
+    for (std::size_t i = 0; i < count; ++i)
+        must(loader.submit(
+            {Source::file(paths[i % 2], {i / 2 * each, (i / 2 + 1) * each}), memory.span().subspan(i, 1)}));
+    drain(loader, {1});
+
+    int opens = 0;
+    for (inotify_event event{}; read(watcher, &event, sizeof event) > 0;) opens += event.mask == IN_OPEN;
+    close(watcher);
+    EXPECT_EQ(opens, 2);
+    Data found(count);
+    must(device().download(found, memory));
+    for (std::size_t i = 0; i < count; ++i) EXPECT_EQ(found[i], i);
+}
+#endif
 
 TEST_P(Assets, TimingsCorrectTheEstimate) {
     const Data input = blocks_of_100(1);

@@ -1,5 +1,6 @@
 #include "loader/assets/reader.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "loader/file.hpp"
@@ -29,6 +30,26 @@ u64 staging_need(const PendingAsset& asset) {
 }
 
 }  // namespace
+
+/// A file for all of a parcel's assets that lie in it. Whichever is read first opens it.
+class AssetReader::SharedFile {
+public:
+    Verdict read(const std::filesystem::path& path, WritableBytes to, u64 offset) {
+        std::unique_lock lock(opening_);
+        if (Verdict failure = file_.is_open() ? Verdict() : file_.open(path)) return failure;
+        lock.unlock();
+        return file_.read(to, offset);
+    }
+
+private:
+    std::mutex opening_;
+    File file_;
+};
+
+struct AssetReader::Fetch {
+    PendingAsset* asset;
+    std::shared_ptr<SharedFile> file{};  ///< Null for host memory.
+};
 
 AssetReader::AssetReader(Device device, const AssetLoaderOptions& options)
     : device_(std::move(device)),
@@ -158,18 +179,37 @@ void AssetReader::locate(PendingAsset& asset) {
     });
 }
 
-void AssetReader::fetch(PendingAsset& asset, Address to) {
+/// The assets of one file are neighbours, and the last to be read closes it. So only about one file for each
+/// thread is open at a time, however many the parcel has.
+std::vector<AssetReader::Fetch> AssetReader::plan_fetches(const RankedAssets& assets) {
+    const std::filesystem::path no_file;
+    const auto name_of_file = [&](const Fetch& fetch) -> const std::filesystem::path::string_type& {
+        const Source& source = fetch.asset->asset.source;
+        return (source.file_ ? source.file_->path : no_file).native();
+    };
+    std::vector<Fetch> fetches;
+    fetches.reserve(assets.size());
+    for (const auto& [rank, asset] : assets) fetches.push_back({asset.get()});
+    std::ranges::stable_sort(fetches, {}, name_of_file);
+    const Fetch* last = nullptr;
+    for (Fetch& fetch : fetches) {
+        if (!fetch.asset->asset.source.file_) continue;
+        fetch.file =
+            last && name_of_file(*last) == name_of_file(fetch) ? last->file : std::make_shared<SharedFile>();
+        last = &fetch;
+    }
+    return fetches;
+}
+
+void AssetReader::fetch(PendingAsset& asset, SharedFile* file, Address to) {
     const Source& source = asset.asset.source;
     const WritableBytes room{&object_at<char>(to), std::size_t(asset.pinned.size)};
     if (room.size == 0) return;
-    if (!source.file_) {
+    if (!file) {
         std::memcpy(room.data, &object_at<const char>(source.span_.address), room.size);
-        return;
+    } else if (const Verdict failure = file->read(source.file_->path, room, asset.range->start)) {
+        asset.status = failure->cause;
     }
-    File file;
-    Verdict verdict = file.open(source.file_->path);
-    if (!verdict) verdict = file.read(room, asset.range->start);
-    if (verdict) asset.status = verdict->cause;
 }
 
 void AssetReader::inspect(PendingAsset& asset, Address bytes) const {
@@ -214,11 +254,13 @@ Status AssetReader::fill(const std::shared_ptr<Parcel>& parcel, const RankedAsse
     };
     for (PendingAsset* asset : list) asset->input = asset->pinned = take(input_bytes_of(*asset));
 
-    detail::Access::state(device_).copiers.for_each(list.size(), [&](u64 index) {
-        PendingAsset& asset = *list[index];
+    std::vector<Fetch> fetches = plan_fetches(assets);
+    detail::Access::state(device_).copiers.for_each(fetches.size(), [&](u64 index) {
+        const auto [fetched, file] = std::move(fetches[index]);
+        PendingAsset& asset = *fetched;
         const Address bytes =
             address_of(parcel->pinned.data()) + (asset.pinned.address - parcel->pinned.address());
-        fetch(asset, bytes);
+        fetch(asset, file.get(), bytes);
         if (asset.status) inspect(asset, bytes);
     });
 

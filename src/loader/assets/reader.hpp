@@ -38,13 +38,17 @@ private:
         std::int32_t priority;  ///< Its highest.
     };
 
+    class SharedFile;
+    struct Fetch;
+
     void serve();
     bool read_parcel(std::unique_lock<std::mutex>& lock);
     bool has_room(std::uint64_t bytes, std::int32_t priority);
     void start(std::unique_lock<std::mutex>& lock);
 
     static void locate(PendingAsset& asset);
-    static void fetch(PendingAsset& asset, Address to);
+    static std::vector<Fetch> plan_fetches(const RankedAssets& assets);
+    static void fetch(PendingAsset& asset, SharedFile* file, Address to);
     void inspect(PendingAsset& asset, Address bytes) const;
     Status fill(const std::shared_ptr<Parcel>& parcel, const RankedAssets& assets) const;
 
