@@ -11,6 +11,7 @@ add_executable(zlane-tests
   d3d12/builds_test.cpp
   loader/asset_test.cpp
   loader/load_test.cpp
+  loader/pace_test.cpp
   loader/ticket_test.cpp
   primitives/chain_test.cpp
   primitives/compact_test.cpp

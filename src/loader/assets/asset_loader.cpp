@@ -83,8 +83,9 @@ public:
         collect();
         for (; !in_flight_.empty() && in_flight_.front().number <= ended.number; in_flight_.pop_front()) {
             Work& work = in_flight_.front();
-            if (work.number == ended.number && work.whole_steps != 0 && seconds > 0 && std::isfinite(seconds))
-                pace_.learn(work.modelled_seconds, seconds);
+            const bool is_timed = work.number == ended.number && seconds > 0 && std::isfinite(seconds);
+            if (work.whole_steps != 0)
+                pace_.learn(work.modelled_seconds, is_timed ? std::optional(seconds) : std::nullopt);
             for (; work.whole_steps != 0; --work.whole_steps, work.steps.pop_front())
                 take_results(work.steps.front());
         }

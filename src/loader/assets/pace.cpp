@@ -31,7 +31,7 @@ void Demand::add_block(const Walk& walk, const Density& density, bool verify_che
 
 void Demand::add_item(const Demand& item) {
     for (const auto total : {&Demand::items, &Demand::blocks, &Demand::input, &Demand::pool, &Demand::content,
-                             &Demand::likely_content})
+                             &Demand::likely_content, &Demand::unshuffled})
         this->*total += item.*total;
     for (const auto longest : {&Demand::longest_walk, &Demand::longest_stream, &Demand::longest_checksum,
                                &Demand::largest_content})
@@ -47,15 +47,24 @@ double modelled_seconds(const Demand& demand) {
     constexpr double upload_speed = 20e9;
     constexpr double execution_speed = 45e9;
     constexpr double hashing_speed = 1.3e9;
+    // This one is not fitted: unshuffling runs at about nine tenths of the speed of a copy.
+    constexpr double unshuffling_speed = 1300e9;
     return dispatches + each_block * double(demand.blocks) + walking_a_block * double(demand.longest_walk) +
            entropy_step * double(demand.longest_stream) + double(demand.input) / upload_speed +
-           double(demand.likely_content) / execution_speed + double(demand.longest_checksum) / hashing_speed;
+           double(demand.likely_content) / execution_speed + double(demand.longest_checksum) / hashing_speed +
+           double(demand.unshuffled) / unshuffling_speed;
 }
 
-void Pace::learn(double modelled, double measured) {
+double Pace::factor() const {
     constexpr double margin = 1.05;
-    recent_[count_++ % recent_.size()] = measured / modelled;
-    factor_ = margin * std::ranges::max(recent_);
+    constexpr double if_never_timed = 2;
+    return std::max(caution_, count_ == 0 ? if_never_timed : margin * std::ranges::max(recent_));
+}
+
+void Pace::learn(double modelled, std::optional<double> measured) {
+    constexpr double fading = 0.8;  // From 6, this reaches 1 in eight frames.
+    caution_ *= fading;
+    if (measured) recent_[count_++ % recent_.size()] = *measured / modelled;
 }
 
 }  // namespace zlane::loading

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "zstd/layout.hpp"
 
@@ -23,6 +24,7 @@ struct Demand {
     std::uint64_t pool = 0;
     std::uint64_t content = 0;  ///< At most.
     std::uint64_t likely_content = 0;
+    std::uint64_t unshuffled = 0;  ///< An asset is unshuffled whole, in the step that has its last block.
 
     // These are serial, and the longest of each sets its stage's time.
     std::uint64_t longest_walk = 0;      ///< The blocks of an item.
@@ -42,14 +44,20 @@ double modelled_seconds(const Demand& demand);
 /// The factor from the model to this device. It follows the slow end of recent work, since a budget is a cap.
 class Pace {
 public:
-    [[nodiscard]] double factor() const { return factor_; }
+    [[nodiscard]] double factor() const;
 
-    void learn(double modelled, double measured);
+    /// Some work has ended. `measured` is its time, if the engine has told it.
+    void learn(double modelled, std::optional<double> measured);
 
 private:
-    std::array<double, 32> recent_{};
+    /// A frame is slower than all of the N before it once in N + 1, if they vary at random. So for a budget
+    /// to hold in 99 frames of 100, this needs at least 99 of them.
+    std::array<double, 128> recent_{};
     std::size_t count_ = 0;
-    double factor_ = 2;
+
+    /// The least factor, which fades as work ends, since the first few frames say little about the next. It
+    /// starts above 5 because a GPU that has been idle takes up to that many times as long.
+    double caution_ = 6;
 };
 
 }  // namespace zlane::loading

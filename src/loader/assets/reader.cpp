@@ -236,6 +236,7 @@ void AssetReader::inspect(PendingAsset& asset, Address bytes) const {
     asset.whole.input = size;
     asset.whole.largest_content = asset.whole.likely_content = asset.whole.content = survey.most_output;
     asset.whole.longest_checksum = verify_checksums_ ? survey.longest_checksum : 0;
+    asset.whole.unshuffled = asset.asset.shuffle == Shuffle::none ? 0 : asset.output.size;
 }
 
 Status AssetReader::fill(const std::shared_ptr<Parcel>& parcel, const RankedAssets& assets) const {
@@ -265,11 +266,9 @@ Status AssetReader::fill(const std::shared_ptr<Parcel>& parcel, const RankedAsse
     });
 
     const bool uploads = !detail::Access::backend(device_).traits.host_addresses;
-    const auto shuffled_bytes = [](const PendingAsset& asset) {
-        return asset.asset.shuffle == Shuffle::none ? 0 : asset.output.size;
-    };
     u64 device_bytes = uploads ? input_bytes : 0;
-    for (const PendingAsset* asset : list) device_bytes += slice_state_bytes + padded(shuffled_bytes(*asset));
+    for (const PendingAsset* asset : list)
+        device_bytes += slice_state_bytes + padded(asset->whole.unshuffled);
     auto on_device = device_.allocate_pooled(device_bytes);
     ZLANE_TRY(on_device);
     parcel->on_device = std::move(*on_device);
@@ -279,7 +278,7 @@ Status AssetReader::fill(const std::shared_ptr<Parcel>& parcel, const RankedAsse
     }
     for (PendingAsset* asset : list) {
         asset->state = take(slice_state_bytes).address;
-        if (shuffled_bytes(*asset) != 0) asset->output = take(shuffled_bytes(*asset));
+        if (asset->whole.unshuffled != 0) asset->output = take(asset->whole.unshuffled);
         if (asset->status) asset->parcel = parcel;
     }
     return {};

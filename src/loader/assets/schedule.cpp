@@ -7,6 +7,16 @@ namespace zlane::loading {
 
 using namespace dialect;
 
+namespace {
+
+/// Adds the block that the walk has just read to a slice, which starts after the asset's recorded blocks.
+void add_to_slice(Demand& slice, const PendingAsset& asset, const Walk& walk, bool verify_checksums) {
+    slice.add_block(walk, asset.density, verify_checksums);
+    if (asset.recorded_blocks + slice.blocks == asset.whole.blocks) slice.unshuffled = asset.whole.unshuffled;
+}
+
+}  // namespace
+
 Schedule::Schedule(const detail::Traits& traits, const AssetLoaderOptions& options, const PendingAsset& first,
                    double seconds, std::uint64_t content_bytes)
     : traits_(traits),
@@ -16,7 +26,7 @@ Schedule::Schedule(const detail::Traits& traits, const AssetLoaderOptions& optio
     Demand least = first.whole;
     if (Walk walk = first.walk; least.blocks > 1 && next_block(walk)) {
         least = {};
-        least.add_block(walk, first.density, verify_checksums_);
+        add_to_slice(least, first, walk, verify_checksums_);
     }
     // Most of one block's time is latency that others share. So where the budget cannot be kept, a little
     // more than the least does far more work.
@@ -48,7 +58,7 @@ Step Schedule::slice_of(const AssetPointer& asset) const {
     Step step{.is_slice = true, .walk_after = asset->walk};
     Demand more{.items = 1};
     for (Walk walk = asset->walk; next_block(walk);) {
-        more.add_block(walk, asset->density, verify_checksums_);
+        add_to_slice(more, *asset, walk, verify_checksums_);
         if (!fits(more, left_)) break;
         step.demand = more;
         step.walk_after = walk;
