@@ -65,8 +65,9 @@ struct AllocatedMemory {
 /// readers, dictionaries and transfers work. Any thread may call these, several at a time. They must not
 /// throw, nor own the `Device`.
 struct Allocator {
-    /// `bytes` is a multiple of 16, and not 0. An empty span leaves this request to zlane, as `Memory::host`
-    /// on WebGPU must be. After `out_of_memory` the pool gives up its idle memory, and asks again.
+    /// `bytes` is a multiple of 16, and not 0. An empty span leaves this request to zlane, but for
+    /// `Memory::host` on WebGPU: there the span is always empty, and `data`, if it is set, is the memory, at
+    /// a multiple of 16. After `out_of_memory` the pool gives up its idle memory, and asks again.
     std::function<Result<AllocatedMemory>(std::uint64_t bytes, Memory memory)> allocate{};
     std::function<void(const AllocatedMemory& allocated, Memory memory)> free{};
 };

@@ -8,7 +8,7 @@ namespace {
 
 struct ProvidedAllocation final : Allocation {
     ~ProvidedAllocation() override {
-        if (provided.span.size != 0) allocator->free(provided, memory);
+        if (provided.span.size != 0 || provided.data) allocator->free(provided, memory);
     }
 
     std::shared_ptr<Backend> backend;  ///< A buffer keeps its device open.
@@ -31,6 +31,14 @@ const char* fault_of(const AllocatedMemory& provided, const Backend& backend, st
     return nullptr;
 }
 
+/// The same for host memory to which the backend will add a twin.
+const char* fault_of_mirrored(const AllocatedMemory& provided) {
+    if (provided.span.size != 0) return "a span for host memory, which on this device is a pointer alone";
+    if (reinterpret_cast<std::uintptr_t>(provided.data) % 16 != 0)
+        return "a pointer that is not a multiple of 16";
+    return nullptr;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Allocation>> allocate_by(const std::shared_ptr<const Allocator>& allocator,
@@ -43,9 +51,11 @@ Result<std::unique_ptr<Allocation>> allocate_by(const std::shared_ptr<const Allo
     const std::uint64_t asked = round_up(bytes, 16);
     const auto provided = allocator->allocate(asked, memory);
     ZLANE_TRY(provided);
-    if (provided->span.size == 0) return std::unique_ptr<Allocation>();
+    const bool is_mirrored = memory == Memory::host && backend->traits.mirrors_host;
+    if (provided->span.size == 0 && !(is_mirrored && provided->data)) return std::unique_ptr<Allocation>();
     allocation->provided = *provided;
-    if (const char* fault = fault_of(*provided, *backend, asked, memory))
+    if (const char* fault =
+            is_mirrored ? fault_of_mirrored(*provided) : fault_of(*provided, *backend, asked, memory))
         return Status(Code::invalid_argument, std::string("the allocator gave ") + fault);
     allocation->span = provided->span.subspan(0, bytes);
     allocation->host = provided->data;

@@ -123,6 +123,7 @@ struct Traits {
     std::uint32_t max_groups = 65535;  ///< In one dispatch.
     std::uint32_t shared_bytes = 0;    ///< The dialect's SHARED_BYTES.
     bool host_addresses = false;       ///< An Address is a host pointer.
+    bool mirrors_host = false;         ///< `Memory::host` is ordinary memory, with a twin on the device.
     bool copies_by_buffer = false;  ///< A copy needs `Span::buffer`, since its API takes no addresses there.
     bool indirect = false;          ///< A dispatch can take its size from device memory.
     bool forward_progress = false;  ///< A group that has started keeps running while others wait for it.
@@ -149,6 +150,14 @@ public:
 
     /// `bytes` is neither zero nor above `info.max_buffer_bytes`.
     virtual Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory memory) = 0;
+
+    /// Only with `Traits::mirrors_host`: `Memory::host` whose host's side is `host`, which it takes on
+    /// success.
+    virtual Result<std::unique_ptr<Allocation>> mirror(std::uint64_t /*bytes*/,
+                                                       std::unique_ptr<Allocation>& /*host*/) {
+        return Status(Code::invalid_argument, "this device does not mirror host memory");
+    }
+
     virtual Status prepare(const Kernel& kernel) = 0;
     virtual bool is_prepared(const Kernel& /*kernel*/) const { return true; }
     virtual Result<std::unique_ptr<CommandList>> create_list() = 0;

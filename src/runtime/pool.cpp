@@ -90,8 +90,11 @@ Result<std::unique_ptr<Allocation>> Pool::allocate_block(std::uint64_t bytes, Me
 
     const std::uint64_t asked = std::max<std::uint64_t>(bytes, 1);
     auto allocation = ask_allocator(asked, memory);
-    if (allocation && !*allocation)
-        allocation = giving_way([&] { return backend_->allocate(asked, memory); });
+    if (allocation && (!*allocation || (*allocation)->span.size == 0)) {
+        std::unique_ptr<Allocation> host = std::move(*allocation);
+        allocation = giving_way(
+            [&] { return host ? backend_->mirror(asked, host) : backend_->allocate(asked, memory); });
+    }
     if (allocation) return allocation;
     return refusal(allocation.status().code(), ": " + allocation.status().message());
 }

@@ -157,6 +157,40 @@ TEST_F(InWebGpu, AnAssetLoaderRecordsIntoTheProgramsEncoder) {
     EXPECT_EQ(finished[4].size, contents[0].size());
 }
 
+TEST_F(InWebGpu, HostMemoryComesFromTheAllocator) {
+    alignas(16) std::array<std::uint8_t, 32> own{1, 2, 3, 4, 5, 6, 7, 8};
+    AllocatedMemory offered{.span = {}, .data = own.data()};
+    int freed = 0;
+    const WebGpuProgram program;
+    const Device device = program.adopt();
+    must(device.set_allocator(
+        {[&](std::uint64_t, Memory memory) {
+             return Result(memory == Memory::host ? offered : AllocatedMemory{});
+         },
+         [&](const AllocatedMemory& allocated, Memory) { freed += allocated.data == offered.data; }}));
+    {
+        const Buffer host = must(device.allocate(16, Memory::host)), other = must(device.allocate(8));
+        EXPECT_EQ(host.data(), own.data());
+        for (const auto& [to, from] : {std::pair(other.span(), host.span().subspan(0, 8)),
+                                       std::pair(host.span().subspan(8), other.span())}) {
+            Commands commands = must(Commands::create(device));
+            must(commands.copy(to, from));
+            must(commands.run());
+        }
+        EXPECT_EQ(own[15], 8);
+        EXPECT_EQ(freed, 0);
+    }
+    EXPECT_EQ(freed, 1);
+
+    offered.data = &own[4];
+    EXPECT_THAT(device.allocate(16, Memory::host).status().message(), HasSubstr("not a multiple of 16"));
+    offered = {{16, 16}, own.data()};
+    EXPECT_THAT(device.allocate(16, Memory::host).status().message(), HasSubstr("a pointer alone"));
+    EXPECT_EQ(freed, 3);
+    offered = {};
+    EXPECT_NE(must(device.allocate(16, Memory::host)).data(), nullptr);
+}
+
 TEST_F(InWebGpu, RefusesWhatItCannotUse) {
     const WebGpuProgram program;
     const Device device = program.adopt();

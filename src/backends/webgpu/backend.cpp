@@ -66,6 +66,7 @@ WebGpuBackend::WebGpuBackend(std::shared_ptr<Driver> opened, std::string id) : d
     const Description& device = driver->description;
     info = describe(device, std::move(id));
     traits.resident_threads = guess_resident_threads(device.software);
+    traits.mirrors_host = true;
     traits.max_groups = device.groups;
     traits.shared_bytes = device.shared_bytes - spare_shared_bytes;
     traits.slots = std::min(device.storage_buffers, most_slots);
@@ -117,16 +118,19 @@ std::unique_ptr<Allocation> WebGpuBackend::enter(slots::NumberedBuffer buffer) {
 }
 
 Result<std::unique_ptr<Allocation>> WebGpuBackend::allocate(std::uint64_t bytes, Memory memory) {
+    Result<std::unique_ptr<Allocation>> host = std::unique_ptr<Allocation>();
+    if (memory == Memory::host) host = allocate_on_host(round_up(bytes, 16));
+    ZLANE_TRY(host);
+    return mirror(bytes, *host);
+}
+
+/// With a null `host`, this is plain device memory.
+Result<std::unique_ptr<Allocation>> WebGpuBackend::mirror(std::uint64_t bytes,
+                                                          std::unique_ptr<Allocation>& host) {
     bytes = round_up(bytes, 16);
     auto object = driver->create_buffer(bytes, Usage::storage);
     ZLANE_TRY(object);
-    slots::NumberedBuffer buffer{std::move(*object), bytes};
-    if (memory == Memory::host) {
-        auto host = allocate_on_host(bytes);
-        ZLANE_TRY(host);
-        buffer.host = std::move(*host);
-    }
-    return enter(std::move(buffer));
+    return enter({.object = std::move(*object), .size = bytes, .host = std::move(host)});
 }
 
 Result<Buffer> WebGpuBackend::wrap(void* handle) {

@@ -19,6 +19,8 @@ public:
     WebGpuBackend(std::shared_ptr<Driver> opened, std::string id);
 
     Result<std::unique_ptr<Allocation>> allocate(std::uint64_t bytes, Memory memory) override;
+    Result<std::unique_ptr<Allocation>> mirror(std::uint64_t bytes,
+                                               std::unique_ptr<Allocation>& host) override;
     Status prepare(const Kernel& kernel) override { return pipeline(kernel, {}, true).status(); }
     bool is_prepared(const Kernel& kernel) const override { return find_pipeline(kernel, {}).has_value(); }
     Result<std::unique_ptr<CommandList>> create_list() override;
