@@ -211,11 +211,13 @@ public:
     Loader& operator=(Loader&&) noexcept;
     ~Loader();  ///< Cancels its loads, and waits for them. Their tickets stay valid.
 
-    /// Returns at once. A loader runs its submitted loads one after another, in order.
+    /// Returns at once, unless the system refuses every thread: then it runs the load itself. A loader runs
+    /// its submitted loads one after another, in order.
     Ticket submit(Load load);
 
     /// Runs a load now, planned by this thread. It does not queue, and has the whole budget to itself.
-    /// This thread calls `should_stop` about twenty times a second, and the load is cancelled if it says so.
+    /// This thread calls `should_stop` between steps, at most twenty times a second, and the load is
+    /// cancelled if it says so. A step is to size the sources, or to read or decode one submission's worth.
     Result<Loaded> run(const Load& load, std::function<bool()> should_stop = {}) const;
 
 private:

@@ -59,7 +59,7 @@ struct GatherTask {
     const File* file = nullptr;  ///< Null if the task is to open its own.
 };
 
-/// A file that has much to give is opened once and read in slices, which must all come from one version of
+/// A file that has much to give is opened once and read in parts, which must all come from one version of
 /// it. The others are opened by their tasks, so that few files are open at a time.
 void add_tasks(const ChunkSource& source, std::span<const Extent> extents, std::deque<File>& opened,
                std::vector<GatherTask>& tasks) {
@@ -127,21 +127,22 @@ std::vector<Located> locate_chunks(detail::Workers& workers, const ArrayRead& re
 void gather_chunks(detail::Workers& workers, const ArrayRead& read, std::span<Located> chunks, void* to) {
     const std::vector<Extent> extents = find_extents(chunks);
     const auto source_of = [](const Extent& extent) { return extent.chunks.front().source; };
-    std::deque<File> opened;
-    std::vector<GatherTask> tasks;
+    std::mutex mutex;  // The tasks of one chunk can fail together.
     for (auto first = extents.begin(); first != extents.end();) {
-        const auto end = std::ranges::upper_bound(first, extents.end(), source_of(*first), {}, source_of);
-        add_tasks(read.sources[source_of(*first)], {first, end}, opened, tasks);
-        first = end;
-    }
-
-    std::mutex mutex;  // The slices of one chunk can fail together.
-    workers.for_each(tasks.size(), [&](std::uint64_t index) {
-        if (const Verdict failure = run_task(read, tasks[index], to)) {
-            const std::lock_guard lock(mutex);
-            for (Located& chunk : tasks[index].extent->chunks) chunk.fail(*failure);
+        std::deque<File> opened;
+        std::vector<GatherTask> tasks;
+        while (first != extents.end() && opened.size() < File::most_open) {
+            const auto end = std::ranges::upper_bound(first, extents.end(), source_of(*first), {}, source_of);
+            add_tasks(read.sources[source_of(*first)], {first, end}, opened, tasks);
+            first = end;
         }
-    });
+        workers.for_each(tasks.size(), [&](std::uint64_t index) {
+            if (const Verdict failure = run_task(read, tasks[index], to)) {
+                const std::lock_guard lock(mutex);
+                for (Located& chunk : tasks[index].extent->chunks) chunk.fail(*failure);
+            }
+        });
+    }
 }
 
 }  // namespace zlane::arrays

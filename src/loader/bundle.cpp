@@ -210,9 +210,11 @@ Result<std::size_t> Bundle::place_from(std::size_t first, std::size_t end, std::
     }
     context_.controls.content_bytes += content;
     if (!output.keeps_content()) return stop;
-    ZLANE_TRY(unshuffles     ? deliver_unshuffled(context_.device, context_.load, moves, output.memory())
-              : plan_.direct ? close_gaps(context_.device, moves)
-                             : deliver(context_.device, holding_, moves, output.memory()));
+    // No submission is running, so the scratch is spare.
+    ZLANE_TRY(unshuffles
+                  ? deliver_unshuffled(context_.device, context_.load, moves, output.memory(), scratch_)
+              : plan_.direct ? close_gaps(context_.device, moves, scratch_)
+                             : deliver(context_.device, holding_, moves, output.memory(), scratch_));
     return stop;
 }
 
@@ -237,7 +239,8 @@ Result<std::size_t> Bundle::decode_again(std::size_t first) {
 Status Bundle::settle(std::uint64_t expected) {
     while (decoded_.wait_for(asking_interval) == std::future_status::timeout) context_.controls.stops();
     ZLANE_TRY(decoded_.get());
-    // After a cancellation the results mean nothing, and the load is about to say so.
+    // The items from `next` to `end` have content from the latest submission. Any beyond have only their
+    // sizes, from the first. After a cancellation the results mean nothing, and the load is about to say so.
     for (std::size_t next = 0, end = count(); !context_.controls.stops();) {
         const auto stop = place_from(next, end, expected);
         ZLANE_TRY(stop);

@@ -54,22 +54,48 @@ u64 bytes_of(Moves moves) {
     return bytes;
 }
 
-/// Moves in two steps. `inward` brings the sources end to end into a new buffer, and `onward` is given that
-/// buffer and the moves from there to the targets.
+/// Moves in two steps, through a buffer that holds them all. `inward` brings the sources end to end into it,
+/// and `onward` is given the moves from there to the targets.
 template <class Inward, class Onward>
-Status by_way_of_a_buffer(const Device& device, Moves moves, const Inward& inward, const Onward& onward) {
-    const auto buffer = device.allocate_pooled(bytes_of(moves));
-    ZLANE_TRY(buffer);
+Status by_way_of(Span buffer, Moves moves, const Inward& inward, const Onward& onward) {
     std::vector<Move> in;
     std::vector<Move> out;
-    Address at = buffer->address();
+    Address at = buffer.address;
     for (const Move& move : moves) {
         in.push_back({at, move.from, move.size});
         detail::append_move(out, {move.to, at, move.size});
         at += move.size;
     }
-    ZLANE_TRY(inward(device, in));
-    return onward(*buffer, out);
+    if (out.empty()) return {};
+    ZLANE_TRY(inward(in));
+    return onward(buffer, out);
+}
+
+/// The same through `spare`, in as many turns as that takes, in order. A single move that does not fit it
+/// gets a buffer of its own.
+template <class Inward, class Onward>
+Status in_turns(const Device& device, Span spare, Moves moves, const Inward& inward, const Onward& onward) {
+    for (std::size_t count = 0; !moves.empty(); moves = moves.subspan(count)) {
+        u64 bytes = moves[0].size;
+        for (count = 1; count < moves.size() && bytes + moves[count].size <= spare.size; ++count)
+            bytes += moves[count].size;
+        const auto own = bytes > spare.size ? device.allocate_pooled(bytes) : Buffer();
+        ZLANE_TRY(own);
+        ZLANE_TRY(by_way_of(bytes > spare.size ? own->span() : spare, moves.first(count), inward, onward));
+    }
+    return {};
+}
+
+/// The same for plain copies, which can be cut to fit `spare`. It must not be empty.
+template <class Onward>
+Status copy_in_turns(const Device& device, Span spare, Moves moves, const Onward& onward) {
+    std::vector<Move> cut;
+    for (const Move& move : moves) {
+        for (u64 done = 0; done < move.size; done += spare.size)
+            cut.push_back({move.to + done, move.from + done, min(move.size - done, spare.size)});
+    }
+    return in_turns(
+        device, spare, cut, [&](Moves in) { return move_on_device(device, in); }, onward);
 }
 
 /// Downloads the range that covers the sources, and hands each chunk out to the targets.
@@ -117,7 +143,7 @@ Status unshuffle_on_device(const Device& device, const Load& load, Moves moves) 
 
 }  // namespace
 
-Status deliver(const Device& device, Span from, Moves moves, Memory to) {
+Status deliver(const Device& device, Span from, Moves moves, Memory to, Span spare) {
     if (moves.empty()) return {};
     if (!detail::runs_kernels(device)) {
         detail::copy_on_host(detail::Access::state(device).copiers, moves);
@@ -126,29 +152,27 @@ Status deliver(const Device& device, Span from, Moves moves, Memory to) {
     if (to == Memory::device) return move_on_device(device, moves);
 
     const u64 covered = moves.back().from + moves.back().size - moves[0].from;
-    if (covered <= 2 * bytes_of(moves)) return move_to_host(device, from, moves);
+    if (covered <= 2 * bytes_of(moves) || spare.size == 0) return move_to_host(device, from, moves);
     // Downloading the gaps would take longer than the content does, so it is packed on the device first.
-    return by_way_of_a_buffer(device, moves, move_on_device, [&](Span packed, Moves onward) {
-        return move_to_host(device, packed, onward);
-    });
+    return copy_in_turns(device, spare, moves,
+                         [&](Span packed, Moves onward) { return move_to_host(device, packed, onward); });
 }
 
-Status deliver_unshuffled(const Device& device, const Load& load, Moves moves, Memory to) {
+Status deliver_unshuffled(const Device& device, const Load& load, Moves moves, Memory to, Span spare) {
     if (bytes_of(moves) == 0) return {};
     if (to == Memory::device) return unshuffle_on_device(device, load, moves);
-    return by_way_of_a_buffer(
-        device, moves,
-        [&](const Device& /*same*/, Moves in) { return unshuffle_on_device(device, load, in); },
+    return in_turns(
+        device, spare, moves, [&](Moves in) { return unshuffle_on_device(device, load, in); },
         [&](Span packed, Moves onward) { return move_to_host(device, packed, onward); });
 }
 
-Status close_gaps(const Device& device, Moves moves) {
+Status close_gaps(const Device& device, Moves moves, Span spare) {
     if (moves.empty()) return {};
     if (detail::runs_kernels(device)) {
-        // A kernel's moves run in any order, so one could overwrite what another has yet to read.
-        return by_way_of_a_buffer(device, moves, move_on_device, [&](Span /*packed*/, Moves onward) {
-            return move_on_device(device, onward);
-        });
+        // A kernel's moves run in any order, so one could overwrite what another has yet to read. But a turn
+        // overwrites only its own sources and those of earlier turns.
+        return copy_in_turns(device, spare, moves,
+                             [&](Span /*packed*/, Moves onward) { return move_on_device(device, onward); });
     }
     for (const Move& move : moves)
         std::memmove(&object_at<char>(move.to), &object_at<const char>(move.from), move.size);

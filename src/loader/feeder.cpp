@@ -47,13 +47,13 @@ Status Feeder::feed(Stream& stream) {
 }
 
 Status Feeder::read_in_place(Stream& stream) {
-    Status device;
+    Status reading;
     written_ += stream.write_in_place([&](WritableBytes room) {
         room.size = std::min<std::uint64_t>(room.size, unwritten());
-        device = inputs_.read(item_, file_, room, written_);
-        return device && !inputs_[item_].failed ? Bytes(room.data, room.size) : Bytes();
+        reading = inputs_.read(item_, file_, room, written_);
+        return reading && !inputs_[item_].failed ? Bytes(room.data, room.size) : Bytes();
     });
-    return device;
+    return reading;
 }
 
 /// The first read is short, as it only has to get past a header.

@@ -16,6 +16,9 @@ Result<ByteRange> resolve(ByteRange range, std::uint64_t source_bytes);
 
 class File {
 public:
+    /// How many files one step of a load holds open. A process may be allowed only 256, and run several.
+    static constexpr std::size_t most_open = 32;
+
     File() = default;
     File(const File&) = delete;
     File& operator=(const File&) = delete;

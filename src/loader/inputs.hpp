@@ -34,7 +34,7 @@ struct Input {
     bool sized;      ///< Its content has `most_output` bytes, or on `cpu` near enough to place it by that.
     bool long_walk;  ///< It has too many headers for one lane to walk, or was too long to survey.
 
-    /// Whether its size was known when the load started.
+    /// Whether its size was known when the load started. A file's never is, as its headers are read later.
     [[nodiscard]] bool stated() const { return sized && place != Place::file; }
 };
 
@@ -102,11 +102,11 @@ public:
     std::vector<LoadFailure> take_failures();
 
 private:
-    /// What one thread stages: some small items, or a slice of a large one.
+    /// What one thread stages: some small items, or a part of a large one.
     struct Task {
         std::size_t first;
         std::size_t end;
-        std::uint64_t offset = 0;  ///< Where the slice starts in its item.
+        std::uint64_t offset = 0;  ///< Where the part starts in its item.
         const File* file = nullptr;
     };
 
@@ -124,7 +124,7 @@ private:
     std::optional<Span> find_pinned(std::size_t first, std::size_t end);
     void stage_part(std::size_t item, const File* file, Address staging, std::uint64_t offset,
                     std::uint64_t size);
-    void copy_into(Address staging, std::size_t first, std::size_t end);
+    std::size_t copy_into(Address staging, std::size_t first, std::size_t end);
 
     const Device& device_;
     const Load& load_;

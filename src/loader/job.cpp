@@ -47,11 +47,14 @@ public:
         ZLANE_TRY(output_.check());
         ZLANE_TRY(detail::check_shuffle("Load", load.shuffle, load.element_bytes));
         if (load.wait_for) ZLANE_TRY(load.wait_for());
+        output_.take_over();
         ZLANE_TRY(inputs_.inspect(largest_.input()));
         ZLANE_TRY(output_.make_room(min(load.expected_bytes, no_limit), 0, 0));
         forecast_.emplace(inputs_, load);
         choose_bundle_size();
 
+        // A step may do no more than make room, or settle what is running. `next_` then stays where it is,
+        // and the loop tries again.
         std::shared_ptr<const StagedItems> staged;
         while (next_ < inputs_.count() && !context_.controls.stops()) {
             if (staged && next_ == staged->end) staged.reset();
@@ -117,7 +120,9 @@ private:
                 : std::clamp(input_left * 5 / 8, bundle_size_.content / 12, bundle_size_.content / 2);
         // How much content files hold is not known yet, so they are limited to the input that is forecast to
         // fill a bundle.
-        const u64 most_file_input = bundle_size_.content * 1024 / max(forecast_->content_of(1024), u64(1));
+        constexpr u64 sample = 1024;  // Enough input for the forecast to give its ratio in whole bytes.
+        const u64 most_file_input =
+            bundle_size_.content * sample / max(forecast_->content_of(sample), u64(1));
         std::size_t end = next_;
         u64 bytes = 0;
         for (u64 content = 0; end < inputs_.count() && !is_too_long_to_stage(inputs_[end]); ++end) {
@@ -166,6 +171,7 @@ private:
         for (; plan.end < staged.end; ++plan.end) {
             const Input& input = inputs_[plan.end];
             const u64 allotment = input.allotment;
+            // The bundle stays direct only while all of its items are. One of unknown size ends that for all.
             const bool direct =
                 plan.direct && (input.failed || goes_straight_to_its_place(input, plan.end, plan.output_end));
             const Totals totals = plan.totals.with(input, allotment);

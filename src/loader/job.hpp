@@ -14,8 +14,9 @@
 //
 // The planner is one of the device's `planners`, or the caller's own thread under `Loader::run`. It makes
 // every decision, so the plan and the output need no lock. The device's `copiers` share a loop with it, and
-// have finished when that loop returns. Only the device's `drivers` work while the planner goes on to
-// something else. If it has nothing else to do, it submits and waits by itself.
+// have finished when that loop returns. It is the device's `drivers` that work while the planner goes on to
+// something else, and one that hashes a long item has copiers help it in turn. If the planner has nothing
+// else to do, it submits and waits by itself.
 //
 // Here a `Status` that fails is about the arguments or the device, and ends the load. A bad item is not such
 // a failure: it is recorded by `Inputs::fail`, and the load goes on.

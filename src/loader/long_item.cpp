@@ -17,10 +17,14 @@ using namespace dialect;
 /// its cache.
 StreamSizes sizes_for(const Device& device, const Input& input, PieceSize largest) {
     const u64 moderate = min(stream_piece_size(device).content, largest.content);
-    const u64 likely = std::bit_ceil(max(6 * input.size, PieceSize::smallest));
+    constexpr u64 ample_ratio = 6;  // Content over input, so that one piece takes most items whole.
+    const u64 likely = std::bit_ceil(max(ample_ratio * input.size, PieceSize::smallest));
     const u64 most = detail::Access::backend(device).is_gpu() ? largest.content : moderate;
     const u64 first = min(likely, moderate);
-    return {{4 * first > most ? most : first}, {most}, detail::Pool::rounded(input.size)};
+    // Pieces of two sizes cannot reuse each other's memory, which is worth it only if they differ by much.
+    return {.first = {4 * first > most ? most : first},
+            .largest = {most},
+            .input_bytes = detail::Pool::rounded(input.size)};
 }
 
 /// How much more content the item is likely to have.
@@ -31,7 +35,8 @@ u64 content_ahead(const Input& input, const Stream::Progress& progress, const Fo
     // The blocks that a survey has counted are taken to be as full as those so far, if that is nearly full.
     if (input.most_output > progress.bound && progress.content >= progress.bound - progress.bound / 4)
         return input.most_output - progress.bound;
-    // A frame's header is believed if what is left of the input could well be the rest of that frame.
+    // A frame's header is believed if what is left of the input could well be the rest of that frame: if it
+    // states from a third of the forecast to a good deal more.
     const u64 guess = forecast.content_of(input_ahead);
     const bool believed = progress.stated_ahead >= guess / 3 &&
                           progress.stated_ahead <= 4 * guess + expected_ratio * input_ahead;
@@ -71,8 +76,7 @@ Status LongItem::stream_into(Output& output, std::size_t index, bool is_last) {
         const Stream::Progress before = stream.progress();
         const auto chunk = stream.read();
         if (const Status& failure = chunk.status(); !chunk) {
-            // The codes from this one up are about the call or the device, and those below it about the item.
-            if (failure.code() >= Code::invalid_argument) return failure;
+            if (detail::is_about_the_call(failure)) return failure;
             context.inputs.fail(item, failure.code() == Code::output_too_small
                                           ? context.inputs.too_large(stream.least_content(), room)
                                           : LoadFailure{.cause = failure});

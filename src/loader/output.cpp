@@ -22,10 +22,6 @@ Output::Output(const Device& device, const Load& load, std::size_t items)
       limit_(kind_ == Destination::Kind::fixed ? load.destination.span_.size : no_limit),
       base_(load.destination.span_.address) {
     if (!detail::runs_kernels(device)) memory_ = Memory::device;
-    if (kind_ == Destination::Kind::vector) {
-        load.destination.vector_->clear();
-        base_ = address_of(load.destination.vector_->data());
-    }
     loaded_.offsets.reserve(items + 1);
     loaded_.sizes.reserve(items);
 }
@@ -46,6 +42,12 @@ Status Output::check() const {
     };
     if (std::ranges::all_of(load_.destinations, is_like_the_first)) return {};
     return {Code::invalid_argument, "the items' own destinations must be all `host` or all `device`"};
+}
+
+void Output::take_over() {
+    if (kind_ != Destination::Kind::vector) return;
+    load_.destination.vector_->clear();
+    base_ = address_of(load_.destination.vector_->data());
 }
 
 std::uint64_t Output::capacity() const {

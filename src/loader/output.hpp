@@ -19,6 +19,9 @@ public:
     /// Whether the load's destinations make sense.
     [[nodiscard]] Status check() const;
 
+    /// Starts to use the destination, which nothing has touched until now. A vector is emptied.
+    void take_over();
+
     /// `Memory::device` if the decoder can write to the destination, as it always can on `cpu`.
     [[nodiscard]] Memory memory() const { return memory_; }
 

@@ -50,15 +50,17 @@ void Inputs::stage_part(std::size_t item, const File* file, Address staging, std
 }
 
 /// Shares the items out as tasks of about `copy_task_bytes` each, runs those on the copiers, and surveys each
-/// file once all of it is there.
-void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
+/// file once all of it is there. It stops early rather than hold too many files open, and returns where.
+std::size_t Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
     constexpr u64 cost_of_opening = 16 << 10;  // Opening a file takes as long as reading this much.
     const File* shared = shared_file_.is_open() ? &shared_file_ : nullptr;
-    std::deque<File> opened;  // A file that is read in several slices is opened only once.
-    std::vector<std::size_t> sliced_files;
+    std::deque<File> opened;  // A file that is read by several tasks is opened only once.
+    std::vector<std::size_t> large_files;
     std::vector<Task> tasks;
     u64 last_task_cost = copy_task_bytes;
-    for (std::size_t item = first; item < end; ++item) {
+    std::size_t stop = first;
+    for (; stop < end && opened.size() < File::most_open; ++stop) {
+        const std::size_t item = stop;
         const Input& input = items_[item];
         if (!needs_staging(input)) continue;
         const bool is_file = input.place == Place::file;
@@ -80,7 +82,7 @@ void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
             }
             file = &opened.back();
         }
-        if (is_file) sliced_files.push_back(item);
+        if (is_file) large_files.push_back(item);
         for (u64 offset = 0; offset < input.size; offset += copy_task_bytes)
             tasks.push_back({item, item + 1, offset, file});
     }
@@ -101,7 +103,8 @@ void Inputs::copy_into(Address staging, std::size_t first, std::size_t end) {
             survey_file(item);  // While its bytes are in this core's cache.
         }
     });
-    copiers_.for_each(sliced_files.size(), [&](u64 index) { survey_file(sliced_files[index]); });
+    copiers_.for_each(large_files.size(), [&](u64 index) { survey_file(large_files[index]); });
+    return stop;
 }
 
 Result<std::shared_ptr<const StagedItems>> Inputs::stage(std::size_t first, std::size_t end,
@@ -123,7 +126,7 @@ Result<std::shared_ptr<const StagedItems>> Inputs::stage(std::size_t first, std:
         ZLANE_TRY(staging);
         staged->staging = std::move(*staging);
         staged->bytes = staged->staging;
-        copy_into(address_of(staged->staging.data()), first, end);
+        while (first < end) first = copy_into(address_of(staged->staging.data()), first, end);
     }
     return std::shared_ptr<const StagedItems>(staged);
 }
@@ -141,8 +144,8 @@ Status Inputs::read(std::size_t item, File& file, WritableBytes to, std::uint64_
         }
     }
     const File& from = shared_file_.is_open() ? shared_file_ : file;
-    copiers_.for_each(detail::divide_up(to.size, copy_task_bytes), [&](u64 slice) {
-        const u64 skip = slice * copy_task_bytes;
+    copiers_.for_each(detail::divide_up(to.size, copy_task_bytes), [&](u64 task) {
+        const u64 skip = task * copy_task_bytes;
         const WritableBytes part{static_cast<char*>(to.data) + skip, min(copy_task_bytes, to.size - skip)};
         if (Verdict failure = from.read(part, input.start + offset + skip)) fail(item, *std::move(failure));
     });

@@ -14,6 +14,9 @@ const Status& status_of(const Result<T>& result) {
     return result.status();
 }
 
+/// Whether a failure is the call's or the device's. The lower codes are verdicts on one item's bytes.
+inline bool is_about_the_call(const Status& failure) { return failure.code() >= Code::invalid_argument; }
+
 /// Its message is short enough to need no memory.
 inline Status out_of_host_memory() { return {Code::out_of_memory, "out of memory"}; }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "arrays/writers.hpp"
+#include "support/few_descriptors.hpp"
 #include "support/guarded.hpp"
 #include "support/loads.hpp"
 #include "zlane/array.hpp"
@@ -238,6 +239,22 @@ TEST_P(ArrayReads, BadArgumentsAreNamed) {
 }
 
 ZLANE_ON_EVERY_DEVICE(ArrayReads);
+
+TEST(ArrayFiles, ManyLargeOnesNeedFewDescriptors) {
+    constexpr std::uint32_t files = 60;
+    constexpr std::uint64_t chunk_bytes = (2 << 20) + 1;
+    const Device cpu = must(Device::open("cpu", {.threads = files}));  // A pass has a chunk for each thread.
+    SourceMaker maker(cpu);
+    const Buffer firsts = must(cpu.allocate(files));
+    ArrayRead read{
+        .chunk_shape = {chunk_bytes}, .selection = {{0, files, chunk_bytes}}, .destination = firsts};
+    read.sources.assign(files, maker.write_file(Data(chunk_bytes, 7)));
+    for (std::uint64_t file = 0; file < files; ++file) read.chunks.push_back({file, file});
+    const auto failures = must(with_few_descriptors([&] { return read_array(cpu, read); }));
+    ASSERT_TRUE(failures.empty()) << failures.front().cause.message();
+    EXPECT_EQ(std::count(static_cast<char*>(firsts.data()), static_cast<char*>(firsts.data()) + files, 7),
+              files);
+}
 
 }  // namespace
 }  // namespace zlane::test

@@ -1,6 +1,9 @@
 // What a load gives depends on its items alone: not on where they are, where they go, or how they are cut.
 #include <gmock/gmock.h>
 
+#include <atomic>
+
+#include "support/few_descriptors.hpp"
 #include "support/frames.hpp"
 #include "support/loads.hpp"
 #include "support/samples.hpp"
@@ -127,7 +130,7 @@ TEST_P(Loads, ABadItemTakesNoRoomFromGoodOnes) {
         EXPECT_EQ(run_load(device(), load, 4, to, hello.size())[3], (LoadedItem{Code::ok, 0, hello}));
 }
 
-/// So many items that each gets a small slot, which these outgrow.
+/// So many items that each gets a small allotment, which these outgrow.
 TEST_P(Loads, ContentFarLargerThanExpectedIsDecodedAgain) {
     if (simulated()) GTEST_SKIP() << "too slow to simulate";
     const Sample large = far_larger_than_its_input(2);
@@ -227,6 +230,80 @@ TEST_P(Loads, CapsOnTheWindowAndDictionariesApplyToShortAndLongItems) {
         load.max_window_bytes = 1023;
         EXPECT_EQ(run_load(device(), load, 1, To::pooled, 0, {budget})[0].code, Code::window_too_large);
     }
+}
+
+TEST_P(Loads, AVectorIsLeftAloneUntilItIsFreeAndTheArgumentsAreGood) {
+    const Loader loader = must(Loader::create(device()));
+    const Data frame = compress({7});
+    Data vector{1, 2, 3};
+    Load load{.sources = {Source::host(frame)}, .destination = Destination::vector(vector), .alignment = 3};
+    EXPECT_FALSE(loader.run(load));
+    load.alignment = 1;
+    load.wait_for = [&] {
+        EXPECT_EQ(vector, (Data{1, 2, 3}));
+        vector = Data(100'000);  // Its last user may even move it.
+        return Status();
+    };
+    EXPECT_TRUE(loader.run(load));
+    EXPECT_EQ(vector, Data{7});
+}
+
+/// The bytes of memory that a load asks for, starting from an empty pool.
+std::uint64_t memory_taken(const Device& device, const Load& load, const LoaderOptions& options = {}) {
+    device.trim_pool();
+    std::atomic<std::uint64_t> taken = 0;
+    const auto count = [&](std::uint64_t bytes, Memory /*memory*/) -> Result<AllocatedMemory> {
+        taken += bytes;
+        return AllocatedMemory{};
+    };
+    must(device.set_allocator({count, [](const AllocatedMemory& /*allocated*/, Memory /*memory*/) {}}));
+    EXPECT_TRUE(must(Loader::create(device, options)).run(load));
+    must(device.set_allocator({}));
+    return taken;
+}
+
+TEST_P(Loads, ClosingTheGapOfABadItemTakesNoMoreMemory) {
+    constexpr std::size_t item_bytes = 8000;
+    std::vector<Data> frames;
+    Data expected;
+    for (std::uint8_t value = 0; value < 64; ++value) {
+        frames.push_back(FrameBuilder(20, item_bytes).rle(value, item_bytes).finish());
+        expected.insert(expected.end(), item_bytes, value);
+    }
+    const Data good = compress({1, 2, 3});
+    const Data bad = with_wrong_checksum(good);
+    const Buffer target = must(device().allocate(3 + expected.size()));
+    Load load{.sources = {Source::host(good)}, .destination = Destination::device(target)};
+    for (const Data& frame : frames) load.sources.push_back(Source::host(frame));
+    const std::uint64_t when_sound = memory_taken(device(), load);
+
+    load.sources[0] = Source::host(bad);
+    EXPECT_LT(memory_taken(device(), load), when_sound + expected.size() / 4);
+    Data found(expected.size());
+    must(device().download(found, target));
+    EXPECT_TRUE(found == expected);
+}
+
+TEST_P(Loads, AStagedFileThatTurnsOutLongStaysWithinTheBudget) {
+    if (simulated()) GTEST_SKIP() << "too slow to simulate";
+    FrameBuilder builder(17);
+    for (int block = 0; block < 16; ++block) builder.raw(Data(12'000, 1)).rle(2, 110'000);
+    SourceMaker maker(device());
+    const Buffer target = must(device().allocate(16 * 122'000));
+    const Load load{.sources = {maker.make(From::file, builder.finish())},
+                    .destination = Destination::device(target)};
+    const std::uint64_t budget = least_loader_budget(device());
+    constexpr std::uint64_t window = 1 << 17;
+    EXPECT_LE(memory_taken(device(), load, {budget}), budget + window);
+}
+
+TEST(LoadedFiles, ManyLargeOnesNeedFewDescriptors) {
+    const Device cpu = must(Device::open("cpu", {.threads = 8}));  // Its bundles grow with its threads.
+    SourceMaker maker(cpu);
+    Load load{.destination = Destination::nowhere()};
+    load.sources.assign(100, maker.make(From::file, compress({1}) + skippable_frame(Data(530'000))));
+    const Loaded loaded = must(with_few_descriptors([&] { return must(Loader::create(cpu)).run(load); }));
+    EXPECT_TRUE(loaded.status()) << loaded.status().message();
 }
 
 TEST_P(Loads, BadArgumentsAreNamed) {

@@ -5,6 +5,7 @@
 #include "loader/seeking/setting.hpp"
 #include "loader/stream/stream.hpp"
 #include "runtime/host_array.hpp"
+#include "runtime/try.hpp"
 #include "zstd/cpu/checksum.hpp"
 
 namespace zlane::seeking {
@@ -27,7 +28,7 @@ public:
     [[nodiscard]] bool done() const { return verdict_ && stream_.done(); }
 
     /// Whether it has failed for a reason that may pass, such as a lack of memory.
-    [[nodiscard]] bool broke_down() const { return verdict_.code() >= Code::invalid_argument; }
+    [[nodiscard]] bool broke_down() const { return detail::is_about_the_call(verdict_); }
 
     [[nodiscard]] const Status& verdict() const { return verdict_; }
 

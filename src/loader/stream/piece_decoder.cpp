@@ -177,9 +177,10 @@ Status PieceDecoder::decode_what_is_sound(Piece& piece) {
 }
 
 void PieceDecoder::decode(Piece& piece) {
-    Status device = failed_ ? Status() : detail::within_memory([&] { return decode_what_is_sound(piece); });
-    if (failed_ || !device) piece.abandon(std::move(device));
-    failed_ = failed_ || !piece.status;
+    if (failed_) return piece.abandon({});  // An earlier piece has the verdict, and this one needs none.
+    if (Status ran = detail::within_memory([&] { return decode_what_is_sound(piece); }); !ran)
+        piece.abandon(std::move(ran));
+    failed_ = !piece.status;
 }
 
 }  // namespace zlane::loading

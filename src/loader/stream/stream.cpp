@@ -34,7 +34,7 @@ template <class Step>
 void Stream::attempt(const Step& step) {
     Status status = detail::within_memory(step);
     if (status) return;
-    if (status.code() >= Code::invalid_argument) filling_.reset();  // It may be half written.
+    if (detail::is_about_the_call(status)) filling_.reset();  // It may be half written.
     end(std::move(status));
 }
 
@@ -215,7 +215,8 @@ Status Stream::launch() {
 }
 
 bool Stream::done() const {
-    return ended_ && ending_ && conveyor_.size() == 0 && !(held_ && held_->has_rest());
+    const bool ended_well = ended_ && ending_;
+    return ended_well && conveyor_.size() == 0 && !(held_ && held_->has_rest());
 }
 
 Result<Chunk> Stream::read() try {

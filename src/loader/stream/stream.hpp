@@ -30,7 +30,8 @@ public:
     /// It must come before any input.
     void start_at(std::uint64_t position) { reader_.start_at(position); }
 
-    /// These six do what `StreamDecoder`'s do.
+    /// These six are `StreamDecoder`'s: see zlane/stream.hpp. Only `read` waits, and only when there is no
+    /// room to write, or the input has been flushed or finished.
     void write(Bytes& input, BlockReader::Tail tail = BlockReader::Tail::keep);
     void flush();
     void finish();

@@ -26,7 +26,8 @@
 #include "primitives/sort/ranking.h"
 #include "primitives/sort/tile.h"
 
-// It is above 1 + the size of any tile. With no bits set aside for the kind of a state, an end can pass 2^31.
+// It is above 1 + the size of any tile. No bits are set aside for a state's kind, since an end can be as
+// high as 2^31.
 const uint FIRST_INCLUSIVE = 0x10000;
 // How many states a thread loads at once. Small tiles follow each other quickly, so more of them lie between
 // a tile and the nearest that has published its ends.
@@ -78,7 +79,7 @@ FN Progress add_published(Address table, Progress progress) {
 }
 
 // For the whole group: the target of this thread's bin in tile 0, which is the number of keys in lower bins.
-FN uint first_bin_start(SortArgs args) {
+FN uint target_in_tile_0(SortArgs args) {
     return group_exclusive_add(WordArray(args.header).at[args.pass * BINS + thread_index()]);
 }
 
@@ -121,7 +122,7 @@ FN uint look_back_with_fallback(SortArgs args, uint tile, uint size) {
         if (distance == NO_STALL) return progress.before;
         uint stalled = tile - 1 - distance;
         uint keys = count_stalled_tile(args, stalled);
-        if (stalled == 0) keys += first_bin_start(args);
+        if (stalled == 0) keys += target_in_tile_0(args);
         if (progress.unknown == stalled + 1) {
             progress.before += keys;
             progress.unknown = stalled;
@@ -136,7 +137,7 @@ FN uint look_back_for_bin_target(SortArgs args, uint tile, uint size) {
     if (FORWARD_PROGRESS || tile == 0) {
         Progress none = {0, tile};
         start = add_published(args.table, none).before;
-        if (tile == 0) start = first_bin_start(args);
+        if (tile == 0) start = target_in_tile_0(args);
         publish_end(args, tile, start + size);
     } else {
         start = look_back_with_fallback(args, tile, size);

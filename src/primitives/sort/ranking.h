@@ -11,11 +11,12 @@
 //
 // With two waves of four lanes, two rows each, and three bins:
 //
-//                       digits      counts    counters before the row   places
-//     wave 0, row 0     2 0 2 1     3 2 3     0  5 11                   11  0 12  5
-//             row 1     0 2 1 0               1  6 13                    1 13  6  2
-//     wave 1, row 0     1 1 0 2     2 4 2     3  7 14                    7  8  3 14
-//             row 1     0 2 1 1               4  9 15                    4 15  9 10
+//                       digits,     the wave's counts,   its counters before   places,
+//                       by lane     by bin               the row, by bin       by lane
+//     wave 0, row 0     2 0 2 1     3 2 3                0  5 11               11  0 12  5
+//             row 1     0 2 1 0                          1  6 13                1 13  6  2
+//     wave 1, row 0     1 1 0 2     2 4 2                3  7 14                7  8  3 14
+//             row 1     0 2 1 1                          4  9 15                4 15  9 10
 //
 // The includer defines:
 //   KEY_WORDS       the words in a key: 1 or 2
@@ -42,7 +43,7 @@ BULK_SHARED(uint, staged, STAGED_WORDS* ROWS* RANKING_THREADS);
 
 FN bool holds_keys() { return RANKING_THREADS == PRIMITIVE_THREADS || wave_index() < RANKING_WAVES; }
 
-// The index in the tile of this thread's key in a row, where each wave holds so many `rows`.
+// The index in the tile of this thread's key in a row, where each wave holds this many `rows`.
 FN uint held_index(uint row, uint rows) { return (wave_index() * rows + row) * WAVE_SIZE + lane_index(); }
 
 FN uint staged_index(uint word, uint place) { return word * ROWS * RANKING_THREADS + place; }

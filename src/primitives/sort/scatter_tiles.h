@@ -5,6 +5,8 @@
 // tile into shared memory (ranking.h), finds where each bin goes (bin_targets.h), and stores the sorted tile,
 // a key in each lane. Keys of one bin are adjacent both there and in the output, so their stores coalesce.
 //
+// A pass is *one-sweep* if it has `args.header`: its tiles then learn their targets from each other.
+//
 // Its variants define:
 //   KEY_WORDS     the words in a key: 1 or 2
 //   VALUE_WORDS   the words in a value: 0, 1 or 2
@@ -102,7 +104,7 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
     if (args.header != NO_ADDRESS && tile.index != 0)
         store32_relaxed(state_address(args.table, tile.index), 1 + bin.size);
     // This adds 0, but compilers cannot tell. They must then work out each key's bin again, where they would
-    // have kept it in a register since the counting.
+    // have kept it in a register since the counting, and registers limit how many keys a thread can hold.
     ranking.digit.shift += bin.size / FIRST_INCLUSIVE;
     if (GENERAL != 0) ranking.order.nan_rotation += bin.size / FIRST_INCLUSIVE;
     if (holds_keys()) {
@@ -187,7 +189,7 @@ LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
             index = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
         if (!FORWARD_PROGRESS && thread_index() == 0) nearest_stall[0] = NO_STALL;
         clear_counters();
-        index = group_broadcast(index);
+        index = group_broadcast(index);  // This is also the barrier that the counters need.
         scatter_tile(args, find_tile(args, in_segments, count, tile_size, index));
     }
 }
