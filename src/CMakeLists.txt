@@ -66,7 +66,7 @@ if(ZLANE_WITH_WEBGPU)
   zlane_embed_wgsl_prelude()
   target_sources(zlane-objects PRIVATE
     backends/slots/address_space.cpp
-    backends/slots/windows.cpp
+    backends/slots/views.cpp
     backends/webgpu/backend.cpp
     backends/webgpu/embedding.cpp
     backends/webgpu/encoder.cpp

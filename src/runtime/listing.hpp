@@ -7,7 +7,7 @@
 
 namespace zlane::detail {
 
-/// A window starts on a multiple of this, in its buffer.
+/// A view starts on a multiple of this, in its buffer.
 constexpr std::uint64_t slot_alignment = 256;
 
 /// The longest range that is sure to fit one slot, wherever it starts.

@@ -305,7 +305,7 @@ TEST_F(InSmallWebGpu, AnItemOutsideTheExtentsFailsAlone) {
     const ByteList content = content_of(1001, 2), frame = frame_of(content);
     const Buffer input = must(device().upload(frame)), unlisted = must(device().upload(frame));
     const Buffer output = must(device().upload(ByteList(2 * binding)));
-    const Address across = output.address() + binding - 500;  // From one window into the next.
+    const Address across = output.address() + binding - 500;  // From one view into the next.
     const std::vector<Item> items{
         {unlisted.address(), frame.size(), output.address(), content.size()},
         {input.address(), frame.size(), across, content.size()},

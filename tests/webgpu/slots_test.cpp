@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "backends/slots/windows.hpp"
+#include "backends/slots/views.hpp"
 #include "common.hpp"
 #include "runtime/listing.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 
 using detail::Touch;
 using detail::slots::BufferRef;
-using detail::slots::Window;
+using detail::slots::View;
 using example::must;
 using testing::HasSubstr;
 
@@ -26,15 +26,15 @@ protected:
     BufferRef buffer(std::uint64_t bytes) { return space->add({std::make_shared<char>(), bytes}); }
 
     /// For a kernel that has one address, and follows others that it reads.
-    Result<std::vector<Window>> dispatch(Address address, Touch touch, Touch stored) {
+    Result<std::vector<View>> dispatch(Address address, Touch touch, Touch stored) {
         const detail::Kernel kernel{"", "", 1, {}, {}, {{}, {{{0, touch}}}, stored}};
-        return windows.for_dispatch(kernel, {&address, sizeof address});
+        return views.for_dispatch(kernel, {&address, sizeof address});
     }
 
     detail::Traits traits;
     const std::shared_ptr<detail::slots::AddressSpace> space =
         std::make_shared<detail::slots::AddressSpace>();
-    detail::slots::Windows windows{*space, traits};
+    detail::slots::Views views{*space, traits};
 };
 
 TEST_F(Slots, WindowsCoverEveryRangeAndNeverOverlap) {
@@ -42,28 +42,28 @@ TEST_F(Slots, WindowsCoverEveryRangeAndNeverOverlap) {
     std::minstd_rand random(1);
     const std::array buffers{buffer(20'004), buffer(9'000)};
     for (int round = 0; round < 500; ++round) {
-        windows.clear();
+        views.clear();
         std::vector<Span> ranges;
         for (auto count = random() % 6; count != 0; --count) {
             const BufferRef& chosen = buffers[random() % 2];
             const std::uint64_t start = random() % chosen->size;
             ranges.push_back(
                 {chosen->address + start, 1 + random() % (chosen->size - start) / (1 + random() % 30)});
-            must(windows.add({ranges.back().address, ranges.back().size, false, true}));
+            must(views.add({ranges.back().address, ranges.back().size, false, true}));
         }
-        const std::vector<Window> found = must(dispatch(0, Touch::none, Touch::read));
+        const std::vector<View> found = must(dispatch(0, Touch::none, Touch::read));
         for (std::size_t i = 0; i < found.size(); ++i) {
-            const Window& window = found[i];
-            ASSERT_EQ(window.offset % detail::slot_alignment, 0U);
-            ASSERT_TRUE(window.size != 0 && window.size <= traits.slot_bytes);
-            ASSERT_LE(window.offset + window.size, window.buffer->size);
-            ASSERT_TRUE(window.size % 16 == 0 || window.offset + window.size == window.buffer->size);
-            ASSERT_TRUE(i == 0 || found[i - 1].end() <= window.start());
+            const View& view = found[i];
+            ASSERT_EQ(view.offset % detail::slot_alignment, 0U);
+            ASSERT_TRUE(view.size != 0 && view.size <= traits.slot_bytes);
+            ASSERT_LE(view.offset + view.size, view.buffer->size);
+            ASSERT_TRUE(view.size % 16 == 0 || view.offset + view.size == view.buffer->size);
+            ASSERT_TRUE(i == 0 || found[i - 1].end() <= view.start());
         }
         for (const Span& range : ranges) {
             Address at = range.address;
-            for (const Window& window : found) {
-                if (window.start() <= at && at < window.end()) at = window.end();
+            for (const View& view : found) {
+                if (view.start() <= at && at < view.end()) at = view.end();
             }
             ASSERT_GE(at, range.address + range.size) << "round " << round;
         }
@@ -72,14 +72,14 @@ TEST_F(Slots, WindowsCoverEveryRangeAndNeverOverlap) {
 
 TEST_F(Slots, ADispatchBindsWhatItsKernelReaches) {
     const BufferRef table = buffer(64), input = buffer(64), output = buffer(64), other = buffer(64);
-    must(windows.add({table->address, 64, true, false}));
-    must(windows.add({input->address, 64, false, true}));
-    must(windows.add({output->address, 64, true, true}));
-    must(windows.add({other->address, 64, true, false}));
+    must(views.add({table->address, 64, true, false}));
+    must(views.add({input->address, 64, false, true}));
+    must(views.add({output->address, 64, true, true}));
+    must(views.add({other->address, 64, true, false}));
     const auto bound = [&](Touch touch, Touch stored) {
         std::vector<std::pair<BufferRef, Touch>> found;
-        for (const Window& window : must(dispatch(table->address + 8, touch, stored)))
-            found.emplace_back(window.buffer, window.touch);
+        for (const View& view : must(dispatch(table->address + 8, touch, stored)))
+            found.emplace_back(view.buffer, view.touch);
         return found;
     };
     using testing::Pair;
@@ -104,11 +104,11 @@ TEST_F(Slots, AddressesAreStableAndNotReused) {
 TEST_F(Slots, WithoutExtentsAllBuffersButIdleOnesAreBound) {
     std::vector<BufferRef> buffers(9);
     for (BufferRef& each : buffers) each = buffer(16);
-    must(windows.add(detail::Use::everything()));
+    must(views.add(detail::Use::everything()));
     EXPECT_THAT(dispatch(0, Touch::none, Touch::read).status().message(), HasSubstr("set its `extents`"));
     space->set_idle(*buffers[3], true);
-    windows.clear();
-    must(windows.add(detail::Use::everything()));
+    views.clear();
+    must(views.add(detail::Use::everything()));
     EXPECT_EQ(must(dispatch(0, Touch::none, Touch::read)).size(), 8U);
 }
 
@@ -125,9 +125,9 @@ TEST_F(Slots, EveryRunOfAListingFitsTheSlots) {
     std::size_t done = 0;
     const auto check_run = [&](std::size_t first, std::size_t end, const Extents& extents) {
         EXPECT_EQ(std::exchange(done, end), first);
-        windows.clear();
+        views.clear();
         for (const auto* list : {&extents.inputs, &extents.outputs}) {
-            for (const Span& range : *list) must(windows.add({range.address, range.size, true, true}));
+            for (const Span& range : *list) must(views.add({range.address, range.size, true, true}));
         }
         EXPECT_LE(must(dispatch(0, Touch::none, Touch::read)).size(), traits.slots - 2);
         for (std::size_t i = first; i < end; ++i) {

@@ -127,7 +127,7 @@ def test_neighbours_in_a_word_of_shared_memory_keep_their_halves(device):
     assert found == [PAIRS[i ^ 1][0] % 2**16 for i in range(len(PAIRS))]
 
 
-def test_an_address_in_no_window_reads_zero_and_is_not_written(device):
+def test_an_address_in_no_view_reads_zero_and_is_not_written(device):
     body = """u64 outside = args.a + (i % 2 == 0 ? u64(1) << 32 : u64(1) << 20);
         store64(outside, x);
         result = load64(outside) + y;"""

@@ -13,7 +13,7 @@ namespace zlane::detail::slots {
 /// One of the API's objects, which is released with the last copy. The pointer is its handle.
 using Object = std::shared_ptr<void>;
 
-/// An offset has 32 bits, and so has a window's size.
+/// An offset has 32 bits, and so has a view's size.
 constexpr std::uint64_t largest_buffer = (std::uint64_t{1} << 32) - 256;
 
 struct NumberedBuffer {

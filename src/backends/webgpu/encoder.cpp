@@ -69,39 +69,38 @@ std::unique_ptr<CommandList> WebGpuBackend::borrow(void* encoder) {
 }
 
 Status Encoder::end_operation() {
-    windows_.clear();
+    views_.clear();
     return {};
 }
 
 Status Encoder::dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) {
-    const auto windows = windows_.for_dispatch(kernel, arguments);
-    ZLANE_TRY(windows);
-    for (const slots::Window& window : *windows) {
-        if (!window.buffer->host) continue;
+    const auto views = views_.for_dispatch(kernel, arguments);
+    ZLANE_TRY(views);
+    for (const slots::View& view : *views) {
+        if (!view.buffer->host) continue;
         ZLANE_TRY(
-            note_host_use(window, window.touch == Touch::read ? HostUse::read : HostUse::written_by_kernel));
+            note_host_use(view, view.touch == Touch::read ? HostUse::read : HostUse::written_by_kernel));
     }
-    return launch(kernel, groups, arguments, *windows);
+    return launch(kernel, groups, arguments, *views);
 }
 
 Status Encoder::launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
-                       std::span<const slots::Window> windows) {
-    const Shape need{std::uint32_t(windows.size()),
-                     std::uint32_t(std::ranges::count(windows, Touch::atomic, &slots::Window::touch))};
+                       std::span<const slots::View> views) {
+    const Shape need{std::uint32_t(views.size()),
+                     std::uint32_t(std::ranges::count(views, Touch::atomic, &slots::View::touch))};
     const auto pipeline = backend_.pipeline(kernel, need, may_wait_);
     ZLANE_TRY(pipeline);
     const Shape shape = pipeline->shape;
 
     Launch launch{{pipeline->object, nullptr, groups}, {}, std::vector<slots::Extent>(shape.slots)};
     std::memcpy(launch.call.arguments.data(), arguments.data, arguments.size);
-    // An atomic slot is slower, so the other windows skip as many of those as they can.
+    // An atomic slot is slower, so the other views skip as many of those as they can.
     const std::uint32_t skipped = std::min(shape.atomic - need.atomic, shape.slots - need.slots);
     for (std::uint32_t index = 0; index < need.slots; ++index) {
-        const slots::Window& window = windows[index];
+        const slots::View& view = views[index];
         const std::uint32_t slot = index < need.atomic ? index : index + skipped;
-        launch.slots[slot] = window;
-        launch.call.windows[slot] = {window.start(), std::uint32_t(window.size),
-                                     std::uint32_t(window.listed)};
+        launch.slots[slot] = view;
+        launch.call.views[slot] = {view.start(), std::uint32_t(view.size), std::uint32_t(view.listed)};
     }
     steps_.emplace_back(std::move(launch));
     return {};
@@ -128,15 +127,15 @@ Status Encoder::copy_by_kernel(Address to, Address from, std::uint64_t size) {
     const Traits& traits = backend_.traits;
     for (std::uint64_t done = 0; done < size; done += most_in_a_slot(traits)) {
         const dialect::CopyArgs args{to + done, from + done, std::min(size - done, most_in_a_slot(traits))};
-        slots::Windows both(*backend_.space, traits);
+        slots::Views both(*backend_.space, traits);
         ZLANE_TRY(both.add({.address = args.target, .size = args.size, .writes = true}));
         ZLANE_TRY(both.add({.address = args.source, .size = args.size}));
-        const auto windows = both.for_dispatch(kernels::copy_bytes, {&args, sizeof args});
-        ZLANE_TRY(windows);
+        const auto views = both.for_dispatch(kernels::copy_bytes, {&args, sizeof args});
+        ZLANE_TRY(views);
         const std::uint64_t threads =
             std::min<std::uint64_t>(divide_up(args.size, 4), traits.resident_threads);
         ZLANE_TRY(launch(kernels::copy_bytes, std::uint32_t(divide_up(threads, dialect::COPY_THREADS)),
-                         {&args, sizeof args}, *windows));
+                         {&args, sizeof args}, *views));
     }
     return {};
 }

@@ -4,21 +4,21 @@
 
 #include <variant>
 
-#include "backends/slots/windows.hpp"
+#include "backends/slots/views.hpp"
 #include "backends/webgpu/host_transfer.hpp"
 
 namespace zlane::detail::webgpu {
 
 /// A dispatch's uniform block. It is `Call` in dialect/wgsl/memory.wgsl, padded to a binding's alignment.
 struct Call {
-    struct Window {
+    struct View {
         Address start = 0;
         std::uint32_t size = 0;
         std::uint32_t listed = 0;
     };
 
     std::array<std::byte, max_argument_bytes> arguments{};
-    std::array<Window, most_slots> windows{};
+    std::array<View, most_slots> views{};
     std::uint32_t no_lane = UINT32_MAX;
     std::array<std::uint32_t, 31> padding{};
 };
@@ -29,10 +29,10 @@ public:
     Encoder(WebGpuBackend& backend, bool may_wait)
         : backend_(backend),
           driver_(*backend.driver),
-          windows_(*backend.space, backend.traits),
+          views_(*backend.space, backend.traits),
           may_wait_(may_wait) {}
 
-    Status use(const Use& range) override { return windows_.add(range); }
+    Status use(const Use& range) override { return views_.add(range); }
     Status end_operation() override;
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override;
     Status barrier() override { return {}; }
@@ -67,11 +67,11 @@ protected:
 
 private:
     Status launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
-                  std::span<const slots::Window> windows);
+                  std::span<const slots::View> views);
     Status copy_by_kernel(Address to, Address from, std::uint64_t size);
     Status bind_launches();
 
-    slots::Windows windows_;
+    slots::Views views_;
     bool may_wait_;
     std::uint32_t timestamps_ = 0;
     Object queries_;

@@ -54,7 +54,7 @@ Status HostTransfer::download(WebGpuBackend& backend) {
 
     std::vector<std::uint8_t> after(std::size_t(words.size), 0);
     ZLANE_TRY(backend.read(readback, after));
-    // A kernel may have written only some of its window. The host, or another list, may have written the
+    // A kernel may have written only some of its view. The host, or another list, may have written the
     // rest.
     for (auto i = std::size_t(extent.offset - words.offset); i < extent.offset - words.offset + extent.size;
          ++i) {

@@ -14,7 +14,7 @@ struct HostTransfer {
     slots::Extent extent;
     HostUse use;
     WebGpuBackend::Readback readback{};
-    std::vector<std::uint8_t> before{};  ///< What was uploaded of a window that a kernel writes.
+    std::vector<std::uint8_t> before{};  ///< What was uploaded of a view that a kernel writes.
 
     /// Writes through the queue, which takes effect before whatever is submitted next.
     Status upload(WebGpuBackend& backend);

@@ -7,14 +7,14 @@
 
 namespace zlane::detail::webgpu {
 
-/// dialect/wgsl/memory.wgsl has room for so many windows.
+/// dialect/wgsl/memory.wgsl has room for so many views.
 constexpr std::uint32_t most_slots = 16;
 
 /// What kernels leave of the device's shared memory: for the word of the prelude's `agreed`, and because
 /// WebGPU rounds each array up to 16 bytes.
 constexpr std::uint32_t spare_shared_bytes = 256;
 
-/// A pipeline's slots. The first are atomic, and those can hold any window.
+/// A pipeline's slots. The first are atomic, and those can hold any view.
 struct Shape {
     std::uint32_t slots = 0;
     std::uint32_t atomic = 0;

@@ -9,7 +9,7 @@ fn flat_thread_index() -> u32 { return own_thread; }
 fn group_index() -> u32 { return own_group; }
 fn group_count() -> u32 { return grid_groups; }
 
-// Every access is checked against its window, so lavapipe's stray loads do no harm here.
+// Every access is checked against its view, so lavapipe's stray loads do no harm here.
 fn per_lane(value: u32) -> u32 { return value; }
 
 fn group_sync_shared() { workgroupBarrier(); }

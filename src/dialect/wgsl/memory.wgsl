@@ -1,15 +1,15 @@
 // The dialect for WebGPU, part two: device memory.
 //
 // An address has an offset in its low word, and a buffer's number in its high word. For each dispatch the
-// backend binds a few windows of buffers to slots, and an access tries each slot in turn. An address that is
+// backend binds a few views of buffers to slots, and an access tries each slot in turn. An address that is
 // in none reads as 0, and is not written.
 //
-// WGSL can reach an array either with atomics or without them, and a window may be bound only once. So there
-// are two kinds of slot, and a window in which the kernel stores bytes or races on words gets an atomic one.
+// WGSL can reach an array either with atomics or without them, and a view may be bound only once. So there
+// are two kinds of slot, and a view in which the kernel stores bytes or races on words gets an atomic one.
 // The backend repeats each line that has ATOMIC or PLAIN between dollar signs, with the block that the line
 // opens, for each slot of that kind. The slot's number takes the word's place.
 
-struct Window {
+struct View {
     start: U64,
     size: u32,
     listed: u32,  // 1 if a table may name it for reading, and 2 if for writing too.
@@ -18,7 +18,7 @@ struct Window {
 // zlane::detail::webgpu::Call.
 struct Call {
     arguments: array<vec4<u32>, 8>,
-    windows: array<Window, 16>,
+    views: array<View, 16>,
     no_lane: u32,  // See wave_sync.
 }
 
@@ -30,19 +30,19 @@ fn argument32(offset: u32) -> u32 { return call.arguments[offset / 16u][offset /
 fn argument64(offset: u32) -> U64 { return U64(argument32(offset), argument32(offset + 4u)); }
 
 fn holds(slot: u32, address: U64) -> bool {
-    let window = call.windows[slot];
-    return (address.y == window.start.y) & (address.x - window.start.x < window.size);
+    let view = call.views[slot];
+    return (address.y == view.start.y) & (address.x - view.start.x < view.size);
 }
-fn word_in(slot: u32, address: U64) -> u32 { return (address.x - call.windows[slot].start.x) / 4u; }
+fn word_in(slot: u32, address: U64) -> u32 { return (address.x - call.views[slot].start.x) / 4u; }
 
-// A long range lies in several windows, each of which starts where the one before it ends.
+// A long range lies in several views, each of which starts where the one before it ends.
 fn is_listed(address: U64, size: U64, writes: bool) -> bool {
     var at = address;
     var left = size;
     for (var tries = 0u; (tries < SLOTS * SLOTS) & any(left != U64()); tries++) {
-        let window = call.windows[tries % SLOTS];
-        if !holds(tries % SLOTS, at) | (window.listed <= u32(writes)) { continue; }
-        let inside = min64(left, U64(window.start.x + window.size - at.x, 0u));
+        let view = call.views[tries % SLOTS];
+        if !holds(tries % SLOTS, at) | (view.listed <= u32(writes)) { continue; }
+        let inside = min64(left, U64(view.start.x + view.size - at.x, 0u));
         at = add64(at, inside);
         left = subtract64(left, inside);
     }
@@ -62,7 +62,7 @@ fn store32(a: U64, value: u32) {
     if holds($PLAIN$, a) { slot$PLAIN$[word_in($PLAIN$, a)] = value; return; }
 }
 
-// Windows start and end on multiples of 16 bytes, or at a buffer's end. So an aligned vector is in one.
+// Views start and end on multiples of 16 bytes, or at a buffer's end. So an aligned vector is in one.
 fn load64(a: U64) -> U64 {
     if holds($ATOMIC$, a) {
         let i = word_in($ATOMIC$, a);
@@ -149,7 +149,7 @@ fn atomic_min32(a: U64, value: u32) -> u32 {
     return 0u;
 }
 
-// A window that is written while these use it has an atomic slot, so nothing more is needed.
+// A view that is written while these use it has an atomic slot, so nothing more is needed.
 fn load32_relaxed(address: U64) -> u32 { return load32(address); }
 fn load32_in_group(address: U64) -> u32 { return load32(address); }
 fn load8_in_group(address: U64) -> u32 {

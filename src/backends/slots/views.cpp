@@ -1,4 +1,4 @@
-#include "backends/slots/windows.hpp"
+#include "backends/slots/views.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -21,15 +21,15 @@ Touch touch_of(const Extent& range, bool listed, const Lowered& kernel, Bytes ar
     return touch;
 }
 
-/// Those of some windows, which are in order, that hold any of a range.
-std::span<Window> holding(std::vector<Window>& windows, const Extent& range) {
-    return {std::ranges::upper_bound(windows, range.start(), {}, &Extent::end),
-            std::ranges::lower_bound(windows, range.end(), {}, &Extent::start)};
+/// Those of some views, which are in order, that hold any of a range.
+std::span<View> holding(std::vector<View>& views, const Extent& range) {
+    return {std::ranges::upper_bound(views, range.start(), {}, &Extent::end),
+            std::ranges::lower_bound(views, range.end(), {}, &Extent::start)};
 }
 
 }  // namespace
 
-Status Windows::add(const Use& range) {
+Status Views::add(const Use& range) {
     if (range.address == 0) {
         takes_everything_ = true;
         for (const BufferRef& buffer : space_.all())
@@ -42,49 +42,49 @@ Status Windows::add(const Use& range) {
     return {};
 }
 
-void Windows::clear() {
+void Views::clear() {
     ranges_.clear();
-    windows_.clear();
+    views_.clear();
     takes_everything_ = false;
 }
 
-void Windows::cover() {
+void Views::cover() {
     constexpr std::uint64_t vector_bytes = 16;
     std::ranges::sort(ranges_, {}, &Extent::start);
     for (const Range& range : ranges_) {
         const std::uint64_t end =
             std::min(round_up(range.offset + range.size, vector_bytes), range.buffer->size);
         for (std::uint64_t at = range.offset; at < end;) {
-            if (windows_.empty() || windows_.back().buffer != range.buffer ||
-                at >= windows_.back().offset + traits_.slot_bytes)
-                windows_.push_back({{range.buffer, at - at % slot_alignment, 0}});
-            Window& last = windows_.back();
+            if (views_.empty() || views_.back().buffer != range.buffer ||
+                at >= views_.back().offset + traits_.slot_bytes)
+                views_.push_back({{range.buffer, at - at % slot_alignment, 0}});
+            View& last = views_.back();
             at = std::min(end, last.offset + traits_.slot_bytes);
             if (at > last.offset) last.size = std::max(last.size, at - last.offset);
         }
     }
     for (const Range& range : ranges_) {
         if (!range.listed) continue;
-        for (Window& window : holding(windows_, range))
-            window.listed = std::max(window.listed, range.writes ? Touch::write : Touch::read);
+        for (View& view : holding(views_, range))
+            view.listed = std::max(view.listed, range.writes ? Touch::write : Touch::read);
     }
 }
 
-Result<std::vector<Window>> Windows::for_dispatch(const Kernel& kernel, Bytes arguments) {
-    if (windows_.empty()) cover();
-    std::vector<Window> windows = windows_;
+Result<std::vector<View>> Views::for_dispatch(const Kernel& kernel, Bytes arguments) {
+    if (views_.empty()) cover();
+    std::vector<View> views = views_;
     for (const Range& range : ranges_) {
         const Touch touch = touch_of(range, range.listed, kernel.lowered, arguments);
-        for (Window& window : holding(windows, range))
-            window.touch = std::max(window.touch, range.writes ? touch : std::min(touch, Touch::read));
+        for (View& view : holding(views, range))
+            view.touch = std::max(view.touch, range.writes ? touch : std::min(touch, Touch::read));
     }
-    std::erase_if(windows, [](const Window& window) { return window.touch == Touch::none; });
-    if (windows.size() > traits_.slots) return too_many(windows.size());
-    std::ranges::stable_sort(windows, std::greater(), &Window::touch);
-    return windows;
+    std::erase_if(views, [](const View& view) { return view.touch == Touch::none; });
+    if (views.size() > traits_.slots) return too_many(views.size());
+    std::ranges::stable_sort(views, std::greater(), &View::touch);
+    return views;
 }
 
-Status Windows::too_many(std::size_t needed) const {
+Status Views::too_many(std::size_t needed) const {
     return {Code::invalid_argument,
             "the operation needs " + std::to_string(needed) + " bindings, and this device has " +
                 std::to_string(traits_.slots) + ", each of one buffer and up to " +

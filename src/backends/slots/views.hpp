@@ -1,11 +1,11 @@
 // Which parts of which buffers a dispatch binds.
 //
-// An operation declares the ranges that it uses. Those of one buffer are covered by as few windows as
-// possible, which do not overlap, since an API may forbid that. Each dispatch then takes the windows that its
+// An operation declares the ranges that it uses. Those of one buffer are covered by as few views as
+// possible, which do not overlap, since an API may forbid that. Each dispatch then takes the views that its
 // kernel reaches.
 //
 //     a buffer:    ....aaaa..bb.........................cccccccccccccccccccccc.....
-//     windows:         [------]                         [--------------][----]
+//     views:           [------]                         [--------------][----]
 //                                                        <- slot_bytes ->
 #pragma once
 
@@ -13,21 +13,21 @@
 
 namespace zlane::detail::slots {
 
-struct Window : Extent {
+struct View : Extent {
     Touch listed = Touch::none;  ///< What a table may name it for: nothing, reading, or writing too.
     Touch touch = Touch::none;   ///< What the dispatch does to it.
 };
 
-class Windows {
+class Views {
 public:
-    Windows(const AddressSpace& space, const Traits& traits) : space_(space), traits_(traits) {}
+    Views(const AddressSpace& space, const Traits& traits) : space_(space), traits_(traits) {}
 
     Status add(const Use& range);
     void clear();
 
     /// Those that a kernel reaches with these arguments, the atomic ones first. It fails if they are too
     /// many.
-    Result<std::vector<Window>> for_dispatch(const Kernel& kernel, Bytes arguments);
+    Result<std::vector<View>> for_dispatch(const Kernel& kernel, Bytes arguments);
 
 private:
     struct Range : Extent {
@@ -41,7 +41,7 @@ private:
     const AddressSpace& space_;
     const Traits& traits_;
     std::vector<Range> ranges_;
-    std::vector<Window> windows_;  ///< In order of address. Empty until the first dispatch.
+    std::vector<View> views_;  ///< In order of address. Empty until the first dispatch.
     bool takes_everything_ = false;
 };
 
