@@ -7,7 +7,7 @@ endif()
 
 set(primitives_suite primitives/jobs.cpp primitives/run_zlane.cpp primitives/suite.cpp)
 set(zstd_suite zstd/device_batch.cpp zstd/run_libzstd.cpp zstd/run_zlane.cpp zstd/suite.cpp zstd/workloads.cpp)
-add_executable(zlane-bench main.cpp report.cpp timing.cpp ${primitives_suite} ${zstd_suite})
+add_executable(zlane-bench main.cpp preparation.cpp report.cpp timing.cpp ${primitives_suite} ${zstd_suite})
 zlane_configure(zlane-bench)
 target_include_directories(zlane-bench PRIVATE .)
 target_link_libraries(zlane-bench PRIVATE zlane::zlane zlane-libzstd CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -27,6 +27,7 @@ struct Options {
     std::vector<unsigned> sizes{16, 20, 22, 25, 28};  ///< Of the primitives, as powers of two.
     bool sweep = false;
     bool primitives = false;
+    bool pipelines = false;
     bool stages = false;
     bool json = false;
 };
@@ -79,6 +80,8 @@ void on_threads(unsigned threads, const std::function<void(unsigned)>& work);
 
 /// Also shows the row's times on standard error, so that a run that is cut short has still said them.
 void add_row(Report& report, Row row);
+
+void run_preparation_suite(const Options& options, const std::vector<Device>& devices, Report& report);
 
 void print_table(const Report& report);
 void print_json(const Report& report);

@@ -33,6 +33,8 @@ void describe_options(CLI::App& app, Options& options) {
         ->allow_extra_args(false)
         ->check(CLI::Range(1, 30))
         ->capture_default_str();
+    app.add_flag("--pipelines", options.pipelines, "Time the building of each operation's pipelines instead")
+        ->excludes("--primitives");
     app.add_option("--only", options.only, "Run just these workloads")
         ->delimiter(',')
         ->allow_extra_args(false);
@@ -82,8 +84,10 @@ int run(int argc, char** argv) {
     CLI11_PARSE(app, argc, argv);
 
     Report report;
-    (options.primitives ? run_primitives_suite : run_zstd_suite)(options, open_devices(options, report),
-                                                                 report);
+    const auto suite = options.pipelines    ? run_preparation_suite
+                       : options.primitives ? run_primitives_suite
+                                            : run_zstd_suite;
+    suite(options, open_devices(options, report), report);
     (options.json ? print_json : print_table)(report);
     for (const Row& row : report.rows) {
         for (const Measurement& measurement : row.measurements) {

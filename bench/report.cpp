@@ -8,7 +8,7 @@ namespace zlane::bench {
 namespace {
 
 double billions_per_second(std::uint64_t amount, const Measurement& measurement) {
-    return static_cast<double>(amount) / measurement.seconds / 1e9;
+    return amount == 0 ? 0 : static_cast<double>(amount) / measurement.seconds / 1e9;
 }
 
 void print_cell(const Row& row, std::uint64_t amount, const std::string& contender) {

@@ -44,6 +44,7 @@ cudaError_t cub_sort_64(const CubCall& call);
 cudaError_t cub_sort_f16(const CubCall& call);
 cudaError_t cub_sort_f32(const CubCall& call);
 cudaError_t cub_sort_pairs(const CubCall& call);
+cudaError_t cub_sort_pairs_64(const CubCall& call);
 cudaError_t cub_segmented_radix_sort(const CubCall& call);
 cudaError_t cub_segmented_sort(const CubCall& call);
 

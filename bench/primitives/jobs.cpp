@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 #include <span>
+#include <tuple>
 
 namespace zlane::bench {
 namespace {
@@ -102,6 +103,20 @@ void prepare_sort(Job& job, unsigned threads) {
     });
 }
 
+void prepare_wide_sort(Job& job, unsigned threads) {
+    const auto keys = view<u64>(job.expected[0]);
+    if (job.recipe.payload == Payload::none) return sort_on_threads(keys, threads);
+    std::vector<std::pair<u64, u32>> pairs(job.count);
+    for (u64 i = 0; i < job.count; ++i) pairs[i] = {keys[i], u32(i)};
+    sort_on_threads(std::span(pairs), threads);
+    job.inputs[1].resize(4 * job.count);
+    job.expected[1].resize(4 * job.count);
+    for (u64 i = 0; i < job.count; ++i) {
+        view<u32>(job.inputs[1])[i] = u32(i);
+        std::tie(keys[i], view<u32>(job.expected[1])[i]) = pairs[i];
+    }
+}
+
 /// Sums are of u32, and maxima of f32. A reduction's result is the last of the scan's.
 void prepare_scan(Job& job) {
     const auto words = view<u32>(job.expected[0]);
@@ -194,6 +209,9 @@ Job::Job(const Recipe& what, u64 elements, unsigned threads) : recipe(what), cou
     inputs[0] = random_bytes(count * size_of(recipe.type), recipe.skewed, threads);
     if (recipe.type == Type::f32) make_plain_floats(view<u32>(inputs[0]), 0x7F80'0000U);
     if (recipe.type == Type::f16) make_plain_floats(view<std::uint16_t>(inputs[0]), std::uint16_t{0x7C00});
+    if (recipe.below_65536) {
+        for (u32& key : view<u32>(inputs[0])) key %= 65536;
+    }
     expected[0] = inputs[0];
     if (recipe.primitive == Primitive::scan || recipe.primitive == Primitive::reduce) {
         prepare_scan(*this);
@@ -206,7 +224,7 @@ Job::Job(const Recipe& what, u64 elements, unsigned threads) : recipe(what), cou
     } else if (recipe.primitive == Primitive::unshuffle) {
         prepare_unshuffle(*this, threads);
     } else if (recipe.type == Type::u64) {
-        sort_on_threads(view<u64>(expected[0]), threads);
+        prepare_wide_sort(*this, threads);
     } else {
         (size_of(recipe.type) == 2 ? prepare_sort<std::uint16_t> : prepare_sort<u32>)(*this, threads);
     }

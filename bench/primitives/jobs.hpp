@@ -18,8 +18,9 @@ struct Recipe {
     Type type = Type::u32;
     Operator op = Operator::sum;
     Payload payload = Payload::none;
-    bool skewed = false;     ///< Each key is the AND of four random ones.
-    unsigned algorithm = 0;  ///< A ScanAlgorithm or SortAlgorithm.
+    bool skewed = false;       ///< Each key is the AND of four random ones.
+    unsigned algorithm = 0;    ///< A ScanAlgorithm or SortAlgorithm.
+    bool below_65536 = false;  ///< The keys are, though the sort is not told so.
     FloatOrder float_order = FloatOrder::total;
     /// Of a sort's rows, or 0; with `segments`, the most in one. Of runs, their mean.
     std::uint32_t length = 0;

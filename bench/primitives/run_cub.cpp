@@ -19,7 +19,7 @@ cudaError_t copy_bytes(const CubCall& call) {
 /// An argsort's peer is given its indices ready made.
 Enqueue sort_for(const Recipe& recipe) {
     if (recipe.length != 0) return cub_segmented_radix_sort;
-    if (recipe.payload != Payload::none) return cub_sort_pairs;
+    if (recipe.payload != Payload::none) return recipe.type == Type::u64 ? cub_sort_pairs_64 : cub_sort_pairs;
     if (recipe.type == Type::u32 || recipe.type == Type::u64)
         return recipe.type == Type::u32 ? cub_sort_32 : cub_sort_64;
     return recipe.type == Type::f16 ? cub_sort_f16 : cub_sort_f32;

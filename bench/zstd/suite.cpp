@@ -44,7 +44,7 @@ void run_zstd_suite(const Options& options, const std::vector<Device>& devices, 
     if (!options.folder.empty()) return run(folder_workload(options));
     if (options.corpus.empty())
         throw std::runtime_error("name a folder of your own files, or give --corpus or --primitives");
-    for_each_standard_workload(options, run);
+    for_each_standard_workload(options, report, run);
 }
 
 }  // namespace zlane::bench

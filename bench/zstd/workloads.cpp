@@ -21,7 +21,7 @@ constexpr std::uint64_t mib = 1 << 20;
 
 enum class Shape {
     repeated,  ///< Frames cut from the set, repeated up to the total.
-    burst,     ///< 256 of them, taken evenly.
+    burst,     ///< 16 MiB of them, taken evenly.
     whole,     ///< The set as one frame.
     one_file,  ///< The set repeated up to the total, as one frame.
     mixed,     ///< `repeated`, and one frame of a quarter of the total.
@@ -38,7 +38,7 @@ struct Recipe {
     bool checksums = false;
 };
 
-constexpr std::array<Recipe, 17> recipes{{
+constexpr auto recipes = std::to_array<Recipe>({
     {"general-4k", "general", 3, 4 * kib},
     {"general-64k", "general", 3, 64 * kib},
     {"general-256k", "general", 19, 256 * kib},
@@ -56,7 +56,19 @@ constexpr std::array<Recipe, 17> recipes{{
     {"general-4k-dictionary", "general", 3, 4 * kib, Shape::trained},
     {"mixed", "general", 3, 64 * kib, Shape::mixed},
     {"general-64k-upload", "general", 3, 64 * kib, Shape::uploaded},
-}};
+    {"general-16m-checksum", "general", 3, 16 * mib, Shape::repeated, true},
+    {"source-256k", "source", 3, 256 * kib},
+    {"binary-256k", "binary", 3, 256 * kib},
+    {"timestamps-256k", "timestamps", 3, 256 * kib},
+    {"bf16-256k", "bf16", 3, 256 * kib},
+    {"bf16-whole", "bf16", 3, 0, Shape::whole},
+    {"bf16-burst", "bf16", 3, mib, Shape::burst},
+    {"sparse-256k", "sparse", 3, 256 * kib},
+    {"sparse-whole", "sparse", 3, 0, Shape::whole},
+});
+
+/// A corpus may lack any other set.
+bool is_required(std::string_view set) { return set == "general" || set == "assets" || set == "tables"; }
 
 std::vector<fs::path> files_under(const fs::path& folder) {
     std::vector<fs::path> files;
@@ -181,7 +193,7 @@ Workload standard_workload(const Recipe& recipe, const Options& options) {
     const Frames frames = compress(std::move(pieces));
     const bool burst = recipe.shape == Shape::burst;
     const std::uint64_t count =
-        burst ? 256 : std::max<std::uint64_t>(options.total_bytes / recipe.frame_bytes, 1);
+        std::max<std::uint64_t>((burst ? 16 * mib : options.total_bytes) / recipe.frame_bytes, 1);
     for (std::uint64_t i = 0; i < count; ++i) {
         workload.items.push_back(frames[burst ? i * frames.size() / count : i % frames.size()]);
     }
@@ -222,8 +234,16 @@ std::vector<Item> Workload::place(Address input, Address output) const {
     return placed;
 }
 
-void for_each_standard_workload(const Options& options, const std::function<void(const Workload&)>& use) {
-    for (const Recipe* recipe : chosen(recipes, options)) use(standard_workload(*recipe, options));
+void for_each_standard_workload(const Options& options, Report& report,
+                                const std::function<void(const Workload&)>& use) {
+    for (const Recipe* recipe : chosen(recipes, options)) {
+        if (is_required(recipe->set) || !options.only.empty() ||
+            fs::exists(fs::path(options.corpus) / recipe->set)) {
+            use(standard_workload(*recipe, options));
+        } else {
+            report.left_out.push_back({recipe->name, std::string("the corpus has no ") + recipe->set + "/"});
+        }
+    }
 }
 
 void for_each_swept_workload(const Options& options, const std::function<void(const Workload&)>& use) {

@@ -30,8 +30,10 @@ struct Workload {
     [[nodiscard]] std::vector<Item> place(Address input, Address output) const;
 };
 
-/// These two make them one at a time, as each takes gigabytes.
-void for_each_standard_workload(const Options& options, const std::function<void(const Workload&)>& use);
+/// These two make them one at a time, as each takes gigabytes. The report is told of any that the corpus
+/// has no set for.
+void for_each_standard_workload(const Options& options, Report& report,
+                                const std::function<void(const Workload&)>& use);
 void for_each_swept_workload(const Options& options, const std::function<void(const Workload&)>& use);
 Workload folder_workload(const Options& options);
 

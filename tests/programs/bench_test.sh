@@ -5,15 +5,16 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=tests/programs/harness.sh
 . "$(dirname "$0")/harness.sh"
 
-check python3 "$root/scripts/corpus.py" corpus --mebibytes 1 --only general,assets,tables >made
+check python3 "$root/scripts/corpus.py" corpus --mebibytes 1 --only general,assets,tables,sparse >made
 mkdir own empty
 seq 1 5000 >own/plain
 seq 1 9000 | zstd -q -o own/packed.zst
 
 check "${bench[@]}" --corpus corpus --total 1MiB >table 2>progress
-check test "$(grep -c 'cpu [0-9.]* ms' progress)" = 16
-check test "$(grep -cE '^(general|assets|tables|burst|one|mixed).*[0-9]\)' table)" = 16
+check test "$(grep -c 'cpu [0-9.]* ms' progress)" = 19
+check test "$(grep -cE '^(general|assets|tables|burst|one|mixed|sparse).*[0-9]\)' table)" = 19
 check grep -q '^nvcomp .*left out' table
+check grep -q '^bf16-burst left out: the corpus has no bf16/' table
 
 check "${bench[@]}" --json --frame-size 4KiB own >json
 check grep -q "\"output_bytes\": $(($(wc -c <own/plain) + $(seq 1 9000 | wc -c)))" json
@@ -24,7 +25,10 @@ check "${bench[@]}" --sweep --total 64KiB own >table
 check test "$(grep -c '^[0-9]* KiB .*[0-9])' table)" = 6
 
 check "${bench[@]}" --primitives --sizes 3,12 >table
-check test "$(grep -c '2^.*[0-9])' table)" = 68
+check test "$(grep -c '2^.*[0-9])' table)" = 72
+
+check "${bench[@]}" --pipelines >table
+check test "$(grep -c '^prepare .*[0-9])' table)" = 5
 
 loading=("${1}-loading" --device cpu --runs 1)
 zstd -q corpus/general/stand-in-prose -o sized.zst
