@@ -54,8 +54,9 @@ RangeReader RangeFile::open() const {
 }
 
 std::uint64_t RangeFile::decode(Output& output, Console& console) {
-    const bool on_cpu = engine_->device.info().kind == DeviceKind::cpu;
-    const std::size_t room_bytes = std::min<std::uint64_t>(range_.length, on_cpu ? 64 << 20 : 256 << 20);
+    // A device that runs waves takes a fixed time for each read, so it gets fewer and larger ones.
+    const bool has_waves = engine_->device.info().wave_size > 1;
+    const std::size_t room_bytes = std::min<std::uint64_t>(range_.length, has_waves ? 256 << 20 : 64 << 20);
     const auto room = std::make_unique_for_overwrite<char[]>(room_bytes);
     std::uint64_t done = 0;
     while (done < range_.length) {

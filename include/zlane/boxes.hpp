@@ -26,8 +26,8 @@ struct CopyBoxes {
     Count count{};
     std::uint32_t dimensions = 1;     ///< Up to 64.
     std::uint32_t element_bytes = 1;  ///< From 1 to `max_element_bytes`.
-    /// Each run of so many bytes of a source is reversed: 1, 2, 4, 8 or 16, and a divisor of `element_bytes`.
-    /// For a complex number it is half the element.
+    /// Each run of this many bytes of a source is reversed: 1, 2, 4, 8 or 16, and a divisor of
+    /// `element_bytes`. For a complex number it is half the element.
     std::uint32_t swap_bytes = 1;
     Address fill = 0;  ///< One element, which is not swapped. 0 to fill with zeros.
     /// The size of the largest box, if it is known. It only decides how many threads share a box.

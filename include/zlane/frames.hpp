@@ -49,7 +49,7 @@ struct ZLANE_ABI FrameList {
 /// them with no room for output.
 ZLANE_API FrameList list_frames(Bytes item);
 
-/// Gives the address of so many bytes at a position of an item, or null if they cannot be had. They are at
+/// Gives the address of this many bytes at a position of an item, or null if they cannot be had. They are at
 /// most 21, and must last until the next call.
 using FetchBytes = std::function<const void*(std::uint64_t position, std::size_t bytes)>;
 

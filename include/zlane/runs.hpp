@@ -7,7 +7,7 @@
 namespace zlane {
 
 struct RunOptions {
-    /// Drops so many of each key's lowest bits, as if it were unsigned. It is below the key's width.
+    /// Drops this many of each key's lowest bits, as if it were unsigned. It is below the key's width.
     std::uint32_t shift = 0;
     FloatOrder float_order = FloatOrder::total;  ///< Which floats are equal. `numpy` takes no shift.
 };

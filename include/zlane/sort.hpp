@@ -26,7 +26,7 @@ struct SortOptions {
     SortAlgorithm algorithm =
         SortAlgorithm::automatic;                ///< Rows and segments never wait, whatever this says.
     FloatOrder float_order = FloatOrder::total;  ///< With `numpy`, all of a float's bits count.
-    /// Unless it is 0, each row of so many keys is sorted by itself. The last may be shorter.
+    /// Unless it is 0, each row of this many keys is sorted by itself. The last may be shorter.
     std::uint64_t row_length = 0;
 };
 

@@ -129,7 +129,7 @@ struct Traits {
     bool forward_progress = false;  ///< A group that has started keeps running while others wait for it.
     std::string wave_problem;       ///< Why kernels cannot use wave operations; empty if they can.
     VendorTuning tuning;            ///< The row that its kernels were built with.
-    /// On a device without addresses of its own, a dispatch reaches only so many views of buffers; else 0.
+    /// On a device without addresses of its own, a dispatch reaches only this many views of buffers; else 0.
     std::uint32_t slots = 0;
     std::uint64_t slot_bytes = 0;  ///< The most in a view.
 };

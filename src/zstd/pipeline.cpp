@@ -140,7 +140,7 @@ public:
                               args_.blocks,
                               args_.max_blocks,
                               plan_.routes};
-        // Each group looks at all the items that could have its route, so many items get few groups.
+        // Each group looks at all the items that could have its route, so more items mean fewer groups.
         const u64 route_groups = std::clamp<u64>((2 << 20) / (max_items() + 1), 8, ROUTE_SHORTCUTS);
         recording_.dispatch(kernels::find_shortcuts, plan_.routes * route_groups, first);
         recording_.barrier();

@@ -21,7 +21,7 @@ struct ReconvergenceOption {
 struct Capabilities {
     /// `required`, and what `reconvergence` needs.
     [[nodiscard]] Requirements to_enable() const;
-    /// Of the options, the strongest whose feature is on.
+    /// The strongest promise whose feature the chain turns on.
     [[nodiscard]] Reconvergence strongest_in(const VkPhysicalDeviceFeatures2& chain) const;
     /// Whether kernels are to use waves of which the driver promises too little.
     [[nodiscard]] bool waves_need_a_probe() const;

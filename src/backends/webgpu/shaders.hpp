@@ -7,7 +7,7 @@
 
 namespace zlane::detail::webgpu {
 
-/// dialect/wgsl/memory.wgsl has room for so many views.
+/// dialect/wgsl/memory.wgsl has room for this many views.
 constexpr std::uint32_t most_slots = 16;
 
 /// What kernels leave of the device's shared memory: for the word of the prelude's `agreed`, and because

@@ -29,7 +29,7 @@ struct SurveyArgs {
     DeviceRanges items;
     Surveys surveys;
     uint count;
-    uint most_steps;  // A survey gives up on an item after so many blocks and skippable frames.
+    uint most_steps;  // A survey gives up on an item after this many blocks and skippable frames.
 };
 
 struct MoveArgs {

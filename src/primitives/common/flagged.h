@@ -13,7 +13,7 @@
 
 #include "primitives/common/look_back_args.h"
 
-const uint ROWS_IN_FLIGHT = 8;  // A thread loads so many rows before it uses the first.
+const uint ROWS_IN_FLIGHT = 8;  // A thread loads this many rows before it uses the first.
 
 SHARED(u16, flagged_items, LIST_ROWS* PRIMITIVE_THREADS);
 

@@ -43,7 +43,7 @@ public:
     /// take_zeroed() for the states of look_back.h.
     Address take_states(ScratchCarver& scratch, std::uint32_t sum_bytes);
 
-    /// The size of a table with so many words for each tile of grid 0. A plan has this or zeroed scratch.
+    /// The size of a table with this many words for each tile of grid 0. A plan has this or zeroed scratch.
     Count count_tile_words(std::uint32_t words_per_tile);
 
     /// Records plan_dispatches, if the count is on the device or there is scratch to zero.

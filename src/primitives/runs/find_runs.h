@@ -79,7 +79,7 @@ FN Sum thread_sum_of_tile(TileSource source, uint tile) {
 
 #include "primitives/common/look_back.h"
 
-// For the whole group. Its tile starts at key `first` and has so many `heads`, and `before` is the sum of
+// For the whole group. Its tile starts at key `first` and has this many `heads`, and `before` is the sum of
 // the earlier tiles.
 FN void store_runs(RunsArgs args, uint first, uint heads, Sum before) {
     for (uint i = thread_index(); i < heads; i += PRIMITIVE_THREADS) {

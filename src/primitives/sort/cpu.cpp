@@ -23,7 +23,7 @@ public:
     }
 
 private:
-    static constexpr u64 few = 48;  ///< Up to so many keys, comparing takes less time than clearing bins.
+    static constexpr u64 few = 48;  ///< Up to this many keys, comparing takes less time than clearing bins.
 
     static Bits& key_at(Address keys, u64 i) { return object_at<Bits>(keys + sizeof(Bits) * i); }
 

@@ -48,7 +48,7 @@ FN TextureField texture_field(TextureLayout shape, uint part, uint field) {
     return found;
 }
 
-// Where a block's field lies in a texture of which so many `blocks` are shuffled.
+// Where a block's field lies in a texture of which this many `blocks` are shuffled.
 FN u64 shuffled_position(TextureField field, u64 blocks, u64 block) {
     return blocks * field.start + block * field.bytes;
 }

@@ -8,7 +8,7 @@ namespace zlane::zstd {
 
 /// For each value of the next `log` bits, the code that they start with.
 struct FlatHuffmanTable {
-    /// Entries are stored so many at a time, which may pass the end.
+    /// Entries are stored this many at a time, which may pass the end.
     static constexpr dialect::uint fill_step = 16;
     using Column = std::array<std::uint8_t, (1 << dialect::MAX_CODE_BITS) + fill_step>;
 

@@ -27,7 +27,7 @@ struct ItemProgress {
     uint reason = NONE;
     u64 fault = 0;
 
-    // Of the frame.
+    // These are about the frame that is being decoded.
     u64 first_block = 0;
     Placement place{};
     Checksum checksum{};
