@@ -26,7 +26,7 @@
 
 namespace zlane::dialect {
 
-constexpr Address NO_ADDRESS{};
+constexpr Address NULL_ADDRESS{};
 
 struct alignas(16) uvec4 {
     uint x, y, z, w;

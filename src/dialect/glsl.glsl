@@ -27,7 +27,7 @@ layout(constant_id = 3) const bool SOFTWARE = false;    // The device is a CPU t
 #define u16 uint16_t
 #define u64 uint64_t
 #define Address uint64_t
-#define NO_ADDRESS Address(0)
+#define NULL_ADDRESS Address(0)
 
 #define FN
 #define INOUT(Type) inout Type

@@ -10,7 +10,7 @@ struct BoxArgs {
     CountArg count;
     Address boxes;  // An array of zlane::Box: a source and a target, in 16 bytes.
     Address axes;   // `dimensions` of zlane::BoxAxis for each box, in 24 bytes each.
-    Address fill;   // The element for boxes with no source, or NO_ADDRESS for zeros.
+    Address fill;   // The element for boxes with no source, or NULL_ADDRESS for zeros.
     uint dimensions;
     uint element_bytes;
     uint swap_bytes;
@@ -35,7 +35,7 @@ FN Axis load_axis(Address axes, uint index) {
 //
 // For example, 2 x 3 x 4 halfwords with strides of 100, 8 and 2 on both sides are 2 rows of 24 bytes.
 struct Rows {
-    Address source;  // Where the first row starts, or NO_ADDRESS for the fill value.
+    Address source;  // Where the first row starts, or NULL_ADDRESS for the fill value.
     Address target;
     Address axes;
     uint outer_axes;
@@ -53,7 +53,7 @@ FN Rows rows_of(BoxArgs batch, uint box) {
                  1u,
                  batch.element_bytes,
                  0u};
-    bool fills = rows.source == NO_ADDRESS;
+    bool fills = rows.source == NULL_ADDRESS;
     for (; rows.outer_axes != 0; --rows.outer_axes) {
         Axis axis = load_axis(rows.axes, rows.outer_axes - 1);
         bool contiguous = axis.target_stride == rows.bytes && (fills || axis.source_stride == rows.bytes);
@@ -63,7 +63,7 @@ FN Rows rows_of(BoxArgs batch, uint box) {
 
     // The alignment is the lowest bit that is set in any of the sizes, addresses and strides.
     uint multiples = 16 | rows.bytes | uint(rows.source) | uint(rows.target);
-    if (fills && batch.fill != NO_ADDRESS) multiples |= uint(batch.fill) | batch.element_bytes;
+    if (fills && batch.fill != NULL_ADDRESS) multiples |= uint(batch.fill) | batch.element_bytes;
     for (uint index = 0; index < rows.outer_axes; ++index) {
         Axis axis = load_axis(rows.axes, index);
         rows.count *= axis.count;

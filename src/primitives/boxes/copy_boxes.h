@@ -55,9 +55,9 @@ KERNEL(copy_boxes, BoxArgs, BOX_THREADS) {
         for (u64 index = first; index < rows.count * per_row; index += args.shares_per_box * BOX_THREADS) {
             RowStart start = start_of(rows, uint(index) / per_row);
             uint offset = uint(index) % per_row * unit;
-            if (rows.source != NO_ADDRESS) {
+            if (rows.source != NULL_ADDRESS) {
                 copy_unit(start.target + offset, start.source + (offset ^ (flips & (0 - unit))), unit, flips);
-            } else if (args.fill != NO_ADDRESS) {
+            } else if (args.fill != NULL_ADDRESS) {
                 copy_unit(start.target + offset, args.fill + offset % args.element_bytes, unit, 0u);
             } else {
                 clear_unit(start.target + offset, unit);

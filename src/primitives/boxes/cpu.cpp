@@ -53,7 +53,7 @@ void swap_rows(const RowRun& run) {
 
 void fill_rows(const RowRun& run, const BoxArgs& batch) {
     for_rows(run, [&](char* to, Address /*from*/) {
-        if (batch.fill == NO_ADDRESS) return void(std::memset(to, 0, run.bytes));
+        if (batch.fill == NULL_ADDRESS) return void(std::memset(to, 0, run.bytes));
         std::memcpy(to, &object_at<const char>(batch.fill), batch.element_bytes);
         for (std::size_t done = batch.element_bytes; done < run.bytes; done *= 2)
             std::memcpy(to + done, to, std::min(done, run.bytes - done));
@@ -76,7 +76,7 @@ void write_rows(const RowRun& run, const BoxArgs& batch, bool fills) {
 void copy_box_on_cpu(const BoxArgs& batch, uint box, uint share) {
     const Rows rows = rows_of(batch, box);
     if (rows.bytes == 0) return;
-    const bool fills = rows.source == NO_ADDRESS;
+    const bool fills = rows.source == NULL_ADDRESS;
     const auto bound = [&](uint whole, uint part) { return uint(u64(whole) * part / batch.shares_per_box); };
     if (rows.outer_axes == 0) {  // The one row is shared out by its elements.
         const u64 start = u64(bound(rows.bytes / batch.element_bytes, share)) * batch.element_bytes;

@@ -32,7 +32,7 @@ Status check_array(const Array& array, std::uint64_t count) {
 }
 
 Status check_optional(const char* name, Address address, std::uint32_t alignment) {
-    return address == dialect::NO_ADDRESS ? Status() : check_address(name, address, alignment);
+    return address == dialect::NULL_ADDRESS ? Status() : check_address(name, address, alignment);
 }
 
 Status check_apart(const Array& a, const Array& b, std::uint64_t count) {

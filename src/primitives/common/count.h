@@ -12,14 +12,14 @@ const uint PLAN_GRIDS = 4;           // The most sizes of dispatch that one plan
 POINTER(WordArray, uint);
 
 struct CountArg {
-    Address address;  // Of a 32-bit count, or NO_ADDRESS if the count is `maximum`.
-    Address clamped;  // A word to set to 1 if the count is above `maximum`, or NO_ADDRESS.
+    Address address;  // Of a 32-bit count, or NULL_ADDRESS if the count is `maximum`.
+    Address clamped;  // A word to set to 1 if the count is above `maximum`, or NULL_ADDRESS.
     u64 maximum;
 };
 
 // A count that plan_dispatches has already clamped. It needs no flag, which saves 8 bytes of arguments.
 struct PlannedCount {
-    Address address;  // NO_ADDRESS if the count is `maximum`.
+    Address address;  // NULL_ADDRESS if the count is `maximum`.
     u64 maximum;
 };
 
@@ -41,7 +41,7 @@ POINTER(DevicePlanPointer, DevicePlan);
 struct PlanArgs {
     CountArg count;
     DevicePlanPointer plan;
-    Address zeroed;  // Where to zero `fixed_words` and then the plan's `tile_words`, or NO_ADDRESS.
+    Address zeroed;  // Where to zero `fixed_words` and then the plan's `tile_words`, or NULL_ADDRESS.
     uint fixed_words;
     uint words_per_tile;
     uint tile_sizes[PLAN_GRIDS];  // A grid has a group for each tile, up to its `max_groups`.
@@ -50,16 +50,16 @@ struct PlanArgs {
 
 // The count, clamped to its maximum. Every thread that has to clamp it sets the flag.
 FN u64 read_wide_count(CountArg count) {
-    if (count.address == NO_ADDRESS) return count.maximum;
+    if (count.address == NULL_ADDRESS) return count.maximum;
     uint stated = load32(count.address + per_lane(0));
-    if (stated > count.maximum && count.clamped != NO_ADDRESS) store32(count.clamped + per_lane(0), 1);
+    if (stated > count.maximum && count.clamped != NULL_ADDRESS) store32(count.clamped + per_lane(0), 1);
     return min(u64(stated), count.maximum);
 }
 
 FN uint read_count(CountArg count) { return uint(read_wide_count(count)); }
 
 FN uint read_count(PlannedCount count) {
-    return count.address == NO_ADDRESS ? uint(count.maximum) : load32(count.address + per_lane(0));
+    return count.address == NULL_ADDRESS ? uint(count.maximum) : load32(count.address + per_lane(0));
 }
 
 // Divides and rounds up, except that a count of 0 has one empty tile, whose group can write the total.

@@ -46,7 +46,7 @@ Address Plan::take_states(ScratchCarver& scratch, uint sum_bytes) {
 
 Count Plan::count_tile_words(uint words_per_tile) {
     args_.words_per_tile = words_per_tile;
-    return Count::on_device(on_device() ? memory_.address + offsetof(DevicePlan, tile_words) : NO_ADDRESS,
+    return Count::on_device(on_device() ? memory_.address + offsetof(DevicePlan, tile_words) : NULL_ADDRESS,
                             u64(words_per_tile) * max_tiles());
 }
 
@@ -60,7 +60,7 @@ void Plan::record(Recording& recording) const {
 }
 
 CountArg Plan::count() const {
-    return {on_device() ? memory_.address + offsetof(DevicePlan, count) : NO_ADDRESS, NO_ADDRESS,
+    return {on_device() ? memory_.address + offsetof(DevicePlan, count) : NULL_ADDRESS, NULL_ADDRESS,
             args_.count.maximum};
 }
 

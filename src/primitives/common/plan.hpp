@@ -68,7 +68,7 @@ public:
     [[nodiscard]] std::uint32_t resident_groups() const;
 
 private:
-    [[nodiscard]] bool on_device() const { return args_.count.address != dialect::NO_ADDRESS; }
+    [[nodiscard]] bool on_device() const { return args_.count.address != dialect::NULL_ADDRESS; }
     [[nodiscard]] std::uint32_t direct_groups(std::uint32_t grid) const;
 
     const Backend& backend_;
@@ -83,7 +83,7 @@ std::uint32_t list_tile_size(const Backend& backend, std::uint64_t count, std::u
 
 /// Checks the scratch of an operation with this count.
 inline Status check_scratch(const Backend& backend, const ScratchCarver& scratch, const Count& count) {
-    return scratch.check(backend.traits.indirect && count.address != dialect::NO_ADDRESS);
+    return scratch.check(backend.traits.indirect && count.address != dialect::NULL_ADDRESS);
 }
 
 }  // namespace zlane::detail

@@ -17,7 +17,7 @@ KERNEL(plan_dispatches, PlanArgs, PRIMITIVE_THREADS) {
         args.plan.at[0].count = count;
         args.plan.at[0].tile_words = tile_words;
     }
-    uint words = args.zeroed == NO_ADDRESS ? 0 : args.fixed_words + tile_words;
+    uint words = args.zeroed == NULL_ADDRESS ? 0 : args.fixed_words + tile_words;
     for (uint word = thread; word < words; word += group_count() * PRIMITIVE_THREADS) {
         store32(args.zeroed + 4 * u64(word), 0);
     }

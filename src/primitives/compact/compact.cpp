@@ -90,7 +90,7 @@ void compact_on_cpu(const Compact& compact, const std::vector<CompactArray>& arr
                : array.item_bytes == 8 ? keep_on_cpu(compact, array, count, std::integral_constant<uint, 8>())
                                        : keep_on_cpu(compact, array, count, array.item_bytes);
     }
-    if (compact.kept != NO_ADDRESS) store32(compact.kept, kept);
+    if (compact.kept != NULL_ADDRESS) store32(compact.kept, kept);
 }
 
 }  // namespace

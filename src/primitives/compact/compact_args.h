@@ -14,9 +14,9 @@ const uint SHORT_COMPACT_TILE = SHORT_COMPACT_ROWS * PRIMITIVE_THREADS;
 struct CompactArgs {
     CountArg count;
     Address flags;
-    Address items;  // NO_ADDRESS to write indices.
+    Address items;  // NULL_ADDRESS to write indices.
     Address target;
-    Address kept;  // Where the number of kept items goes, or NO_ADDRESS.
+    Address kept;  // Where the number of kept items goes, or NULL_ADDRESS.
     LookBack chain;
     uint flag_bytes;
     uint unused;
@@ -26,14 +26,14 @@ const uint MAX_COLUMNS = 4;
 
 // One of the arrays that share the flags.
 struct Column {
-    Address items;  // NO_ADDRESS to write indices.
+    Address items;  // NULL_ADDRESS to write indices.
     Address target;
 };
 
 struct ColumnsArgs {
     PlannedCount count;
     Address flags;
-    Address kept;    // Where the number of kept items goes, or NO_ADDRESS.
+    Address kept;    // Where the number of kept items goes, or NULL_ADDRESS.
     Address states;  // As in LookBack.
     Column columns[MAX_COLUMNS];
     uint item_bytes[MAX_COLUMNS];  // 0 after the last column.

@@ -98,7 +98,7 @@ FN void copy_column(Column column, uint item_bytes, uint first_item, uint before
     Kept kept = {column.items + u64(item_bytes) * first_item, column.target + u64(item_bytes) * before,
                  item_bytes, count};
     uint alignment = uint(column.items) | uint(column.target) | item_bytes;
-    if (column.items == NO_ADDRESS) {
+    if (column.items == NULL_ADDRESS) {
         store_indices(kept, first_item);
     } else if (alignment % 16 == 0) {
         copy_items(kept, 16);
@@ -141,7 +141,7 @@ LEAN_KERNEL(compact_columns, ColumnsArgs, PRIMITIVE_THREADS, 5) {
         for (uint i = 0; i < MAX_COLUMNS && item_bytes_at(args, i) != 0; ++i)
             copy_column(column_at(args, i), item_bytes_at(args, i), tile * args.tile_size, before,
                         sums.total);
-        if (tile == tiles - 1 && thread_index() == 0 && args.kept != NO_ADDRESS)
+        if (tile == tiles - 1 && thread_index() == 0 && args.kept != NULL_ADDRESS)
             store32(args.kept + per_lane(0), before + sums.total);
     }
 }

@@ -32,7 +32,7 @@ std::size_t columns_in_a_pass(const Traits& traits) {
 std::vector<CompactArray> arrays_of(const Compact& compact) {
     std::vector<CompactArray> arrays{{compact.items, compact.item_bytes, compact.indices, compact.output}};
     arrays.insert(arrays.end(), compact.more.begin(), compact.more.end());
-    for (CompactArray& array : arrays) array.items = array.indices ? NO_ADDRESS : array.items;
+    for (CompactArray& array : arrays) array.items = array.indices ? NULL_ADDRESS : array.items;
     return arrays;
 }
 
@@ -52,12 +52,12 @@ std::uint64_t compact_scratch_bytes(const Backend& backend, const Compact& compa
 }
 
 CompactRecorder::Method CompactRecorder::choose(const Backend& backend, const Compact& compact) {
-    const Address addresses = (compact.indices ? NO_ADDRESS : compact.items) | compact.output;
+    const Address addresses = (compact.indices ? NULL_ADDRESS : compact.items) | compact.output;
     if (!is_one_array_of_numbers(compact) || addresses % compact.item_bytes != 0) return Method::columns;
     // A count on the device takes a dispatch of its own anyway, as the operation may overwrite it.
     const bool is_short =
         compact.count.maximum * compact.flag_bytes <= backend.traits.tuning.short_flag_bytes &&
-        compact.count.address == NO_ADDRESS && compact.flags % 16 == 0;
+        compact.count.address == NULL_ADDRESS && compact.flags % 16 == 0;
     return is_short ? Method::summing_prefix : Method::looking_back;
 }
 
@@ -84,9 +84,10 @@ void CompactRecorder::record(Recording& recording) const {
                                : (narrow ? compact_tiles_u32 : compact_tiles_u64);
     const LookBack chain{states_, recording.backend().traits.tuning.patience, 0};
     plan_.record(recording);
-    plan_.dispatch(recording, kernel, 0,
-                   CompactArgs{plan_.count(), compact_.flags, compact_.indices ? NO_ADDRESS : compact_.items,
-                               compact_.output, compact_.kept, chain, compact_.flag_bytes, 0});
+    plan_.dispatch(
+        recording, kernel, 0,
+        CompactArgs{plan_.count(), compact_.flags, compact_.indices ? NULL_ADDRESS : compact_.items,
+                    compact_.output, compact_.kept, chain, compact_.flag_bytes, 0});
 }
 
 // Each pass reads the count again, and the number of kept items may go to the same word. So only the last
@@ -96,7 +97,7 @@ void CompactRecorder::record_columns(Recording& recording) const {
     for (std::size_t next = 0; next < arrays.size();) {
         ColumnsArgs args{.count = plan_.planned_count(),
                          .flags = compact_.flags,
-                         .kept = NO_ADDRESS,
+                         .kept = NULL_ADDRESS,
                          .states = states_,
                          .columns = {},
                          .item_bytes = {},

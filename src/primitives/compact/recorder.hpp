@@ -33,7 +33,7 @@ private:
     Method method_;
     Plan plan_;
     std::uint32_t tile_size_;
-    Address states_ = dialect::NO_ADDRESS;
+    Address states_ = dialect::NULL_ADDRESS;
 };
 
 }  // namespace zlane::detail

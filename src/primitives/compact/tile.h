@@ -64,7 +64,7 @@ FN void load_items(Address items, uint first, uint flags, INOUT(Held) held) {
     for (uint row = 0; row < HELD_ROWS; ++row) {
         Address address = source + u64(ITEM_BYTES * row * WAVE_SIZE);
         held.at[row] = first + row * WAVE_SIZE;
-        if (items != NO_ADDRESS && (flags >> row & 1) != 0)
+        if (items != NULL_ADDRESS && (flags >> row & 1) != 0)
             held.at[row] = ITEM_BYTES == 4 ? u64(load32(address)) : load64(address);
     }
 }
@@ -81,7 +81,7 @@ FN void store_items(Address target, INOUT(uint) place, uint flags, INOUT(Held) h
 }
 
 FN void store_kept(CompactArgs args, uint kept) {
-    if (thread_index() == 0 && args.kept != NO_ADDRESS) store32(args.kept + per_lane(0), kept);
+    if (thread_index() == 0 && args.kept != NULL_ADDRESS) store32(args.kept + per_lane(0), kept);
 }
 
 #endif

@@ -19,7 +19,7 @@ using namespace dialect;
 constexpr u64 max_fill_bytes = u64(1) << 40;
 
 bool is_planned_on_device(const Fill& fill) {
-    return fill.start.address != NO_ADDRESS || fill.length.address != NO_ADDRESS;
+    return fill.start.address != NULL_ADDRESS || fill.length.address != NULL_ADDRESS;
 }
 
 Status check_shape(const Fill& fill) {
@@ -115,7 +115,7 @@ Status fill(Commands& commands, const Fill& fill, Span scratch) try {
         const FillRange range = range_of(fill);
         recording.writes(range.address, range.size);
         recording.dispatch(kernels::fill_range, fill_groups(range.size, backend.traits.max_groups),
-                           FillArgs{range, NO_ADDRESS, repeated_pattern(fill)});
+                           FillArgs{range, NULL_ADDRESS, repeated_pattern(fill)});
     });
 }
 ZLANE_CATCH

@@ -30,7 +30,7 @@ struct PlanFillArgs {
 
 struct FillArgs {
     FillRange range;  // Unused if there is a plan.
-    Address plan;     // A FillPlan, or NO_ADDRESS if the host knows the range.
+    Address plan;     // A FillPlan, or NULL_ADDRESS if the host knows the range.
     u64 pattern;      // Repeated to eight bytes.
 };
 
@@ -39,7 +39,7 @@ FN FillRange find_fill_range(FillRange target, CountArg start, CountArg bytes) {
     u64 skipped = min(read_wide_count(start), target.size);
     u64 wanted = read_wide_count(bytes);
     FillRange range = {target.address + skipped, min(wanted, target.size - skipped)};
-    if (range.size != wanted && bytes.clamped != NO_ADDRESS) store32(bytes.clamped + per_lane(0), 1);
+    if (range.size != wanted && bytes.clamped != NULL_ADDRESS) store32(bytes.clamped + per_lane(0), 1);
     return range;
 }
 

@@ -17,7 +17,7 @@ FN u64 pattern_at(u64 pattern, uint offset) {
 
 KERNEL(fill_range, FillArgs, PRIMITIVE_THREADS) {
     FillRange range = args.range;
-    if (args.plan != NO_ADDRESS) range = FillPlanPointer(args.plan + per_lane(0)).at[0].range;
+    if (args.plan != NULL_ADDRESS) range = FillPlanPointer(args.plan + per_lane(0)).at[0].range;
     uint thread = flat_thread_index();
     uint head = uint(min(u64((0 - uint(range.address)) % LINE_BYTES), range.size));
     uint tail = uint(range.size - head) % 16;

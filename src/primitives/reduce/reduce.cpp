@@ -52,9 +52,9 @@ public:
         plan_.record(recording);
         ScanArgs args{.count = plan_.count(),
                       .source = reduce_.input,
-                      .target = NO_ADDRESS,
-                      .total = NO_ADDRESS,
-                      .tile_sums = NO_ADDRESS,
+                      .target = NULL_ADDRESS,
+                      .total = NULL_ADDRESS,
+                      .tile_sums = NULL_ADDRESS,
                       .chain = {},
                       .exclusive = 0,
                       .stride = 1,

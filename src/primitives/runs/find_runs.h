@@ -86,10 +86,10 @@ FN void store_runs(RunsArgs args, uint first, uint heads, Sum before) {
         uint run = uint(before) + i;
         uint start = first + uint(flagged_items[i]);
         uint previous_start = i == 0 ? uint(before >> 32) : first + uint(flagged_items[i - 1]);
-        if (args.starts != NO_ADDRESS) store_element(args.starts, args.index_bytes, run, start);
-        if (args.lengths != NO_ADDRESS && run != 0)
+        if (args.starts != NULL_ADDRESS) store_element(args.starts, args.index_bytes, run, start);
+        if (args.lengths != NULL_ADDRESS && run != 0)
             store_element(args.lengths, args.index_bytes, run - 1, start - previous_start);
-        if (args.run_keys != NO_ADDRESS)
+        if (args.run_keys != NULL_ADDRESS)
             store_key(args.run_keys, args.order, run, load_key(args.keys, args.order, start) >> args.shift);
     }
 }
@@ -97,8 +97,8 @@ FN void store_runs(RunsArgs args, uint first, uint heads, Sum before) {
 // For one thread, with the sum of all heads.
 FN void end_last_run(RunsArgs args, uint count, Sum all_heads) {
     uint runs = uint(all_heads);
-    if (args.found != NO_ADDRESS) store32(args.found + per_lane(0), runs);
-    if (args.lengths != NO_ADDRESS && runs != 0)
+    if (args.found != NULL_ADDRESS) store32(args.found + per_lane(0), runs);
+    if (args.lengths != NULL_ADDRESS && runs != 0)
         store_element(args.lengths, args.index_bytes, runs - 1, count - uint(all_heads >> 32));
 }
 

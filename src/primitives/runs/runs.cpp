@@ -35,7 +35,7 @@ Status check_addresses(const Runs& runs) {
                              {"Runs::found", runs.found, 4}};
     ZLANE_TRY(check_array(keys, runs.count.maximum));
     for (const Array& output : outputs) {
-        if (output.address == NO_ADDRESS) continue;
+        if (output.address == NULL_ADDRESS) continue;
         ZLANE_TRY(check_array(output, 1));
         ZLANE_TRY(check_starts_outside(output, keys, runs.count.maximum));
         for (const Array* earlier = outputs; earlier != &output && runs.count.maximum != 0; ++earlier)
@@ -58,17 +58,17 @@ void find_runs_on_cpu(const Runs& runs) {
     };
     u64 run = 0;
     const auto store_index = [&](Address array, u64 value) {
-        if (array != NO_ADDRESS)
+        if (array != NULL_ADDRESS)
             runs.index_bytes == 4 ? store32(array + 4 * run, uint(value)) : store64(array + 8 * run, value);
     };
     for (u64 start = 0, end = 0; start < count; start = end, ++run) {
         for (const auto key = compared(start); end < count && compared(end) == key;) ++end;
-        if (runs.run_keys != NO_ADDRESS)
+        if (runs.run_keys != NULL_ADDRESS)
             object_at<Bits>(runs.run_keys + sizeof(Bits) * run) = Bits(key_at(start) >> runs.options.shift);
         store_index(runs.starts, start);
         store_index(runs.lengths, end - start);
     }
-    if (runs.found != NO_ADDRESS) store32(runs.found, uint(run));
+    if (runs.found != NULL_ADDRESS) store32(runs.found, uint(run));
 }
 
 const Kernel& kernel_for(const Runs& runs) {

@@ -8,7 +8,7 @@
 struct RunsArgs {
     PlannedCount count;
     Address keys;
-    Address run_keys;  // This and the next three are NO_ADDRESS if they are not wanted.
+    Address run_keys;  // This and the next three are NULL_ADDRESS if they are not wanted.
     Address starts;
     Address lengths;
     Address found;

@@ -16,7 +16,7 @@ bool adds_floats(const Scan& scan) { return scan.type == Type::f32 && scan.optio
 bool is_short(const Backend& backend, const Scan& scan) {
     return scan.type != Type::f32 && scan.options.op == Operator::sum &&
            scan.count.maximum * size_of(scan.type) <= backend.traits.tuning.short_scan_bytes &&
-           scan.count.address == NO_ADDRESS && scan.input != scan.output && scan.input % 16 == 0;
+           scan.count.address == NULL_ADDRESS && scan.input != scan.output && scan.input % 16 == 0;
 }
 
 uint tile_size(Type type) { return SCAN_TILE_BYTES / size_of(type); }
@@ -63,7 +63,7 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement p
              .source = scan.input,
              .target = scan.output,
              .total = scan.total,
-             .tile_sums = NO_ADDRESS,
+             .tile_sums = NULL_ADDRESS,
              .chain = {},
              .exclusive = scan.options.exclusive,
              .stride = 1,
@@ -102,7 +102,7 @@ void ScanRecorder::record_reduce_then_scan(Recording& recording, const ScanKerne
                                 .source = args_.tile_sums,
                                 .target = args_.tile_sums,
                                 .total = args_.total,
-                                .tile_sums = NO_ADDRESS,
+                                .tile_sums = NULL_ADDRESS,
                                 .chain = {},
                                 .exclusive = 1,
                                 .stride = tile_size(scan_.type),
@@ -122,8 +122,8 @@ void ScanRecorder::record_levels(Recording& recording, const Kernel& kernel) con
         }
         for (uint below = 0; below < level; ++below) args.stride *= LEVEL_TILE;
         args.tile_sums = levels_.tile_sums[level];
-        if (level != levels_.top) args.total = NO_ADDRESS;
-        if (upwards) args.target = NO_ADDRESS;
+        if (level != levels_.top) args.total = NULL_ADDRESS;
+        if (upwards) args.target = NULL_ADDRESS;
         plan_.dispatch(recording, kernel, level, args);
     };
     for (uint level = 0; level < levels_.top; ++level) dispatch_level(level, true);

@@ -12,7 +12,7 @@ namespace zlane {
 namespace {
 
 using namespace detail;
-using dialect::NO_ADDRESS;
+using dialect::NULL_ADDRESS;
 using dialect::object_at;
 
 Status check_shape(const Backend& backend, const Scan& scan) {
@@ -48,7 +48,7 @@ void scan_on_cpu(const Scan& scan) {
             running.add(object_at<const T>(scan.input + at));
             object_at<T>(scan.output + at) = scan.options.exclusive ? before : running.result();
         }
-        if (scan.total != NO_ADDRESS) object_at<T>(scan.total) = running.result();
+        if (scan.total != NULL_ADDRESS) object_at<T>(scan.total) = running.result();
     });
 }
 
@@ -94,7 +94,7 @@ Status scan(const Device& device, Type type, WritableBytes values, const ScanOpt
     const std::uint64_t count = values.size / size_of(type);
     const auto buffer = upload_array(device, "values", {values.data, values.size}, count, size_of(type));
     ZLANE_TRY(buffer);
-    ZLANE_TRY(scan(device, Scan{type, buffer->address(), buffer->address(), count, NO_ADDRESS, options}));
+    ZLANE_TRY(scan(device, Scan{type, buffer->address(), buffer->address(), count, NULL_ADDRESS, options}));
     return device.download(values, *buffer);
 }
 ZLANE_CATCH

@@ -26,9 +26,9 @@ const uint LEVEL_TILE = LEVEL_RUN * PRIMITIVE_THREADS;
 struct ScanArgs {
     CountArg count;
     Address source;
-    Address target;     // NO_ADDRESS tells scan_level to reduce.
-    Address total;      // Where the sum of all the elements goes, or NO_ADDRESS.
-    Address tile_sums;  // Each tile's sum or, once scanned, the sum before it. It may be NO_ADDRESS.
+    Address target;     // NULL_ADDRESS tells scan_level to reduce.
+    Address total;      // Where the sum of all the elements goes, or NULL_ADDRESS.
+    Address tile_sums;  // Each tile's sum or, once scanned, the sum before it. It may be NULL_ADDRESS.
     LookBack chain;
     uint exclusive;
     uint stride;     // 1, or for a source of tiles' sums, how many elements of the count each covers.

@@ -42,11 +42,11 @@ KERNEL(scan_level, ScanArgs, PRIMITIVE_THREADS) {
         scan_runs(sum);
 
         Address tile_total =
-            args.total != NO_ADDRESS || args.target != NO_ADDRESS ? args.total : args.tile_sums;
-        if (thread == 0 && tile_total != NO_ADDRESS)
+            args.total != NULL_ADDRESS || args.target != NULL_ADDRESS ? args.total : args.tile_sums;
+        if (thread == 0 && tile_total != NULL_ADDRESS)
             store_sum(tile_total, tile, run_sums[PRIMITIVE_THREADS - 1], args.order);
-        if (args.target != NO_ADDRESS) {
-            sum = args.tile_sums == NO_ADDRESS ? Sum(0) : load_sum(args.tile_sums, tile, args.order);
+        if (args.target != NULL_ADDRESS) {
+            sum = args.tile_sums == NULL_ADDRESS ? Sum(0) : load_sum(args.tile_sums, tile, args.order);
             if (thread != 0) sum = add(sum, run_sums[thread - 1]);
             UNROLL
             for (uint i = 0; i < LEVEL_RUN; ++i) {

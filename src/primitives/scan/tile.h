@@ -120,7 +120,7 @@ FN Sum scan_wave(INOUT(Tile) tile, bool exclusive) {
 
 // The index is 0. As thread_index(), it does for the address what per_lane(0) does.
 FN void store_total(ScanArgs args, Sum total) {
-    if (args.total != NO_ADDRESS && thread_index() == 0)
+    if (args.total != NULL_ADDRESS && thread_index() == 0)
         store_sum(args.total, thread_index(), total, args.order);
 }
 

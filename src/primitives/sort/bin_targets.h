@@ -142,7 +142,7 @@ FN uint look_back_for_bin_target(SortArgs args, uint tile, uint size) {
     } else {
         start = look_back_with_fallback(args, tile, size);
     }
-    if (args.next_table != NO_ADDRESS) store32(state_address(args.next_table, tile), 0);
+    if (args.next_table != NULL_ADDRESS) store32(state_address(args.next_table, tile), 0);
     return start;
 }
 

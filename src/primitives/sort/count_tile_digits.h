@@ -10,7 +10,7 @@
 
 KERNEL(count_tile_digits, SortArgs, PRIMITIVE_THREADS) {
     uint count = read_count(args.count);
-    bool in_segments = args.segments != NO_ADDRESS;
+    bool in_segments = args.segments != NULL_ADDRESS;
     uint counter = args.pass * BINS + thread_index();
     for (uint index = group_index(); index < number_of_tiles(in_segments, count, args.tile_size);
          index += group_count()) {

@@ -28,7 +28,7 @@ private:
     static Bits& key_at(Address keys, u64 i) { return object_at<Bits>(keys + sizeof(Bits) * i); }
 
     static u64 load_value(Address values, uint bytes, u64 i, u64 first) {
-        if (values == NO_ADDRESS) return i - first;
+        if (values == NULL_ADDRESS) return i - first;
         return bytes == 4 ? load32(values + 4 * i) : load64(values + 8 * i);
     }
 
@@ -91,14 +91,14 @@ private:
 
 void sort_on_cpu(const Sort& sort, const SortPasses& passes) {
     const auto count = uint(read_on_host(sort.count));
-    const SegmentsArg parts{sort.segments ? sort.segments->offsets : NO_ADDRESS, NO_ADDRESS,
+    const SegmentsArg parts{sort.segments ? sort.segments->offsets : NULL_ADDRESS, NULL_ADDRESS,
                             row_length_of(sort), 0};
     const auto segments =
         sort.segments ? uint(read_on_host(sort.segments->count)) : tiles_of(count, parts.row_length);
     const auto start_of = [&](uint segment) { return segment_start(parts, segment, count); };
     for (uint segment = 0; sort.segments && segment < segments; ++segment) {
         if (start_of(segment) <= start_of(segment + 1)) continue;
-        if (sort.segments->count.clamped != NO_ADDRESS) store32(sort.segments->count.clamped, 1);
+        if (sort.segments->count.clamped != NULL_ADDRESS) store32(sort.segments->count.clamped, 1);
         return;
     }
     with_bits(size_of(sort.key_type), [&](auto bits) {

@@ -66,10 +66,10 @@ private:
         return {held_at + sort.options.begin_bit, held_at + end, (bits + passes - 1) / passes, passes};
     }
 
-    Address spare_keys_ = dialect::NO_ADDRESS;
-    Address spare_values_ = dialect::NO_ADDRESS;
+    Address spare_keys_ = dialect::NULL_ADDRESS;
+    Address spare_values_ = dialect::NULL_ADDRESS;
     /// What alternates with `spare_values_`: the output, unless its indices are wider than the passes'.
-    Address other_values_ = dialect::NO_ADDRESS;
+    Address other_values_ = dialect::NULL_ADDRESS;
 };
 
 }  // namespace zlane::detail

@@ -31,7 +31,7 @@ FN void note_in_bundle(SegmentsArg segments, uint segment, bool is_last, uint co
 
 KERNEL(plan_segments, PlanSegmentsArgs, PRIMITIVE_THREADS) {
     uint count = read_count(args.count);
-    bool has_offsets = args.segments.offsets != NO_ADDRESS;
+    bool has_offsets = args.segments.offsets != NULL_ADDRESS;
     uint segments = has_offsets ? read_count(args.segment_count) : tiles_of(count, args.segments.row_length);
     for (uint segment = group_index() * PRIMITIVE_THREADS + flat_thread_index(); segment < segments;
          segment += group_count() * PRIMITIVE_THREADS) {
@@ -39,7 +39,7 @@ KERNEL(plan_segments, PlanSegmentsArgs, PRIMITIVE_THREADS) {
         uint end_key = segment_start(args.segments, segment + 1, count);
         if (end_key < first_key) {
             SegmentPlanPointer(args.segments.plan).at[0].disorder = 1;
-            if (args.segment_count.clamped != NO_ADDRESS)
+            if (args.segment_count.clamped != NULL_ADDRESS)
                 store32(args.segment_count.clamped + per_lane(0), 1);
             continue;
         }

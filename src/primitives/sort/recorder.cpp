@@ -49,7 +49,7 @@ SortRecorder::SortRecorder(const Backend& backend, const Sort& sort, ScratchCarv
         tiled_.emplace(backend, sort, sort.count, scratch);
         return;
     }
-    segments_ = {sort.segments ? sort.segments->offsets : NO_ADDRESS, NO_ADDRESS, row_length_of(sort),
+    segments_ = {sort.segments ? sort.segments->offsets : NULL_ADDRESS, NULL_ADDRESS, row_length_of(sort),
                  bundle_size(sort, shape_)};
     bundles_.emplace(backend, sort.count, scratch);
     bundles_->add_grid(segments_.bundle_size == 0 ? max_elements : segments_.bundle_size);
@@ -70,8 +70,8 @@ BundleArgs SortRecorder::bundle_arguments(CountArg count, SegmentsArg segments) 
 
 void SortRecorder::record(Recording& recording) const {
     if (bundles_) return record_parts(recording);
-    if (sort_.count.maximum > shape_.group_limit) return tiled_->record(recording, passes_, NO_ADDRESS);
-    const SegmentsArg one_row{NO_ADDRESS, NO_ADDRESS, shape_.group_limit, shape_.group_limit};
+    if (sort_.count.maximum > shape_.group_limit) return tiled_->record(recording, passes_, NULL_ADDRESS);
+    const SegmentsArg one_row{NULL_ADDRESS, NULL_ADDRESS, shape_.group_limit, shape_.group_limit};
     recording.dispatch(bundle_kernel(sort_, false), 1U, bundle_arguments(argument_of(sort_.count), one_row));
 }
 

@@ -28,9 +28,9 @@ private:
     SortPasses passes_;
     std::optional<Plan> bundles_;  ///< Only a sort of rows or segments has it.
     dialect::SegmentsArg segments_{};
-    std::optional<TiledSort> tiled_;               ///< Absent if the sort has rows that fit in bundles.
-    Address long_segments_ = dialect::NO_ADDRESS;  ///< A LongSegment for each tile.
-    std::uint32_t max_tiles_ = 0;                  ///< The most that the long segments can have.
+    std::optional<TiledSort> tiled_;                 ///< Absent if the sort has rows that fit in bundles.
+    Address long_segments_ = dialect::NULL_ADDRESS;  ///< A LongSegment for each tile.
+    std::uint32_t max_tiles_ = 0;                    ///< The most that the long segments can have.
 };
 
 }  // namespace zlane::detail

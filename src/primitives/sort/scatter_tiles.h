@@ -64,7 +64,7 @@ FN void load_keys(SortArgs args, Tile tile, INOUT(Rows) keys) {
 
 // Without an array of values, a key's value is its index in its segment.
 FN void load_values(SortArgs args, Tile tile, INOUT(Rows) values) {
-    if (VALUE_WORDS == 1 && args.arrays.values == NO_ADDRESS) {
+    if (VALUE_WORDS == 1 && args.arrays.values == NULL_ADDRESS) {
         uint first = tile.first_key - tile.segment.first_key + held_index(0, rows_of(tile));
         UNROLL
         for (uint row = 0; row < ROWS; ++row) values.at[row] = first + row * WAVE_SIZE;
@@ -101,7 +101,7 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
         if (VALUE_WORDS != 0) load_values(args, tile, values);
     }
     Bin bin = place_bins();
-    if (args.header != NO_ADDRESS && tile.index != 0)
+    if (args.header != NULL_ADDRESS && tile.index != 0)
         store32_relaxed(state_address(args.table, tile.index), 1 + bin.size);
     // This adds 0, but compilers cannot tell. They must then work out each key's bin again, where they would
     // have kept it in a register since the counting, and registers limit how many keys a thread can hold.
@@ -164,8 +164,8 @@ FN void store_tile(SortArgs args, uint size, bool plain) {
 
 FN void scatter_tile(SortArgs args, Tile tile) {
     Bin bin = sort_tile(args, tile);
-    uint target = args.header == NO_ADDRESS ? look_up_bin_target(args, tile)
-                                            : look_back_for_bin_target(args, tile.index, bin.size);
+    uint target = args.header == NULL_ADDRESS ? look_up_bin_target(args, tile)
+                                              : look_back_for_bin_target(args, tile.index, bin.size);
     bin_targets[thread_index()] = target - bin.start;
     group_sync_shared();
     if (!holds_keys()) return;
@@ -180,12 +180,12 @@ FN void scatter_tile(SortArgs args, Tile tile) {
 LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     uint count = read_count(args.count);
     uint tile_size = GENERAL != 0 ? args.tile_size : ROWS * RANKING_THREADS;
-    bool in_segments = GENERAL != 0 && args.segments != NO_ADDRESS;
+    bool in_segments = GENERAL != 0 && args.segments != NULL_ADDRESS;
     for (uint iteration = group_index(); iteration < number_of_tiles(in_segments, count, tile_size);
          iteration += group_count()) {
         // A one-sweep pass takes its tiles from a ticket, so that the tiles it waits for have started.
         uint index = iteration;
-        if (args.header != NO_ADDRESS && thread_index() == 0)
+        if (args.header != NULL_ADDRESS && thread_index() == 0)
             index = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
         if (!FORWARD_PROGRESS && thread_index() == 0) nearest_stall[0] = NO_STALL;
         clear_counters();

@@ -16,7 +16,7 @@
 #include "primitives/common/count.h"
 
 struct SegmentsArg {
-    Address offsets;  // Where each segment starts, or NO_ADDRESS if they are rows of `row_length`.
+    Address offsets;  // Where each segment starts, or NULL_ADDRESS if they are rows of `row_length`.
     Address plan;     // Zeroed scratch: a SegmentPlan, then with offsets a BundleSegments for each bundle.
     uint row_length;
     uint bundle_size;  // For rows it is a multiple of their length, or 0 if they are long.
@@ -59,7 +59,7 @@ FN BundleTable bundles_of(SegmentsArg segments) {
 
 // The index of a segment's first key, which is also where the one before it ends. It is clamped to `count`.
 FN uint segment_start(SegmentsArg segments, uint segment, uint count) {
-    if (segments.offsets != NO_ADDRESS) return min(load32(segments.offsets + 4 * u64(segment)), count);
+    if (segments.offsets != NULL_ADDRESS) return min(load32(segments.offsets + 4 * u64(segment)), count);
     return uint(min(u64(segments.row_length) * segment, u64(count)));
 }
 

@@ -12,7 +12,7 @@ namespace zlane {
 namespace {
 
 using namespace detail;
-using dialect::NO_ADDRESS;
+using dialect::NULL_ADDRESS;
 
 Status check_shape(const Backend& backend, const Sort& sort) {
     ZLANE_TRY(backend.require_waves("sort"));
@@ -45,10 +45,10 @@ Status check_offsets(const Segments& segments, const Array& output, std::uint64_
 
 Status check_addresses(const Sort& sort) {
     const std::uint64_t count = sort.count.maximum;
-    if (sort.value_bytes == 0 && (sort.values != NO_ADDRESS || sort.sorted_values != NO_ADDRESS)) {
+    if (sort.value_bytes == 0 && (sort.values != NULL_ADDRESS || sort.sorted_values != NULL_ADDRESS)) {
         return {Code::invalid_argument, "the sort has values, and Sort::value_bytes is 0"};
     }
-    if (sort.indices && sort.values != NO_ADDRESS)
+    if (sort.indices && sort.values != NULL_ADDRESS)
         return {Code::invalid_argument, "the sort has both values and indices"};
     const Array keys{"Sort::keys", sort.keys, size_of(sort.key_type)};
     const Array sorted_keys{"Sort::sorted_keys", sort.sorted_keys, size_of(sort.key_type)};
@@ -131,7 +131,7 @@ Status sort(const Device& device, Type key_type, WritableBytes keys, std::uint32
     const auto value_buffer = upload_array(device, "values", {values.data, values.size}, count, value_bytes);
     ZLANE_TRY(value_buffer);
     const Address key_address = key_buffer->address();
-    const Address value_address = value_bytes == 0 ? NO_ADDRESS : value_buffer->address();
+    const Address value_address = value_bytes == 0 ? NULL_ADDRESS : value_buffer->address();
     ZLANE_TRY(sort(device, Sort{key_type, key_address, key_address, count, value_bytes, value_address,
                                 value_address, options}));
     ZLANE_TRY(device.download(keys, *key_buffer));
@@ -147,7 +147,7 @@ Result<std::vector<std::uint32_t>> argsort(const Device& device, Type key_type, 
     const auto index_buffer = device.allocate(4 * count);
     ZLANE_TRY(index_buffer);
     const Address key_address = key_buffer->address();
-    ZLANE_TRY(sort(device, Sort{key_type, key_address, key_address, count, 4, NO_ADDRESS,
+    ZLANE_TRY(sort(device, Sort{key_type, key_address, key_address, count, 4, NULL_ADDRESS,
                                 index_buffer->address(), options, true}));
     std::vector<std::uint32_t> indices(count);
     ZLANE_TRY(device.download(indices, *index_buffer));

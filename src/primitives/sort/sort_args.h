@@ -69,7 +69,7 @@ struct Digits {
 struct SortArrays {
     Address keys;
     Address sorted_keys;
-    Address values;  // NO_ADDRESS if there are none, or if they are the keys' indices.
+    Address values;  // NULL_ADDRESS if there are none, or if they are the keys' indices.
     Address sorted_values;
 };
 
@@ -78,10 +78,10 @@ struct SortArgs {
     SortArrays arrays;
     KeyOrder order;
     Digits digits;
-    Address header;      // The histograms and tickets of a one-sweep sort, or NO_ADDRESS.
+    Address header;      // The histograms and tickets of a one-sweep sort, or NULL_ADDRESS.
     Address table;       // A word for each bin of each tile: see bin_targets.h.
-    Address next_table;  // The next pass's table, which this pass zeroes, or NO_ADDRESS.
-    Address segments;    // A LongSegment for each tile, or NO_ADDRESS if the keys are sorted as a whole.
+    Address next_table;  // The next pass's table, which this pass zeroes, or NULL_ADDRESS.
+    Address segments;    // A LongSegment for each tile, or NULL_ADDRESS if the keys are sorted as a whole.
     uint pass;
     uint tile_size;
     uint widens_values;  // Indices go through the passes in 32 bits, and the last may store them in 64.

@@ -35,7 +35,7 @@ struct Bundle {
 
 FN Bundle find_bundle(SegmentsArg segments, uint index, uint count) {
     Bundle bundle;
-    if (segments.offsets != NO_ADDRESS) {
+    if (segments.offsets != NULL_ADDRESS) {
         bundle.segments = bundles_of(segments).at[index];
     } else {
         bundle.segments.first = index * (segments.bundle_size / segments.row_length);
@@ -106,7 +106,7 @@ FN void load_bundle(BundleArgs args, Bundle bundle, bool is_numbered, INOUT(Held
         if (!is_numbered || row >= bundle.rows) continue;
         uint segment = staged[index];
         held.tags[row] += (segment << TAG_SHIFT) -
-                          (args.arrays.values == NO_ADDRESS ? staged[staged_index(1, segment)] : 0);
+                          (args.arrays.values == NULL_ADDRESS ? staged[staged_index(1, segment)] : 0);
     }
 }
 
@@ -151,7 +151,7 @@ FN void sort_by_digit(Pass pass, uint rows, INOUT(Held) held) {
 
 // For the whole group. The sort may be in place, so all the values are staged before the first is stored.
 FN void store_bundle(BundleArgs args, Bundle bundle, INOUT(Held) held) {
-    bool has_values = args.arrays.values != NO_ADDRESS;
+    bool has_values = args.arrays.values != NULL_ADDRESS;
     group_sync_shared();
     for (uint i = thread_index(); i < bundle.size && has_values; i += PRIMITIVE_THREADS)
         stage(i, 0, 2, load_element(args.arrays.values, args.value_bytes, bundle.first_key + i));
@@ -188,7 +188,7 @@ FN void sort_bundle(BundleArgs args, Bundle bundle, uint count) {
 
 LEAN_KERNEL(sort_bundles, BundleArgs, PRIMITIVE_THREADS, KEY_WORDS == 1 ? 3 : 2) {
     uint count = read_count(args.count);
-    if (args.segments.offsets != NO_ADDRESS) {
+    if (args.segments.offsets != NULL_ADDRESS) {
         // With offsets out of order nothing is sorted, here or by the passes for long segments.
         SegmentPlanPointer plan = SegmentPlanPointer(args.segments.plan + per_lane(0));
         if (plan.at[0].disorder != 0) count = 0;

@@ -43,7 +43,7 @@ FN void load_bundle(BundleArgs args, uint first, uint size) {
     for (uint i = 0; i < OWN_KEYS; ++i)
         loaded[i] = load_key(args.arrays.keys, args.order,
                              first + min(i * PRIMITIVE_THREADS + thread_index(), size - 1));
-    for (uint index = thread_index(); index < size && args.arrays.values != NO_ADDRESS;
+    for (uint index = thread_index(); index < size && args.arrays.values != NULL_ADDRESS;
          index += PRIMITIVE_THREADS) {
         u64 value = load_element(args.arrays.values, args.value_bytes, first + index);
         value_words[index] = uint(value);
@@ -70,7 +70,7 @@ KERNEL(sort_short_rows, BundleArgs, PRIMITIVE_THREADS) {
             uint start = index - index % row_length;
             uint target = first + place_in_row(index, start, min(start + row_length, size));
             u64 value = index - start;  // What an argsort stores.
-            if (args.arrays.values != NO_ADDRESS)
+            if (args.arrays.values != NULL_ADDRESS)
                 value = u64(value_words[SHORT_ROWS_KEYS + index]) << 32 | value_words[index];
             store_key(args.arrays.sorted_keys, args.order, target, keys[index]);
             store_element(args.arrays.sorted_values, args.value_bytes, target, value);

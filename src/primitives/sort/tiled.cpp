@@ -71,7 +71,7 @@ void TiledSort::record(Recording& recording, const SortPasses& passes, Address s
                         .digits = passes.digits,
                         .header = header_,
                         .table = table_,
-                        .next_table = NO_ADDRESS,
+                        .next_table = NULL_ADDRESS,
                         .segments = segments,
                         .pass = 0,
                         .tile_size = tile_size_,
@@ -95,7 +95,7 @@ void TiledSort::record_one_sweep(Recording& recording, const SortPasses& passes,
     for (uint pass = 0; pass < passes.digits.passes; ++pass) {
         choose_pass(passes, pass, args);
         args.table = pass % 2 == 0 ? table_ : second_table_;
-        args.next_table = pass + 1 == passes.digits.passes ? NO_ADDRESS
+        args.next_table = pass + 1 == passes.digits.passes ? NULL_ADDRESS
                           : pass % 2 == 0                  ? second_table_
                                                            : table_;
         plan_.dispatch(recording, own.scatter, tile_grid, args);

@@ -27,10 +27,10 @@ private:
     Plan plan_;
     std::uint32_t tile_size_;
     bool one_sweep_;
-    Address header_ = dialect::NO_ADDRESS;
-    Address table_ = dialect::NO_ADDRESS;
+    Address header_ = dialect::NULL_ADDRESS;
+    Address table_ = dialect::NULL_ADDRESS;
     /// One-sweep passes take turns with the two tables, and each zeroes the one that the next will use.
-    Address second_table_ = dialect::NO_ADDRESS;
+    Address second_table_ = dialect::NULL_ADDRESS;
     Scan table_scan_;
     Span scan_scratch_;
 };

@@ -94,8 +94,7 @@ bool SequenceDecoder::decode(const BlockTask& task, Script& script) {
 
 std::optional<BlockEffect> SequenceDecoder::write(const BlockTask& task, Literals literals,
                                                   const Placement& place, Room room) {
-    // Nothing may be written beyond the content. This many sequences cover what the one before them
-    // overshoots.
+    // Nothing may be written beyond the content. This many sequences cover what an earlier one overshoots.
     constexpr uint covering = (copy_overshoot + MIN_MATCH - 1) / MIN_MATCH;
     const uint count = task.sections.sequence_count;
     const uint exact = room.is_promised ? 0 : min(count, covering);

@@ -69,8 +69,8 @@ FN Walk start_walk(Address address, u64 size) {
     Walk walk = {address,
                  address + size,
                  STATUS_OK,
-                 {NO_ADDRESS, 0, 0, 0, false, false},
-                 {NO_ADDRESS, 0, 0, false, true}};
+                 {NULL_ADDRESS, 0, 0, 0, false, false},
+                 {NULL_ADDRESS, 0, 0, false, true}};
     return walk;
 }
 

@@ -38,45 +38,45 @@ struct Presets {
 };
 
 FN History no_history() {
-    History history = {NO_ADDRESS, NO_ADDRESS, 0, 0, 0, 0};
+    History history = {NULL_ADDRESS, NULL_ADDRESS, 0, 0, 0, 0};
     return history;
 }
 
-// These three take the address of a preset, or NO_ADDRESS for a frame that starts from nothing.
+// These three take the address of a preset, or NULL_ADDRESS for a frame that starts from nothing.
 FN History preset_history(Address preset) {
-    if (preset == NO_ADDRESS) return no_history();
+    if (preset == NULL_ADDRESS) return no_history();
     return PresetPointer(preset).at[0].history;
 }
 
 FN RepeatOffsets preset_offsets(Address preset) {
-    if (preset == NO_ADDRESS) return frame_start_offsets();
+    if (preset == NULL_ADDRESS) return frame_start_offsets();
     return PresetPointer(preset).at[0].repeats;
 }
 
 FN TableSource preset_table(Address preset, uint table) {
     TableSource source = {preset + u64(table * DESCRIPTION_BYTES), DESCRIPTION_BYTES, MODE_REPEAT};
-    if (preset != NO_ADDRESS) source.mode = PresetPointer(preset).at[0].modes[table];
+    if (preset != NULL_ADDRESS) source.mode = PresetPointer(preset).at[0].modes[table];
     return source;
 }
 
-// The preset with this ID, by a binary search; NO_ADDRESS if there is none.
+// The preset with this ID, by a binary search; NULL_ADDRESS if there is none.
 FN Address find_preset(Presets presets, uint id) {
     Address preset = presets.first + per_lane(0);
     uint count = uint(presets.count);
-    if (count == 0) return NO_ADDRESS;
+    if (count == 0) return NULL_ADDRESS;
     while (count > 1) {
         Address middle = preset + u64(PRESET_BYTES) * (count / 2);
         if (PresetPointer(middle).at[0].id <= id) preset = middle;
         count -= count / 2;
     }
-    return PresetPointer(preset).at[0].id == id ? preset : NO_ADDRESS;
+    return PresetPointer(preset).at[0].id == id ? preset : NULL_ADDRESS;
 }
 
 // next_block(), which also stops at a frame whose dictionary is missing.
 FN bool next_block(INOUT(Walk) walk, Presets presets) {
     if (!next_block(walk)) return false;
     if (!walk.block.first || walk.frame.dictionary_id == 0) return true;
-    if (find_preset(presets, walk.frame.dictionary_id) != NO_ADDRESS) return true;
+    if (find_preset(presets, walk.frame.dictionary_id) != NULL_ADDRESS) return true;
     walk.at = walk.frame.start;
     return stop_walk(walk, STATUS_DICTIONARY_NEEDED);
 }

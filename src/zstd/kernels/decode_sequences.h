@@ -103,7 +103,7 @@ struct Task {
 // Opens the block's bitstream, and builds one of its three tables. Roles and tables are both numbered 0 to 2,
 // and each role takes the table with its own number.
 FN Task open_task(DecodeArgs args, uint block, uint role) {
-    Task task = {0, {{0, 0}, {0, 0}, {0, 0}}, {NO_ADDRESS, 0, 0, 0, 0}, 0};
+    Task task = {0, {{0, 0}, {0, 0}, {0, 0}}, {NULL_ADDRESS, 0, 0, 0, 0}, 0};
     if (block == NONE) return task;
     Sections sections = args.blocks.at[block].sections;
     task.bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
@@ -215,7 +215,7 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
     SequenceStates states = {0, 0, 0};
     if (has_task && role == STEPPER) states = first_states(whole_workspace(), task.tables, task.bits);
     RecordWriter writer = open_records();
-    Address records = NO_ADDRESS;
+    Address records = NULL_ADDRESS;
     uint literal_count = 0;
     uint match_limit = 0;
     if (has_task && role == FINISHER) {

@@ -41,21 +41,21 @@ FN uint find_longest(FirstArgs args, uint route) {
     return key == NONE ? NONE : key % MAX_BLOCKS;
 }
 
-// Where the block at `at` ends, if it can be in a shortcut; else NO_ADDRESS. It must not end its frame, and
+// Where the block at `at` ends, if it can be in a shortcut; else NULL_ADDRESS. It must not end its frame, and
 // must have a header after it. It must not be empty, since zeros would read as a list of empty blocks.
 FN Address inner_block_end(Address at, Address end) {
     BlockHeader block = read_block_header(at);
     Address next = block.content + stored_size(block.type, block.size);
     bool inner = !block.last && block.type <= BLOCK_COMPRESSED && block.size - 1 < MAX_BLOCK_SIZE;
-    return inner && next + BLOCK_HEADER_BYTES <= end ? next : NO_ADDRESS;
+    return inner && next + BLOCK_HEADER_BYTES <= end ? next : NULL_ADDRESS;
 }
 
 FN bool starts_a_list(Address at, Address end) {
-    for (uint i = 0; i < CONVINCING_HEADERS && at != NO_ADDRESS; ++i) at = inner_block_end(at, end);
-    return at != NO_ADDRESS;
+    for (uint i = 0; i < CONVINCING_HEADERS && at != NULL_ADDRESS; ++i) at = inner_block_end(at, end);
+    return at != NULL_ADDRESS;
 }
 
-// The likely first header of a part, or NO_ADDRESS. The whole group calls this. A true header must come
+// The likely first header of a part, or NULL_ADDRESS. The whole group calls this. A true header must come
 // within one block's size of the part's start, and a part is longer than that, so no read leaves the item.
 FN Address guess_start(Address part, Address end) {
     for (uint base = 0; base <= MAX_BLOCK_SIZE; base += THREAD_POSITIONS * DECODE_THREADS) {
@@ -63,7 +63,7 @@ FN Address guess_start(Address part, Address end) {
         uint likely = 0;
         UNROLL
         for (uint i = 0; i < THREAD_POSITIONS; ++i)
-            likely |= uint(inner_block_end(part + first + u64(i * DECODE_THREADS), end) != NO_ADDRESS) << i;
+            likely |= uint(inner_block_end(part + first + u64(i * DECODE_THREADS), end) != NULL_ADDRESS) << i;
         uint found = NONE;
         while (likely != 0) {
             uint i = floor_log2(likely);
@@ -74,12 +74,12 @@ FN Address guess_start(Address part, Address end) {
         found = group_min(found);
         if (found != NONE) return part + found;
     }
-    return NO_ADDRESS;
+    return NULL_ADDRESS;
 }
 
 // The shortcut through part `index` of an item. The whole group calls this, and thread 0 gets the result.
 FN Shortcut find_shortcut(FirstArgs args, uint item, uint index) {
-    Shortcut shortcut = {NO_ADDRESS, NO_ADDRESS, item, 0, 0, NONE, 0, 0};
+    Shortcut shortcut = {NULL_ADDRESS, NULL_ADDRESS, item, 0, 0, NONE, 0, 0};
     if (item == NONE) return shortcut;
     BatchItem ranges = args.items.at[item];
     u64 part_bytes = max(ranges.source_size / ROUTE_SHORTCUTS, u64(MIN_PART_BYTES));
@@ -89,11 +89,11 @@ FN Shortcut find_shortcut(FirstArgs args, uint item, uint index) {
 
     shortcut.start = guess_start(part, end);
     shortcut.end = shortcut.start;
-    while (thread_index() == 0 && shortcut.start != NO_ADDRESS && shortcut.end < part + part_bytes) {
+    while (thread_index() == 0 && shortcut.start != NULL_ADDRESS && shortcut.end < part + part_bytes) {
         Address next = inner_block_end(shortcut.end, end);
         bool crowded =
             shortcut.blocks > SPARE_BLOCKS + (shortcut.end - shortcut.start) / MIN_MEAN_BLOCK_BYTES;
-        if (next == NO_ADDRESS || crowded) break;
+        if (next == NULL_ADDRESS || crowded) break;
         shortcut.largest = max(shortcut.largest, read_block_header(shortcut.end).size);
         shortcut.end = next;
         ++shortcut.blocks;

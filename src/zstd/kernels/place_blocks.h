@@ -27,7 +27,7 @@ FN void finish_frame(DecodeArgs args, uint frame, uint last_block, Address targe
                      RepeatOffsets repeats) {
     Address ends = args.settings.at[0].frame_ends;
     FrameEnd end = {size, repeats, 0};
-    if (ends != NO_ADDRESS) FrameEnds(ends).at[frame] = end;
+    if (ends != NULL_ADDRESS) FrameEnds(ends).at[frame] = end;
     if (args.frames.at[frame].has_size != 0 && args.frames.at[frame].size != size) {
         fail_item(args, FAILED_FRAME_SIZE, last_block);
     }

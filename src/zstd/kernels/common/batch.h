@@ -59,7 +59,7 @@ struct ItemState {
 struct Frame {
     Address target;  // Where its content goes.
     u64 size;        // As stated; once placed, as found.
-    Address preset;  // NO_ADDRESS if it starts from nothing.
+    Address preset;  // NULL_ADDRESS if it starts from nothing.
     uint window;
     uint block_count;
     uint has_size;
@@ -120,7 +120,7 @@ struct FrameEnd {
 
 // A run of blocks that the walk of an item can step over: see shortcuts.h.
 struct Shortcut {
-    Address start;  // Its first header; NO_ADDRESS if there is no run.
+    Address start;  // Its first header; NULL_ADDRESS if there is no run.
     Address end;    // The header after its last block.
     uint item;
     uint blocks;
@@ -138,7 +138,7 @@ const uint MIN_SHORTCUT_ITEM = 16 << 20;  // Bytes. A shorter item is walked in 
 // Arguments that few stages need, and DecodeArgs has no room for. count_blocks leaves them in scratch.
 struct Settings {
     Presets presets;
-    Address frame_ends;  // NO_ADDRESS if the host wants none.
+    Address frame_ends;  // NULL_ADDRESS if the host wants none.
     uint items;
     uint routes;  // 0 in a batch that is too small for shortcuts. They follow this struct in scratch.
 };

@@ -52,7 +52,7 @@ struct Segment {
 
 FN Segment find_segment(DecodeArgs args, uint index_in_stretch) {
     uint number = args.stretch * args.stretch_segments + index_in_stretch;
-    Segment segment = {0, NO_ADDRESS, 0, args.segment_blocks.at[number], 0};
+    Segment segment = {0, NULL_ADDRESS, 0, args.segment_blocks.at[number], 0};
     if (segment.block == NONE) return segment;
     segment.frame = args.blocks.at[segment.block].frame;
     Frame frame = args.frames.at[segment.frame];

@@ -22,7 +22,7 @@ FN void describe_block(Catalog catalog, Walk walk, uint block) {
     catalog.blocks.at[block].frame = catalog.frame;
     if (!walk.block.last) return;
 
-    Frame frame = {NO_ADDRESS,
+    Frame frame = {NULL_ADDRESS,
                    walk.frame.content_size,
                    find_preset(catalog.presets, walk.frame.dictionary_id),
                    walk.frame.window,

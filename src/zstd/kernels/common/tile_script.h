@@ -27,7 +27,7 @@ FN Script read_script(DecodeArgs args, uint index, Frame frame) {
     Block block = args.blocks.at[index];
     Address records = pool_share(args, index);
     bool in_pool = block.type == BLOCK_COMPRESSED && block.sections.literals_type != LITERALS_RAW;
-    History history = preset_history(WITH_HISTORY != 0 ? frame.preset : NO_ADDRESS);
+    History history = preset_history(WITH_HISTORY != 0 ? frame.preset : NULL_ADDRESS);
     Script script = {
         records,
         in_pool ? records + record_bytes(block.sections) : block.content + block.sections.literals_at,

@@ -33,7 +33,7 @@ FN void save_tables(DecodeArgs args, uint frame, PresetPointer saved) {
     Address old_preset = args.frames.at[frame].preset;
     TableSource source = latest_table(args, frame, table);
     bool inherited = source.mode == NONE;
-    if (offset < source.size && (old_preset != NO_ADDRESS || !inherited))
+    if (offset < source.size && (old_preset != NULL_ADDRESS || !inherited))
         saved.at[0].descriptions[thread_index()] = read_le(source.address + offset, source.size - offset);
     if (offset == 0)
         saved.at[0].modes[table] = inherited ? preset_table(old_preset, table).mode : source.mode;

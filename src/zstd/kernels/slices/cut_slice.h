@@ -7,7 +7,7 @@
 
 // Describes the slice's part of a frame that goes on beyond it, as a frame with no stated size or checksum.
 FN void describe_open_frame(Catalog catalog, FrameHeader header, uint end) {
-    Frame frame = {NO_ADDRESS,
+    Frame frame = {NULL_ADDRESS,
                    0,
                    find_preset(catalog.presets, header.dictionary_id),
                    header.window,
