@@ -22,6 +22,7 @@ public:
     constexpr Address& operator+=(std::uint64_t bytes) { return *this = *this + bytes; }
     constexpr Address& operator++() { return *this += 1; }
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 objects to the 0 in the generated comparison.
     constexpr auto operator<=>(const Address&) const = default;
 
 private:
