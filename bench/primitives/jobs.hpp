@@ -20,7 +20,7 @@ struct Recipe {
     Payload payload = Payload::none;
     bool skewed = false;       ///< Each key is the AND of four random ones.
     unsigned algorithm = 0;    ///< A ScanAlgorithm or SortAlgorithm.
-    bool below_65536 = false;  ///< The keys are, though the sort is not told so.
+    bool below_65536 = false;  ///< Keys have only their low 16 bits set, and the sort is not told so.
     FloatOrder float_order = FloatOrder::total;
     /// Of a sort's rows, or 0; with `segments`, the most in one. Of runs, their mean.
     std::uint32_t length = 0;

@@ -86,7 +86,8 @@ Status in_turns(const Device& device, Span spare, Moves moves, const Inward& inw
     return {};
 }
 
-/// The same for plain copies, which can be cut to fit `spare`. It must not be empty.
+/// The same for plain copies. Those can be cut to fit `spare`, which must not be empty, and so never need a
+/// buffer of their own.
 template <class Onward>
 Status copy_in_turns(const Device& device, Span spare, Moves moves, const Onward& onward) {
     std::vector<Move> cut;

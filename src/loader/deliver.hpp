@@ -11,6 +11,7 @@ namespace zlane::loading {
 
 /// Carries out the moves, and waits for them. Their sources lie in `from`, in order. Their targets overlap
 /// nothing, and are in memory of the kind `to`: for `Memory::host`, any that the host can reach.
+/// With no `spare`, wide gaps between the sources are downloaded along with them.
 Status deliver(const Device& device, Span from, std::span<const detail::Move> moves, Memory to,
                Span spare = {});
 
