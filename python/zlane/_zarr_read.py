@@ -28,7 +28,7 @@ def _read_all(stored: StoreReading, array: Any) -> None:
     """Zarr's thread talks to the store, and this one decodes, so that Ctrl-C reaches it."""
     prefix = f"{array.store_path.path}/" if array.store_path.path else ""
     points = itertools.product(*(along.tolist() for along in stored.grid))
-    batches = stored.batches(prefix + array.metadata.encode_chunk_key(point) for point in points)
+    batches = stored.batches(prefix + key for key in map(array.metadata.encode_chunk_key, points))
 
     async def next_batch() -> Batch | None:
         return await anext(batches, None)

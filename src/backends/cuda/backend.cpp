@@ -101,6 +101,7 @@ CudaBackend::~CudaBackend() {
     for (const Lanes& lanes : spare_lanes.take_all()) destroy_lanes(lanes);
     {
         const ContextScope scope(driver, context);
+        if (upload_stream) driver.cuStreamDestroy(upload_stream);
         for (const auto& [kernel, function] : functions_.entries()) driver.cuModuleUnload(function.module);
     }
     if (retained_) driver.cuDevicePrimaryCtxRelease(device_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <mutex>
 
 #include "backends/cuda/driver.hpp"
 #include "backends/kernel_cache.hpp"
@@ -50,10 +51,12 @@ public:
     const Driver driver;
     CUcontext context;
     Spares<Lanes> spare_lanes;
+    CUstream upload_stream = nullptr;  ///< Shared by the one-time lists, and created with the first lanes.
+    std::mutex upload_mutex;
 
 private:
     Result<Function> load(const Kernel& kernel) const;
-    Status create_lanes(Lanes& lanes) const;
+    Status create_lanes(Lanes& lanes);
     void destroy_lanes(const Lanes& lanes) const;
 
     CUdevice device_;

@@ -1,6 +1,7 @@
 // Commands as plain launches on streams that zlane keeps, for work that runs once: building a graph would
 // take longer than a small batch does. Dispatches with no barrier between them overlap here too, on side
 // streams.
+#include <algorithm>
 #include <cstring>
 #include <span>
 
@@ -39,12 +40,14 @@ public:
     Status submit() override {
         ZLANE_TRY(barrier());
         const ContextScope scope(driver_, backend_.context);
-        Status status;
-        for (auto first = commands_.begin(), last = first; status && last != commands_.end(); ++last) {
+        auto first = end_of_uploads();
+        Status status = launch_uploads({commands_.begin(), first});
+        for (auto last = first; status && last != commands_.end(); ++last) {
             if (last->ends_stage) status = launch_stage({std::exchange(first, last + 1), last + 1});
         }
         if (status) return {};
         // The caller will not wait after a failure, and may free what the earlier launches use.
+        driver_.cuStreamSynchronize(backend_.upload_stream);
         for (CUstream stream : lanes_.front().streams) driver_.cuStreamSynchronize(stream);
         return status;
     }
@@ -63,7 +66,28 @@ private:
         Address to = 0;
         Span from{};
         bool ends_stage = false;
+
+        [[nodiscard]] bool is_dispatch() const { return function.handle != nullptr; }
     };
+
+    /// A list's *uploads* are the copies before its first kernel, if they start with a large one.
+    std::vector<Command>::iterator end_of_uploads() {
+        constexpr std::uint64_t large = 1 << 20;
+        const auto kernel = std::ranges::find_if(commands_, &Command::is_dispatch);
+        return kernel != commands_.end() && commands_.front().from.size >= large ? kernel : commands_.begin();
+    }
+
+    /// All lists' uploads go on one stream. The bus carries one at a time anyway, but from many streams it
+    /// takes them in any order. A load's largest bundle could then arrive last, and be decoded with nothing
+    /// to overlap.
+    Status launch_uploads(std::span<Command> copies) {
+        if (copies.empty()) return {};
+        auto& [streams, event] = lanes_.front();
+        const std::lock_guard lock(backend_.upload_mutex);
+        for (Command& copy : copies) ZLANE_TRY(check(launch(copy, backend_.upload_stream)));
+        ZLANE_TRY(check(driver_.cuEventRecord(event, backend_.upload_stream)));
+        return check(driver_.cuStreamWaitEvent(streams[0], event, 0));
+    }
 
     /// The side streams branch off the first one, and have joined it again when the stage ends.
     Status launch_stage(std::span<Command> stage) {
@@ -99,17 +123,19 @@ private:
 
 }  // namespace
 
-Status CudaBackend::create_lanes(Lanes& lanes) const {
+Status CudaBackend::create_lanes(Lanes& lanes) {
     const ContextScope scope(driver, context);
     // At the highest priority a load gets the next free multiprocessor, and does not queue behind the
     // kernels of a training step.
     int lowest = 0;
     int highest = 0;
     ZLANE_TRY(driver.check(driver.cuCtxGetStreamPriorityRange(&lowest, &highest), "creating a stream"));
-    for (CUstream& stream : lanes.streams) {
-        ZLANE_TRY(driver.check(driver.cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, highest),
-                               "creating a stream"));
-    }
+    const auto create = [&](CUstream& stream) {
+        return driver.check(driver.cuStreamCreateWithPriority(&stream, CU_STREAM_NON_BLOCKING, highest),
+                            "creating a stream");
+    };
+    for (CUstream& stream : lanes.streams) ZLANE_TRY(create(stream));
+    if (const std::lock_guard lock(upload_mutex); !upload_stream) ZLANE_TRY(create(upload_stream));
     return driver.check(driver.cuEventCreate(&lanes.event, CU_EVENT_DISABLE_TIMING), "cuEventCreate");
 }
 
