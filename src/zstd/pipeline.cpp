@@ -186,6 +186,7 @@ public:
     void decode_entropy() {
         // The longest literal streams set their stage's time, so they start first.
         recording_.stage("literals");
+        recording_.dispatch(kernels::decode_long_literals, min(args_.max_blocks, FEW_LITERAL_BLOCKS), args_);
         launch(kernels::decode_literals, args_.max_blocks, vendor().literal_blocks,
                vendor().entropy_footprint);
         recording_.stage("sequences");

@@ -94,6 +94,39 @@ FrameBuilder& FrameBuilder::huffman(const Data& literals, bool repeat_table) {
     return block(2, static_cast<std::uint32_t>(content.size()), content);
 }
 
+FrameBuilder& FrameBuilder::four_streams(const std::vector<std::uint32_t>& lengths, const Data& literals,
+                                         int surplus) {
+    // The last symbol's weight is implied.
+    Data coded{static_cast<std::uint8_t>(127 + lengths.size() - 1)};
+    std::vector<std::uint32_t> codes;
+    std::uint32_t padded_code = 0;
+    for (std::size_t symbol = 0; symbol < lengths.size(); ++symbol) {
+        const std::uint32_t padding = lengths[0] - lengths[symbol];
+        codes.push_back(padded_code >> padding);
+        padded_code += 1U << padding;
+        if (symbol + 1 == lengths.size()) break;
+        if (symbol % 2 == 0) coded.push_back(0);
+        coded.back() |= static_cast<std::uint8_t>((padding + 1) << (symbol % 2 == 0 ? 4 : 0));
+    }
+
+    const std::size_t stated = literals.size() + static_cast<std::size_t>(surplus);
+    const std::size_t quarter = (stated + 3) / 4;
+    Data streams;
+    for (std::size_t index = 0; index < 4; ++index) {
+        std::vector<bool> bits;
+        for (std::size_t i = index == 3 ? literals.size() : (index + 1) * quarter; i-- > index * quarter;) {
+            for (std::uint32_t bit = 0; bit < lengths[literals[i]]; ++bit)
+                bits.push_back(codes[literals[i]] >> bit & 1);
+        }
+        const Data stream = backward_stream(bits);
+        if (index < 3) coded = std::move(coded) + little_endian(stream.size(), 2);
+        streams = std::move(streams) + stream;
+    }
+    coded = std::move(coded) + streams;
+    const Data content = little_endian(coded.size() << 22 | stated << 4 | 0xE, 5) + coded + Data{0};
+    return block(2, static_cast<std::uint32_t>(content.size()), content);
+}
+
 Data FrameBuilder::finish() const {
     Data frame = bytes_;
     frame[last_block_] |= 1;

@@ -26,6 +26,11 @@ public:
     /// No sequences, and literals that are all 0 or 1, in a one-bit Huffman code. Fewer than 1,000.
     FrameBuilder& huffman(const Data& literals, bool repeat_table = false);
 
+    /// No sequences, and literals in four bitstreams. Symbol i has a code of `lengths[i]` bits, and those
+    /// must not rise. The header states `surplus` more literals than the last bitstream has.
+    FrameBuilder& four_streams(const std::vector<std::uint32_t>& lengths, const Data& literals,
+                               int surplus = 0);
+
     FrameBuilder& block(std::uint32_t type, std::uint32_t size, const Data& content);
 
     /// Marks the last block.

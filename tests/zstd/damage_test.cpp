@@ -135,6 +135,12 @@ TEST_P(Damage, ACorruptBlockIsLocated) {
 
 TEST_P(Damage, MutationsAgreeWithTheCpuAndWithLibzstd) { check_mutations(originals(), effort(260, 12'000)); }
 
+TEST_P(Damage, MutationsOfLongLiteralsAgreeToo) {
+    Data skewed(6000);
+    for (std::uint8_t& byte : skewed) byte = static_cast<std::uint8_t>(below(random, 1 + below(random, 256)));
+    check_mutations({{compress(skewed, {.checksum = false}), skewed.size()}}, effort(6, 500));
+}
+
 TEST_P(Damage, MutationsWithADictionaryAgreeToo) {
     dictionary = train_dictionary(random, sample_content(random, 4000), 77);
     check_mutations(originals(), effort(80, 4000));

@@ -3,6 +3,7 @@
 #include "support/frames.hpp"
 #include "support/samples.hpp"
 #include "support/streams.hpp"
+#include "zstd/layout.hpp"
 
 namespace zlane::test {
 namespace {
@@ -31,9 +32,9 @@ protected:
                   Code::corrupt);
     }
 
-    Data noise(std::size_t size) {
+    Data noise(std::size_t size, std::size_t values = 256) {
         Data bytes(size);
-        for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random_());
+        for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(below(random_, values));
         return bytes;
     }
 
@@ -70,6 +71,52 @@ TEST_P(Handmade, OverlappingMatchesOfEveryShortPeriod) {
     for (std::uint32_t period = 1; period < 135; ++period)
         frame.sequences(noise(9), {{9, 140 + period, period + 3}});
     expect_valid(frame);
+}
+
+TEST_P(Handmade, LongRunsAtEveryAlignmentAndPeriod) {
+    FrameBuilder frame;
+    frame.raw(noise(5000));
+    for (const std::uint32_t period : {1U, 2U, 3U, 7U, 100U, 255U, 256U, 257U, 1025U, 4999U})
+        frame.sequences(noise(2700 + period % 4), {{1300 + period % 7, 4100 + period, period + 3}});
+    for (std::uint32_t size = 0; size < 20; ++size) frame.raw(noise(size)).rle(7, size).raw(noise(1));
+    expect_valid(frame);
+}
+
+TEST_P(Handmade, LongLiteralsInEveryKindOfCode) {
+    using Lengths = std::vector<std::uint32_t>;
+    FrameBuilder frame;
+    std::size_t size = dialect::MIN_LONG_LITERALS - 1;
+    for (const Lengths& lengths : {Lengths{4, 4, 3, 2, 2, 2}, Lengths{11, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1},
+                                   Lengths(2, 1), Lengths(128, 7), Lengths{4, 4, 4, 4, 2, 2, 2}})
+        frame.four_streams(lengths, noise(size++, lengths.size()));
+    expect_valid(frame.four_streams({2, 2, 1}, noise(effort(20'000, block_size), 3)));
+}
+
+// The code 111 reads the same from any bit, so a lane that guesses its start never falls into step.
+TEST_P(Handmade, LongLiteralsWhoseCodesNeverResynchronise) {
+    Data literals(dialect::MIN_LONG_LITERALS + 100, 8);
+    literals[1] = literals[literals.size() - 2] = 0;
+    expect_valid(FrameBuilder().four_streams({4, 4, 3, 3, 3, 3, 3, 3, 3}, literals));
+}
+
+TEST_P(Handmade, LongLiteralsUseUpTheirBitstreamsExactly) {
+    const Data literals = noise(dialect::MIN_LONG_LITERALS + 2, 6);
+    for (const int surplus : {-1, 1, 200})
+        expect_corrupt(FrameBuilder().four_streams({4, 4, 3, 2, 2, 2}, literals, surplus).finish());
+
+    Data unmarked = FrameBuilder().four_streams({4, 4, 3, 2, 2, 2}, literals).finish();
+    unmarked[unmarked.size() - 2] = 0;
+    expect_corrupt(unmarked);
+}
+
+TEST_P(Handmade, LongLiteralsInBatchesOfFewAndOfManyBlocks) {
+    if (simulated()) GTEST_SKIP() << "too large for the simulator";
+    const Data literals = noise(dialect::MIN_LONG_LITERALS, 2);
+    const Job job{FrameBuilder().four_streams({1, 1}, literals).finish(), literals.size()};
+    for (const std::size_t count : {dialect::FEW_LITERAL_BLOCKS, dialect::FEW_LITERAL_BLOCKS + 1}) {
+        for (const Outcome& outcome : run_batch(device(), std::vector(count, job)))
+            ASSERT_TRUE(decoded_to(outcome, literals));
+    }
 }
 
 TEST_P(Handmade, RepeatOffsetCountsDownAcrossBlocks) {

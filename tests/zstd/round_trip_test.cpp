@@ -49,6 +49,17 @@ TEST_P(RoundTrip, EverySmallSize) {
     expect_all();
 }
 
+// A wave hashes 32 bytes a lane at a time, and goes more carefully over the last two such amounts.
+TEST_P(RoundTrip, ChecksumsOfSizesAroundWhatAWaveHashesAtOnce) {
+    const std::size_t at_once = 32 * std::max<std::size_t>(device().info().wave_size, 1);
+    const Data content = sample_content(random, 4 * at_once);
+    for (const std::size_t boundary : {2 * at_once, 3 * at_once}) {
+        for (std::size_t size = boundary - 1; size < boundary + 7; ++size)
+            add({content.data(), content.data() + size});
+    }
+    expect_all();
+}
+
 TEST_P(RoundTrip, SizesAroundSegmentsAndBlocks) {
     const Data content = sample_content(random, (128 << 10) + 1);
     for (const std::size_t boundary : {std::size_t{16 << 10}, effort(20 << 10, 128 << 10)}) {

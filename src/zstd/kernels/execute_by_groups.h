@@ -22,6 +22,7 @@ struct Sink {
     Address target;
     uint index;  // Of its cell, in the slab.
 };
+const bool SINK_IS_CONTENT = false;
 
 FN Sink sink_at(Sink sink, uint bytes) {
     Sink later = {sink.target + bytes, sink.index + bytes};

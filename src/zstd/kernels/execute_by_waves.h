@@ -10,6 +10,7 @@
 struct Sink {
     Address target;
 };
+const bool SINK_IS_CONTENT = true;
 
 FN Sink sink_at(Sink sink, uint bytes) {
     sink.target += bytes;

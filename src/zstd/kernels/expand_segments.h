@@ -13,6 +13,7 @@ struct Sink {
     Address target;
     uint index;  // Of its cell, in the stretch.
 };
+const bool SINK_IS_CONTENT = false;
 
 FN Sink sink_at(Sink sink, uint bytes) {
     Sink later = {sink.cells + u64(4 * bytes), sink.target + bytes, sink.index + bytes};

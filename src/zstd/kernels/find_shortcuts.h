@@ -5,6 +5,7 @@
 // To guess a part's first header, threads try every position. About one in 40 could be a header by chance.
 // But a header tells where the next is, and a position that leads on through eight such is nearly always
 // true.
+#include "zstd/kernels/common/group_min.h"
 #include "zstd/kernels/common/shortcuts.h"
 
 const uint CONVINCING_HEADERS = 8;
@@ -14,19 +15,6 @@ const uint THREAD_POSITIONS = 32;  // A thread tries this many at a time, with a
 // a shortcut ends once it has SPARE_BLOCKS more than blocks of this size would make.
 const uint MIN_MEAN_BLOCK_BYTES = 256;
 const uint SPARE_BLOCKS = 64;
-
-SHARED(uint, lowest_value, 1);
-
-// The whole group calls this.
-FN uint group_min(uint value) {
-    if (thread_index() == 0) lowest_value[0] = NONE;
-    group_sync_shared();
-    if (value != NONE) atomic_min(lowest_value[0], value);
-    group_sync_shared();
-    uint lowest = per_lane(lowest_value[0]);
-    group_sync_shared();
-    return lowest;
-}
 
 // Of the items that could have this route, the longest, to a factor of two; NONE if they are all short.
 FN uint find_longest(FirstArgs args, uint route) {

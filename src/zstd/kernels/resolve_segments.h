@@ -3,9 +3,10 @@
 //
 // In: the stretch's cells. Out: its bytes.
 //
-// After each hop a thread writes what it found back to its own cell, which shortens every chain that passes
-// through that cell. Others may read the cell just before or just after, and either will do: old or new, it
-// leads to a byte with the same value. So nothing has to wait.
+// A thread writes what it finds back to its own cell, which shortens every chain that passes through that
+// cell. Others may read the cell just before or just after, and either will do: old or new, it leads to a
+// byte with the same value. So nothing has to wait. Requests to the cache set the time, and they are fewest
+// if a pointer is written back only after every second hop.
 //
 // Pointers lead backwards, and chains are short where the cells behind are resolved already. That is why
 // strips are small, and are handed out in order from a ticket.
@@ -35,7 +36,7 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
         highest = max(highest, values[i]);
     }
     // The wave leaves the loop together. Left to itself CUDA lets lanes drift apart, at half the speed.
-    while (wave_any(highest >= FIRST_POINTER)) {
+    for (uint hop = 0; wave_any(highest >= FIRST_POINTER); ++hop) {
         int next[CELLS_IN_FLIGHT];
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
@@ -46,7 +47,7 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
         highest = 0;
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-            if (values[i] >= FIRST_POINTER)
+            if (values[i] >= FIRST_POINTER && (next[i] < FIRST_POINTER || hop % 2 == 1))
                 store32_relaxed(cells + u64(4 * i * DECODE_THREADS), uint(next[i]));
             values[i] = next[i];
             highest = max(highest, next[i]);

@@ -4,7 +4,7 @@
 #include "zstd/kernels/common/stage.h"
 #include "zstd/kernels/common/wave_hash.h"
 
-KERNEL(verify_frames, DecodeArgs, DECODE_THREADS) {
+LEAN_KERNEL(verify_frames, DecodeArgs, DECODE_THREADS, HASHING_GROUPS) {
     for (uint place = grid_wave(); place < queue_length(args, VERIFY_QUEUE); place += grid_waves()) {
         uint first = queue_entry(args, VERIFY_QUEUE, place);
         if (!survives_to(args, args.blocks.at[first].item, FAILED_CHECKSUM)) continue;

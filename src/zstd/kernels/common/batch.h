@@ -14,6 +14,10 @@ const uint ENTROPY_THREADS = 32;
 const uint LEAST_SEQUENCE_ROOM = 9;
 // A block's FSE tables are small if they have no more entries than this. libzstd's do, up to 1,024 sequences.
 const uint SMALL_TABLE_HALFWORDS = 3 * 128;
+// In a batch with no more blocks of literals than the first of these, a block with as many literals as the
+// second gets a whole group.
+const uint FEW_LITERAL_BLOCKS = 1024;
+const uint MIN_LONG_LITERALS = 4096;
 
 const uint MAX_BLOCKS = 1u << 24;  // Keeps every array under 2 GiB, and a block's index in a failure's key.
 const uint NONE = 0xFFFFFFFFu;

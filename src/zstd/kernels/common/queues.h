@@ -39,6 +39,14 @@ FN uint class_in_stage(uint stage, uint block_type, Address content, Sections se
                         sections.sequence_count);
 }
 
+// Whether decode_long_literals takes this block of the literal queue. It is ten times as quick over one
+// block, but does over twice the work, so it takes none where there are blocks enough to fill the device.
+FN bool has_long_literals(DecodeArgs args, uint block) {
+    return queue_length(args, LITERAL_QUEUE) <= FEW_LITERAL_BLOCKS &&
+           args.blocks.at[block].sections.literals_type != LITERALS_RLE &&
+           args.blocks.at[block].sections.literal_count >= MIN_LONG_LITERALS;
+}
+
 // The block at a place in a queue; NONE past its end, or if the block's item has failed.
 FN uint queued_block(DecodeArgs args, uint queue, uint place) {
     if (place >= queue_length(args, queue)) return NONE;

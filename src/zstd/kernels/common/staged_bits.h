@@ -3,13 +3,15 @@
 // A wave stalls whenever any one lane waits for memory, so lanes cannot refill as they go. Instead all of
 // them call stage_bits() together, which copies the next vectors of each bitstream to shared memory, and then
 // they decode while can_peek() holds.
+//
+// The includer defines:
+//   STAGING_LANES  how many of the group's first threads have a bitstream
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_STAGED_BITS_H
 
 #include "zstd/kernels/common/stream_vectors.h"
 
 const uint STAGED_VECTORS = 8;  // For each lane.
-TUNED(STAGING_LANES, 4 * TUNING(literal_blocks));
 
 // Words in reading order, so from high addresses to low. Lanes are interleaved: each keeps to its own bank.
 SHARED(uint, staged_words, 4 * STAGED_VECTORS * STAGING_LANES);

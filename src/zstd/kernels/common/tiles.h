@@ -24,12 +24,14 @@
 //     row 2                                        c  X
 //
 // What the sink gets for a byte is a cell: its value from -128 to 127, or anything below LINK that the sink
-// itself gave for a source. A link never leaves the tile.
+// itself gave for a source. A link never leaves the tile. A run that is longer than a tile may need none of
+// this: see long_runs.h.
 //
 // The includer defines:
 //   WITH_HISTORY                                  see tile_script.h
 //   Sink                                          a place in the output. Its member `target` is the address
 //                                                 of that place's byte, and positions count from there.
+//   SINK_IS_CONTENT                               true if its cells are simply the bytes at `target`
 //   Sink sink_at(Sink, uint bytes)                the place that is `bytes` further on
 //   uint sink_misalignment(Sink)                  the place's address, or its cell's index. Tiles are cut so
 //                                                 that they start where this is a multiple of WAVE_SIZE.
@@ -40,6 +42,7 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 
+#include "zstd/kernels/common/long_runs.h"
 #include "zstd/kernels/common/records.h"
 #include "zstd/kernels/common/tile_runs.h"
 #include "zstd/kernels/common/tile_script.h"
@@ -171,36 +174,28 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
             record = load_record(script, progress.sequence + lane_index());
         }
 
-        // The literal at position p of the block is number p - matches_before of its literals.
-        if (lists_literals)
-            list_run(run++, literals_from - begin, displace(script.literals, int(begin - matches_before)),
-                     NOT_A_MATCH);
-        if (match_from < min(sequence_end, tile_end))
-            list_run(run, match_from - begin, sink.target - offset, min(offset, NOT_A_MATCH - 1));
-        wave_sync_shared();
-        write_tile(sink, script, begin, size);
+        LongRun long_run = {NULL_ADDRESS, 1, 0};
+        if (finished == 0)
+            long_run =
+                find_long_run(script, sink, wave_broadcast(matches_before, 0), wave_broadcast(match_start, 0),
+                              wave_broadcast(sequence_end, 0), wave_broadcast(offset, 0), begin, end);
+        if (long_run.size >= size) {
+            copy_run(sink, long_run);
+            size = long_run.size;
+        } else {
+            // The literal at position p of the block is number p - matches_before of its literals.
+            if (lists_literals)
+                list_run(run++, literals_from - begin, displace(script.literals, int(begin - matches_before)),
+                         NOT_A_MATCH);
+            if (match_from < min(sequence_end, tile_end))
+                list_run(run, match_from - begin, sink.target - offset, min(offset, NOT_A_MATCH - 1));
+            wave_sync_shared();
+            write_tile(sink, script, begin, size);
+        }
         sink = sink_at(sink, size);
-        begin = tile_end;
+        begin += size;
     }
     return true;
-}
-
-// Puts `size` bytes that lie `stride` apart in the sink: 1 copies them, and 0 repeats the first.
-FN void copy_bytes(Sink sink, Address source, uint stride, uint size) {
-    for (uint done = 0; done < size; done += tile_bytes()) {
-        uint first = done + lane_index();
-        TUNED_ARRAY(int, values, TILE_ROWS);
-        UNROLL
-        for (uint row = 0; row < TILE_ROWS; ++row) {
-            uint position = first + row * WAVE_SIZE;
-            values[row] = position < size ? load8_in_group(source + u64(stride * position)) : 0;
-        }
-        UNROLL
-        for (uint row = 0; row < TILE_ROWS; ++row) {
-            if (first + row * WAVE_SIZE < size) put_cell(sink, first + row * WAVE_SIZE, values[row]);
-        }
-    }
-    wave_sync();
 }
 
 // Executes bytes `begin` to `end` of any block; `sink` is at `begin`. On a bad offset it fails the item.
@@ -208,7 +203,8 @@ FN bool execute_block(DecodeArgs args, uint block, Frame frame, Sink sink, uint 
     Script script = read_script(args, block, frame);
     if (script.sequence_count == 0) {
         uint stride = args.blocks.at[block].type == BLOCK_RLE ? 0 : 1;
-        copy_bytes(sink, script.literals + u64(stride * begin), stride, end - begin);
+        LongRun whole = {script.literals + u64(stride * begin), stride, end - begin};
+        copy_run(sink, whole);
         return true;
     }
     if (execute_sequences(script, sink, begin, end)) return true;

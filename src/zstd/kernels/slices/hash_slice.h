@@ -20,7 +20,7 @@ FN void hash_part(DecodeArgs args, SlicePlanPointer plan, uint first, u64 earlie
     }
 }
 
-KERNEL(hash_slice, DecodeArgs, DECODE_THREADS) {
+LEAN_KERNEL(hash_slice, DecodeArgs, DECODE_THREADS, HASHING_GROUPS) {
     SlicePlanPointer plan = plan_after(args.settings);
     bool resumes = plan.at[0].start.boundary.in_frame != 0 && item_count(args) != 0;
     if (resumes) resumes = args.states.at[0].block_count != 0;
