@@ -99,9 +99,7 @@ class DirectRead:
     async def run(self) -> tuple[dict[str, str], ...] | None:
         """Returns what Zarr expects of a pipeline, or None if a chunk turns out to need Zarr's codec."""
         try:
-            async with contextlib.aclosing(self._stored.batches(self._keys)) as batches:
-                async for batch in batches:
-                    await asyncio.to_thread(self._stored.place, batch)
+            await self._place_all()
         except DecodeError as error:
             # A Blosc chunk names its own compressor, which need not be the one in the metadata.
             if self._is_blosc and error.status == Status.NOT_ZSTANDARD:
@@ -112,6 +110,14 @@ class DirectRead:
         return tuple(
             {"status": "missing" if key in self._stored.missing else "present"} for key in self._keys
         )
+
+    async def _place_all(self) -> None:
+        if self._stored.is_local:
+            await asyncio.to_thread(self._stored.place_files, self._keys)
+            return
+        async with contextlib.aclosing(self._stored.batches(self._keys)) as batches:
+            async for batch in batches:
+                await asyncio.to_thread(self._stored.place, batch)
 
     def _download(self) -> None:
         self._device.native.download(self._out._span, self._target._span)

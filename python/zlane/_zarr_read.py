@@ -25,10 +25,14 @@ def _layout_of(metadata: Any) -> tuple[Layout, Sharding | None]:
 
 
 def _read_all(stored: StoreReading, array: Any) -> None:
-    """Zarr's thread talks to the store, and this one decodes, so that Ctrl-C reaches it."""
+    """Zarr's thread talks to a store that is not local, and this one decodes, so that Ctrl-C reaches it."""
     prefix = f"{array.store_path.path}/" if array.store_path.path else ""
     points = itertools.product(*(along.tolist() for along in stored.grid))
-    batches = stored.batches(prefix + key for key in map(array.metadata.encode_chunk_key, points))
+    keys = (prefix + key for key in map(array.metadata.encode_chunk_key, points))
+    if stored.is_local:
+        stored.place_files(keys)
+        return
+    batches = stored.batches(keys)
 
     async def next_batch() -> Batch | None:
         return await anext(batches, None)

@@ -8,7 +8,7 @@ import errno
 import itertools
 import math
 import os
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,21 +30,24 @@ _MISSING = errno.ENOENT, errno.EISDIR, errno.ENOTDIR  # What a `LocalStore` take
 
 
 class Batch(NamedTuple):
-    sources: list[Source]
+    sources: Sequence[Source]
     keys: list[str]
     """The key that each source comes from."""
     chunks: Chunks
 
 
 class StoreReading:
-    """The chunks of a `Reading`. Each batch that `batches` yields is for `place`."""
+    """The chunks of a `Reading`. A store that `is_local` takes one call of `place_files`.
+
+    For any other, each batch that `batches` yields is for `place`. Both take a key for each point of
+    `grid`, in C order.
+    """
 
     def __init__(self, reading: Reading, sharding: Sharding | None, store: Any) -> None:
         self._reading = reading
         self._shards = sharding and Shards(sharding, reading.grid)
         self._store = store
-        # A subclass may read in a way of its own.
-        self._root = os.path.join(store.root, "") if type(store) is LocalStore else None
+        self.is_local = type(store) is LocalStore  # A subclass may read in a way of its own.
         self.grid = self._shards.grid if self._shards else reading.grid
         """For each axis, the stored objects that the selection meets: shards, or else chunks."""
         self.missing: set[str] = set()
@@ -63,8 +66,15 @@ class StoreReading:
             else:
                 raise failure.error_about([f"chunk {key!r}"])
 
+    def place_files(self, keys: Iterable[str]) -> None:
+        root, shards = os.path.join(self._store.root, ""), self._shards
+        for first, listed in self._in_groups(iter(keys)):
+            paths = [root + key for key in listed]
+            indexes = [_read_index(path, shards) for path in paths] if shards else []
+            self.place(Batch(paths, listed, self._list_chunks(first, listed, indexes)))
+
     async def batches(self, keys: Iterable[str]) -> AsyncGenerator[Batch]:
-        """`keys` has one for each point of `grid`, in C order. While a batch is out, the next is fetched."""
+        """While a batch is out, the next is fetched."""
         batches = self._fetch_batches(iter(keys))
         coming = asyncio.ensure_future(anext(batches, None))
         try:
@@ -77,36 +87,28 @@ class StoreReading:
             await batches.aclose()
 
     async def _fetch_batches(self, keys: Iterator[str]) -> AsyncGenerator[Batch]:
-        listings = self._list_shards(self._shards, keys) if self._shards else self._list_chunks(keys)
-        async for listed, chunks in listings:
-            if self._root is not None:
-                yield Batch([self._root + key for key in listed], listed, chunks)
-                continue
-            for part in self._split(chunks):
+        for first, listed in self._in_groups(keys):
+            indexes = await self._fetch_indexes(self._shards, listed) if self._shards else []
+            for part in self._split(self._list_chunks(first, listed, indexes)):
                 yield await self._fetch(listed, part)
 
-    async def _list_chunks(self, keys: Iterator[str]) -> AsyncIterator[tuple[list[str], Chunks]]:
-        for first in range(0, math.prod(self._reading.grid_shape), _LISTED_CHUNKS):
-            listed = list(itertools.islice(keys, _LISTED_CHUNKS))
-            yield listed, whole_sources(np.arange(first, first + len(listed)))
+    def _in_groups(self, keys: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
+        """As many keys at a time as make a table of bounded size, each group with the number of its first."""
+        at_once = max(16 * _LISTED_CHUNKS // self._shards.index_bytes, 1) if self._shards else _LISTED_CHUNKS
+        for first in range(0, math.prod(map(len, self.grid)), at_once):
+            yield first, list(itertools.islice(keys, at_once))
 
-    async def _list_shards(
-        self, shards: Shards, keys: Iterator[str]
-    ) -> AsyncIterator[tuple[list[str], Chunks]]:
-        at_once = max(16 * _LISTED_CHUNKS // shards.index_bytes, 1)
-        for first in range(0, math.prod(map(len, shards.grid)), at_once):
-            listed = list(itertools.islice(keys, at_once))
-            indexes = await self._read_indexes(shards, listed)
-            self.missing.update(key for key, index in zip(listed, indexes, strict=True) if index is None)
-            tables = [shards.list_chunks(first + i, indexes[i], i, key) for i, key in enumerate(listed)]
-            yield listed, np.concatenate(tables)
+    def _list_chunks(self, first: int, keys: list[str], indexes: list[bytes | None]) -> Chunks:
+        """`indexes` has one for each key, if those are shards."""
+        if not (shards := self._shards):
+            return whole_sources(np.arange(first, first + len(keys)))
+        self.missing.update(key for key, index in zip(keys, indexes, strict=True) if index is None)
+        return np.concatenate(
+            [shards.list_chunks(first + i, indexes[i], i, key) for i, key in enumerate(keys)]
+        )
 
-    async def _read_indexes(self, shards: Shards, keys: list[str]) -> list[bytes | None]:
+    async def _fetch_indexes(self, shards: Shards, keys: list[str]) -> list[bytes | None]:
         size = shards.index_bytes
-        if (root := self._root) is not None:
-            return await asyncio.to_thread(
-                lambda: [_read_file_end(root + key, size, shards.index_is_first) for key in keys]
-            )
         wanted = RangeByteRequest(0, size) if shards.index_is_first else SuffixByteRequest(size)
         found = await self._get([(key, wanted) for key in keys])
         return [None if index is None else index.tobytes() for index in found]
@@ -155,11 +157,12 @@ class StoreReading:
         return Batch(sources, [key for key, _ in requests], np.concatenate([stored, absent]))
 
 
-def _read_file_end(path: str, size: int, at_start: bool) -> bytes | None:
+def _read_index(path: str, shards: Shards) -> bytes | None:
+    size = shards.index_bytes
     try:
         with open(path, "rb") as file:
             length = os.fstat(file.fileno()).st_size
-            file.seek(0 if at_start else max(length - size, 0))
+            file.seek(0 if shards.index_is_first else max(length - size, 0))
             return file.read(min(size, length))
     except OSError as error:
         if error.errno in _MISSING:
