@@ -78,7 +78,7 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.pool_before = Totals(scratch.take_array<u64>(capacity.blocks + 1));
     args.queues = WordArray(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
     args.segment_blocks = WordArray(scratch.take_array<uint>(args.max_segments));
-    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * stretch_room).address;
+    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * (SEGMENT_BYTES + 1) * stretch_room).address;
     const uint longest_scan = max((capacity.is_slice ? 2 : 1) * capacity.items, capacity.blocks);
     plan.scan_scratch =
         scratch.take(detail::scan_scratch_bytes(backend, {.type = Type::u64, .count = longest_scan}));
@@ -212,7 +212,7 @@ public:
         // which does not, for NVIDIA's Vulkan: there a dispatch that overlaps the waves' would inherit its
         // share of shared memory, which is too small.
         recording_.barrier();
-        launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, DECODE_THREADS);
+        launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, FRAME_THREADS);
         for (u64 done = 0; done < args_.max_segments; done += args_.stretch_segments, ++args_.stretch) {
             recording_.stage("expand");
             wave_each(executors.expand, args_.stretch_segments);

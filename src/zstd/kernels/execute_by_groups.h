@@ -11,12 +11,13 @@
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
+const uint TILE_THREADS = FRAME_THREADS;
 TUNED(SLAB_BYTES, TUNING(slab_bytes));
 const uint CELLS_IN_FLIGHT = 8;  // For each thread.
 
 SHARED(i16, slab_cells, SLAB_BYTES);
 
-FN uint share_bytes() { return SLAB_BYTES / DECODE_THREADS * WAVE_SIZE; }
+FN uint share_bytes() { return SLAB_BYTES / TILE_THREADS * WAVE_SIZE; }
 
 struct Sink {
     Address target;
@@ -45,13 +46,13 @@ FN int earlier_cell(Sink sink, int position) {
 // Follows the slab's pointers, and stores its bytes. Each hop leads to an earlier share, so there are fewer
 // hops than waves, and none needs writing back.
 FN void store_slab(Address target, uint size) {
-    for (uint done = 0; done < size; done += CELLS_IN_FLIGHT * DECODE_THREADS) {
+    for (uint done = 0; done < size; done += CELLS_IN_FLIGHT * TILE_THREADS) {
         uint first = done + thread_index();
         int values[CELLS_IN_FLIGHT];
         int highest = 0;
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-            values[i] = first + i * DECODE_THREADS < size ? int(slab_cells[first + i * DECODE_THREADS]) : 0;
+            values[i] = first + i * TILE_THREADS < size ? int(slab_cells[first + i * TILE_THREADS]) : 0;
             highest = max(highest, values[i]);
         }
         while (wave_any(highest >= FIRST_POINTER)) {
@@ -64,8 +65,8 @@ FN void store_slab(Address target, uint size) {
         }
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-            if (first + i * DECODE_THREADS < size)
-                store8_in_group(target + first + u64(i * DECODE_THREADS), values[i]);
+            if (first + i * TILE_THREADS < size)
+                store8_in_group(target + first + u64(i * TILE_THREADS), values[i]);
         }
     }
 }
@@ -89,7 +90,7 @@ FN void execute_frame(DecodeArgs args, uint first) {
     }
 }
 
-KERNEL(execute_by_groups, DecodeArgs, DECODE_THREADS) {
+KERNEL(execute_by_groups, DecodeArgs, TILE_THREADS) {
     if (group_index() >= queue_length(args, GROUP_QUEUE)) return;
     clear_starts();
     wave_sync_shared();

@@ -6,6 +6,8 @@
 //   WITH_HISTORY  see common/tile_script.h
 #include "zstd/kernels/common/stage.h"
 
+const uint TILE_THREADS = DECODE_THREADS;
+
 // The sink is the output itself. All that comes before a tile is final, so every cell is a value.
 struct Sink {
     Address target;
@@ -33,7 +35,8 @@ FN void execute_frame(DecodeArgs args, uint first) {
     }
 }
 
-KERNEL(execute_by_waves, DecodeArgs, DECODE_THREADS) {
+// Half the groups that could be resident are enough, and leave registers to keep a tile's loads in flight.
+LEAN_KERNEL(execute_by_waves, DecodeArgs, DECODE_THREADS, 8) {
     clear_starts();
     wave_sync_shared();
     for (;;) {

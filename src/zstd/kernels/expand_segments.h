@@ -8,6 +8,8 @@
 //   WITH_HISTORY  see common/tile_script.h
 #include "zstd/kernels/common/chase.h"
 
+const uint TILE_THREADS = DECODE_THREADS;
+
 struct Sink {
     Address cells;
     Address target;
@@ -45,8 +47,9 @@ FN void expand_segment(DecodeArgs args, uint index) {
 }
 
 KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {
-    // resolve_segments cannot reset its own ticket, as it has no point at which all its groups are idle.
-    if (grid_thread() == 0) args.counters.at[0].resolve_ticket = 0;
+    // resolve_segments cannot reset its own tickets, as it has no point at which all its groups are idle.
+    for (uint index = grid_thread(); index < segments_in_stretch(args); index += grid_threads())
+        strip_tickets(args).at[index] = 0;
     clear_starts();
     wave_sync_shared();
     // The broadcast shows compilers that all lanes have one index.

@@ -9,26 +9,26 @@
 // if a pointer is written back only after every second hop.
 //
 // Pointers lead backwards, and chains are short where the cells behind are resolved already. That is why
-// strips are small, and are handed out in order from a ticket.
+// strips are small, and are handed out in order. Each frame has a ticket of its own, and the groups spread
+// over the frames: the fewer that work on one, the more of what lies behind them is resolved.
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
 
 const uint CELLS_IN_FLIGHT = STRIP_CELLS / DECODE_THREADS;  // For each thread.
 const uint SEGMENT_STRIPS = SEGMENT_BYTES / STRIP_CELLS;
 
-FN void resolve_strip(DecodeArgs args, uint strip) {
+// `strip` counts from the stretch's start. Its first `size` cells are content, which goes to `content`.
+FN void resolve_strip(DecodeArgs args, uint strip, Address content, uint size) {
     Address stretch = stretch_cells(args);
     Address cells = stretch + u64(4 * (STRIP_CELLS * strip + thread_index()));
-    // A frame's last segment may end inside the strip. Rather than wait to learn where, this loads all the
-    // cells, and then drops the stale ones.
+    Address target = content + thread_index();
+    uint left = size - min(thread_index(), size);
+    // Stale cells past a frame's end are loaded too, and dropped, since loads in branches wait for each
+    // other.
     int values[CELLS_IN_FLIGHT];
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i)
         values[i] = int(load32_relaxed(cells + u64(4 * i * DECODE_THREADS)));
-    Segment segment = find_segment(args, strip / SEGMENT_STRIPS);
-    uint first = strip % SEGMENT_STRIPS * STRIP_CELLS + thread_index();
-    Address target = segment.target + first;
-    uint left = segment.size - min(first, segment.size);
     int highest = 0;  // Of this thread's cells: any pointer is higher than any value.
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
@@ -59,14 +59,35 @@ FN void resolve_strip(DecodeArgs args, uint strip) {
     }
 }
 
-KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
-    uint strips = SEGMENT_STRIPS * segments_in_stretch(args);
-    if (group_index() >= strips) return;
+// Takes strips of the frame that has the stretch's segment `index`, until none is left. Returns the segment
+// after the frame's last.
+FN uint resolve_frame(DecodeArgs args, uint index) {
+    Segment segment = find_segment(args, index);
+    if (segment.size == 0) return index + 1;
+    // The frame may have begun in an earlier stretch, and may go on in a later one.
+    uint earlier = uint(min(segment.position / SEGMENT_BYTES, u64(index)));
+    uint first = index - earlier;
+    Address content = segment.target - u64(SEGMENT_BYTES * earlier);
+    u64 rest = args.frames.at[segment.frame].size - segment.position + u64(SEGMENT_BYTES * earlier);
+    uint size = uint(min(rest, u64(SEGMENT_BYTES * (segments_in_stretch(args) - first))));
     for (;;) {
-        uint strip =
-            group_broadcast(thread_index() == 0 ? atomic_add(args.counters.at[0].resolve_ticket, 1u) : 0);
-        if (strip >= strips) break;
-        resolve_strip(args, strip);
+        uint strip = group_broadcast(thread_index() == 0 ? atomic_add(strip_tickets(args).at[first], 1u) : 0);
+        uint start = STRIP_CELLS * strip;
+        if (start < size) resolve_strip(args, SEGMENT_STRIPS * first + strip, content + start, size - start);
         group_sync_shared();  // All must have read this broadcast before the next overwrites it.
+        if (start >= size) break;
     }
+    return first + uint(segments_of(size));
+}
+
+// The stretch is shared equally among the groups, and each works on the frames that its share touches.
+KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
+    uint segments = segments_in_stretch(args);
+    uint groups = min(group_count(), SEGMENT_STRIPS * segments);
+    if (group_index() >= groups) return;
+    uint index = group_index() * segments / groups;
+    uint end = (group_index() + 1) * segments / groups;
+    do {
+        index = resolve_frame(args, index);
+    } while (index < end);
 }

@@ -5,8 +5,10 @@
 #include "primitives/common/count.h"
 #include "zstd/format/presets.h"
 
-// The size of a group, in every kernel but the entropy stages. It is one wave of the widest size.
+// The size of a group, in most kernels. It is one wave of the widest size.
 const uint DECODE_THREADS = 128;
+// The size of a group that executes a frame. It is the most that every API allows.
+const uint FRAME_THREADS = 256;
 // The size of a group for literals, and of each of the three roles in a group for sequences. These are small
 // because the tables use up shared memory long before a multiprocessor runs out of threads.
 const uint ENTROPY_THREADS = 32;
@@ -109,11 +111,10 @@ struct Counters {
     uint segments;  // In the frames that are chased.
     uint queue_length[QUEUES];
     uint queue_ticket[QUEUES];                          // The first place that nobody has taken.
-    uint resolve_ticket;                                // The next strip of the stretch.
     uint class_blocks[SORTED_QUEUES * LENGTH_CLASSES];  // In each length class of each queue.
     uint class_segments[SIZE_CLASSES];                  // In all the frames of each size class.
 };
-const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
+const uint COUNTER_WORDS = 2 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
 
 // What a streaming decoder, or the next slice, needs in order to go on from where a frame ends.
 struct FrameEnd {
@@ -190,7 +191,7 @@ struct DecodeArgs {
     Totals pool_before;        // The same for each block, of pool bytes.
     WordArray queues;          // `max_blocks` for each.
     WordArray segment_blocks;  // The block in which each segment starts.
-    Address pool;              // Records and literals. The cells of a stretch follow it.
+    Address pool;              // Records and literals. The cells and tickets of a stretch follow it.
     u64 pool_bytes;
     uint max_blocks;
     uint max_segments;  // The most that can be chased; 0 if every frame is too small.

@@ -5,6 +5,7 @@
 // The includer defines:
 //   Sink and its functions  see tiles.h
 //   SINK_IS_CONTENT         see tiles.h
+//   TILE_THREADS            see tile_runs.h
 //   WITH_HISTORY            see tile_script.h
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_LONG_RUNS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_LONG_RUNS_H

@@ -10,6 +10,9 @@
 //     run_starts   1 0 0 1   0 0 0 0   0 1
 //     bits so far  1 1 1 2   2 2 2 2   2 3
 //     run          0 0 0 1   1 1 1 1   1 2
+//
+// The includer defines:
+//   TILE_THREADS  the size of its group
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILE_RUNS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILE_RUNS_H
 
@@ -19,12 +22,12 @@ TUNED(TILE_ROWS, TUNING(execute_rows));
 
 // Each wave has a part of `tiles`. It first lists its runs there, up to two a lane. Once every byte has found
 // its run, the same words hold the tile's cells and links.
-const uint RUN_WORDS = 3;
+const uint RUN_WORDS = 4;  // One is padding, with which a run can be loaded as one vector.
 TUNED(LANE_WORDS, TILE_ROWS > 2 * RUN_WORDS ? TILE_ROWS : 2 * RUN_WORDS);
-SHARED(uint, tiles, LANE_WORDS* DECODE_THREADS);
+SHARED(uint, tiles, LANE_WORDS* TILE_THREADS);
 // For each wave, a bit for each position of its tile, where a row takes whole words. Bits are set by adding,
 // so they must be cleared before the first tile and after each.
-SHARED(uint, run_starts, TILE_ROWS* DECODE_THREADS / (WAVE_SIZE < 32 ? WAVE_SIZE : 32));
+SHARED(uint, run_starts, TILE_ROWS* TILE_THREADS / (WAVE_SIZE < 32 ? WAVE_SIZE : 32));
 
 FN uint tile_bytes() { return TILE_ROWS * WAVE_SIZE; }
 FN uint tile_index(uint position) { return wave_index() * (LANE_WORDS * WAVE_SIZE) + position; }
@@ -57,6 +60,7 @@ FN void list_run(uint index, uint position, Address origin, uint distance) {
     tiles[at] = uint(origin);
     tiles[at + 1] = uint(u64(origin) >> 32);
     tiles[at + 2] = distance;
+    tiles[at + 3] = distance;
     uint word_bits = min(WAVE_SIZE, 32u);
     atomic_add(run_starts[starts_index(position / word_bits)], 1u << position % word_bits);
 }

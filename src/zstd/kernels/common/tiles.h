@@ -28,6 +28,7 @@
 // this: see long_runs.h.
 //
 // The includer defines:
+//   TILE_THREADS                                  see tile_runs.h
 //   WITH_HISTORY                                  see tile_script.h
 //   Sink                                          a place in the output. Its member `target` is the address
 //                                                 of that place's byte, and positions count from there.
