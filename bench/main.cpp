@@ -41,10 +41,11 @@ void describe_options(CLI::App& app, Options& options) {
     app.add_option("--device", options.devices, "zlane's devices; by default each GPU and cpu")
         ->delimiter(',')
         ->allow_extra_args(false);
-    app.add_option("--without", options.without, "Peers to leave out")
+    app.add_option("--without", options.without,
+                   "Peers to leave out; `stream` is zlane on the caller's CUDA stream")
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->check(CLI::IsMember({"nvcomp", "libzstd", "cub"}));
+        ->check(CLI::IsMember({"nvcomp", "libzstd", "cub", "stream"}));
     app.add_option("--threads", options.threads, "For cpu and libzstd")
         ->check(CLI::PositiveNumber)
         ->capture_default_str();

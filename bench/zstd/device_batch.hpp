@@ -32,7 +32,8 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options);
 Measurement run_libzstd(const DeviceBatch& batch, const Options& options);
 std::string describe_libzstd(const Options& options);
 
-/// `batch` is on a `cuda` device.
+/// For these two, `batch` is on a `cuda` device.
+Measurement run_zlane_on_stream(const DeviceBatch& batch, const Options& options);
 Measurement run_nvcomp(const DeviceBatch& batch, const Options& options);
 std::string describe_nvcomp();
 

@@ -1,8 +1,24 @@
 #include "zstd/device_batch.hpp"
 
-namespace zlane::bench {
+#include "zlane/cuda.hpp"
 
-Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
+namespace zlane::bench {
+namespace {
+
+/// Like `time_commands`, but each run is launched anew on the default stream, as a CUDA program would.
+Measurement time_on_stream(const Device& device, const Options& options, const std::function<void()>& poison,
+                           const std::function<void(Commands&)>& record) {
+    const auto run = [&] {
+        Commands commands = must(cuda::timed_commands(device, nullptr, Timing::total));
+        record(commands);
+        must(must(cuda::mark(device, nullptr))());
+        return must(commands.seconds());
+    };
+    return {"stream", median_seconds(options, true, poison, run)};
+}
+
+Measurement decode_and_verify(const DeviceBatch& batch, const Options& options,
+                              decltype(time_commands)& time) {
     const Device& device = batch.device;
     Limits limits;
     for (const auto& item : batch.workload.items) limits = limits + measure(item->compressed);
@@ -16,6 +32,7 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
     const Data& dictionary = batch.workload.dictionary;
     const DecodeOptions decoding{
         true, dictionary.empty() ? Dictionaries() : must(Dictionaries::create_one(device, dictionary))};
+    must(prepare_decode(device, decoding));
 
     const Extents extents{{batch.input}, {batch.output}};
     const auto record = [&](Commands& commands) {
@@ -24,7 +41,7 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
                     scratch, decoding));
     };
     const auto poison = [&] { batch.poison(); };
-    Measurement measurement = time_commands(device, options, poison, record);
+    Measurement measurement = time(device, options, poison, record);
     measurement.scratch_bytes = scratch.size();
 
     std::vector<ItemResult> found(batch.items.size());
@@ -35,6 +52,16 @@ Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
     }
     batch.verify();
     return measurement;
+}
+
+}  // namespace
+
+Measurement run_zlane(const DeviceBatch& batch, const Options& options) {
+    return decode_and_verify(batch, options, time_commands);
+}
+
+Measurement run_zlane_on_stream(const DeviceBatch& batch, const Options& options) {
+    return decode_and_verify(batch, options, time_on_stream);
 }
 
 }  // namespace zlane::bench

@@ -31,6 +31,8 @@ Row run_workload(const Workload& workload, const std::vector<Entry>& contenders,
 
 void run_zstd_suite(const Options& options, const std::vector<Device>& devices, Report& report) {
     std::vector<Entry> contenders = zlane_on<DeviceBatch>(devices, run_zlane);
+    if (!contains(options.without, "stream"))
+        add_cuda_peer(contenders, report, "stream", "zlane, launched on a CUDA stream", run_zlane_on_stream);
     if (!contains(options.without, "nvcomp")) add_nvcomp(contenders, report);
     if (!contains(options.without, "libzstd")) {
         contenders.push_back({"libzstd", must(Device::open("cpu")), run_libzstd});
