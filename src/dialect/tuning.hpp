@@ -47,8 +47,8 @@ struct VendorTuning {
 
     /// Bytes that each lane writes of a tile, for three registers each: 1 to 8.
     std::uint32_t execute_rows = 8;
-    /// What a group executes of its frame at a time, in shared memory: a power of two from 1 to 8 KiB.
-    std::uint32_t slab_bytes = 8192;
+    /// What a group executes of its frame at a time, in shared memory: a power of two from 1 to 16 KiB.
+    std::uint32_t slab_bytes = 16384;
     std::uint32_t group_speedup = 3;     ///< How many times as fast as a wave a group executes one frame.
     std::uint32_t in_order_speedup = 3;  ///< Likewise waves against a chase, if their frames fill the device.
     /// While one wave executes a segment, a chase does one for every this many of the device's threads.

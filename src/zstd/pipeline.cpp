@@ -77,8 +77,8 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.blocks = Blocks(scratch.take_array<Block>(capacity.blocks));
     args.pool_before = Totals(scratch.take_array<u64>(capacity.blocks + 1));
     args.queues = WordArray(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
-    args.segment_blocks = WordArray(scratch.take_array<uint>(args.max_segments));
-    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * (SEGMENT_BYTES + 1) * stretch_room).address;
+    args.segment_blocks = WordArray(scratch.take_array<uint>(2 * u64(args.max_segments)));
+    args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * stretch_room).address;
     const uint longest_scan = max((capacity.is_slice ? 2 : 1) * capacity.items, capacity.blocks);
     plan.scan_scratch =
         scratch.take(detail::scan_scratch_bytes(backend, {.type = Type::u64, .count = longest_scan}));
@@ -186,9 +186,9 @@ public:
     void decode_entropy() {
         // The longest literal streams set their stage's time, so they start first.
         recording_.stage("literals");
-        recording_.dispatch(kernels::decode_long_literals, min(args_.max_blocks, FEW_LITERAL_BLOCKS), args_);
         launch(kernels::decode_literals, args_.max_blocks, vendor().literal_blocks,
                vendor().entropy_footprint);
+        recording_.dispatch(kernels::decode_long_literals, min(args_.max_blocks, FEW_LITERAL_BLOCKS), args_);
         recording_.stage("sequences");
         decode_sequences(kernels::decode_sequences_large, vendor().sequence_blocks);
         decode_sequences(kernels::decode_sequences_small, vendor().small_sequence_blocks);

@@ -2,7 +2,7 @@
 //
 // In: records, literals and placed blocks. Out: the frames' content.
 //
-// It is a small chase (see common/chase.h) in shared memory, a slab of up to 8 KiB at a time. Each wave
+// It is a small chase (see common/chase.h) in shared memory, a slab of up to 16 KiB at a time. Each wave
 // expands an equal share of the slab into cells: values, and pointers into the shares before its own. Then
 // all threads follow the pointers, and store the bytes. What lies before the slab is final content.
 //
@@ -12,7 +12,8 @@
 #include "zstd/kernels/common/chase.h"
 
 const uint TILE_THREADS = FRAME_THREADS;
-TUNED(SLAB_BYTES, TUNING(slab_bytes));
+// A longer slab has fewer barriers and seeks, but pays only where shared memory still holds several groups.
+TUNED(SLAB_BYTES, LESSER(TUNING(slab_bytes), SHARED_BYTES > 64 * 1024 ? 16384u : 8192u));
 const uint CELLS_IN_FLIGHT = 8;  // For each thread.
 
 SHARED(i16, slab_cells, SLAB_BYTES);

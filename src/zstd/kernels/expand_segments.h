@@ -47,9 +47,6 @@ FN void expand_segment(DecodeArgs args, uint index) {
 }
 
 KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {
-    // resolve_segments cannot reset its own tickets, as it has no point at which all its groups are idle.
-    for (uint index = grid_thread(); index < segments_in_stretch(args); index += grid_threads())
-        strip_tickets(args).at[index] = 0;
     clear_starts();
     wave_sync_shared();
     // The broadcast shows compilers that all lanes have one index.

@@ -67,11 +67,13 @@ FN uint resolve_frame(DecodeArgs args, uint index) {
     // The frame may have begun in an earlier stretch, and may go on in a later one.
     uint earlier = uint(min(segment.position / SEGMENT_BYTES, u64(index)));
     uint first = index - earlier;
+    uint ticket = args.stretch * args.stretch_segments + first;
     Address content = segment.target - u64(SEGMENT_BYTES * earlier);
     u64 rest = args.frames.at[segment.frame].size - segment.position + u64(SEGMENT_BYTES * earlier);
     uint size = uint(min(rest, u64(SEGMENT_BYTES * (segments_in_stretch(args) - first))));
     for (;;) {
-        uint strip = group_broadcast(thread_index() == 0 ? atomic_add(strip_tickets(args).at[first], 1u) : 0);
+        uint strip =
+            group_broadcast(thread_index() == 0 ? atomic_add(strip_tickets(args).at[ticket], 1u) : 0);
         uint start = STRIP_CELLS * strip;
         if (start < size) resolve_strip(args, SEGMENT_STRIPS * first + strip, content + start, size - start);
         group_sync_shared();  // All must have read this broadcast before the next overwrites it.

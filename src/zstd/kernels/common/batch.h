@@ -190,8 +190,8 @@ struct DecodeArgs {
     Blocks blocks;
     Totals pool_before;        // The same for each block, of pool bytes.
     WordArray queues;          // `max_blocks` for each.
-    WordArray segment_blocks;  // The block in which each segment starts.
-    Address pool;              // Records and literals. The cells and tickets of a stretch follow it.
+    WordArray segment_blocks;  // The block in which each segment starts; then strip_tickets().
+    Address pool;              // Records and literals. The cells of a stretch follow it.
     u64 pool_bytes;
     uint max_blocks;
     uint max_segments;  // The most that can be chased; 0 if every frame is too small.

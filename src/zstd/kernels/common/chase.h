@@ -36,10 +36,10 @@ FN uint size_class(u64 frame_size) { return floor_log2(uint(segments_of(frame_si
 
 FN Address stretch_cells(DecodeArgs args) { return args.pool + args.pool_bytes; }
 
-// A word for each segment of the stretch. That of a frame's first counts the strips that have been taken of
-// it.
+// A word for each segment. That of a frame's first in a stretch counts the strips that groups have taken
+// there.
 FN WordArray strip_tickets(DecodeArgs args) {
-    return WordArray(stretch_cells(args) + u64(4 * SEGMENT_BYTES) * args.stretch_segments);
+    return WordArray(Address(args.segment_blocks) + 4 * u64(args.max_segments));
 }
 
 // The host records dispatches for the most stretches that there could be. Those past the end have 0.
