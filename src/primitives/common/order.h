@@ -39,8 +39,10 @@ FN u64 wide_mask(uint upper) { return u64(upper) << 32 | (0u - (upper & 1)); }
 FN bool changes_keys(KeyOrder order) { return (order.flip | order.negative_flip) != 0; }
 
 FN uint flip_negative(uint key, KeyOrder order) { return key ^ (uint(int(key) >> 31) & order.negative_flip); }
+// This uses a mask and not a condition, for which NVIDIA's Vulkan driver gives the sort 50 more registers.
 FN u64 flip_negative(u64 key, KeyOrder order) {
-    return key ^ (int(key >> 32) < 0 ? wide_mask(order.negative_flip) : u64(0));
+    uint negative = uint(int(key >> 32) >> 31);
+    return key ^ ((u64(negative) << 32 | negative) & wide_mask(order.negative_flip));
 }
 
 FN uint to_ordered(uint key, KeyOrder order) {
