@@ -22,11 +22,16 @@
 #define BULK_SHARED(Type, name, count)                                              \
     constexpr uint bulk_kib(int) { return (sizeof(Type) * (count) + 1023) / 1024; } \
     extern __shared__ Type name[]
-#define BOUNDED_KERNEL(name, Args, ...)               \
-    extern "C" {                                      \
-    __device__ char bulk_shared_kib[bulk_kib(0) + 1]; \
-    }                                                 \
-    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const Args args)
+#define BOUNDED_KERNEL(name, Args, ...)                                               \
+    extern "C" {                                                                      \
+    __device__ char bulk_shared_kib[bulk_kib(0) + 1];                                 \
+    }                                                                                 \
+    FN void kernel_body(const Args& args);                                            \
+    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const Args args) { \
+        wait_for_earlier_kernel();                                                    \
+        kernel_body(args);                                                            \
+    }                                                                                 \
+    FN void kernel_body(const Args& args)
 #define LEAN_KERNEL(name, Args, threads, groups) \
     BOUNDED_KERNEL(name, Args, threads, resident_groups(threads, groups))
 #define KERNEL(name, Args, threads) BOUNDED_KERNEL(name, Args, threads)
@@ -50,6 +55,23 @@ constexpr uint bulk_kib(long) { return 0; }
 
 constexpr uint resident_groups(uint threads, uint wanted) {
     return threads * wanted < RESIDENT_THREADS ? wanted : RESIDENT_THREADS / threads;
+}
+
+// From sm_90 on the backend may launch a kernel while the one before it still runs, which hides the time that
+// a launch takes. So each kernel first waits until that one has ended, and its stores can be seen.
+FN void wait_for_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
+// The next kernel is otherwise launched as this one's groups end. Groups that are launched sooner take
+// whichever multiprocessors have room, and may leave others idle later, so this is only for the briefest
+// kernels.
+FN void launch_next_early() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
 }
 
 // A pointer made from an integer is generic to the compiler; naming its space turns LD into the cheaper LDG.

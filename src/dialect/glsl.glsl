@@ -154,6 +154,8 @@ uint thread_index() { return WHOLE_WAVES ? wave_index() * WAVE_SIZE + lane_index
 uint group_index() { return per_lane(gl_WorkGroupID.x); }
 uint group_count() { return gl_NumWorkGroups.x; }
 
+void launch_next_early() {}
+
 void group_sync_shared() { barrier(); }
 void group_sync() {
     controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, gl_StorageSemanticsShared | gl_StorageSemanticsBuffer,

@@ -116,6 +116,7 @@ FN void store64_relaxed(Address address, u64 value) {
 }
 
 // A real read, so that ASan checks the address.
+FN void launch_next_early() {}
 FN void prefetch(Address address) { static_cast<void>(object_at<const volatile char>(address) == 0); }
 
 FN uint exchange(uint& word, uint value, uint (*combine)(uint, uint)) {

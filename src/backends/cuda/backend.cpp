@@ -161,12 +161,33 @@ Result<Function> CudaBackend::load(const Kernel& kernel) const {
         result = driver.cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                            static_cast<int>(function.bulk_shared_bytes));
     }
+    int compiled_for = 0;  // A newer GPU may be running the PTX of an older one.
+    if (result == CUDA_SUCCESS)
+        result = driver.cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function.handle);
     if (result != CUDA_SUCCESS) {
         driver.cuModuleUnload(function.module);
         return driver.check(result, doing);
     }
     function.threads = kernel.threads;
+    function.waits = compiled_for >= 90 && driver.add_edges != nullptr;
     return function;
+}
+
+CUresult CudaBackend::launch(const Function& function, std::uint32_t groups, const void* arguments,
+                             CUstream stream, bool early) const {
+    CUlaunchAttribute overlap{};
+    overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    overlap.value.programmaticStreamSerializationAllowed = 1;
+    CUlaunchConfig config{};
+    config.gridDimX = groups;
+    config.blockDimX = function.threads;
+    config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
+    config.sharedMemBytes = function.bulk_shared_bytes;
+    config.hStream = stream;
+    config.attrs = &overlap;
+    config.numAttrs = early && function.waits ? 1 : 0;
+    void* argument = const_cast<void*>(arguments);
+    return driver.cuLaunchKernelEx(&config, function.handle, &argument, nullptr);
 }
 
 }  // namespace cuda

@@ -16,6 +16,7 @@ struct Function {
     CUfunction handle = nullptr;
     unsigned threads = 0;
     unsigned bulk_shared_bytes = 0;
+    bool waits = false;  ///< It waits for the kernel before it by itself: see cuda.cuh.
 };
 
 /// The streams of a one-time list, and the event that orders them. They are kept for the next list.
@@ -47,6 +48,10 @@ public:
     Result<Function> function(const Kernel& kernel) {
         return functions_.get(kernel, [&] { return load(kernel); });
     }
+
+    /// With the context current. `early` lets it start before the stream's last kernel has ended.
+    CUresult launch(const Function& function, std::uint32_t groups, const void* arguments, CUstream stream,
+                    bool early) const;
 
     const Driver driver;
     CUcontext context;

@@ -43,6 +43,7 @@ Result<Driver> Driver::load() {
 #undef ZLANE_FIND
 #undef ZLANE_QUOTE
     library->find("cuCtxRecordEvent", driver.record_context);
+    library->find("cuGraphAddDependencies_v2", driver.add_edges);
     int version = 0;
     if (complete) ZLANE_TRY(driver.check(driver.cuDriverGetVersion(&version), "starting CUDA"));
     if (version / 1000 < CUDA_VERSION / 1000) {

@@ -36,7 +36,8 @@
     X(cuModuleGetFunction)         \
     X(cuModuleGetGlobal)           \
     X(cuFuncSetAttribute)          \
-    X(cuLaunchKernel)              \
+    X(cuFuncGetAttribute)          \
+    X(cuLaunchKernelEx)            \
     X(cuStreamCreate)              \
     X(cuStreamCreateWithPriority)  \
     X(cuStreamWaitEvent)           \
@@ -59,6 +60,14 @@
 
 namespace zlane::detail::cuda {
 
+/// CUgraphEdgeData, which toolkits older than 12.3 lack.
+struct EdgeData {
+    unsigned char from_port;
+    unsigned char to_port;
+    unsigned char type;
+    unsigned char reserved[5];
+};
+
 struct Driver {
 #define ZLANE_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
     ZLANE_CUDA_FUNCTIONS(ZLANE_MEMBER)
@@ -66,6 +75,10 @@ struct Driver {
 
     /// cuCtxRecordEvent, which is null in drivers older than CUDA 12.5.
     CUresult(CUDAAPI* record_context)(CUcontext, CUevent) = nullptr;
+
+    /// cuGraphAddDependencies_v2, which is null in drivers older than CUDA 12.3.
+    CUresult(CUDAAPI* add_edges)(CUgraph, const CUgraphNode*, const CUgraphNode*, const EdgeData*,
+                                 std::size_t) = nullptr;
 
     /// Loads and initialises the driver.
     static Result<Driver> load();

@@ -35,7 +35,12 @@ public:
         launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
         launch.sharedMemBytes = function->bulk_shared_bytes;
         launch.kernelParams = &argument;
-        return add_node(driver_.cuGraphAddKernelNode, &launch);
+        const bool follows_kernel =
+            before_barrier_.size() == 1 && std::ranges::count(kernels_, before_barrier_[0]) != 0;
+        ZLANE_TRY(function->waits && follows_kernel ? add_early_kernel(launch)
+                                                    : add_node(driver_.cuGraphAddKernelNode, &launch));
+        kernels_.push_back(after_barrier_.back());
+        return {};
     }
 
     Status barrier() override {
@@ -83,6 +88,19 @@ public:
     Result<std::vector<double>> timestamps() override { return timestamps_.seconds(); }
 
 private:
+    /// Adds a kernel that may be launched before the one that it follows has ended.
+    Status add_early_kernel(const CUDA_KERNEL_NODE_PARAMS& launch) {
+        // The numbers are CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC and CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC.
+        constexpr EdgeData programmatic{.from_port = 1, .to_port = 0, .type = 1, .reserved = {}};
+        const ContextScope scope(driver_, backend_.context);
+        CUgraphNode node = nullptr;
+        ZLANE_TRY(driver_.check(driver_.cuGraphAddKernelNode(&node, graph_, nullptr, 0, &launch),
+                                "adding to a graph"));
+        after_barrier_.push_back(node);
+        return driver_.check(driver_.add_edges(graph_, before_barrier_.data(), &node, &programmatic, 1),
+                             "adding to a graph");
+    }
+
     template <class Add, class... Details>
     Status add_node(Add add, Details... details) {
         const ContextScope scope(driver_, backend_.context);
@@ -101,6 +119,7 @@ private:
     CUgraphExec executable_ = nullptr;
     std::vector<CUgraphNode> before_barrier_;  ///< What each new node depends on.
     std::vector<CUgraphNode> after_barrier_;
+    std::vector<CUgraphNode> kernels_;
     Timestamps timestamps_{backend_};
 };
 

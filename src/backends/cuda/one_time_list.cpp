@@ -108,9 +108,8 @@ private:
         const Function& function = command.function;
         if (!function.handle)
             return driver_.cuMemcpyAsync(command.to, command.from.address, command.from.size, stream);
-        void* argument = command.arguments.data();
-        return driver_.cuLaunchKernel(function.handle, command.groups, 1, 1, function.threads, 1, 1,
-                                      function.bulk_shared_bytes, stream, &argument, nullptr);
+        // Lists run side by side, so a kernel that came early and waited would take room from the others.
+        return backend_.launch(function, command.groups, command.arguments.data(), stream, false);
     }
 
     Status check(CUresult result) const { return driver_.check(result, "launching on the GPU"); }

@@ -1,4 +1,6 @@
 // Commands as launches on the caller's stream, whose own order is the only barrier needed.
+#include <utility>
+
 #include "backends/cuda/timestamps.hpp"
 #include "runtime/access.hpp"
 #include "runtime/try.hpp"
@@ -15,20 +17,26 @@ public:
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
         const auto function = backend_.function(kernel);
         ZLANE_TRY(function);
-        void* argument = const_cast<void*>(arguments.data);
         const ContextScope scope(driver_, backend_.context);
-        return check(driver_.cuLaunchKernel(function->handle, groups, 1, 1, function->threads, 1, 1,
-                                            function->bulk_shared_bytes, stream_, &argument, nullptr));
+        return check(backend_.launch(*function, groups, arguments.data, stream_,
+                                     std::exchange(follows_kernel_, true)));
     }
 
     Status barrier() override { return {}; }
 
+    Status end_operation() override {
+        follows_kernel_ = false;  // The caller may put anything on the stream before the next.
+        return {};
+    }
+
     Status copy(Span to, Span from) override {
+        follows_kernel_ = false;
         const ContextScope scope(driver_, backend_.context);
         return check(driver_.cuMemcpyAsync(to.address, from.address, from.size, stream_));
     }
 
     Status timestamp() override {
+        follows_kernel_ = false;
         const auto event = timestamps_.add();
         ZLANE_TRY(event);
         const ContextScope scope(driver_, backend_.context);
@@ -46,6 +54,7 @@ private:
     CudaBackend& backend_;
     const Driver& driver_;
     CUstream stream_;
+    bool follows_kernel_ = false;
     Timestamps timestamps_{backend_};
 };
 

@@ -5,6 +5,7 @@
 #include "primitives/common/count.h"
 
 KERNEL(plan_dispatches, PlanArgs, PRIMITIVE_THREADS) {
+    launch_next_early();
     uint count = read_count(args.count);
     uint tile_words = args.words_per_tile * tiles_of(count, args.tile_sizes[0]);
     uint thread = group_index() * PRIMITIVE_THREADS + flat_thread_index();

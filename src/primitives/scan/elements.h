@@ -25,6 +25,12 @@ FN Sum from_sum(Sum sum, KeyOrder order) { return SUM_KIND == MAXIMUM ? from_ord
 FN Sum load_sum(Address array, uint index, KeyOrder order) {
     return to_sum(LOAD_BITS(array + SUM_BYTES * u64(index)), order);
 }
+// The element as it is in memory or, if it is not `present`, the one whose sum is 0. Callers convert a row of
+// these afterwards, since a conversion inside the branch would make each load wait for the one before.
+FN Sum load_unconverted(bool present, Address array, uint index, KeyOrder order) {
+    Sum padding = from_sum(Sum(0), order);
+    return present ? LOAD_BITS(array + SUM_BYTES * u64(index)) : padding;
+}
 FN void store_sum(Address array, uint index, Sum sum, KeyOrder order) {
     STORE_BITS(array + SUM_BYTES * u64(index), from_sum(sum, order));
 }

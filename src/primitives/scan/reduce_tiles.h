@@ -17,16 +17,20 @@ FN Sum thread_sum_of_tile(ScanArgs args, uint index, uint size) {
         load_tile(args, index, size, tile);
         return sum_of_held(tile);
     }
-    Sum sum = 0;
+    Sum held[4];
     UNROLL
     for (uint i = 0; i < 4; ++i) {
         uint element = i * PRIMITIVE_THREADS + thread_index();
-        if (element < size) sum = add(sum, load_sum(tile_address(args.source, index), element, args.order));
+        held[i] = load_unconverted(element < size, tile_address(args.source, index), element, args.order);
     }
+    Sum sum = 0;
+    UNROLL
+    for (uint i = 0; i < 4; ++i) sum = add(sum, to_sum(held[i], args.order));
     return sum;
 }
 
 KERNEL(reduce_tiles, ScanArgs, PRIMITIVE_THREADS) {
+    launch_next_early();
     uint count = source_count(args);
     for (uint index = group_index(); index < tiles_of(count, TILE_SUMS); index += group_count()) {
         Sum total = sum_threads(thread_sum_of_tile(args, index, size_of_tile(count, TILE_SUMS, index)));

@@ -52,10 +52,11 @@ FN void load_tile(ScanArgs args, uint index, uint size, INOUT(Tile) tile) {
     }
     UNROLL
     for (uint i = 0; i < TILE_ROWS * VECTOR_SUMS; ++i) {
-        tile.at[i] = first_element() + element_distance(i) < size
-                         ? load_sum(first, element_distance(i), args.order)
-                         : Sum(0);
+        bool present = first_element() + element_distance(i) < size;
+        tile.at[i] = load_unconverted(present, first, element_distance(i), args.order);
     }
+    UNROLL
+    for (uint i = 0; i < TILE_ROWS * VECTOR_SUMS; ++i) tile.at[i] = to_sum(tile.at[i], args.order);
 }
 
 // Stores the tile with `before` added to each element.
