@@ -18,7 +18,7 @@ struct CompactArgs {
     Address target;
     Address kept;  // Where the number of kept items goes, or NULL_ADDRESS.
     LookBack chain;
-    uint flag_bytes;
+    uint flag_bytes;  // 0 for bits, which compact_short does not take.
     uint unused;
 };
 

@@ -29,7 +29,7 @@ FN uint sum_of_vector(uvec4 vector, uint flag_bytes) {
 KERNEL(compact_short, CompactArgs, PRIMITIVE_THREADS) {
     uint count = uint(args.count.maximum);
     uint tiles = tiles_of(count, TILE_ITEMS);
-    TileSource source = {args.flags, args.flag_bytes};
+    TileSource source = {args.flags, args.flag_bytes == 1 ? 1u : 4u};
     for (uint tile = group_index(); tile < tiles; tile += group_count()) {
         uint flags = load_flags(source, tile, size_of_tile(count, TILE_ITEMS, tile));
         Held held;

@@ -8,7 +8,7 @@ namespace {
 using namespace dialect;
 
 bool is_one_array_of_numbers(const Compact& compact) {
-    return compact.more.empty() && !compact.bit_flags && compact.item_bytes <= 8;
+    return compact.more.empty() && compact.item_bytes <= 8;
 }
 
 u64 bytes_of_an_item(const Compact& compact) {
@@ -56,6 +56,7 @@ CompactRecorder::Method CompactRecorder::choose(const Backend& backend, const Co
     if (!is_one_array_of_numbers(compact) || addresses % compact.item_bytes != 0) return Method::columns;
     // A count on the device takes a dispatch of its own anyway, as the operation may overwrite it.
     const bool is_short =
+        !compact.bit_flags &&
         compact.count.maximum * compact.flag_bytes <= backend.traits.tuning.short_flag_bytes &&
         compact.count.address == NULL_ADDRESS && compact.flags % 16 == 0;
     return is_short ? Method::summing_prefix : Method::looking_back;
@@ -87,7 +88,7 @@ void CompactRecorder::record(Recording& recording) const {
     plan_.dispatch(
         recording, kernel, 0,
         CompactArgs{plan_.count(), compact_.flags, compact_.indices ? NULL_ADDRESS : compact_.items,
-                    compact_.output, compact_.kept, chain, compact_.flag_bytes, 0});
+                    compact_.output, compact_.kept, chain, compact_.bit_flags ? 0 : compact_.flag_bytes, 0});
 }
 
 // Each pass reads the count again, and the number of kept items may go to the same word. So only the last

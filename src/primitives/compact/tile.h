@@ -18,13 +18,15 @@ const uint TILE_ITEMS = TILE_ROWS * PRIMITIVE_THREADS;
 
 struct TileSource {
     Address flags;
-    uint flag_bytes;
+    uint flag_bytes;  // 0 for bits.
 };
 
 // The index in the tile of this thread's item in row 0. Each further row adds WAVE_SIZE.
 FN uint first_item() { return wave_index() * TILE_ROWS * WAVE_SIZE + lane_index(); }
 
+// `flags` is the address of this thread's flag in row 0, and `index` is a multiple of WAVE_SIZE.
 FN uint load_flag(Address flags, uint flag_bytes, uint index) {
+    if (flag_bytes == 0) return load8(flags + index / 8) >> (lane_index() + index) % 8 & 1;
     return flag_bytes == 1 ? load8(flags + index) : load32(flags + u64(4 * index));
 }
 
@@ -41,7 +43,9 @@ FN uint load_whole_rows(Address flags, uint flag_bytes) {
 
 // A bit for each row in which this thread's item is flagged.
 FN uint load_flags(TileSource source, uint tile, uint size) {
-    Address flags = source.flags + u64(source.flag_bytes) * (tile * TILE_ITEMS + first_item());
+    uint first = tile * TILE_ITEMS + first_item();
+    Address flags = source.flags + (source.flag_bytes == 0 ? u64(first / 8) : u64(source.flag_bytes) * first);
+    if (size == TILE_ITEMS && source.flag_bytes == 0) return load_whole_rows(flags, 0);
     if (size == TILE_ITEMS)
         return source.flag_bytes == 1 ? load_whole_rows(flags, 1) : load_whole_rows(flags, 4);
     uint bits = 0;
