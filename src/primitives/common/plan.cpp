@@ -72,10 +72,10 @@ uint Plan::direct_groups(uint grid) const {
     return std::min({max_tiles(grid), args_.max_groups[grid], on_device() ? resident_groups() : UINT32_MAX});
 }
 
-uint list_tile_size(const Backend& backend, u64 count, u64 item_bytes) {
+uint list_tile_size(const Backend& backend, u64 count, u64 item_bytes, uint threads_per_tile) {
     constexpr u64 step = 8 * PRIMITIVE_THREADS;  // What a group loads at once: see ROWS_IN_FLIGHT.
     constexpr u64 most_bytes = 256 << 10;
-    const u64 groups = divide_up(backend.traits.resident_threads, 2 * PRIMITIVE_THREADS);
+    const u64 groups = divide_up(backend.traits.resident_threads, threads_per_tile);
     const u64 by_count =
         std::clamp<u64>(round_up(divide_up(count, groups), step), step, LIST_ROWS * PRIMITIVE_THREADS);
     return uint(std::clamp<u64>(most_bytes / item_bytes, 1, by_count));

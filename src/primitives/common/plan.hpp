@@ -78,8 +78,9 @@ private:
 };
 
 /// How many items of `item_bytes` a tile of flagged.h has. Tiles grow with the count, but slowly enough to
-/// leave one for each group that the device runs at a time. A count of 0 gives the smallest.
-std::uint32_t list_tile_size(const Backend& backend, std::uint64_t count, std::uint64_t item_bytes);
+/// leave one for each `threads_per_tile` of the device's threads. A count of 0 gives the smallest.
+std::uint32_t list_tile_size(const Backend& backend, std::uint64_t count, std::uint64_t item_bytes,
+                             std::uint32_t threads_per_tile = 2 * dialect::PRIMITIVE_THREADS);
 
 /// Checks the scratch of an operation with this count.
 inline Status check_scratch(const Backend& backend, const ScratchCarver& scratch, const Count& count) {

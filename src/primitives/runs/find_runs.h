@@ -79,6 +79,25 @@ FN Sum thread_sum_of_tile(TileSource source, uint tile) {
 
 #include "primitives/common/look_back.h"
 
+const uint HEADS_IN_FLIGHT = 4;  // A thread loads this many keys before it stores the first.
+
+// For store_runs(). `key_bytes` is a constant at each call.
+FN void store_run_keys(RunsArgs args, uint key_bytes, uint first, uint heads, uint first_run) {
+    for (uint head = thread_index(); head < heads; head += HEADS_IN_FLIGHT * PRIMITIVE_THREADS) {
+        Key keys[HEADS_IN_FLIGHT];
+        UNROLL
+        for (uint i = 0; i < HEADS_IN_FLIGHT; ++i) {
+            uint start = first + uint(flagged_items[min(head + i * PRIMITIVE_THREADS, heads - 1)]);
+            keys[i] = Key(load_element(args.keys, key_bytes, start));
+        }
+        UNROLL
+        for (uint i = 0; i < HEADS_IN_FLIGHT; ++i) {
+            uint own = head + i * PRIMITIVE_THREADS;
+            if (own < heads) store_key(args.run_keys, args.order, first_run + own, keys[i] >> args.shift);
+        }
+    }
+}
+
 // For the whole group. Its tile starts at key `first` and has this many `heads`, and `before` is the sum of
 // the earlier tiles.
 FN void store_runs(RunsArgs args, uint first, uint heads, Sum before) {
@@ -89,8 +108,12 @@ FN void store_runs(RunsArgs args, uint first, uint heads, Sum before) {
         if (args.starts != NULL_ADDRESS) store_element(args.starts, args.index_bytes, run, start);
         if (args.lengths != NULL_ADDRESS && run != 0)
             store_element(args.lengths, args.index_bytes, run - 1, start - previous_start);
-        if (args.run_keys != NULL_ADDRESS)
-            store_key(args.run_keys, args.order, run, load_key(args.keys, args.order, start) >> args.shift);
+    }
+    if (args.run_keys == NULL_ADDRESS) return;
+    if (has_half_keys(args.order)) {
+        store_run_keys(args, 2, first, heads, uint(before));
+    } else {
+        store_run_keys(args, 4 * KEY_WORDS, first, heads, uint(before));
     }
 }
 

@@ -75,11 +75,14 @@ const Kernel& kernel_for(const Runs& runs) {
     return size_of(runs.key_type) == 8 ? kernels::find_runs_k2 : kernels::find_runs_k1;
 }
 
+/// A tile of runs has less to move than one of a compaction, so fewer tiles and a shorter look-back gain.
+constexpr uint threads_per_tile = 4 * PRIMITIVE_THREADS;
+
 struct RunsLayout {
     /// The tiles are sized for a count of `expected`. A count of 0 gives the smallest, and the most scratch.
     RunsLayout(const Backend& backend, const Runs& runs, u64 expected, ScratchCarver& scratch)
         : plan(backend, runs.count, scratch),
-          tile_size(list_tile_size(backend, expected, size_of(runs.key_type))) {
+          tile_size(list_tile_size(backend, expected, size_of(runs.key_type), threads_per_tile)) {
         plan.add_grid(tile_size);
         chain = {plan.take_states(scratch, sizeof(u64)), backend.traits.tuning.patience, 0};
     }
