@@ -6,8 +6,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)  # Keeps nanobind's own sources from the linter.
 nanobind_add_module(zlane-python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN zlane
-  src/arrays.cpp src/chunked.cpp src/decoding.cpp src/gil.cpp src/loading.cpp src/module.cpp
-  src/primitives.cpp src/seeking.cpp)
+  src/arrays.cpp src/chunked.cpp src/decoding.cpp src/exchange.cpp src/gil.cpp src/loading.cpp
+  src/module.cpp src/primitives.cpp src/seeking.cpp)
 zlane_configure(zlane-python)
 target_link_libraries(zlane-python PRIVATE zlane::zlane)
 # As one file, so that nanobind's headers are compiled and linted once.

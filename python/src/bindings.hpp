@@ -133,6 +133,7 @@ struct Recorder {
 void bind_arrays(nb::module_& module);
 void bind_chunked(nb::module_& module);
 void bind_decoding(nb::module_& module);
+void bind_exchange(nb::module_& module);
 void bind_loading(nb::module_& module);
 void bind_primitives(nb::module_& module);
 void bind_seeking(nb::module_& module);

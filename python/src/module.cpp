@@ -112,6 +112,7 @@ NB_MODULE(_native, module) {
     bind_arrays(module);
     bind_chunked(module);
     bind_decoding(module);
+    bind_exchange(module);
     bind_loading(module);
     bind_primitives(module);
     bind_seeking(module);

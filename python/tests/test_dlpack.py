@@ -11,6 +11,7 @@ from samples import compress, noise, on
 
 CONTENT = noise(64)
 READ_ONLY, IS_COPIED = 1, 2
+USED_NAME, TABLE_NAME = b"used_dltensor_versioned", b"dlpack_exchange_api"  # Capsules only point to these.
 
 
 class Header(ctypes.Structure):
@@ -108,3 +109,71 @@ def test_a_complex_view_on_cuda_is_aligned_as_a_whole(cuda):
     assert len(array[16:48].view(np.complex128)) == 2
     with pytest.raises(ValueError, match="not aligned for complex128"):
         array[8:40].view(np.complex128)
+
+
+class Table(ctypes.Structure):
+    """A DLPackExchangeAPI."""
+
+    SHARE = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.POINTER(ctypes.c_void_p))
+    _fields_ = (
+        ("major", ctypes.c_uint32),
+        ("minor", ctypes.c_uint32),
+        ("unused", ctypes.c_void_p * 2),
+        ("share", SHARE),
+        ("more_unused", ctypes.c_void_p * 2),
+        ("current_stream", ctypes.c_void_p),
+    )
+
+
+def exchanging(major=1, failure=0):
+    """A type of producer that has the exchange API, and notes whether `__dlpack__` was called."""
+
+    def share(producer, shared):
+        if not failure:
+            capsule = producer._array.__dlpack__(max_version=(1, 0))
+            shared[0] = ctypes.addressof(header_of(capsule))
+            rename = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_char_p)
+            rename(("PyCapsule_SetName", ctypes.pythonapi))(capsule, USED_NAME)
+        return failure
+
+    class Exchanging(Producer):
+        table = Table(major, 2, share=Table.SHARE(share), current_stream=1)
+        wrap = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)
+        __dlpack_c_exchange_api__ = wrap(("PyCapsule_New", ctypes.pythonapi))(
+            ctypes.addressof(table), TABLE_NAME, None
+        )
+        was_asked = False
+
+        def __dlpack__(self, **options):
+            self.was_asked = True
+            return super().__dlpack__(**options)
+
+    return Exchanging
+
+
+def test_the_exchange_api_is_used_and_keeps_nothing():
+    keys = np.array([3, 1, 2], np.int32)
+    producer, alive = exchanging()(keys), weakref.ref(keys)
+    assert zlane.argsort(producer).numpy().tolist() == [1, 2, 0]
+    assert not producer.was_asked
+    del keys, producer
+    assert alive() is None
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [exchanging(major=2), exchanging(failure=-1), type("Subclass", (exchanging(),), {})],
+    ids=["version", "failure", "subclass"],
+)
+def test_the_exchange_api_gives_way_to_the_methods(kind):
+    producer = kind(np.array([3, 1, 2], np.int32))
+    assert zlane.argsort(producer).numpy().tolist() == [1, 2, 0]
+    assert producer.was_asked
+
+
+def test_the_producer_may_refuse_gradients_and_conjugates():
+    learning, conjugate = exchanging()(np.zeros(3, np.float32)), exchanging()(np.zeros(3, np.complex64))
+    learning.requires_grad = True
+    for producer in learning, conjugate:
+        zlane.compact(producer, np.ones(3, bool))
+        assert producer.was_asked

@@ -1,5 +1,6 @@
 """The array that every operation returns, and its ways out to other libraries."""
 
+import functools
 import math
 import operator
 from collections.abc import Iterable
@@ -33,8 +34,16 @@ _DLPACK_CODES = {dtype: code for code, dtype in DLPACK_DTYPES.items()}
 
 def dlpack_code(dtype: np.dtype[Any]) -> tuple[int, int] | None:
     """The package ml_dtypes, which JAX uses, adds a bfloat16 of its own to NumPy."""
+    if code := _DLPACK_CODES.get(dtype):
+        return code
     is_added = dtype.type.__name__ == "bfloat16"  # `dtype.name` takes microseconds.
-    return _DLPACK_CODES.get(bfloat16 if is_added and dtype.isnative else dtype)
+    return _DLPACK_CODES[bfloat16] if is_added and dtype.isnative else None
+
+
+@functools.cache
+def _dlpack_device(device: str) -> tuple[int, int]:
+    kind, _, index = device.partition(":")
+    return DLPACK_DEVICES[kind], int(index or 0)
 
 
 class Array:
@@ -75,7 +84,7 @@ class Array:
 
     @property
     def size(self) -> int:
-        return self.nbytes // self.dtype.itemsize
+        return self._span.size // self._dtype.itemsize
 
     def __len__(self) -> int:
         if not self._shape:
@@ -179,8 +188,7 @@ class Array:
         return _unpickle, (self.numpy(),)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        kind, _, index = self.device.partition(":")
-        return DLPACK_DEVICES[kind], int(index or 0)
+        return _dlpack_device(self._device)
 
     @raises_without_frames
     def __dlpack__(
@@ -192,7 +200,7 @@ class Array:
         copy: bool | None = None,
     ) -> Any:
         # No work on the array is pending, so the consumer's stream has nothing to wait for.
-        here = self.__dlpack_device__()
+        here = _dlpack_device(self._device)
         target = here if dl_device is None else tuple(dl_device)
         if target == (DLPACK_DEVICES[CPU], 0) and (copy or (target != here and copy is None)):
             return wrap_numpy(self.__array__(copy=True), self._shape)._capsule(max_version, copied=True)
@@ -210,15 +218,17 @@ class Array:
         return {"version": 3, "shape": self.shape, "typestr": self.dtype.str, "data": data, "stream": None}
 
     def _export_address(self) -> int:
-        if isinstance(self._owner, _native.Buffer) and self.device.startswith("cuda"):
+        if isinstance(self._owner, _native.Buffer) and self._device.startswith("cuda"):
             self._owner.mark_shared()
         return self._span.address
 
     def _exporter(self, code: tuple[int, int], shape: tuple[int, ...]) -> Any:
-        return _native.exporter(self._owner, self._export_address(), shape, *code, *self.__dlpack_device__())
+        return _native.exporter(
+            self._owner, self._export_address(), shape, *code, *_dlpack_device(self._device)
+        )
 
     def _capsule(self, max_version: tuple[int, int] | None, copied: bool) -> Any:
-        if not (code := dlpack_code(self.dtype)):
+        if not (code := dlpack_code(self._dtype)):
             raise BufferError(f"DLPack has no type for {self.dtype}")
         capsule = self._exporter(code, self._shape).__dlpack__(max_version=max_version)
         if copied:

@@ -17,6 +17,7 @@ StreamLike: TypeAlias = Any
 
 _DLPACK_HOST = (DLPACK_DEVICES[CPU], 3)  # And pinned memory.
 _DLPACK_CUDA = (DLPACK_DEVICES["cuda"], 13)  # And managed memory.
+_DLPACK_COMPLEX = 5
 _LEGACY_STREAM = 1  # In the driver API and in DLPack, which forbids 0.
 
 
@@ -32,13 +33,25 @@ def _stream_handle(stream: StreamLike) -> int:
     return handle or _LEGACY_STREAM
 
 
+def _exchange(value: ArrayLike) -> tuple[object, int, int, int] | None:
+    """An array's capsule, its device's type and index, and its producer's stream, if its type has C functions
+    for that. A subclass may have its own `__dlpack__`, so what it inherits does not count.
+    """
+    table = type(value).__dict__.get("__dlpack_c_exchange_api__")
+    return None if table is None else _native.exchange(table, value)
+
+
 def location(name: str, value: ArrayLike) -> str | None:
     """The device of an array. Plain buffers such as `bytes` express no preference."""
     if isinstance(value, Array):
-        return value.device
+        return value._device
     if not hasattr(value, "__dlpack_device__"):
         return None
-    kind, index = value.__dlpack_device__()
+    kind, index = exchanged[1:3] if (exchanged := _exchange(value)) else value.__dlpack_device__()
+    return _dlpack_location(name, kind, index)
+
+
+def _dlpack_location(name: str, kind: int, index: int) -> str:
     if kind in _DLPACK_HOST:
         return CPU
     if kind in _DLPACK_CUDA:
@@ -67,17 +80,34 @@ def borrow(
     return wrap(array._owner, array._span, array.dtype, array.device)
 
 
+def _take_tensor(name: str, value: ArrayLike, stream: int | None) -> tuple[_native.Tensor, str] | None:
+    """The memory of a DLPack producer, and its device."""
+    # The exchange neither orders streams nor refuses what DLPack cannot express, which in PyTorch is a tensor
+    # that needs gradients, or a complex one that is still to be conjugated. Those are left to `__dlpack__`.
+    if (exchanged := _exchange(value)) and not getattr(value, "requires_grad", False):
+        capsule, kind, index, producing = exchanged
+        if kind == DLPACK_DEVICES[CPU] or (
+            kind == DLPACK_DEVICES["cuda"] and (producing or _LEGACY_STREAM) == stream
+        ):
+            tensor = _native.Tensor(capsule)
+            if tensor.dtype[0] != _DLPACK_COMPLEX:
+                return tensor, _dlpack_location(name, kind, index)
+    if not (device := location(name, value)):
+        return None
+    arguments = {} if device == CPU else {"stream": stream}
+    try:
+        capsule = value.__dlpack__(max_version=(1, 0), **arguments)
+    except TypeError:  # A producer from before DLPack 1.0.
+        capsule = value.__dlpack__(**arguments)
+    return _native.Tensor(capsule), device
+
+
 def borrow_shaped(name: str, value: ArrayLike, stream: int | None = None, *, write: bool = False) -> Array:
     """The caller's memory. A producer on CUDA makes `stream` wait until it is ready."""
     if isinstance(value, Array):
         return value
-    if not isinstance(value, np.ndarray) and (device := location(name, value)):
-        arguments = {} if device == CPU else {"stream": stream}
-        try:
-            capsule = value.__dlpack__(max_version=(1, 0), **arguments)
-        except TypeError:  # A producer from before DLPack 1.0.
-            capsule = value.__dlpack__(**arguments)
-        tensor = _native.Tensor(capsule)
+    if not isinstance(value, np.ndarray) and (taken := _take_tensor(name, value, stream)):
+        tensor, device = taken
         if write and tensor.copied:
             raise ValueError(
                 f"{name} gave a copy of itself through DLPack, so the content would never reach it"
@@ -100,7 +130,9 @@ def borrow_shaped(name: str, value: ArrayLike, stream: int | None = None, *, wri
 
 
 def _choose_device(device: DeviceLike, on_cuda: bool, arrays: Iterable[tuple[str, ArrayLike]]) -> Device:
-    places = [(name, place) for name, value in arrays if (place := location(name, value))]
+    places = [
+        (name, place) for name, value in arrays if value is not None and (place := location(name, value))
+    ]
     gpus = [(name, place) for name, place in places if place != CPU]
     wanted = "auto" if device is None else device_name(device)
     if gpus and wanted in ("auto", gpus[0][1].partition(":")[0]):
@@ -122,7 +154,7 @@ class Work:
         self.commands = device.native.commands_on_stream(stream) if device.cuda else device.native.commands()
         self._device = device
         self._stream = stream
-        self._held: list[Array] = []
+        self._held: list[_native.Buffer] = []
 
     def __enter__(self) -> Self:
         return self
@@ -134,16 +166,16 @@ class Work:
             self.commands.run()
 
     def scratch(self, size: int) -> _native.Span:
-        self._held.append(allocate(self._device, size))
-        return self._held[-1]._span
+        self._held.append(self._device.native.allocate(size, False))
+        return self._held[-1].span
 
     def fetch(self, source: _native.Span) -> Array:
         """A copy on the host, which is filled when the work has run."""
         buffer = self._device.native.allocate(source.size, True)
-        self._held.append(wrap(buffer, _native.Span(buffer.host_address, source.size), BYTE, CPU))
+        self._held.append(buffer)
         if source.size:
             self.commands.copy(buffer.span, source)
-        return self._held[-1]
+        return wrap(buffer, _native.Span(buffer.host_address, source.size), BYTE, CPU)
 
 
 class Call:
@@ -171,7 +203,7 @@ class Call:
         return array
 
     def to_device(self, array: Array) -> Array:
-        if array.device == self.device.id:
+        if array._device == self.device.id:
             return array
         copy = allocate(self.device, array.size, array.dtype, array.shape)
         self.device.native.upload(copy._span, array._span)

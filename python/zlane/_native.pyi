@@ -65,6 +65,7 @@ class Tensor:
     @property
     def span(self) -> Span: ...
 
+def exchange(table: object, array: object, /) -> tuple[object, int, int, int] | None: ...
 def exporter(
     owner: object,
     address: int,
