@@ -16,7 +16,7 @@ constexpr std::array sort_algorithms{SortAlgorithm::one_sweep, SortAlgorithm::co
 class Sorts : public DeviceTest {
 protected:
     std::size_t tile(Type key = Type::u32, u32 value_bytes = 0) {
-        return shape({.key_type = key, .value_bytes = value_bytes}).tile_size;
+        return shape({.key_type = key, .value_bytes = value_bytes}).long_tile;
     }
     std::size_t one_tile(Type key = Type::u32) { return shape({.key_type = key}).group_limit; }
     detail::SortShape shape(const Sort& sort) { return shape_of(detail::Access::backend(device()), sort); }
@@ -65,6 +65,31 @@ TEST_P(Sorts, EveryTypeOfKeyAndValue) {
     check_sizes<double, u64>(sizes);
 }
 
+TEST_P(Sorts, ShortTilesAroundTheirBoundaries) {
+    const detail::SortShape narrow = shape({.value_bytes = 4});
+    check_sizes<u32, u32>(sizes_around({3 * narrow.short_tile, narrow.few_keys}));
+    check_sizes<double, u64>({one_tile(Type::f64) + 1});
+
+    const auto scratch_for = [&](u64 count) { return must(scratch_bytes(device(), Sort{.count = count})); };
+    EXPECT_LE(scratch_for(shape({}).few_keys), scratch_for(shape({}).few_keys + 1));
+}
+
+// On a GPU, most of the other tests have so few keys that they take short tiles.
+TEST_P(Sorts, LongTilesOfEveryShape) {
+    if (device().info().software || !runs_kernels()) GTEST_SKIP() << "the other tests take them";
+    const std::size_t size = shape({.key_type = Type::f16}).few_keys + 77;
+    const SortOptions numpy{.float_order = FloatOrder::numpy};
+    check_sort<void>(device(), random_bits<float>(random, size), {});
+    check_sort<u64>(device(), random_bits<std::int32_t>(random, size), {}, {}, {.indices = true});
+    check_sort<u64>(device(), random_bits<u32>(random, size), {.end_bit = 24});
+    check_sort<void>(device(), random_bits<double>(random, size), {});
+    check_sort<u32>(device(), random_bits<u64>(random, size), {}, {.in_place = true});
+    check_sort<u64>(device(), random_bits<u64>(random, size), {});
+    check_sort<u32>(device(), odd_floats<Half>(random, size), numpy);
+    check_sort<void>(device(), odd_floats<double>(random, size), numpy, {},
+                     segments(3, {size / 3, size / 2}));
+}
+
 TEST_P(Sorts, EqualSortedReversedAndSkewedKeys) {
     const std::size_t size = effort(2, 50) * tile() + 5;
     std::vector<u32> sorted(size);
@@ -76,6 +101,28 @@ TEST_P(Sorts, EqualSortedReversedAndSkewedKeys) {
         for (const SortAlgorithm algorithm : sort_algorithms)
             check_sort<u32>(device(), keys, {.algorithm = algorithm});
     }
+}
+
+TEST_P(Sorts, DigitsOnWhichAllKeysAgree) {
+    const std::size_t size = effort(1, 9) * tile() + 5;
+    const auto varying = [&](auto bits) {
+        using Key = decltype(bits);
+        auto keys = random_bits<Key>(random, size);
+        for (Key& key : keys) key = (key & bits) | (keys[0] & ~bits);
+        return keys;
+    };
+    for (const u32 bits : {0U, 0xFFFFU, 0xFF00'0000U, 0x00FF'FF00U, 0x0100'0001U, 0xFFFF'00FFU}) {
+        SCOPED_TRACE(testing::Message() << "bits " << std::hex << bits);
+        check_sort<u32>(device(), varying(bits), {.descending = bits % 2 == 0}, {.in_place = bits % 3 == 0});
+        check_sort<u64>(device(), varying(bits), {.end_bit = 24}, {}, {.indices = true});
+    }
+    for (const u64 bits : {u64{0xFFFF}, u64{0xFF00'FF00'0000'FF00}})
+        check_sort<u32>(device(), varying(bits), {}, {.in_place = true});
+
+    auto keys = varying(0xFFU);
+    keys.back() ^= 0x0101'0100;  // One key is enough to make a digit count.
+    check_sort<u32>(device(), keys, {});
+    check_sort<u32>(device(), keys, {}, {.on_device = u32(size - 1)});
 }
 
 TEST_P(Sorts, OnlyTheChosenBitsCount) {
@@ -141,7 +188,7 @@ TEST_P(Sorts, InNumPysOrderZerosAndNaNsKeepTheirPlacesAndTheirBits) {
 
 TEST_P(Sorts, RowsAroundEveryBoundary) {
     for (const std::size_t length :
-         sizes_around({7, dialect::LONGEST_SHORT_ROW, one_tile() / 2, one_tile(), tile(Type::u32, 4)})) {
+         sizes_around({2, 7, shape({}).short_row, one_tile() / 2, one_tile(), tile(Type::u32, 4)})) {
         const std::size_t size =
             length + one_tile() + below(random, length + 1);  // The last row is cut short.
         const Layout layout = Layout::varied(below(random, 30), size);
@@ -149,6 +196,23 @@ TEST_P(Sorts, RowsAroundEveryBoundary) {
         check_sort<u32>(device(), random_bits<u32>(random, layout.padded(size)),
                         {.descending = size % 2 == 0, .end_bit = u32(effort(9, 32)), .row_length = length},
                         layout, {.indices = length % 2 == 0});
+    }
+}
+
+TEST_P(Sorts, ShortRowsInEveryNumberOfLanes) {
+    for (std::size_t most = dialect::NETWORK_KEYS; most <= shape({}).short_row; most *= 2) {
+        for (const std::size_t length : {most / 2 + 1, most}) {
+            const std::size_t size = dialect::NETWORK_KEYS * dialect::PRIMITIVE_THREADS + length / 2;
+            const Layout layout = Layout::varied(below(random, 30), size);
+            const SortOptions options{.descending = length % 2 == 0, .row_length = length};
+            SCOPED_TRACE(testing::Message() << "rows of " << length);
+            auto keys = random_bits<u32>(random, layout.padded(size));
+            for (u32& key : keys) key = key % 3 == 0 ? 0 - key % 2 : key;  // Ties, also with the padding.
+            check_sort<void>(device(), keys, options, layout);
+            check_sort<u32>(device(), keys, options, layout, {.indices = most % 3 == 1});
+            check_sort<void>(device(), odd_floats<Half>(random, size), options, {.in_place = true});
+            check_sort<void>(device(), odd_floats<double>(random, size), options);
+        }
     }
 }
 

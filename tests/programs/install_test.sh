@@ -26,7 +26,7 @@ kernels_in() {
 int main() { std::vector<unsigned> words(9); static_cast<void>(zlane::$1(*zlane::Device::open(), words)); }" >one.cpp
   c++ -std=c++20 -Iprefix/include one.cpp prefix/lib/libzlane.a -pthread -ldl -o one &&
     nm -C one | sed -n 's/.* zlane::kernels::\([a-z0-9_]*\)$/\1/p' | grep -vE '^(probe|plan_fill|copy_(bytes|vectors))|[0-9a-f]{32}|dxil|spirv' |
-    sed -E 's/(_general)?_(k[12].*|[uf]32|u64|max32|max64)$//' | sort -u | xargs
+    sed -E 's/(_general|_short)?_(k[12].*|[uf]32|u64|max32|max64)$//' | sort -u | xargs
 }
 if [[ -e prefix/lib/libzlane.a ]]; then
   check test "$(kernels_in reduce)" = "plan_dispatches reduce_tiles scan_level"

@@ -22,6 +22,15 @@ FN u64 load_element(Address array, uint bytes, uint index) {
     return bytes == 2 ? u64(load16(address) << 16) : bytes == 4 ? u64(load32(address)) : load64(address);
 }
 
+// For a row of loads that may each be absent. Any work on an element inside the branch would make each load
+// wait for the one before, so this gives one of 2 bytes as it is in memory, and raise_half() moves it
+// afterwards.
+FN u64 load_or_pad(bool present, Address array, uint bytes, uint index, u64 padding) {
+    if (bytes == 2) return u64(present ? load16(element_address(array, 2, index)) : uint(padding) >> 16);
+    return present ? load_element(array, bytes, index) : padding;
+}
+FN u64 raise_half(u64 element, uint bytes) { return bytes == 2 ? u64(uint(element) << 16) : element; }
+
 // An element has 4 or 8 bytes. If `bytes` is 0, as in a sort without values, nothing is stored.
 FN void store_element(Address array, uint bytes, uint index, u64 value) {
     if (bytes == 4) store32(element_address(array, 4, index), uint(value));

@@ -20,10 +20,12 @@
 //
 // The includer defines:
 //   KEY_WORDS, STAGED_WORDS, RANKING_WAVES, ROWS   the shape of a tile: see ranking.h
+//   GENERAL, MAY_JOIN                              what the keys may be like: see scatter_tiles.h
 #ifndef ZLANE_PRIMITIVES_SORT_BIN_TARGETS_H
 #define ZLANE_PRIMITIVES_SORT_BIN_TARGETS_H
 
 #include "primitives/sort/ranking.h"
+#include "primitives/sort/skipping.h"
 #include "primitives/sort/tile.h"
 
 // It is above 1 + the size of any tile. No bits are set aside for a state's kind, since an end can be as
@@ -31,7 +33,9 @@
 const uint FIRST_INCLUSIVE = 0x10000;
 // How many states a thread loads at once. Small tiles follow each other quickly, so more of them lie between
 // a tile and the nearest that has published its ends.
-TUNED(STATES_IN_FLIGHT, ROWS* STAGED_WORDS <= TUNING(sort_scarce_rows) ? 4u : 2u);
+TUNED(STATES_IN_FLIGHT, ROWS <= SHORT_TILE_ROWS && GENERAL                ? 8u
+                        : ROWS * STAGED_WORDS <= TUNING(sort_scarce_rows) ? 4u
+                                                                          : 2u);
 TUNED(PATIENCE, TUNING(patience));
 
 // For each bin, what to add to a key's place in the sorted tile to get its place in the output.
@@ -60,11 +64,16 @@ FN Progress add_published(Address table, Progress progress) {
     uint waits = 0;
     while (tile != 0 && (FORWARD_PROGRESS || waits <= PATIENCE)) {
         TUNED_ARRAY(uint, states, STATES_IN_FLIGHT);
+        uint common_bits = ~0u;
         UNROLL
-        for (uint i = 0; i < STATES_IN_FLIGHT; ++i)
+        for (uint i = 0; i < STATES_IN_FLIGHT; ++i) {
             states[i] = load32_relaxed(state_address(table, tile - min(i + 1, tile)));
+            common_bits &= states[i];
+        }
         waits = states[0] == 0 ? waits + 1 : 0;
-        bool unbroken = true;  // Until a state is pending, or was an end.
+        // This is true until a state is pending, or was an end. No state has every bit set, but asking keeps
+        // nvcc from saving registers by loading each only when it has used the one before.
+        bool unbroken = STATES_IN_FLIGHT <= 4 || common_bits != ~0u;
         UNROLL
         for (uint i = 0; i < STATES_IN_FLIGHT; ++i) {
             unbroken = unbroken && tile != 0 && states[i] != 0;
@@ -80,7 +89,7 @@ FN Progress add_published(Address table, Progress progress) {
 
 // For the whole group: the target of this thread's bin in tile 0, which is the number of keys in lower bins.
 FN uint target_in_tile_0(SortArgs args) {
-    return group_exclusive_add(WordArray(args.header).at[args.pass * BINS + thread_index()]);
+    return group_exclusive_add(WordArray(args.header).at[chosen_digit[0] * BINS + thread_index()]);
 }
 
 FN void publish_end(SortArgs args, uint tile, uint end) {
@@ -90,12 +99,13 @@ FN void publish_end(SortArgs args, uint tile, uint end) {
 // For the whole group: the size of this thread's bin in an earlier tile, which is therefore a full one. The
 // counters are `bin_targets`, which is not in use yet.
 FN uint count_stalled_tile(SortArgs args, uint tile) {
-    Digit digit = digit_of_pass(args.digits, args.pass);
+    Digit digit = current_digit(args);
+    uint stride = MAY_JOIN && args.joined == SOURCE_JOINED ? 2 : 1;
     bin_targets[thread_index()] = 0;
     group_sync_shared();
     if (thread_index() == 0) nearest_stall[0] = NO_STALL;  // Every thread has read it.
     for (uint index = thread_index(); index < args.tile_size; index += PRIMITIVE_THREADS) {
-        Key key = load_key(args.arrays.keys, args.order, tile * args.tile_size + index);
+        Key key = load_key(args.arrays.keys, args.order, (tile * args.tile_size + index) * stride);
         atomic_add(bin_targets[bin_of(compared_form(to_ordered(key, source_order(args)), args.order), digit)],
                    1u);
     }

@@ -29,6 +29,7 @@ public:
     /// Takes scratch for one more copy of the keys and values, which arrays() needs.
     void take_spares(const Sort& sort, ScratchCarver& scratch) {
         const std::uint64_t carried = sort.count.maximum * carried_value_bytes(sort);
+        // These two are adjacent, so joined keys and values can take both.
         spare_keys_ = scratch.take(sort.count.maximum * size_of(sort.key_type)).address;
         spare_values_ = scratch.take(carried).address;
         const bool widens = sort.value_bytes != carried_value_bytes(sort);
@@ -36,11 +37,13 @@ public:
     }
 
     /// Passes alternate between the output and the spare copy, so that the last one writes the output.
+    [[nodiscard]] bool writes_output(std::uint32_t pass) const { return (digits.passes - pass) % 2 == 1; }
+
     [[nodiscard]] dialect::SortArrays arrays(std::uint32_t pass) const {
-        const bool to_output = (digits.passes - pass) % 2 == 1;
         dialect::SortArrays arrays =
-            to_output ? dialect::SortArrays{spare_keys_, ends.sorted_keys, spare_values_, other_values_}
-                      : dialect::SortArrays{ends.sorted_keys, spare_keys_, other_values_, spare_values_};
+            writes_output(pass)
+                ? dialect::SortArrays{spare_keys_, ends.sorted_keys, spare_values_, other_values_}
+                : dialect::SortArrays{ends.sorted_keys, spare_keys_, other_values_, spare_values_};
         if (pass == 0) {
             arrays.keys = ends.keys;
             arrays.values = ends.values;

@@ -10,6 +10,9 @@ namespace zlane::detail {
 
 Status prepare_sort(Backend& backend, const Sort& sort);
 
+/// It is also enough for any lower count.
+std::uint64_t sort_scratch_bytes(const Backend& backend, const Sort& sort);
+
 /// For a sort whose arguments have been checked.
 class SortRecorder {
 public:

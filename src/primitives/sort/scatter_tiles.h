@@ -10,23 +10,29 @@
 // Its variants define:
 //   KEY_WORDS     the words in a key: 1 or 2
 //   VALUE_WORDS   the words in a value: 0, 1 or 2
-//   GENERAL       1 to take 16-bit keys, NumPy's order and segments, which cost instructions for every key
+//   FORM          0 for the fastest. 1 also takes 16-bit keys, NumPy's order and segments, which cost
+//                 instructions for every key. 2 is like 1 with short tiles, for sorts of few keys.
 #include "dialect/group.h"
 #include "primitives/sort/sort_args.h"
 
+const bool GENERAL = FORM != 0;
+const bool MAY_JOIN = FORM == 0 && KEY_WORDS == 1 && VALUE_WORDS == 1;  // See sort_args.h.
+const uint STEPS_IN_FLIGHT = 4;  // How many keys a thread of store_tile() reads before it stores the first.
+
 const uint STAGED_WORDS = KEY_WORDS + VALUE_WORDS;
 TUNED(RANKING_WAVES, SORT_WAVES(SHARED_BYTES, WAVE_SIZE));
-TUNED(ROWS, SORT_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS, VALUE_WORDS));
+TUNED(LONG_ROWS, SORT_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS, VALUE_WORDS));
+TUNED(ROWS, FORM == 2 ? LESSER(LONG_ROWS, SHORT_TILE_ROWS) : LONG_ROWS);
 
 #include "primitives/sort/bin_targets.h"
 
 FN uint bin_of_key(Key key, KeyOrder order, Digit digit) {
-    return bin_of(GENERAL != 0 ? compared_form(key, order) : key, digit);
+    return bin_of(GENERAL ? compared_form(key, order) : key, digit);
 }
 
 // How many rows each wave holds. Segments leave many tiles partly full, so a general variant takes only the
 // rows that it needs.
-FN uint rows_of(Tile tile) { return GENERAL != 0 ? tiles_of(tile.size, RANKING_THREADS) : ROWS; }
+FN uint rows_of(Tile tile) { return GENERAL ? tiles_of(tile.size, RANKING_THREADS) : ROWS; }
 
 // A thread's keys, or its values: one from each row.
 struct Rows {
@@ -45,14 +51,16 @@ FN void load_rows(Address array, uint bytes, Tile tile, u64 padding, INOUT(Rows)
     uint end = min(tile.size, own + rows_of(tile) * WAVE_SIZE);
     UNROLL
     for (uint row = 0; row < ROWS; ++row)
-        rows.at[row] = own + row * WAVE_SIZE < end ? load_element(first, bytes, row * WAVE_SIZE) : padding;
+        rows.at[row] = load_or_pad(own + row * WAVE_SIZE < end, first, bytes, row * WAVE_SIZE, padding);
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) rows.at[row] = raise_half(rows.at[row], bytes);
 }
 
 // Loads the keys in their ordered form. A tile that is not full is padded with the highest form, so the
 // padding ends up behind the real keys, and is never stored.
 FN void load_keys(SortArgs args, Tile tile, INOUT(Rows) keys) {
     KeyOrder order = source_order(args);
-    if (GENERAL != 0 && has_half_keys(order)) {
+    if (GENERAL && has_half_keys(order)) {
         load_rows(args.arrays.keys, 2, tile, from_ordered(~Key(0), order), keys);
     } else {
         load_rows(args.arrays.keys, 4 * KEY_WORDS, tile, from_ordered(~Key(0), order), keys);
@@ -73,6 +81,16 @@ FN void load_values(SortArgs args, Tile tile, INOUT(Rows) values) {
     }
 }
 
+// An earlier pass has stored these, so the keys are in their ordered form already.
+FN void load_joined(SortArgs args, Tile tile, INOUT(Rows) keys, INOUT(Rows) values) {
+    load_rows(args.arrays.keys, 8, tile, ~u64(0), keys);
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        values.at[row] = keys.at[row] >> 32;
+        keys.at[row] = uint(keys.at[row]);
+    }
+}
+
 // What all the rows of a tile are sorted by, and how many there are.
 struct Ranking {
     KeyOrder order;
@@ -89,16 +107,21 @@ FN void stage_row(Ranking ranking, uint row, u64 key, u64 value) {
 
 // For the whole group: sorts the tile into `staged`, and in a one-sweep pass publishes its bins' sizes.
 FN Bin sort_tile(SortArgs args, Tile tile) {
-    Ranking ranking = {args.order, digit_of_pass(args.digits, args.pass), rows_of(tile)};
+    Ranking ranking = {args.order, current_digit(args), rows_of(tile)};
     Rows keys;
     Rows values;
     if (holds_keys()) {
-        load_keys(args, tile, keys);
+        bool is_joined = MAY_JOIN && args.joined == SOURCE_JOINED;
+        if (is_joined) {
+            load_joined(args, tile, keys, values);
+        } else {
+            load_keys(args, tile, keys);
+        }
         UNROLL
         for (uint row = 0; row < ROWS; ++row) {
             if (row < ranking.rows) count_key(bin_of_key(Key(keys.at[row]), ranking.order, ranking.digit));
         }
-        if (VALUE_WORDS != 0) load_values(args, tile, values);
+        if (VALUE_WORDS != 0 && !is_joined) load_values(args, tile, values);
     }
     Bin bin = place_bins();
     if (args.header != NULL_ADDRESS && tile.index != 0)
@@ -106,13 +129,19 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
     // This adds 0, but compilers cannot tell. They must then work out each key's bin again, where they would
     // have kept it in a register since the counting, and registers limit how many keys a thread can hold.
     ranking.digit.shift += bin.size / FIRST_INCLUSIVE;
-    if (GENERAL != 0) ranking.order.nan_rotation += bin.size / FIRST_INCLUSIVE;
+    if (GENERAL) ranking.order.nan_rotation += bin.size / FIRST_INCLUSIVE;
     if (holds_keys()) {
         REPEAT_MANY(row, ROWS,
                     { stage_row(ranking, row, keys.at[row], VALUE_WORDS != 0 ? values.at[row] : u64(0)); });
     }
     return bin;
 }
+
+// The ways to store a tile. The first two store keys and values just as they are held, and the last converts
+// them.
+const uint APART = 0;  // For a full tile.
+const uint JOINED = 1;
+const uint CONVERTED = 2;
 
 // Memory is slow to take a 32-byte *sector* in two stores, so no two waves should split one. Waves therefore
 // start own_places() apart, which is less than their size, and overlap. Each stores the sectors that start in
@@ -124,41 +153,61 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
 //     wave 1                                             .  s  s  s  s  s
 //
 // A lane marked s stores its key, and one marked with a dot only looks at it.
-FN uint sector_elements() { return min(KEY_WORDS == 1 || VALUE_WORDS == 1 ? 8u : 4u, WAVE_SIZE / 4); }
-FN uint own_places() { return WAVE_SIZE + 1 - sector_elements(); }
+FN uint sector_elements(uint way) {
+    return min(way != JOINED && (KEY_WORDS == 1 || VALUE_WORDS == 1) ? 8u : 4u, WAVE_SIZE / 4);
+}
+FN uint own_places(uint way) { return WAVE_SIZE + 1 - sector_elements(way); }
 
 // On WebGPU the mere presence of store_key() slows a kernel (key.h), so the preprocessor removes it where it
-// can. On Vulkan GENERAL is a specialisation constant, and not a macro.
-FN void store_pair(SortArgs args, uint target, Key key, u64 value, bool plain) {
-#if !defined(GENERAL) || GENERAL
-    if (!plain) store_key(args.arrays.sorted_keys, args.order, target, key);
+// can. On Vulkan FORM is a specialisation constant, and not a macro.
+FN void store_pair(SortArgs args, uint target, Key key, u64 value, uint way) {
+    if (way == JOINED) {
+        store_element(args.arrays.sorted_keys, 8, target, value << 32 | key);
+        return;
+    }
+    bool is_any_size = GENERAL && way == CONVERTED;
+#if !defined(FORM) || FORM != 0
+    if (is_any_size) store_key(args.arrays.sorted_keys, args.order, target, key);
 #endif
-    if (plain || GENERAL == 0) store_element(args.arrays.sorted_keys, 4 * KEY_WORDS, target, key);
-    bool widens = VALUE_WORDS == 1 && !plain && args.widens_values != 0;
+    if (!is_any_size) store_element(args.arrays.sorted_keys, 4 * KEY_WORDS, target, key);
+    bool widens = VALUE_WORDS == 1 && way == CONVERTED && args.widens_values != 0;
     store_element(args.arrays.sorted_values, widens ? 8 : 4 * VALUE_WORDS, target, value);
 }
 
-// For the waves that hold keys. `plain` is a constant at each call. It says that the tile is full, and that
-// its keys and values are stored just as they are held.
-FN void store_tile(SortArgs args, uint size, bool plain) {
-    Digit digit = digit_of_pass(args.digits, args.pass);
-    uint tile_size = ROWS * RANKING_THREADS;
-    uint step = own_places() * RANKING_WAVES;
+// For the waves that hold keys: each stores its own places of those from `first` on. `way` is a constant at
+// each call, and so is `inside`, which says that no wave looks past the tile's `size`.
+FN void store_places(SortArgs args, Digit digit, uint first, uint size, bool inside, uint way) {
+    uint place = first + wave_index() * own_places(way) + lane_index();
+    uint bounded = inside ? place : min(place, size - 1);
+    Key key = Key(unstage(bounded, 0, KEY_WORDS));
+    u64 value = unstage(bounded, KEY_WORDS, VALUE_WORDS);
+    uint target = bin_targets[bin_of_key(key, args.order, digit)] + place;
+    if (way == CONVERTED) key = from_ordered(key, target_order(args));
+    // The subtraction gives the lane at which this key's sector starts, and wraps around if that is in
+    // the wave before. A sector that starts before the tile goes to the first wave.
+    bool is_own = lane_index() - target % sector_elements(way) < own_places(way) ||
+                  (first == 0 && place < sector_elements(way));
+    if (is_own && (inside || place < size)) store_pair(args, target, key, value, way);
+}
+
+FN void store_full_tile(SortArgs args, uint way) {
+    Digit digit = current_digit(args);
+    uint size = ROWS * RANKING_THREADS;
+    uint step = own_places(way) * RANKING_WAVES;
     UNROLL
-    for (uint first = 0; first < tile_size; first += step) {
-        if (GENERAL != 0 && !plain && first % (8 * step) == 0 && first >= size) break;
-        uint place = first + wave_index() * own_places() + lane_index();
-        bool inside = first + step + sector_elements() <= tile_size;  // No wave looks past the tile's end.
-        uint bounded = inside ? place : min(place, tile_size - 1);
-        Key key = Key(unstage(bounded, 0, KEY_WORDS));
-        u64 value = unstage(bounded, KEY_WORDS, VALUE_WORDS);
-        uint target = bin_targets[bin_of_key(key, args.order, digit)] + place;
-        if (!plain) key = from_ordered(key, target_order(args));
-        // The subtraction gives the lane at which this key's sector starts, and wraps around if that is in
-        // the wave before. A sector that starts before the tile goes to the first wave.
-        bool is_own = lane_index() - target % sector_elements() < own_places() ||
-                      (first == 0 && place < sector_elements());
-        if (is_own && ((plain && inside) || place < size)) store_pair(args, target, key, value, plain);
+    for (uint first = 0; first < size; first += step)
+        store_places(args, digit, first, size, first + step + sector_elements(way) <= size, way);
+}
+
+// This is a real loop, since it often runs for only one tile. Fetching the code of an unrolled one would
+// take that tile longer than running it.
+FN void store_tile(SortArgs args, uint size, uint way) {
+    Digit digit = current_digit(args);
+    uint step = own_places(way) * RANKING_WAVES;
+    for (uint first = 0; first < size; first += STEPS_IN_FLIGHT * step) {
+        UNROLL
+        for (uint i = 0; i < STEPS_IN_FLIGHT; ++i)
+            store_places(args, digit, first + i * step, size, false, way);
     }
 }
 
@@ -169,27 +218,37 @@ FN void scatter_tile(SortArgs args, Tile tile) {
     bin_targets[thread_index()] = target - bin.start;
     group_sync_shared();
     if (!holds_keys()) return;
-    if (tile.size == ROWS * RANKING_THREADS && !changes_keys(target_order(args)) && args.widens_values == 0 &&
-        !has_half_keys(args.order)) {
-        store_tile(args, tile.size, true);
+    if (MAY_JOIN && args.joined == TARGET_JOINED) {
+        store_tile(args, tile.size, JOINED);
+    } else if (tile.size == ROWS * RANKING_THREADS && !changes_keys(target_order(args)) &&
+               args.widens_values == 0 && !has_half_keys(args.order)) {
+        store_full_tile(args, APART);
     } else {
-        store_tile(args, tile.size, false);
+        store_tile(args, tile.size, CONVERTED);
     }
 }
 
 LEAN_KERNEL(scatter_tiles, SortArgs, PRIMITIVE_THREADS, 2) {
     uint count = read_count(args.count);
-    uint tile_size = GENERAL != 0 ? args.tile_size : ROWS * RANKING_THREADS;
-    bool in_segments = GENERAL != 0 && args.segments != NULL_ADDRESS;
+    uint tile_size = GENERAL ? args.tile_size : ROWS * RANKING_THREADS;
+    bool in_segments = GENERAL && args.segments != NULL_ADDRESS;
     for (uint iteration = group_index(); iteration < number_of_tiles(in_segments, count, tile_size);
          iteration += group_count()) {
         // A one-sweep pass takes its tiles from a ticket, so that the tiles it waits for have started.
         uint index = iteration;
-        if (args.header != NULL_ADDRESS && thread_index() == 0)
-            index = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
-        if (!FORWARD_PROGRESS && thread_index() == 0) nearest_stall[0] = NO_STALL;
+        if (thread_index() == 0) {
+            uint agreed = 0;
+            if (args.header != NULL_ADDRESS) {
+                agreed = load32(args.header + per_lane(4 * SORT_AGREED));
+                index = atomic_add(WordArray(args.header).at[SORT_TICKETS + args.pass], 1u);
+            }
+            if (iteration == group_index())
+                chosen_digit[0] = choose_digit(agreed, args.pass, args.digits.passes);
+            if (!FORWARD_PROGRESS) nearest_stall[0] = NO_STALL;
+        }
         clear_counters();
         index = group_broadcast(index);  // This is also the barrier that the counters need.
+        if (chosen_digit[0] == NO_DIGIT) break;
         scatter_tile(args, find_tile(args, in_segments, count, tile_size, index));
     }
 }

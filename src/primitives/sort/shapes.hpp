@@ -13,8 +13,16 @@ inline bool is_general(const Sort& sort) {
 }
 
 struct SortShape {
-    std::uint32_t tile_size;    ///< The keys in a tile of scatter_tiles.
+    std::uint32_t long_tile;    ///< The keys in a tile of scatter_tiles.
+    std::uint32_t short_tile;   ///< The same in a sort of few keys.
+    std::uint32_t few_keys;     ///< The most that count as few.
     std::uint32_t group_limit;  ///< The most keys that one group of sort_bundles takes.
+    std::uint32_t short_row;    ///< The longest row that sort_short_rows takes.
+
+    [[nodiscard]] bool has_few_keys(const Sort& sort) const { return sort.count.maximum <= few_keys; }
+    [[nodiscard]] std::uint32_t tile_size(const Sort& sort) const {
+        return has_few_keys(sort) ? short_tile : long_tile;
+    }
 };
 
 inline SortShape shape_of(const Backend& backend, const Sort& sort) {
@@ -26,7 +34,16 @@ inline SortShape shape_of(const Backend& backend, const Sort& sort) {
     const uint rows = SORT_ROWS(shared_bytes, waves, key_words, carried_value_bytes(sort) / 4);
     const uint bundle_rows = BUNDLE_ROWS(shared_bytes, waves, key_words);
 #undef TUNING
-    return {rows * waves * backend.info.wave_size, bundle_rows * waves * backend.info.wave_size};
+    const uint threads = waves * backend.info.wave_size;
+    // Keys are few while their long tiles would fill only a small part of the device. The general form of a
+    // long tile is slower, so short ones stay ahead of it for longer.
+    const uint few_tiles =
+        tiles_of(backend.traits.resident_threads / PRIMITIVE_THREADS, is_general(sort) ? 12 : 24);
+    return {.long_tile = rows * threads,
+            .short_tile = min(rows, SHORT_TILE_ROWS) * threads,
+            .few_keys = few_tiles * rows * threads,
+            .group_limit = bundle_rows * threads,
+            .short_row = NETWORK_KEYS * backend.info.wave_size};
 }
 
 }  // namespace zlane::detail

@@ -78,12 +78,9 @@ ZLANE_CATCH
 Result<std::uint64_t> scratch_bytes(const Device& device, const Sort& sort) try {
     const Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, sort));
+    if (backend.traits.runs_kernels) return sort_scratch_bytes(backend, sort);
     ScratchCarver sizer;
-    if (!backend.traits.runs_kernels) {
-        SortPasses(sort).take_spares(sort, sizer);
-    } else {
-        const SortRecorder recorder(backend, sort, sizer);
-    }
+    SortPasses(sort).take_spares(sort, sizer);
     return sizer.used();
 }
 ZLANE_CATCH

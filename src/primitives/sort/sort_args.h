@@ -5,7 +5,7 @@
 //
 //     count_all_digits, then scatter_tiles for each pass       the one-sweep sort
 //     count_tile_digits, a scan and scatter_tiles, each pass   the sort that never waits
-//     sort_bundles, sort_short_rows                            keys that one group can sort alone
+//     sort_bundles, sort_short_rows                            keys that one group or wave can sort alone
 //     plan_segments                                            which of those takes each segment
 #ifndef ZLANE_PRIMITIVES_SORT_SORT_ARGS_H
 #define ZLANE_PRIMITIVES_SORT_SORT_ARGS_H
@@ -41,21 +41,34 @@ const uint MOST_SCARCE_WAVES = 8;  // More counters would leave scarce shared me
 #define SORT_ROWS(shared_bytes, waves, key_words, value_words)              \
     LESSER(TILE_WORDS(shared_bytes, waves) / ((key_words) + (value_words)), \
            MOST_ROWS(shared_bytes, key_words, value_words))
-// The same for sort_bundles, where each key has a tag of one word. Short tiles let more groups be resident.
+// The most in a short tile. A sort of few keys takes these, to spread over the device and to fetch less code.
+const uint SHORT_TILE_ROWS = 8;
+// How many a thread of sort_bundles holds, where each key has a tag of one word. Short tiles let more groups
+// be resident.
 #define BUNDLE_ROWS(shared_bytes, waves, key_words) \
     LESSER(TILE_WORDS(shared_bytes, waves) / ((key_words) + 1), 16u)
 
-const uint SHORT_ROWS_KEYS = 4 * PRIMITIVE_THREADS;  // The most keys in a bundle of sort_short_rows.
-const uint LONGEST_SHORT_ROW = 96;                   // The longest row that it takes.
+const uint NETWORK_KEYS = 8;  // The keys that a lane of sort_short_rows holds. A row must fit in one wave.
+
+// A row there takes 2 to this power lanes.
+FN uint network_lane_bits(uint row_length) {
+    uint bits = 0;
+    while (NETWORK_KEYS << bits < row_length) ++bits;
+    return bits;
+}
 
 const uint COUNTING_ROWS = 16;  // The keys that a thread of counting.h holds at once.
 
 // The scratch that is zeroed before a one-sweep sort, in words:
 //
-//     | BINS for each pass: histograms | 32: a ticket for each pass | BINS for each tile: the first table |
-//     0                                SORT_TICKETS                 SORT_HEADER_WORDS
+//     | BINS for each digit: histograms | 32: a ticket for each pass | 32 | BINS for each tile: a table |
+//     0                                 SORT_TICKETS                      SORT_HEADER_WORDS
+//
+// The word at SORT_AGREED has a bit for each digit on which all the keys agree. It has a cache line to
+// itself, as reading it would otherwise wait for the tickets.
 const uint SORT_TICKETS = MAX_PASSES * BINS;
-const uint SORT_HEADER_WORDS = SORT_TICKETS + 32;
+const uint SORT_AGREED = SORT_TICKETS + 32;
+const uint SORT_HEADER_WORDS = SORT_AGREED + 32;
 
 // The bits that count, cut into one digit for each pass. All but the last have the same width: 20 bits make
 // digits of 7, 7 and 6. The bits are numbered as the key is held, so a 16-bit key's start at 16.
@@ -73,6 +86,11 @@ struct SortArrays {
     Address sorted_values;
 };
 
+// Keys and values of one word each may be *joined* while they are in scratch: each value follows its key in
+// the keys' array. A bin then makes one run of stores, twice as long as the two that it would have made.
+const uint SOURCE_JOINED = 1;
+const uint TARGET_JOINED = 2;
+
 struct SortArgs {
     PlannedCount count;  // The number of keys or, where there are `segments`, of tiles.
     SortArrays arrays;
@@ -85,7 +103,7 @@ struct SortArgs {
     uint pass;
     uint tile_size;
     uint widens_values;  // Indices go through the passes in 32 bits, and the last may store them in 64.
-    uint unused;
+    uint joined;         // 0, SOURCE_JOINED or TARGET_JOINED.
 };
 
 struct BundleArgs {

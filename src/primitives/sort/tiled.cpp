@@ -20,31 +20,36 @@ struct TiledKernels {
     const Kernel& scatter;
 };
 
-TiledKernels kernels_for(const Sort& sort) {
+TiledKernels kernels_for(const Sort& sort, bool has_few_keys) {
     using namespace kernels;
-    static constexpr const Kernel* scatters[2][2][3] = {
+    static constexpr const Kernel* scatters[3][2][3] = {
         {{&scatter_tiles_k1v0, &scatter_tiles_k1v1, &scatter_tiles_k1v2},
          {&scatter_tiles_k2v0, &scatter_tiles_k2v1, &scatter_tiles_k2v2}},
         {{&scatter_tiles_general_k1v0, &scatter_tiles_general_k1v1, &scatter_tiles_general_k1v2},
-         {&scatter_tiles_general_k2v0, &scatter_tiles_general_k2v1, &scatter_tiles_general_k2v2}}};
+         {&scatter_tiles_general_k2v0, &scatter_tiles_general_k2v1, &scatter_tiles_general_k2v2}},
+        {{&scatter_tiles_short_k1v0, &scatter_tiles_short_k1v1, &scatter_tiles_short_k1v2},
+         {&scatter_tiles_short_k2v0, &scatter_tiles_short_k2v1, &scatter_tiles_short_k2v2}}};
+    const int form = has_few_keys ? 2 : is_general(sort) ? 1 : 0;
     const bool is_wide = size_of(sort.key_type) == 8;
     return {is_wide ? count_all_digits_k2 : count_all_digits_k1,
             is_wide ? count_tile_digits_k2 : count_tile_digits_k1,
-            *scatters[is_general(sort)][is_wide][carried_value_bytes(sort) / 4]};
+            *scatters[form][is_wide][carried_value_bytes(sort) / 4]};
 }
 
 }  // namespace
 
 Status prepare_tiled_sort(Backend& backend, const Sort& sort) {
-    const TiledKernels own = kernels_for(sort);
-    ZLANE_TRY(backend.prepare_all(std::array{&own.count_all, &own.count_tiles, &own.scatter}));
+    const TiledKernels own = kernels_for(sort, false);
+    ZLANE_TRY(backend.prepare_all(
+        std::array{&own.count_all, &own.count_tiles, &own.scatter, &kernels_for(sort, true).scatter}));
     return prepare_scan(backend, table_scan_kernels);
 }
 
 TiledSort::TiledSort(const Backend& backend, const Sort& sort, const Count& count, ScratchCarver& scratch)
     : sort_(sort),
       plan_(backend, count, scratch),
-      tile_size_(shape_of(backend, sort).tile_size),
+      tile_size_(shape_of(backend, sort).tile_size(sort)),
+      has_few_keys_(shape_of(backend, sort).has_few_keys(sort)),
       one_sweep_(!has_parts(sort) && sort.options.algorithm != SortAlgorithm::count_then_scatter) {
     plan_.add_grid(has_parts(sort) ? 1 : tile_size_);
     const u64 table_words = u64(BINS) * plan_.max_tiles();
@@ -76,7 +81,7 @@ void TiledSort::record(Recording& recording, const SortPasses& passes, Address s
                         .pass = 0,
                         .tile_size = tile_size_,
                         .widens_values = 0,
-                        .unused = 0};
+                        .joined = 0};
     plan_.record(recording);
     one_sweep_ ? record_one_sweep(recording, passes, args)
                : record_count_then_scatter(recording, passes, args);
@@ -89,11 +94,14 @@ void TiledSort::choose_pass(const SortPasses& passes, uint pass, SortArgs& args)
 }
 
 void TiledSort::record_one_sweep(Recording& recording, const SortPasses& passes, SortArgs args) const {
-    const TiledKernels own = kernels_for(sort_);
+    const TiledKernels own = kernels_for(sort_, has_few_keys_);
+    const bool joins = !has_few_keys_ && !is_general(sort_) && size_of(sort_.key_type) == 4 &&
+                       carried_value_bytes(sort_) == 4;
     plan_.dispatch(recording, own.count_all, counting_grid, args);
     recording.stage("scatter");
     for (uint pass = 0; pass < passes.digits.passes; ++pass) {
         choose_pass(passes, pass, args);
+        if (joins) args.joined = !passes.writes_output(pass) ? TARGET_JOINED : pass != 0 ? SOURCE_JOINED : 0;
         args.table = pass % 2 == 0 ? table_ : second_table_;
         args.next_table = pass + 1 == passes.digits.passes ? NULL_ADDRESS
                           : pass % 2 == 0                  ? second_table_
@@ -104,7 +112,7 @@ void TiledSort::record_one_sweep(Recording& recording, const SortPasses& passes,
 
 void TiledSort::record_count_then_scatter(Recording& recording, const SortPasses& passes,
                                           SortArgs args) const {
-    const TiledKernels own = kernels_for(sort_);
+    const TiledKernels own = kernels_for(sort_, has_few_keys_);
     ScratchCarver scratch(scan_scratch_);
     const ScanRecorder scan(recording.backend(), table_scan_, scratch);
     for (uint pass = 0; pass < passes.digits.passes; ++pass) {

@@ -26,6 +26,7 @@ private:
     const Sort& sort_;
     Plan plan_;
     std::uint32_t tile_size_;
+    bool has_few_keys_;
     bool one_sweep_;
     Address header_ = dialect::NULL_ADDRESS;
     Address table_ = dialect::NULL_ADDRESS;
