@@ -20,7 +20,7 @@
 //
 // The includer defines:
 //   KEY_WORDS, STAGED_WORDS, RANKING_WAVES, ROWS   the shape of a tile: see ranking.h
-//   GENERAL, MAY_JOIN                              what the keys may be like: see scatter_tiles.h
+//   FORM, MAY_JOIN                                 the kind of variant: see scatter_tiles.h
 #ifndef ZLANE_PRIMITIVES_SORT_BIN_TARGETS_H
 #define ZLANE_PRIMITIVES_SORT_BIN_TARGETS_H
 
@@ -33,9 +33,8 @@
 const uint FIRST_INCLUSIVE = 0x10000;
 // How many states a thread loads at once. Small tiles follow each other quickly, so more of them lie between
 // a tile and the nearest that has published its ends.
-TUNED(STATES_IN_FLIGHT, ROWS <= SHORT_TILE_ROWS && GENERAL                ? 8u
-                        : ROWS * STAGED_WORDS <= TUNING(sort_scarce_rows) ? 4u
-                                                                          : 2u);
+TUNED(LONG_TILE_STATES, ROWS* STAGED_WORDS <= TUNING(sort_scarce_rows) ? 4u : 2u);
+TUNED(STATES_IN_FLIGHT, FORM == 2 ? 8u : MAY_JOIN ? 4u : LONG_TILE_STATES);
 TUNED(PATIENCE, TUNING(patience));
 
 // For each bin, what to add to a key's place in the sorted tile to get its place in the output.

@@ -12,6 +12,11 @@ inline bool is_general(const Sort& sort) {
            has_parts(sort);
 }
 
+/// Whether its long tiles take the variant that can join keys and values (sort_args.h).
+inline bool may_join(const Sort& sort) {
+    return !is_general(sort) && size_of(sort.key_type) == 4 && carried_value_bytes(sort) == 4;
+}
+
 struct SortShape {
     std::uint32_t long_tile;    ///< The keys in a tile of scatter_tiles.
     std::uint32_t short_tile;   ///< The same in a sort of few keys.
@@ -31,7 +36,8 @@ inline SortShape shape_of(const Backend& backend, const Sort& sort) {
     const uint shared_bytes = backend.traits.shared_bytes;
     const uint key_words = size_of(sort.key_type) == 8 ? 2 : 1;
     const uint waves = SORT_WAVES(shared_bytes, backend.info.wave_size);
-    const uint rows = SORT_ROWS(shared_bytes, waves, key_words, carried_value_bytes(sort) / 4);
+    const uint most_rows = SORT_ROWS(shared_bytes, waves, key_words, carried_value_bytes(sort) / 4);
+    const uint rows = may_join(sort) ? min(most_rows, MOST_JOINED_ROWS) : most_rows;
     const uint bundle_rows = BUNDLE_ROWS(shared_bytes, waves, key_words);
 #undef TUNING
     const uint threads = waves * backend.info.wave_size;

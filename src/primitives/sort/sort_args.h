@@ -41,6 +41,8 @@ const uint MOST_SCARCE_WAVES = 8;  // More counters would leave scarce shared me
 #define SORT_ROWS(shared_bytes, waves, key_words, value_words)              \
     LESSER(TILE_WORDS(shared_bytes, waves) / ((key_words) + (value_words)), \
            MOST_ROWS(shared_bytes, key_words, value_words))
+// The most where keys and values may be joined. Their runs are then long enough, and more rows were slower.
+const uint MOST_JOINED_ROWS = 40;
 // The most in a short tile. A sort of few keys takes these, to spread over the device and to fetch less code.
 const uint SHORT_TILE_ROWS = 8;
 // How many a thread of sort_bundles holds, where each key has a tag of one word. Short tiles let more groups

@@ -54,7 +54,12 @@ TiledSort::TiledSort(const Backend& backend, const Sort& sort, const Count& coun
     plan_.add_grid(has_parts(sort) ? 1 : tile_size_);
     const u64 table_words = u64(BINS) * plan_.max_tiles();
     if (one_sweep_) {
-        plan_.add_grid(COUNTING_ROWS * PRIMITIVE_THREADS, plan_.resident_groups());
+        // Each group ends by adding its histograms to the header. So once half of the device is busy, a group
+        // takes a second tile before another group is added.
+        constexpr uint counting_tile = COUNTING_ROWS * PRIMITIVE_THREADS;
+        const uint resident = plan_.resident_groups();
+        plan_.add_grid(counting_tile,
+                       min(max(tiles_of(uint(count.maximum), 2 * counting_tile), resident / 2), resident));
         header_ = plan_.take_zeroed(scratch, SORT_HEADER_WORDS, BINS);
         table_ = header_ + sizeof(uint) * SORT_HEADER_WORDS;
         second_table_ = scratch.take_array<uint>(table_words);
@@ -95,8 +100,7 @@ void TiledSort::choose_pass(const SortPasses& passes, uint pass, SortArgs& args)
 
 void TiledSort::record_one_sweep(Recording& recording, const SortPasses& passes, SortArgs args) const {
     const TiledKernels own = kernels_for(sort_, has_few_keys_);
-    const bool joins = !has_few_keys_ && !is_general(sort_) && size_of(sort_.key_type) == 4 &&
-                       carried_value_bytes(sort_) == 4;
+    const bool joins = !has_few_keys_ && may_join(sort_);
     plan_.dispatch(recording, own.count_all, counting_grid, args);
     recording.stage("scatter");
     for (uint pass = 0; pass < passes.digits.passes; ++pass) {
