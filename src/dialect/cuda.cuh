@@ -22,15 +22,16 @@
 #define BULK_SHARED(Type, name, count)                                              \
     constexpr uint bulk_kib(int) { return (sizeof(Type) * (count) + 1023) / 1024; } \
     extern __shared__ Type name[]
-#define BOUNDED_KERNEL(name, Args, ...)                                               \
-    extern "C" {                                                                      \
-    __device__ char bulk_shared_kib[bulk_kib(0) + 1];                                 \
-    }                                                                                 \
-    FN void kernel_body(const Args& args);                                            \
-    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const Args args) { \
-        wait_for_earlier_kernel();                                                    \
-        kernel_body(args);                                                            \
-    }                                                                                 \
+#define BOUNDED_KERNEL(name, Args, ...)                                                            \
+    extern "C" {                                                                                   \
+    __device__ char bulk_shared_kib[bulk_kib(0) + 1];                                              \
+    }                                                                                              \
+    FN void kernel_body(const Args& args);                                                         \
+    extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name(const Args args, bool beside) { \
+        beside ? __threadfence() : wait_for_earlier_kernel();                                      \
+        kernel_body(args);                                                                         \
+        if (beside && blockIdx.x == 0) wait_for_earlier_kernel();                                  \
+    }                                                                                              \
     FN void kernel_body(const Args& args)
 #define LEAN_KERNEL(name, Args, threads, groups) \
     BOUNDED_KERNEL(name, Args, threads, resident_groups(threads, groups))
@@ -59,6 +60,10 @@ constexpr uint resident_groups(uint threads, uint wanted) {
 
 // From sm_90 on the backend may launch a kernel while the one before it still runs, which hides the time that
 // a launch takes. So each kernel first waits until that one has ended, and its stores can be seen.
+//
+// A kernel that runs `beside` that one needs nothing from it, and starts at once, with only a fence to see
+// what came before both. One of its groups waits at the end instead, so that whatever waits for this kernel
+// has waited for both.
 FN void wait_for_earlier_kernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" : : : "memory");
@@ -66,8 +71,8 @@ FN void wait_for_earlier_kernel() {
 }
 
 // The next kernel is otherwise launched as this one's groups end. Groups that are launched sooner take
-// whichever multiprocessors have room, and may leave others idle later, so this is only for the briefest
-// kernels.
+// whichever multiprocessors have room, and may leave others idle later. So this is only for the briefest
+// kernels, and for those that the next is to run beside.
 FN void launch_next_early() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");

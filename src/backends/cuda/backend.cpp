@@ -174,7 +174,7 @@ Result<Function> CudaBackend::load(const Kernel& kernel) const {
 }
 
 CUresult CudaBackend::launch(const Function& function, std::uint32_t groups, const void* arguments,
-                             CUstream stream, bool early) const {
+                             CUstream stream, Start start) const {
     CUlaunchAttribute overlap{};
     overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     overlap.value.programmaticStreamSerializationAllowed = 1;
@@ -185,9 +185,10 @@ CUresult CudaBackend::launch(const Function& function, std::uint32_t groups, con
     config.sharedMemBytes = function.bulk_shared_bytes;
     config.hStream = stream;
     config.attrs = &overlap;
-    config.numAttrs = early && function.waits ? 1 : 0;
-    void* argument = const_cast<void*>(arguments);
-    return driver.cuLaunchKernelEx(&config, function.handle, &argument, nullptr);
+    config.numAttrs = start != Start::in_order && function.waits ? 1 : 0;
+    bool beside = start == Start::beside;
+    std::array<void*, 2> parameters{const_cast<void*>(arguments), &beside};
+    return driver.cuLaunchKernelEx(&config, function.handle, parameters.data(), nullptr);
 }
 
 }  // namespace cuda

@@ -19,6 +19,13 @@ struct Function {
     bool waits = false;  ///< It waits for the kernel before it by itself: see cuda.cuh.
 };
 
+/// When a kernel starts, if the last thing on its stream is another of zlane's.
+enum class Start : std::uint8_t {
+    in_order,  ///< After that one has ended, as any launch does.
+    early,     ///< It may be launched sooner, and then waits by itself.
+    beside,    ///< It may run at the same time.
+};
+
 /// The streams of a one-time list, and the event that orders them. They are kept for the next list.
 struct Lanes {
     /// Streams share the GPU's few hardware queues. With more, eight lists would no longer run side by side.
@@ -49,9 +56,9 @@ public:
         return functions_.get(kernel, [&] { return load(kernel); });
     }
 
-    /// With the context current. `early` lets it start before the stream's last kernel has ended.
+    /// With the context current. A function that cannot wait by itself always starts in order.
     CUresult launch(const Function& function, std::uint32_t groups, const void* arguments, CUstream stream,
-                    bool early) const;
+                    Start start) const;
 
     const Driver driver;
     CUcontext context;

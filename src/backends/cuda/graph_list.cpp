@@ -27,14 +27,15 @@ public:
     Status dispatch(const Kernel& kernel, std::uint32_t groups, Bytes arguments) override {
         const auto function = backend_.function(kernel);
         ZLANE_TRY(function);
-        void* argument = const_cast<void*>(arguments.data);
+        bool beside = false;  // Nodes with no edge between them overlap anyway.
+        std::array<void*, 2> parameters{const_cast<void*>(arguments.data), &beside};
         CUDA_KERNEL_NODE_PARAMS launch{};
         launch.func = function->handle;
         launch.gridDimX = groups;
         launch.blockDimX = function->threads;
         launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
         launch.sharedMemBytes = function->bulk_shared_bytes;
-        launch.kernelParams = &argument;
+        launch.kernelParams = parameters.data();
         const bool follows_kernel =
             before_barrier_.size() == 1 && std::ranges::count(kernels_, before_barrier_[0]) != 0;
         ZLANE_TRY(function->waits && follows_kernel ? add_early_kernel(launch)

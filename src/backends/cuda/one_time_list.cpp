@@ -109,7 +109,7 @@ private:
         if (!function.handle)
             return driver_.cuMemcpyAsync(command.to, command.from.address, command.from.size, stream);
         // Lists run side by side, so a kernel that came early and waited would take room from the others.
-        return backend_.launch(function, command.groups, command.arguments.data(), stream, false);
+        return backend_.launch(function, command.groups, command.arguments.data(), stream, Start::in_order);
     }
 
     Status check(CUresult result) const { return driver_.check(result, "launching on the GPU"); }

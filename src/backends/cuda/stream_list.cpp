@@ -1,4 +1,5 @@
-// Commands as launches on the caller's stream, whose own order is the only barrier needed.
+// Commands as launches on the caller's stream. Its own order is the only barrier needed, and where the GPU
+// allows it, dispatches with none between them overlap.
 #include <utility>
 
 #include "backends/cuda/timestamps.hpp"
@@ -18,25 +19,28 @@ public:
         const auto function = backend_.function(kernel);
         ZLANE_TRY(function);
         const ContextScope scope(driver_, backend_.context);
-        return check(backend_.launch(*function, groups, arguments.data, stream_,
-                                     std::exchange(follows_kernel_, true)));
+        return check(
+            backend_.launch(*function, groups, arguments.data, stream_, std::exchange(next_, Start::beside)));
     }
 
-    Status barrier() override { return {}; }
+    Status barrier() override {
+        if (next_ == Start::beside) next_ = Start::early;
+        return {};
+    }
 
     Status end_operation() override {
-        follows_kernel_ = false;  // The caller may put anything on the stream before the next.
+        next_ = Start::in_order;  // The caller may put anything on the stream before the next.
         return {};
     }
 
     Status copy(Span to, Span from) override {
-        follows_kernel_ = false;
+        next_ = Start::in_order;
         const ContextScope scope(driver_, backend_.context);
         return check(driver_.cuMemcpyAsync(to.address, from.address, from.size, stream_));
     }
 
     Status timestamp() override {
-        follows_kernel_ = false;
+        next_ = Start::in_order;
         const auto event = timestamps_.add();
         ZLANE_TRY(event);
         const ContextScope scope(driver_, backend_.context);
@@ -54,7 +58,7 @@ private:
     CudaBackend& backend_;
     const Driver& driver_;
     CUstream stream_;
-    bool follows_kernel_ = false;
+    Start next_ = Start::in_order;
     Timestamps timestamps_{backend_};
 };
 

@@ -39,6 +39,7 @@ FN void decode_part(DecodeArgs args, uint block, Workspace space, bool has_tree,
 }
 
 KERNEL(decode_literals, DecodeArgs, ENTROPY_THREADS) {
+    launch_next_early();
     uint block_in_group = thread_index() / 4;
     uint part = thread_index() % 4;
     Workspace space = {block_in_group * BLOCK_HALFWORDS};

@@ -104,6 +104,7 @@ FN uint long_block(DecodeArgs args, uint place) {
 }
 
 KERNEL(decode_long_literals, DecodeArgs, DECODE_THREADS) {
+    launch_next_early();
     Workspace space = {0};
     SymbolList sorted = {0};
     // Another group may fail the item at any time, so only one thread asks about that.

@@ -259,6 +259,7 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
 }
 
 KERNEL(decode_sequences, DecodeArgs, SEQUENCE_TABLES* ENTROPY_THREADS) {
+    if (SMALL_TABLES == 0) launch_next_early();  // The other variant is the last of its stage.
     if (group_index() * GROUP_BLOCKS >= queue_length(args, QUEUE)) return;
     if (thread_index() < LENGTH_CODES) length_codes[thread_index()] = pack_length_code(thread_index());
     if (thread_index() < 2) last_busy_rounds[thread_index()] = 0;
