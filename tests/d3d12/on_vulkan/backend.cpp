@@ -13,6 +13,7 @@
 #include "runtime/access.hpp"
 #include "runtime/arithmetic.hpp"
 #include "runtime/try.hpp"
+#include "zlane/d3d12.hpp"
 
 namespace zlane::detail {
 namespace {
@@ -197,3 +198,18 @@ Result<std::vector<DeviceInfo>> list_d3d12() {
 Result<std::vector<DeviceInfo>> list_probed_d3d12() { return list_d3d12(); }
 
 }  // namespace zlane::detail
+
+// There is no Direct3D device to adopt, but the C API refers to these.
+namespace zlane::d3d12 {
+
+Result<Device> adopt(ID3D12Device* /*device*/) { return detail::not_built(); }
+Result<Buffer> wrap(const Device& /*device*/, ID3D12Resource* /*buffer*/, std::uint64_t /*offset*/,
+                    std::uint64_t /*size*/) {
+    return detail::not_built();
+}
+Result<Commands> timed_commands(const Device& /*device*/, ID3D12GraphicsCommandList* /*list*/,
+                                Timing /*timing*/) {
+    return detail::not_built();
+}
+
+}  // namespace zlane::d3d12
