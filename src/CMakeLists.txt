@@ -72,7 +72,8 @@ if(ZLANE_WITH_WEBGPU)
     backends/webgpu/encoder.cpp
     backends/webgpu/host_transfer.cpp
     backends/webgpu/own_list.cpp
-    backends/webgpu/shaders.cpp)
+    backends/webgpu/shaders.cpp
+    backends/webgpu/templates.cpp)
 endif()
 if(ZLANE_WITH_WEBGPU AND EMSCRIPTEN)
   target_sources(zlane-objects PRIVATE backends/webgpu/browser/page_driver.cpp)

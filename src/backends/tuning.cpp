@@ -54,6 +54,7 @@ std::vector<Constant> constants_for(const Backend& backend, bool whole_waves) {
         {19,
          as_gpu && !(device.software && device.wave_size >= 16)},  // WIDE_SHIFTS, on which it then crashes.
         {20, backend.traits.forward_progress},
+        {21, device.kind == DeviceKind::vulkan},  // BYTE_STORES
 #define COLUMN(id, column, placeholder) {id, backend.traits.tuning.column},
 #include "dialect/tuning_columns.h"
 #undef COLUMN

@@ -49,6 +49,7 @@ constexpr uint WAVE_SIZE = 32;
 constexpr uint SHARED_BYTES = cuda_limits(__CUDA_ARCH__ / 10).shared_bytes;
 constexpr uint RESIDENT_THREADS = cuda_limits(__CUDA_ARCH__ / 10).resident_threads;
 constexpr bool COSTLY_VOTES = false;
+constexpr bool BYTE_STORES = true;
 constexpr bool FORWARD_PROGRESS = true;
 constexpr uint ALL_LANES = 0xffffffff;
 

@@ -5,6 +5,7 @@ layout(constant_id = 17) const bool ONE_WORD_BALLOTS = true;     // Count a vote
 layout(constant_id = 18) const bool WRITTEN_OUT_REPEATS = true;  // REPEAT is not a loop.
 layout(constant_id = 19) const bool WIDE_SHIFTS = true;          // Funnel shifts go through 64 bits.
 layout(constant_id = 20) const bool FORWARD_PROGRESS = false;
+layout(constant_id = 21) const bool BYTE_STORES = true;  // This one comes from the API, and not the row.
 
 #define COLUMN(id, column, placeholder) layout(constant_id = id) const uint tuned_##column = placeholder;
 #include "dialect/tuning_columns.h"

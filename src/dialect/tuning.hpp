@@ -66,6 +66,8 @@ struct VendorTuning {
     /// The most of 32 bits with no values, where a group has at most 48 KiB. There a third resident group
     /// gains more than longer tiles do, and it takes at most 80 registers a thread.
     std::uint32_t sort_scarce_rows = 20;
+    /// The same on WebGPU, where a key takes more instructions, and a fourth group gains more still.
+    std::uint32_t sort_webgpu_rows = 12;
     /// The most waves of a group that hold keys. Each takes 1 KiB of shared memory, and a register.
     std::uint32_t sort_waves = 8;
 };
@@ -74,6 +76,15 @@ struct VendorTuning {
 inline constexpr VendorTuning nvidia_tuning = [] {
     VendorTuning row{"nvidia", 0x10DE};
     row.nvidia_forms = true;
+    return row;
+}();
+
+/// Direct3D 12 gives a group 32 KiB. An H100 holds only two groups of that size, but four of under 24 KiB.
+/// That was measured through Vulkan.
+inline constexpr VendorTuning nvidia_d3d12_tuning = [] {
+    VendorTuning row = nvidia_tuning;
+    row.sequence_blocks = 7;
+    row.sort_scarce_rows = 12;
     return row;
 }();
 

@@ -12,6 +12,7 @@
 
 #define WAVE_SIZE (::zlane::simulator::position.wave_size)
 #define COSTLY_VOTES (WAVE_SIZE != 32)  // So that both ways are tested.
+#define BYTE_STORES (WAVE_SIZE != 4)    // Likewise.
 #define SHARED_BYTES (::zlane::simulator::position.shared_bytes)
 #define FORWARD_PROGRESS (::zlane::simulator::position.forward_progress)
 #define TUNING(column) (::zlane::simulator::position.tuning->column)

@@ -28,6 +28,10 @@ FN uint peek32(BitStream bits, uint word) {
     return uint(peek64(bits) >> 32);
 }
 
+FN void set_halfword_among_lanes(Workspace space, uint index, uint value) {
+    set_halfword(space, index, value);
+}
+
 #include "zstd/format/huffman.h"
 #include "zstd/format/sequences.h"
 

@@ -5,7 +5,11 @@
 #include <numeric>
 #include <random>
 
+#include "backends/webgpu/backend.hpp"
+#include "backends/webgpu/templates.hpp"
 #include "embedding/fixture.hpp"
+#include "runtime/access.hpp"
+#include "runtime/arithmetic.hpp"
 #include "webgpu/program.hpp"
 #include "webgpu/shader_forms.hpp"
 
@@ -33,12 +37,40 @@ protected:
         return frame;
     }
 
+    static void take_all_as_large(const Device& device) {
+        static_cast<detail::webgpu::WebGpuBackend&>(detail::Access::backend(device)).large_dispatch = {0, 0};
+    }
+
     static ByteList read(const Device& device, Span range) {
         ByteList found(range.size);
         must(device.download(found, range));
         return found;
     }
 };
+
+TEST(WebGpuTemplates, MarkedLinesAreRepeatedWithTheirBlocks) {
+    const std::string text = "a$X$;\n  if b$X$ {\n    c {\n    }\n    d$X$;\n  }\ne; // $NONE$\nf;";
+    EXPECT_EQ(
+        detail::webgpu::repeat_marked_lines(text, {{"X", {1, 12}}, {"NONE", {}}}),
+        "a1;\na12;\n  if b1 {\n    c {\n    }\n    d1;\n  }\n  if b12 {\n    c {\n    }\n    d12;\n  }\nf;");
+}
+
+TEST(WebGpuTemplates, FormulasSayHowOftenTextIsWritten) {
+    const auto times = [](const std::string& formula) {
+        const std::string text =
+            "//= constant 37\n//= number 2\n//= number 0\n//= " + formula + "\n//{ 3\n\n//}\n";
+        return detail::webgpu::settle_constants(text, {{1, 9}, {37, 7}}).size();
+    };
+    const std::map<std::string, std::size_t> cases{
+        {"+ 0 1", 9}, {"- 0 1", 5}, {"* 0 1", 14}, {"/ 0 1", 3}, {"/ 0 2", 0},   {"| 1 2", 2},
+        {"= 0 0", 1}, {"= 0 1", 0}, {"< 1 0", 1},  {"< 0 0", 0}, {"? 1 0 1", 7}, {"? 2 0 1", 2}};
+    for (const auto& [formula, expected] : cases) EXPECT_EQ(times(formula), expected) << formula;
+
+    const std::string nested =
+        "//= number 0\n//= number 2\n//= - 0 1\n"
+        "//{ 1\na\n//{ 1\nb\n//}\n//{ 0\n//{ 2\nc\n//}\n//}\n//}\n";
+    EXPECT_EQ(detail::webgpu::settle_constants(nested, {}), "a\nb\nb\na\nb\nb\n");
+}
 
 TEST_F(InWebGpu, NagaAcceptsEveryKernel) {
     const WebGpuProgram program;
@@ -102,6 +134,73 @@ TEST_F(InWebGpu, RecordsIntoTheProgramsEncoderWithNoSubmitOrWait) {
         EXPECT_GT(WebGpuProgram::calls.waits, before.waits);
         Workload::check(*image, seed);
     }
+}
+
+TEST_F(InWebGpu, OnlyItsOwnCommandsBuildExactPipelines) {
+    const WebGpuProgram program;
+    const Device device = program.adopt();
+    std::vector<std::uint32_t> values(70'000, 1), expected(values.size());
+    std::iota(expected.begin(), expected.end(), 1);
+    const Buffer input = must(device.upload(values)), output = must(device.allocate(input.size()));
+    const Scan sums{.input = input.address(), .output = output.address(), .count = values.size()};
+    const Buffer scratch = must(device.allocate(must(scratch_bytes(device, sums))));
+    must(prepare(device, sums));
+    const auto built_by = [&](bool own) {
+        must(device.upload(output, values));
+        const int before = WebGpuProgram::calls.pipelines;
+        if (own) {
+            Commands commands = must(Commands::create(device));
+            must(scan(commands, sums, scratch));
+            must(commands.run());
+        } else {
+            program.submit([&](WGPUCommandEncoder encoder) {
+                Commands commands = must(webgpu::commands(device, encoder));
+                must(scan(commands, sums, scratch));
+            });
+        }
+        std::vector<std::uint32_t> found(values.size());
+        must(device.download(found, output));
+        EXPECT_TRUE(found == expected);
+        return WebGpuProgram::calls.pipelines - before;
+    };
+    EXPECT_EQ(built_by(true), 0);
+    take_all_as_large(device);
+    EXPECT_EQ(built_by(false), 0);
+    EXPECT_GT(built_by(true), 0);
+    EXPECT_EQ(built_by(true), 0);
+    EXPECT_EQ(built_by(false), 0);
+}
+
+/// The input has a buffer of its own, so it is read in vectors.
+TEST_F(InWebGpu, ExactPipelinesDecodeAndRefuseBadItems) {
+    const Device device = must(Device::open("webgpu"));
+    take_all_as_large(device);
+    const ByteList content = content_of(9000, 1);
+    ByteList frames = frame_of(content);
+    const std::uint64_t size = frames.size();
+    frames.resize(2 * size);
+    std::copy_n(frames.data(), size - 1, &frames[size]);  // The second's bitstream has no end marker.
+    frames.resize(detail::round_up(frames.size(), 16));
+    const Buffer input = must(device.upload(frames)), output = must(device.allocate(3 * content.size()));
+    const Buffer unlisted = must(device.upload(frames));
+    const auto item = [&](Address source, std::uint64_t index) {
+        return Item{source, size, output.address() + index * content.size(), content.size()};
+    };
+    const std::array items{item(input.address(), 0), item(input.address() + size, 1),
+                           item(unlisted.address(), 2)};
+    std::array<ItemResult, items.size()> found{};
+    const Buffer table = must(device.upload(items)), results = must(device.allocate(sizeof found));
+    const Limits limits{items.size(), 3 * size, output.size()};
+    const Buffer scratch = must(device.allocate(must(decode_scratch_bytes(device, limits))));
+    const Extents extents{{input}, {output}};
+    Commands commands = must(Commands::create(device));
+    must(decode(commands, {table.address(), results.address(), items.size(), &extents}, limits, scratch));
+    must(commands.run());
+    must(device.download(found, results));
+    EXPECT_EQ(to_status(found[0]).code(), Code::ok);
+    EXPECT_EQ(to_status(found[1]).code(), Code::corrupt);
+    EXPECT_EQ(to_status(found[2]).code(), Code::not_listed);
+    EXPECT_TRUE(read(device, output.span().subspan(0, content.size())) == content);
 }
 
 /// Two frames are recorded into each encoder, and their `Commands` are gone before `finish`.

@@ -89,6 +89,21 @@ TEST_F(Slots, ADispatchBindsWhatItsKernelReaches) {
                                      Pair(input, Touch::read)));
 }
 
+TEST_F(Slots, AViewKnowsWhichAddressesLieInIt) {
+    const BufferRef table = buffer(6000), input = buffer(64);
+    must(views.add({table->address, 6000, true, false}));
+    must(views.add({input->address, 64, false, true}));
+    const auto origins = [&](Address address, Touch stored) {
+        std::vector<std::uint32_t> found;
+        for (const View& view : must(dispatch(address, Touch::read, stored))) found.push_back(view.origins);
+        return found;
+    };
+    using detail::slots::stored_origin;
+    EXPECT_THAT(origins(table->address, Touch::read), testing::ElementsAre(1, 1, stored_origin));
+    EXPECT_THAT(origins(input->address, Touch::read), testing::ElementsAre(1 | stored_origin));
+    EXPECT_THAT(origins(input->address, Touch::none), testing::ElementsAre(1));
+}
+
 TEST_F(Slots, AddressesAreStableAndNotReused) {
     const detail::slots::Object object = std::make_shared<char>();
     BufferRef first = space->add({object, 64});

@@ -10,10 +10,12 @@ import sys
 
 from . import hlsl_values, wgsl_values
 from .calls import Signature, simplify_calls
+from .halfwords import store_whole_words
 from .hlsl import write_hlsl
 from .pointers import lower_pointers
-from .resources import Resources, find_resources
+from .resources import Resources, mark_origins
 from .spirv import Module, UnsupportedError
+from .structure import remove_phis
 from .wgsl import write_wgsl
 
 DIALECT = pathlib.Path(__file__).parents[2] / "src/dialect"
@@ -45,13 +47,19 @@ def lower_onto(module: Module, prelude: dict[str, set[Signature]]) -> bool:
     """`prelude` has the functions of each of its files. Tells whether the kernel uses waves."""
     simplify_calls(module, set().union(*prelude.values()))
     lower_pointers(module)
-    return not module.prelude_calls().isdisjoint(name for name, _ in prelude["waves"])
+    store_whole_words(module)
+    for function in module.functions.values():
+        remove_phis(module, function)
+    return not module.prelude_calls().isdisjoint(
+        name for name, _ in prelude["waves"] | prelude.get("rows", set())
+    )
 
 
 def lower(module: Module) -> Lowered:
     texts = read_prelude("wgsl")
+    del texts["wide"]  # A kernel sees the same functions in it as in "pairs".
     uses_waves = lower_onto(module, {name: wgsl_values.signatures_in(text) for name, text in texts.items()})
-    resources = find_resources(module)
+    resources = mark_origins(module, wgsl_values.origins_argument)
     return Lowered(write_wgsl(module), resources, uses_waves)
 
 
@@ -59,7 +67,9 @@ def lower_to_hlsl(module: Module) -> str:
     """A whole shader, with as much of the prelude as it needs."""
     texts = read_prelude("hlsl")
     uses_waves = lower_onto(module, {name: hlsl_values.signatures_in(text) for name, text in texts.items()})
-    races = bool(module.prelude_calls() & {"load32_relaxed", "store32_relaxed"})
+    mark_origins(module, hlsl_values.origins_argument)
+    # Only with this does a group publish what another waits for. A relaxed load alone may give an old value.
+    races = "store32_relaxed" in module.prelude_calls()
     facts = f"#define GROUP_THREADS {module.threads}\n#define GROUPS_RACE {int(races)}\n"
     parts = ("numbers", "memory", "groups", "waves" if uses_waves else "no_waves")
     return "\n".join([facts, *(texts[part] for part in parts), write_hlsl(module)])

@@ -46,6 +46,11 @@ class Build:
             raise argparse.ArgumentTypeError(f"{name} is not like amd-32 or amd-32-pinned")
         return cls(name, parts[1], int(parts[2]), bool(parts[3]))
 
+    @property
+    def tuning(self) -> str:
+        """NVIDIA's row has a form of its own for Direct3D 12."""
+        return "nvidia_d3d12" if self.row == "nvidia" else self.row
+
     def macros(self) -> dict[str, str]:
         """The numbers are the constant_ids of dialect/glsl.glsl and dialect/tuning.glsl."""
         return {
@@ -55,15 +60,16 @@ class Build:
             "CONSTANT_16": str(int(self.row == "nvidia")),
             "CONSTANT_18": "1",  # WRITTEN_OUT_REPEATS
             "CONSTANT_20": "0",  # FORWARD_PROGRESS
-            **{f"CONSTANT_{number}": f"({value})" for number, value in columns_of(self.row).values()},
+            "CONSTANT_21": "0",  # BYTE_STORES
+            **{f"CONSTANT_{number}": f"({value})" for number, value in columns_of(self.tuning).values()},
         }
 
 
 def table(builds: list[Build]) -> str:
-    rows = (f"{{{each.row}_tuning, {each.lanes}, {str(each.pinned).lower()}}}" for each in builds)
+    rows = (f"{{{each.tuning}_tuning, {each.lanes}, {str(each.pinned).lower()}}}" for each in builds)
     checks = (
         f"static_assert({row}_tuning.{name} == {value});\n"
-        for row in dict.fromkeys(each.row for each in builds)
+        for row in dict.fromkeys(each.tuning for each in builds)
         for name, (_, value) in columns_of(row).items()
     )
     return f"inline constexpr Build builds[] = {{{', '.join(rows)}}};\n{''.join(checks)}"

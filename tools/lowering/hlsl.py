@@ -106,11 +106,21 @@ class _FunctionWriter(FunctionWriter):
     def loop(self, loop: Loop) -> None:
         continues = any(jumps(statement, "continue") for statement in loop.body)
         step = self.step_of(loop) if continues else ""
-        self.lines.append(f"{'[unroll] ' if loop.unroll else ''}for (;; {step}) {{")
-        self.statements(loop.body if continues else loop.body + loop.continuing)
+        test, body = self.split_test(loop) if loop.unroll else ("", loop.body)
+        self.lines.append(f"{'[unroll] ' if loop.unroll else ''}for (;{test}; {step}) {{")
+        self.statements(body if continues else body + loop.continuing)
         if loop.repeats_if:
             self.lines.append(f"if (!{self.value(loop.repeats_if.value)}) break;")
         self.lines.append("}")
+
+    def split_test(self, loop: Loop) -> tuple[str, list[Statement]]:
+        """A loop's first test, and the rest. DXC unrolls for SPIR-V only with that in the `for`."""
+        for at, each in enumerate(loop.body):
+            if isinstance(each, If) and (each.then, each.otherwise) == ([], [Jump("break")]):
+                return f" {bare(self.value(each.condition.value))}", loop.body[at + 1 :]
+            if not isinstance(each, Instruction) or each.result not in self.inlined:
+                break
+        return "", loop.body
 
     def step_of(self, loop: Loop) -> str:
         """What runs after a `continue`, as one expression. It declares the values that have names.

@@ -7,6 +7,7 @@ import re
 
 from .calls import Signature
 from .operations import COMMON_CONVERSIONS, INFIX, SIGNED_COMPARISONS, Operations, narrow_literal
+from .resources import STORED
 from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, Vector
 
 SCALARS: dict[Type, str] = {BOOL: "bool", U16: "uint", U32: "uint", U64: "uint64_t", F32: "float"}
@@ -47,14 +48,20 @@ def literal(kind: Type, text: str) -> str:
     return narrow_literal(kind, text)
 
 
+def origins_argument(origins: set[int]) -> int:
+    """`origin`, in dialect/hlsl/memory.hlsl."""
+    return min(origins) if len(origins) == 1 and STORED not in origins else 128
+
+
 _PRELUDE_TYPES: dict[str, Type] = {
     **{"bool": BOOL, "uint": U32, "uint64_t": U64, "float": F32},
-    **{"uint4": Vector(U32, 4), "inout bool": Pointer(LOCAL, BOOL)},
+    **{"uint2": Vector(U32, 2), "uint4": Vector(U32, 4), "inout bool": Pointer(LOCAL, BOOL)},
 }
 
 
 def signatures_in(prelude: str) -> set[Signature]:
-    """The functions that a file of the prelude defines, but for the entry point."""
+    """The functions that a file of the prelude defines, as a kernel calls them: without their origins."""
+    prelude = prelude.replace(", uint origin)", ")")
     return {
         (name, tuple(_PRELUDE_TYPES[each.rpartition(" ")[0]] for each in parameters.split(", ") if each))
         for name, parameters in re.findall(r"^\w+ (\w+)\(([^:\n]*)\) \{", prelude, re.MULTILINE)

@@ -46,7 +46,6 @@ def nest_all(module: Module) -> dict[str, list[Statement]]:
     """The statements of each function, by its id."""
     bodies = {}
     for name, function in module.functions.items():
-        _remove_phis(module, function)
         with in_function(module.names[name]):
             bodies[name] = _Nesting(function).region(next(iter(function.blocks)), None, None)
     return bodies
@@ -70,7 +69,7 @@ def jumps(statement: Statement, keyword: str) -> bool:
     )
 
 
-def _remove_phis(module: Module, function: Function) -> None:
+def remove_phis(module: Module, function: Function) -> None:
     """Replaces each by a variable, which every block that leads to it sets."""
     for phi in [each for each in function.instructions() if each.op == "Phi"]:
         variable = module.define("Variable", Pointer(LOCAL, phi.type), LOCAL)

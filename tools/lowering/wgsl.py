@@ -1,8 +1,13 @@
 """Writes a lowered kernel as WGSL. The backend puts dialect/wgsl/ and its constants in front."""
 
+import contextlib
+from collections.abc import Iterator
+
 from . import wgsl_values
 from .barriers import mark_conditions
+from .constants import WRITTEN_OUT_REPEATS, Count, Formulas
 from .operations import bare
+from .resources import ACCESSES
 from .spirv import (
     LOCAL,
     U16,
@@ -19,7 +24,7 @@ from .spirv import (
     in_function,
     is_wide,
 )
-from .structure import Condition, If, Jump, Loop, Statement, nest_all
+from .structure import Condition, If, Jump, Loop, Statement, jumps, nest_all
 from .wgsl_values import SCALARS
 from .writer import SHARED_ATOMICS, FunctionWriter, Shader
 
@@ -39,7 +44,11 @@ def write_wgsl(module: Module) -> str:
     for name, body in bodies.items():
         with in_function(module.names[name]):
             functions.append(_FunctionWriter(shader, module.functions[name]).write(body))
-    return "\n".join([*shader.declarations.values(), *functions]) + "\n"
+    return "\n".join([*shader.formulas.lines(), *shader.declarations.values(), *functions]) + "\n"
+
+
+def _holds_halfwords(kind: Type) -> bool:
+    return isinstance(kind, Pointer) and isinstance(kind.pointee, Array) and kind.pointee.element == U16
 
 
 class _Shader(Shader):
@@ -48,12 +57,13 @@ class _Shader(Shader):
 
     def __init__(self, module: Module) -> None:
         super().__init__(module)
+        self.formulas = Formulas(module)
         self.atomic_arrays = {
             module.root(instruction.operands[0])
             for function in module.functions.values()
             for instruction in function.instructions()
             if instruction.op in SHARED_ATOMICS
-        }
+        } | {name for name, each in module.globals.items() if _holds_halfwords(each.type)}
 
     def type_name(self, kind: Type) -> str:
         if is_wide(kind):
@@ -101,13 +111,77 @@ class _FunctionWriter(FunctionWriter):
         returns = "" if function.returns == VOID else f" -> {shader.type_name(function.returns)}"
         self.lines.append(f"fn {shader.name(function.id)}({', '.join(parameters)}){returns} {{")
         # naga wants a `return` at the very end, and Chromium warns of one that it sees is never reached.
-        needs_return = returns and not isinstance(body[-1], Jump)
+        needs_return = returns and not self.ends_in_jump(body)
         if needs_return:
             self.lines.append("if true {")
         self.statements(body)
         if needs_return:
             self.lines.append(f"}}\nreturn {shader.type_name(function.returns)}();")
         return "\n".join([*self.lines, "}"])
+
+    def ends_in_jump(self, statements: list[Statement]) -> bool:
+        """Whether they will, once the backend has settled the branches that the device decides."""
+        for statement in statements:
+            is_settled = isinstance(statement, If) and self.shader.formulas.condition(statement) is not None
+            if isinstance(statement, If) and is_settled:
+                if self.ends_in_jump(statement.then) and self.ends_in_jump(statement.otherwise):
+                    return True
+            elif isinstance(statement, Jump):
+                return True
+        return False
+
+    def statements(self, statements: list[Statement]) -> None:
+        formulas = self.shader.formulas
+        for at, statement in enumerate(statements):
+            before = statements[at - 1] if at else None
+            if isinstance(statement, If) and (is_taken := formulas.condition(statement)) is not None:
+                # No statement may follow a jump, so the rest goes with the arm that has none.
+                arms = statement.then, statement.otherwise
+                rest = statements[at + 1 :] if any(map(self.ends_in_jump, arms)) else []
+                for times, arm in zip((is_taken, formulas.opposite(is_taken)), arms, strict=True):
+                    if whole := arm if self.ends_in_jump(arm) else arm + rest:
+                        with self.written(times):
+                            self.statements(whole)
+                if rest:
+                    return
+            elif isinstance(statement, Loop) and (count := formulas.count(self.function, statement, before)):
+                self.counted_loop(statement, count)
+            else:
+                super().statements([statement])
+
+    @contextlib.contextmanager
+    def written(self, times: int) -> Iterator[None]:
+        """The backend writes the lines that this is around as often as a formula says."""
+        self.lines.append(f"//{{ {times}")
+        yield
+        self.lines.append("//}")
+
+    def counted_loop(self, loop: Loop, count: Count) -> None:
+        """Either a loop, or its body written out. A `break` still needs a loop to leave."""
+        formulas = self.shader.formulas
+        written_out = formulas.add("constant", WRITTEN_OUT_REPEATS)
+        goes_round = formulas.opposite(written_out)
+        one = formulas.add("number", 1)
+        start, test = next((at + 1, each) for at, each in enumerate(loop.body) if isinstance(each, If))
+        breaks = any(jumps(each, "break") for each in loop.body[start:])
+        with self.written(one if breaks else goes_round):
+            self.lines.append("loop")
+        self.lines.append("{")
+        with self.written(formulas.add("?", written_out, count.trips, one)):
+            self.lines.append("{")
+            self.statements(loop.body[: start - 1])
+            with self.written(goes_round):
+                self.statements([test])
+            if not count.is_exact:
+                with self.written(written_out):
+                    self.lines.append(f"if {self.condition(test.condition)}")
+            self.lines.append("{")
+            self.statements(loop.body[start:] + loop.continuing)
+            self.lines.append("} }")
+        if breaks:
+            with self.written(written_out):
+                self.lines.append("break;")
+        self.lines.append("}")
 
     def condition(self, condition: Condition) -> str:
         text = self.value(condition.value)
@@ -178,6 +252,9 @@ class _FunctionWriter(FunctionWriter):
         return ", ".join(map(argument, values))
 
     def expression(self, instruction: Instruction) -> str:
+        if instruction.op == "Dialect" and instruction.operands[0] in ACCESSES:
+            name, *values, origins = instruction.operands  # See dialect/wgsl/accesses.wgsl.
+            return f"{name}_${self.module.number(origins)}$({self.arguments(values)})"
         if instruction.op not in SHARED_ATOMICS:
             return super().expression(instruction)
         pointer, _scope, _semantics, *values = instruction.operands

@@ -8,6 +8,7 @@ import re
 
 from .calls import Signature
 from .operations import COMMON_CONVERSIONS, INFIX, SIGNED_COMPARISONS, Operations, narrow_literal
+from .resources import STORED
 from .spirv import BOOL, F32, LOCAL, U16, U32, U64, Pointer, Type, Vector
 
 _NARROW = {
@@ -72,6 +73,11 @@ def literal(kind: Type, text: str) -> str:
     return narrow_literal(kind, text)
 
 
+def origins_argument(origins: set[int]) -> int:
+    """A bit for each: see dialect/wgsl/accesses.wgsl."""
+    return sum(1 << (16 if origin == STORED else origin // 8) for origin in origins)
+
+
 _PRELUDE_TYPES: dict[str, Type] = {
     **{"bool": BOOL, "u32": U32, "U64": U64, "f32": F32},
     **{"vec4<u32>": Vector(U32, 4), "Flag": Pointer(LOCAL, BOOL)},
@@ -79,7 +85,8 @@ _PRELUDE_TYPES: dict[str, Type] = {
 
 
 def signatures_in(prelude: str) -> set[Signature]:
-    """The functions that a file of the prelude defines."""
+    """The functions that a file of the prelude defines, as a kernel calls them: without their origins."""
+    prelude = prelude.replace("_$SET$", "")
     return {
         (name, tuple(_PRELUDE_TYPES[kind] for kind in re.findall(r": ([\w<>]+)", parameters)))
         for name, parameters in re.findall(r"^fn (\w+)\((.*?)\)", prelude, re.MULTILINE)

@@ -1,5 +1,6 @@
 """What the lowering finds out about a kernel, and what it refuses."""
 
+import re
 import subprocess
 import sys
 
@@ -18,6 +19,10 @@ HELPERS = """
     struct Pair { u64 from; u64 to; };
     FN void move(Pair pair) { store32(pair.to, load32(pair.from)); }
     FN void aim(INOUT(u64) address, u64 target) { address = target; }
+    FN u64 next(u64 address) { return address + 4; }
+    SHARED(u64, addresses, 1);
+    FN void keep(u64 address) { addresses[0] = address; }
+    FN u64 kept() { return addresses[0]; }
     FN void meet() { group_sync(); }
 """
 
@@ -34,11 +39,49 @@ HELPERS = """
         ("move(Pair(args.c, args.a));", {A: WRITE, C: READ}, NONE),
         ("u64 to; aim(to, args.b); store32(to, uint(args.a));", {B: WRITE}, NONE),
         ("store32(args.a - args.b, 1);", {A: WRITE}, NONE),
+        ("store32(args.a + args.b + load64(args.c), 1);", {A: WRITE, C: READ}, NONE),
+        ("store32(next(args.a), load32(next(args.b)));", {A: WRITE, B: READ}, NONE),
+        ("u64 x, y; aim(x, args.a); aim(y, args.b); store32(x, load32(y));", {A: WRITE, B: READ}, NONE),
+        ("keep(args.b); store32(kept(), 1);", {B: WRITE}, NONE),
+        ("store32(args.a, uint(is_listed(args.b, u64(4), false)));", {A: WRITE}, READ),
     ],
 )
 def test_each_access_is_traced_to_its_origin(body, arguments, stored):
     found = lowered(body, HELPERS).resources
     assert (found.arguments, found.stored) == (arguments, stored)
+
+
+def test_a_function_is_copied_only_for_calls_with_other_origins():
+    body = "move(Pair(args.a, args.b)); move(Pair(args.a + 4, args.b)); move(Pair(args.c, load64(args.a)));"
+    text = lowered(body, HELPERS).wgsl
+    assert text.count("fn move_") == 2
+    assert re.findall(r"(?:load|store)32_\$(\d+)", text) == ["1", "2", "4", "65536"]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_settled"),
+    [
+        ("UNROLL for (uint k = 0; k < 5; ++k) words[k] = i;", True),
+        ("uint end = 2 * TUNING(execute_rows); UNROLL for (uint k = 1; k < end; k += 4) words[k] = i;", True),
+        ("if (WAVE_SIZE >= 32) words[i] = 1;", True),
+        ("for (uint k = 0; k < 5; ++k) words[k] = i;", False),
+        ("UNROLL for (uint k = 0; k < args.n; ++k) words[k] = i;", False),
+        ("UNROLL for (uint k = i; k < 5; ++k) words[k] = i;", False),
+        ("UNROLL for (uint k = 1; k < 5; k *= 2) words[k] = i;", False),
+        ("UNROLL for (uint k = 0; k < 5; ++k) { if (k == i) continue; words[k] = i; }", False),
+        ("UNROLL for (uint k = 0; k < 5; ++k) k += words[k];", False),
+        ("uint n = 1; if (i == 0) n = 2; if (n == 1) words[i] = 1;", False),
+        ("uint n = 1; raise(n); if (n == 1) words[i] = 1;", False),
+    ],
+)
+def test_only_what_the_device_decides_is_left_for_the_backend_to_settle(body, is_settled):
+    assert ("//{" in lowered(body, HELPERS + "FN void raise(INOUT(uint) n) { ++n; }").wgsl) == is_settled
+
+
+def test_a_count_may_depend_on_constants_that_every_call_gives():
+    before = "FN void clear(uint step) { UNROLL for (uint k = 0; k < 9; k += min(step, 4u)) words[k] = 0; }"
+    assert "//{" in lowered("clear(2); clear(WAVE_SIZE);", HELPERS + before).wgsl
+    assert "//{" not in lowered("clear(2); clear(args.n);", HELPERS + before).wgsl
 
 
 def test_waves_are_needed_only_where_they_are_used():

@@ -26,6 +26,12 @@ def test_a_loop_with_continue_has_one_way_round():
         hlsl("uint k = 0; do { if (++k == i) continue; store32(args.a, k); } while (k < args.n);")
 
 
+def test_only_an_address_from_one_argument_names_its_view():
+    text = hlsl("store32(args.b, load32(i < 3 ? args.a : args.b) + load32(load64(args.c)));")
+    body = text[text.rindex("void kernel_body") :]
+    assert re.findall(r"(?:load|store)\d+\(.*, (\d+)u\);", body) == ["128", "16", "128", "8"]
+
+
 def test_a_kernel_gets_only_the_features_that_it_uses():
     plain, racing = hlsl("store32(args.a, i);"), hlsl("store32_relaxed(args.a, wave_count(i < 3));")
     assert ("Wave" in plain, "#define GROUPS_RACE 0" in plain) == (False, True)
@@ -36,6 +42,7 @@ def test_a_row_has_its_own_values_and_otherwise_the_defaults():
     amd, intel, other = (columns_of(row) for row in ("amd", "intel", "other"))
     assert [row["sort_words"] for row in (amd, intel, other)] == [("41", "26"), ("41", "24"), ("41", "88")]
     assert amd["execute_rows"] == other["execute_rows"] != intel["execute_rows"]
+    assert Build.named("nvidia-32").macros()["CONSTANT_34"] == "(7)"
 
 
 @pytest.mark.parametrize(
@@ -43,7 +50,7 @@ def test_a_row_has_its_own_values_and_otherwise_the_defaults():
     [
         ("store32(args.a, i);", ["cs_6_0"]),
         ("store32(args.a, TUNING(execute_rows));", ["cs_6_0", "cs_6_0"]),
-        ("store32(args.a, lane_index());", ["cs_6_0", "cs_6_6", "cs_6_0"]),
+        ("store32(args.a, lane_index());", ["cs_6_0", "cs_6_6", "cs_6_0", "cs_6_0"]),
     ],
 )
 def test_builds_that_a_kernel_cannot_tell_apart_are_compiled_once(tmp_path, capfd, body, models):

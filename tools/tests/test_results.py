@@ -4,6 +4,7 @@ import itertools
 import operator
 import os
 import random
+import re
 import struct
 
 import pytest
@@ -17,20 +18,24 @@ PAIRS = list(itertools.product(EDGES, EDGES))
 PAIRS += [tuple(CHOICE.getrandbits(CHOICE.randint(1, 64)) for _ in "xy") for _ in range(12 * THREADS)]
 
 
-@pytest.fixture(scope="module")
-def device():
+@pytest.fixture(scope="module", params=["pairs", "wide"])
+def device(request):
+    """Its label names the file of the prelude that has its arithmetic."""
     adapters = [each for each in wgpu.gpu.enumerate_adapters_sync() if each.info["backend_type"] != "OpenGL"]
     if not adapters and "webgpu" not in os.environ.get("ZLANE_TEST_REQUIRE", ""):
         pytest.skip("wgpu finds no device")
-    return adapters[0].request_device_sync()
+    features = ["shader-int64"] if request.param == "wide" else []
+    if not adapters[0].features.issuperset(features):
+        pytest.skip("the device has no 64-bit integers")
+    return adapters[0].request_device_sync(label=request.param, required_features=features)
 
 
-def with_prelude(kernel):
-    """For one slot, which is atomic."""
-    names = ("numbers", "memory", "groups", "no_waves")
-    prelude = "".join((SOURCES / f"dialect/wgsl/{name}.wgsl").read_text() for name in names)
-    prelude = prelude.replace("$ATOMIC$", "0").replace("$PLAIN$", "1")
-    return f"const GROUP_THREADS = {THREADS}u;\nconst SLOTS = 1u;\n{prelude}{kernel}"
+def with_prelude(kernel, arithmetic):
+    """For one slot, which is atomic. The lines for a kind of slot that there is none of open no block."""
+    names = ("numbers", arithmetic, "memory", "accesses", "groups", "no_waves")
+    text = "".join((SOURCES / f"dialect/wgsl/{name}.wgsl").read_text() for name in names) + kernel
+    text = re.sub(r"\$\w+\$", "0", re.sub(r".*\$(PLAIN|VECTORS)\$.*", "", text))
+    return f"const GROUP_THREADS = {THREADS}u;\nconst SLOTS = 1u;\n{text}"
 
 
 def run(device, body, before=""):
@@ -45,10 +50,10 @@ def run(device, body, before=""):
     address = 1 << 32
     call = struct.pack("<Q120xQI260x", address, address, len(pairs))  # Call, in memory.wgsl.
     storage = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.COPY_SRC
-    contents = [(call, wgpu.BufferUsage.UNIFORM), (pairs, storage), (bytes(4), storage)]
+    contents = [(call, wgpu.BufferUsage.UNIFORM), (pairs, storage)]
     buffers = [device.create_buffer_with_data(data=data, usage=usage) for data, usage in contents]
 
-    module = device.create_shader_module(code=with_prelude(kernel.wgsl))
+    module = device.create_shader_module(code=with_prelude(kernel.wgsl, device.label))
     pipeline = device.create_compute_pipeline(layout="auto", compute={"module": module})
     entries = [{"binding": at, "resource": {"buffer": buffer}} for at, buffer in enumerate(buffers)]
     encoder = device.create_command_encoder()
@@ -125,6 +130,31 @@ def test_neighbours_in_a_word_of_shared_memory_keep_their_halves(device):
         result = uint(halves[(i ^ 1) % {THREADS}]);"""
     found = run(device, body, f"SHARED(u16, halves, {THREADS});")
     assert found == [PAIRS[i ^ 1][0] % 2**16 for i in range(len(PAIRS))]
+
+
+def test_a_pair_of_halfwords_is_one_word(device):
+    before = f"""SHARED(u16, halves, 2 * {THREADS});
+        FN void store_halfword_pair(uint index, uint low, uint high) {{
+            halves[index] = u16(low);
+            halves[index + 1] = u16(high);
+        }}"""
+    body = f"""uint at = 2 * (i % {THREADS});
+        store_halfword_pair(at, uint(x), uint(y));
+        result = u64(uint(halves[at + 1])) << 32 | uint(halves[at]);"""
+    assert "atomicAnd" not in lowered(f"u64 x = 1, y = 2, result; {body}", before).wgsl
+    assert run(device, body, before) == [y % 2**16 << 32 | x % 2**16 for x, y in PAIRS]
+
+
+def test_a_thread_that_owns_a_word_keeps_its_other_half(device):
+    before = f"""SHARED(u16, halves, 2 * {THREADS});
+        FN void store_own_halfword(uint index, uint value) {{ halves[index] = u16(value); }}"""
+    body = f"""uint at = 2 * (i % {THREADS});
+        store_own_halfword(at + 1, ~0u);
+        store_own_halfword(at, uint(x));
+        store_own_halfword(at + 1, uint(y));
+        result = u64(uint(halves[at + 1])) << 32 | uint(halves[at]);"""
+    assert "atomicAnd" not in lowered(f"u64 x = 1, y = 2, result; {body}", before).wgsl
+    assert run(device, body, before) == [y % 2**16 << 32 | x % 2**16 for x, y in PAIRS]
 
 
 def test_an_address_in_no_view_reads_zero_and_is_not_written(device):

@@ -9,16 +9,20 @@
 namespace zlane::detail::slots {
 namespace {
 
-/// The most that a kernel does through the addresses in a range.
-Touch touch_of(const Extent& range, bool listed, const Lowered& kernel, Bytes arguments) {
+/// The most that a kernel does through the addresses in a range, and where it gets those from.
+std::pair<Touch, std::uint32_t> use_of(const Extent& range, bool listed, const Lowered& kernel,
+                                       Bytes arguments) {
     Touch touch = listed ? kernel.stored : Touch::none;
+    std::uint32_t origins = touch == Touch::none ? 0 : stored_origin;
     for (const Resource& resource : kernel.resources) {
         if (resource.touch == Touch::none) break;
         Address address = 0;
         std::memcpy(&address, static_cast<const char*>(arguments.data) + resource.offset, sizeof address);
-        if (address - range.start() < range.size) touch = std::max(touch, resource.touch);
+        if (address - range.start() >= range.size) continue;
+        touch = std::max(touch, resource.touch);
+        origins |= 1U << resource.offset / sizeof address;
     }
-    return touch;
+    return {touch, origins};
 }
 
 /// Those of some views, which are in order, that hold any of a range.
@@ -74,9 +78,11 @@ Result<std::vector<View>> Views::for_dispatch(const Kernel& kernel, Bytes argume
     if (views_.empty()) cover();
     std::vector<View> views = views_;
     for (const Range& range : ranges_) {
-        const Touch touch = touch_of(range, range.listed, kernel.lowered, arguments);
-        for (View& view : holding(views, range))
+        const auto [touch, origins] = use_of(range, range.listed, kernel.lowered, arguments);
+        for (View& view : holding(views, range)) {
             view.touch = std::max(view.touch, range.writes ? touch : std::min(touch, Touch::read));
+            view.origins |= origins;
+        }
     }
     std::erase_if(views, [](const View& view) { return view.touch == Touch::none; });
     if (views.size() > traits_.slots) return too_many(views.size());

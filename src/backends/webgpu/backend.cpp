@@ -72,6 +72,8 @@ WebGpuBackend::WebGpuBackend(std::shared_ptr<Driver> opened, std::string id) : d
     traits.slots = std::min(device.storage_buffers, most_slots);
     traits.slot_bytes =
         std::min(device.binding_bytes, slots::largest_buffer) / slot_alignment * slot_alignment;
+    // The decoder's stages with a thread for each item take little of its time, though they bind as much.
+    large_dispatch = {32 << 20, traits.resident_threads / 8};
     // `indirect` stays off: a dispatch may not take its size from a buffer that it writes, as the scratch is.
 }
 
@@ -80,6 +82,7 @@ Status WebGpuBackend::start() {
     const auto tuning = choose_tuning(driver->description.vendor_id);
     ZLANE_TRY(tuning);
     traits.tuning = *tuning;
+    traits.tuning.sort_scarce_rows = tuning->sort_webgpu_rows;
     auto buffer = driver->create_buffer(most_slots * slot_alignment, Usage::storage);
     ZLANE_TRY(buffer);
     placeholder = std::move(*buffer);
@@ -145,25 +148,49 @@ Result<Buffer> WebGpuBackend::wrap(void* handle) {
     return Access::make_buffer(enter(std::move(*buffer)));
 }
 
-std::optional<WebGpuBackend::Pipeline> WebGpuBackend::find_pipeline(const Kernel& kernel, Shape need) const {
+std::optional<WebGpuBackend::Pipeline> WebGpuBackend::find_pipeline(const Kernel& kernel,
+                                                                    const Shape& need) const {
     const std::lock_guard lock(mutex_);
     std::optional<Pipeline> best;
     for (auto [entry, end] = pipelines_.equal_range(&kernel); entry != end; ++entry) {
-        const Shape shape = entry->second.shape;
+        const Shape& shape = entry->second.shape;
         if (shape.holds(need) && (!best || best->shape.holds(shape))) best = entry->second;
     }
     return best;
 }
 
-Result<WebGpuBackend::Pipeline> WebGpuBackend::pipeline(const Kernel& kernel, Shape need, bool may_wait) {
+Result<WebGpuBackend::Pipeline> WebGpuBackend::pipeline(const Kernel& kernel, const Shape& need,
+                                                        bool may_wait) {
     if (const auto known = find_pipeline(kernel, need)) return *known;
     const std::lock_guard building(build_mutex_);
     if (const auto known = find_pipeline(kernel, need)) return *known;
-    const Shape shape = wider_shape(usual_shape(kernel, traits), need, traits);
+    const Shape shape = need.is_exact() ? need : wider_shape(usual_shape(kernel, traits), need, traits);
     const auto built = driver->create_pipeline(kernel.name, source_of(kernel, shape), shape.slots, may_wait);
     ZLANE_TRY(built);
     const std::lock_guard lock(mutex_);
     return pipelines_.emplace(&kernel, Pipeline{*built, shape})->second;
+}
+
+/// A program that keeps changing its buffers' roles must not keep building pipelines.
+bool WebGpuBackend::has_room_for_exact(const Kernel& kernel) const {
+    constexpr std::ptrdiff_t most_for_a_kernel = 8;
+    const std::lock_guard lock(mutex_);
+    const auto [first, end] = pipelines_.equal_range(&kernel);
+    return std::count_if(first, end, [](const auto& entry) { return entry.second.shape.is_exact(); }) <
+           most_for_a_kernel;
+}
+
+Result<WebGpuBackend::Pipeline> WebGpuBackend::pipeline_for(const Kernel& kernel, std::uint32_t groups,
+                                                            std::span<const slots::View> views,
+                                                            bool may_wait) {
+    const Shape exact = exact_shape_for(views);
+    if (const auto known = find_pipeline(kernel, exact)) return *known;
+    std::uint64_t bytes = 0;
+    for (const slots::View& view : views) bytes += view.size;
+    const bool is_large =
+        bytes >= large_dispatch.bytes && std::uint64_t{groups} * kernel.threads >= large_dispatch.threads;
+    const bool builds_exact = may_wait && is_large && has_room_for_exact(kernel);
+    return pipeline(kernel, builds_exact ? exact : shape_for(views), may_wait);
 }
 
 Status WebGpuBackend::read_later(void* encoder, BufferRange from, Readback& readback) {

@@ -36,9 +36,13 @@ public:
         Shape shape;
     };
     /// One that has the slots that are needed. It is built on first use.
-    Result<Pipeline> pipeline(const Kernel& kernel, Shape need, bool may_wait);
+    Result<Pipeline> pipeline(const Kernel& kernel, const Shape& need, bool may_wait);
 
-    [[nodiscard]] std::string source_of(const Kernel& kernel, Shape shape) const {
+    /// The best for a dispatch. An exact one is built only for one that is large, and that `may_wait`.
+    Result<Pipeline> pipeline_for(const Kernel& kernel, std::uint32_t groups,
+                                  std::span<const slots::View> views, bool may_wait);
+
+    [[nodiscard]] std::string source_of(const Kernel& kernel, const Shape& shape) const {
         return shader_text(kernel, shape, *this, driver->description, wave_is_subgroup_);
     }
 
@@ -57,11 +61,19 @@ public:
     Object placeholder;     ///< A slot that a dispatch does not need is bound to a part of this.
     std::mutex submitting;  ///< Keeps a list's uploads and its commands together in the queue.
 
+    /// The least that makes a dispatch large. Small ones come in many more roles, and gain too little to pay
+    /// for their pipelines. Tests lower these.
+    struct {
+        std::uint64_t bytes = 0;  ///< In its views.
+        std::uint64_t threads = 0;
+    } large_dispatch;
+
 private:
     Status start();
     Status examine_waves();
     std::unique_ptr<Allocation> enter(slots::NumberedBuffer buffer);
-    [[nodiscard]] std::optional<Pipeline> find_pipeline(const Kernel& kernel, Shape need) const;
+    [[nodiscard]] std::optional<Pipeline> find_pipeline(const Kernel& kernel, const Shape& need) const;
+    [[nodiscard]] bool has_room_for_exact(const Kernel& kernel) const;
     Result<Readback> take_readback(std::uint64_t bytes);
     void give_back(Readback readback);
 

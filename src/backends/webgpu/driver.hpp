@@ -20,6 +20,7 @@ struct Description {
 
     bool subgroups = false;
     bool subgroup_barrier = false;   ///< wgpu's extension of WGSL.
+    bool wide_integers = false;      ///< Another, for 64 bits.
     std::uint32_t fewest_lanes = 0;  ///< In a subgroup; 0 if it does not say.
     std::uint32_t most_lanes = 0;
 

@@ -86,11 +86,10 @@ Status Encoder::dispatch(const Kernel& kernel, std::uint32_t groups, Bytes argum
 
 Status Encoder::launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
                        std::span<const slots::View> views) {
-    const Shape need{std::uint32_t(views.size()),
-                     std::uint32_t(std::ranges::count(views, Touch::atomic, &slots::View::touch))};
-    const auto pipeline = backend_.pipeline(kernel, need, may_wait_);
+    const auto pipeline = backend_.pipeline_for(kernel, groups, views, may_wait_);
     ZLANE_TRY(pipeline);
-    const Shape shape = pipeline->shape;
+    const Shape& shape = pipeline->shape;
+    const Shape need = shape_for(views);
 
     Launch launch{{pipeline->object, nullptr, groups}, {}, std::vector<slots::Extent>(shape.slots)};
     std::memcpy(launch.call.arguments.data(), arguments.data, arguments.size);

@@ -1,9 +1,11 @@
 #include "backends/webgpu/shaders.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <set>
 #include <string_view>
 
-#include "backends/tuning.hpp"
+#include "backends/webgpu/templates.hpp"
 #include "runtime/arithmetic.hpp"
 #include "wgsl_prelude.hpp"
 
@@ -14,38 +16,63 @@ std::string_view text_of(std::span<const std::uint8_t> bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// Appends `statement` once for each slot in a range, with the slot's number in place of `mark`.
-void repeat_for_slots(std::string& text, std::string_view statement, std::string_view mark,
-                      std::uint32_t first, std::uint32_t end) {
-    for (std::uint32_t slot = first; slot < end; ++slot) {
-        std::string_view rest = statement;
-        for (std::size_t at = rest.find(mark); at != std::string_view::npos; at = rest.find(mark)) {
-            text.append(rest.substr(0, at)).append(std::to_string(slot));
-            rest.remove_prefix(at + mark.size());
-        }
-        text.append(rest);
+/// A set of slots has a bit for each.
+constexpr std::uint32_t every_slot = (1U << most_slots) - 1;
+
+/// The slots of a set by their kinds, as dialect/wgsl/memory.wgsl and accesses.wgsl name those.
+Marks marks_for(const Shape& shape, std::uint32_t set) {
+    Marks marks{{"SLOT", {}}, {"WRITTEN", {}}, {"WORDS", {}}, {"ATOMIC", {}}, {"PLAIN", {}}, {"VECTORS", {}}};
+    for (std::uint32_t slot = 0; slot < shape.slots; ++slot) {
+        if ((set >> slot & 1) == 0) continue;
+        const Role role = shape.is_exact() ? shape.roles[slot] : Role();
+        marks["SLOT"].push_back(slot);
+        if (role.is_written) marks["WRITTEN"].push_back(slot);
+        if (!role.in_vectors) marks["WORDS"].push_back(slot);
+        marks[role.in_vectors ? "VECTORS" : slot < shape.atomic ? "ATOMIC" : "PLAIN"].push_back(slot);
     }
+    return marks;
 }
 
-/// See the top of dialect/wgsl/memory.wgsl.
-void append_memory(std::string& text, Shape shape) {
-    constexpr std::string_view atomic = "$ATOMIC$";
-    constexpr std::string_view plain = "$PLAIN$";
-    constexpr std::string_view block_end = "\n    }\n";
-    for (std::string_view rest = text_of(wgsl::memory); !rest.empty();) {
-        std::string_view statement = rest.substr(0, rest.find('\n') + 1);
-        const bool is_marked = statement.find('$') != std::string_view::npos;
-        if (is_marked && statement.ends_with("{\n"))
-            statement = rest.substr(0, rest.find(block_end) + block_end.size());
-        rest.remove_prefix(statement.size());
-        if (!is_marked) {
-            text.append(statement);
-        } else if (statement.find(atomic) != std::string_view::npos) {
-            repeat_for_slots(text, statement, atomic, 0, shape.atomic);
-        } else {
-            repeat_for_slots(text, statement, plain, shape.atomic, shape.slots);
-        }
+std::uint32_t slots_for(const Shape& shape, std::uint32_t origins) {
+    if (!shape.is_exact()) return every_slot;
+    std::uint32_t set = 0;
+    for (std::uint32_t slot = 0; slot < shape.slots; ++slot) {
+        if ((shape.roles[slot].origins & origins) != 0) set |= 1U << slot;
     }
+    return set;
+}
+
+/// The kernel's own text, followed by the accesses for each set of slots that it uses.
+std::string with_accesses(std::string_view body, const Shape& shape, bool uses_waves) {
+    std::string text;
+    std::set<std::uint32_t> sets;
+    for (std::size_t at = body.find('$'); at != std::string_view::npos; at = body.find('$')) {
+        const std::size_t end = body.find('$', at + 1);
+        std::uint32_t origins = 0;
+        std::from_chars(&body[at + 1], &body[end], origins);
+        const std::uint32_t set = *sets.insert(slots_for(shape, origins)).first;
+        text.append(body.substr(0, at)).append(std::to_string(set));
+        body.remove_prefix(end + 1);
+    }
+    text.append(body);
+    std::string accesses(text_of(wgsl::accesses));
+    if (uses_waves) accesses.append(text_of(wgsl::rows));
+    for (const std::uint32_t set : sets)
+        text.append(repeat_marked_lines(replace_all(accesses, "$SET$", set), marks_for(shape, set)));
+    return text;
+}
+
+std::string waves_text(const Backend& backend, const Description& device, bool is_whole) {
+    // Lavapipe runs a subgroup's barrier as a workgroup's, and its lanes are always in step.
+    const bool has_barrier = device.subgroup_barrier && !device.software;
+    const bool is_nvidia = is_whole && backend.traits.tuning.nvidia_forms;
+    const auto once_if = [](bool holds) { return std::vector<std::uint32_t>(holds ? 1 : 0); };
+    return repeat_marked_lines(text_of(wgsl::waves), {{"WHOLE", once_if(is_whole)},
+                                                      {"PART", once_if(!is_whole)},
+                                                      {"BARRIER", once_if(has_barrier)},
+                                                      {"NO_BARRIER", once_if(!has_barrier)},
+                                                      {"NVIDIA", once_if(is_nvidia)},
+                                                      {"NOT_NVIDIA", once_if(!is_nvidia)}});
 }
 
 }  // namespace
@@ -66,7 +93,7 @@ Shape usual_shape(const Kernel& kernel, const Traits& traits) {
     return shape;
 }
 
-Shape wider_shape(Shape usual, Shape need, const Traits& traits) {
+Shape wider_shape(const Shape& usual, const Shape& need, const Traits& traits) {
     const auto widen = [&](std::uint32_t had, std::uint32_t needed) {
         return needed <= had ? had : std::min(std::uint32_t(round_up(needed, 4)), traits.slots);
     };
@@ -74,8 +101,22 @@ Shape wider_shape(Shape usual, Shape need, const Traits& traits) {
     return {std::max(widen(usual.slots, need.slots), atomic), atomic};
 }
 
-std::string shader_text(const Kernel& kernel, Shape shape, const Backend& backend, const Description& device,
-                        bool wave_is_subgroup) {
+Shape shape_for(std::span<const slots::View> views) {
+    return {std::uint32_t(views.size()),
+            std::uint32_t(std::ranges::count(views, Touch::atomic, &slots::View::touch))};
+}
+
+Shape exact_shape_for(std::span<const slots::View> views) {
+    Shape shape = shape_for(views);
+    for (const slots::View& view : views) {
+        const bool is_written = view.touch != Touch::read;
+        shape.roles.push_back({view.origins, is_written, !is_written && view.size % 16 == 0});
+    }
+    return shape;
+}
+
+std::string shader_text(const Kernel& kernel, const Shape& shape, const Backend& backend,
+                        const Description& device, bool wave_is_subgroup) {
     const bool uses_waves = kernel.lowered.uses_waves;
     // naga knows neither directive. The dialect's rules make collectives safe, though WGSL's analysis cannot
     // see that.
@@ -86,21 +127,20 @@ std::string shader_text(const Kernel& kernel, Shape shape, const Backend& backen
     };
     define("GROUP_THREADS", kernel.threads);
     define("SLOTS", shape.slots);
-    for (const Constant& constant : constants_for(backend, true))
+    const std::vector<Constant> constants = constants_for(backend, true);
+    for (const Constant& constant : constants)
         define("CONSTANT_" + std::to_string(constant.id), constant.value);
-    if (uses_waves) {
-        // Lavapipe runs a subgroup's barrier as a workgroup's, and its lanes are always in step.
-        const bool has_barrier = device.subgroup_barrier && !device.software;
-        text += wave_is_subgroup ? "const WAVE_IS_SUBGROUP = true;\n" : "const WAVE_IS_SUBGROUP = false;\n";
-        text += has_barrier
-                    ? "const HAS_SUBGROUP_BARRIER = true;\nfn subgroup_barrier() { subgroupBarrier(); }\n"
-                    : "const HAS_SUBGROUP_BARRIER = false;\nfn subgroup_barrier() {}\n";
-    }
     text.append(text_of(wgsl::numbers));
-    append_memory(text, shape);
+    // Lavapipe can crash on pairs that are joined: see dialect/workarounds/lavapipe.glsl.
+    constexpr std::uint32_t wide_shifts = 19;
+    const bool is_wide =
+        device.wide_integers && std::ranges::find(constants, wide_shifts, &Constant::id)->value != 0;
+    text.append(is_wide ? text_of(wgsl::wide) : text_of(wgsl::pairs));
+    text.append(repeat_marked_lines(text_of(wgsl::memory), marks_for(shape, every_slot)));
     text.append(text_of(wgsl::groups));
-    text.append(uses_waves ? text_of(wgsl::waves) : text_of(wgsl::no_waves));
-    return text.append(text_of(kernel.lowered.wgsl));
+    text.append(uses_waves ? waves_text(backend, device, wave_is_subgroup)
+                           : std::string(text_of(wgsl::no_waves)));
+    return text + with_accesses(settle_constants(text_of(kernel.lowered.wgsl), constants), shape, uses_waves);
 }
 
 }  // namespace zlane::detail::webgpu

@@ -15,12 +15,11 @@ ConstantBuffer<Call> call : register(b0);
 
 // Without this word, a group may go on reading its own cached copy of what another has stored.
 #if GROUPS_RACE
-globallycoherent
+#define COHERENT globallycoherent
+#else
+#define COHERENT
 #endif
-RWByteAddressBuffer views[65536] : register(u0);
-
-// An index outside the table could remove the device.
-#define VIEW(address) views[NonUniformResourceIndex(uint((address) >> 32) % 65536)]
+COHERENT RWByteAddressBuffer views[65536] : register(u0);
 
 uint argument32(uint offset) {
     uint row = offset / 16;
@@ -31,31 +30,65 @@ uint argument32(uint offset) {
 }
 uint64_t argument64(uint offset) { return join_words(argument32(offset), argument32(offset + 4)); }
 
-uint load32(uint64_t address) { return VIEW(address).Load(uint(address)); }
-uint64_t load64(uint64_t address) {
-    uint2 words = VIEW(address).Load2(uint(address));
+// The lowering gives each access its address's `origin`: the offset of the one argument that it comes from, or
+// this. With one argument, every lane uses the same view, which the device then looks up only once.
+static const uint ANY_ORIGIN = 128;
+
+// Makes the statement `before table[index]after`. An index outside the table could remove the device.
+#define ON(table, before, after)                                                  \
+    if (origin != ANY_ORIGIN) {                                                   \
+        before table[argument32(origin + 4) % 65536] after;                       \
+    } else {                                                                      \
+        before table[NonUniformResourceIndex(uint(address >> 32) % 65536)] after; \
+    }
+
+uint load32(uint64_t address, uint origin) { ON(views, return, .Load(uint(address))) }
+void store32(uint64_t address, uint value, uint origin) { ON(views, , .Store(uint(address), value)) }
+
+// In DXIL, Load4 is one access. For SPIR-V, DXC makes four of it, each with a bounds check of its own. Vulkan
+// lets a view be declared with several types, which gives the one access back.
+#ifdef __spirv__
+[[vk::binding(0)]] COHERENT RWStructuredBuffer<uint2> pairs[65536];
+[[vk::binding(0)]] COHERENT RWStructuredBuffer<uint4> vectors[65536];
+uint2 load_pair(uint64_t address, uint origin) { ON(pairs, return, [uint(address) / 8]) }
+uint4 load128(uint64_t address, uint origin) { ON(vectors, return, [uint(address) / 16]) }
+void store_pair(uint64_t address, uint2 value, uint origin) { ON(pairs, , [uint(address) / 8] = value) }
+void store128(uint64_t address, uint4 value, uint origin) { ON(vectors, , [uint(address) / 16] = value) }
+#else
+uint2 load_pair(uint64_t address, uint origin) { ON(views, return, .Load2(uint(address))) }
+uint4 load128(uint64_t address, uint origin) { ON(views, return, .Load4(uint(address))) }
+void store_pair(uint64_t address, uint2 value, uint origin) { ON(views, , .Store2(uint(address), value)) }
+void store128(uint64_t address, uint4 value, uint origin) { ON(views, , .Store4(uint(address), value)) }
+#endif
+
+uint64_t load64(uint64_t address, uint origin) {
+    uint2 words = load_pair(address, origin);
     return join_words(words.x, words.y);
 }
-uint4 load128(uint64_t address) { return VIEW(address).Load4(uint(address)); }
-
-void store32(uint64_t address, uint value) { VIEW(address).Store(uint(address), value); }
-void store64(uint64_t address, uint64_t value) {
-    VIEW(address).Store2(uint(address), uint2(uint(value), uint(value >> 32)));
+void store64(uint64_t address, uint64_t value, uint origin) {
+    store_pair(address, uint2(uint(value), uint(value >> 32)), origin);
 }
-void store128(uint64_t address, uint4 value) { VIEW(address).Store4(uint(address), value); }
 
 // The whole word is loaded. It is inside the view, and its other bytes go no further.
-uint word_around(uint64_t address) { return VIEW(address).Load(uint(address) & ~3u); }
-uint load8(uint64_t address) { return word_around(address) >> uint(address) % 4 * 8 & 255; }
-uint load8_in_group(uint64_t address) {
-    return uint(int(word_around(address) << (24 - uint(address) % 4 * 8)) >> 24);
+uint word_around(uint64_t address, uint origin) { ON(views, return, .Load(uint(address) & ~3u)) }
+uint load8(uint64_t address, uint origin) { return word_around(address, origin) >> uint(address) % 4 * 8 & 255; }
+
+// The first word is the one that was loaded, and the last is the byte's address.
+uint finish_load8(uint4 load) { return uint(int(load.x << (24 - load.w % 4 * 8)) >> 24); }
+uint4 start_load8_in_group(uint64_t address, bool wanted, uint instead, uint origin) {
+    uint word = 0;
+    if (wanted) word = word_around(address, origin);
+    return uint4(word, 0, 0, wanted ? uint(address) : instead);
+}
+uint load8_in_group(uint64_t address, uint origin) {
+    return finish_load8(start_load8_in_group(address, true, 0, origin));
 }
 
 // The word's other bytes may be another item's, which another thread is storing.
-void store8(uint64_t address, uint value) {
+void store8(uint64_t address, uint value, uint origin) {
     uint shift = uint(address) % 4 * 8;
-    VIEW(address).InterlockedAnd(uint(address) & ~3u, ~(255u << shift));
-    VIEW(address).InterlockedOr(uint(address) & ~3u, (value & 255) << shift);
+    ON(views, , .InterlockedAnd(uint(address) & ~3u, ~(255u << shift)))
+    ON(views, , .InterlockedOr(uint(address) & ~3u, (value & 255) << shift))
 }
 
 // Likewise for half a word of shared memory, as shader model 6.0 has no 16-bit types.
@@ -66,18 +99,18 @@ void store8(uint64_t address, uint value) {
         InterlockedOr(word, placed);               \
     }
 
-uint atomic_add32(uint64_t address, uint value) {
+uint atomic_add32(uint64_t address, uint value, uint origin) {
     uint before;
-    VIEW(address).InterlockedAdd(uint(address), value, before);
+    ON(views, , .InterlockedAdd(uint(address), value, before))
     return before;
 }
-uint atomic_min32(uint64_t address, uint value) {
+uint atomic_min32(uint64_t address, uint value, uint origin) {
     uint before;
-    VIEW(address).InterlockedMin(uint(address), value, before);
+    ON(views, , .InterlockedMin(uint(address), value, before))
     return before;
 }
 
-uint load32_in_group(uint64_t address) { return load32(address); }
-void store32_in_group(uint64_t address, uint value) { store32(address, value); }
-uint load32_relaxed(uint64_t address) { return load32(address); }
-void store32_relaxed(uint64_t address, uint value) { store32(address, value); }
+uint load32_in_group(uint64_t address, uint origin) { return load32(address, origin); }
+void store32_in_group(uint64_t address, uint value, uint origin) { store32(address, value, origin); }
+uint load32_relaxed(uint64_t address, uint origin) { return load32(address, origin); }
+void store32_relaxed(uint64_t address, uint value, uint origin) { store32(address, value, origin); }

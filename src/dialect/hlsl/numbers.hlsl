@@ -9,6 +9,8 @@ uint leading_zeros(uint value) { return 31 - firstbithigh(value); }
 float float_of(uint bits) { return asfloat(bits); }
 uint bits_of(float value) { return asuint(value); }
 
-uint shift_in(uint high, uint low, uint shift) { return high << shift | low >> 1 >> (31 - shift); }
+uint shift_in(uint high, uint low, uint shift) {
+    return uint(join_words(low, high) << shift >> 32);  // GPUs make one instruction of it.
+}
 uint funnel_left(uint high, uint low, uint shift) { return shift_in(high, low, shift & 31); }
 uint funnel_right(uint high, uint low, uint shift) { return high << 1 << (~shift & 31) | low >> (shift & 31); }

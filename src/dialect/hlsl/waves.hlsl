@@ -4,6 +4,7 @@
 // dialect's waves is WAVE_SIZE adjacent lanes of the driver's, which may hold several. WAVE_SIZE is at most 32.
 
 #define WAVE_SIZE CONSTANT_0
+#define NVIDIA CONSTANT_16
 
 static uint own_lane;
 static uint own_wave;
@@ -13,7 +14,12 @@ static uint first_lane;  // Of this wave, in the driver's.
 bool wave_is_whole() { return PINNED || WaveGetLaneCount() == WAVE_SIZE; }
 
 uint wave_read(uint value, uint lane) { return WaveReadLaneAt(value, first_lane + lane); }
-uint wave_broadcast(uint value, uint lane) { return wave_read(value, lane); }
+
+// workarounds/nvidia.glsl has the reason for the reduction.
+uint wave_broadcast(uint value, uint lane) {
+    if (!NVIDIA) return wave_read(value, lane);
+    return wave_is_whole() ? WaveActiveMax(own_lane == lane ? value : 0) : wave_read(value, lane);
+}
 
 #if PINNED
 [WaveSize(WAVE_SIZE)]
@@ -69,15 +75,17 @@ uint wave_rank(uint digit, inout bool last) {
 
 // A byte costs two atomic operations. So where four lanes have the bytes of a whole word, the first of them
 // gathers those, and stores the word. Only the lanes at a row's ragged ends store single bytes.
-void store8_in_row(uint64_t address, uint value) {
-    uint present = ballot(true);
+void store8_in_row_if(uint64_t address, uint value, bool wanted, uint origin) {
+    uint present = ballot(wanted);
     uint pair = value & 255 | (wave_read(value, (own_lane + 1) % WAVE_SIZE) & 255) << 8;
     uint word = pair | wave_read(pair, (own_lane + 2) % WAVE_SIZE) << 16;
     uint place = uint(address) % 4;
-    if (place > own_lane || (present >> (own_lane - place) & 15) != 15) {
-        store8(address, value);
-    } else if (place == 0) {
-        store32(address, word);
-    }
+    bool is_whole = place <= own_lane && (present >> (own_lane - place) & 15) == 15;
+    if (is_whole && place == 0) store32(address, word, origin);
+    if (wanted && !is_whole) store8(address, value, origin);
 }
-void store8_in_group(uint64_t address, uint value) { store8_in_row(address, value); }
+void store8_in_group_if(uint64_t address, uint value, bool wanted, uint origin) {
+    store8_in_row_if(address, value, wanted, origin);
+}
+void store8_in_row(uint64_t address, uint value, uint origin) { store8_in_row_if(address, value, true, origin); }
+void store8_in_group(uint64_t address, uint value, uint origin) { store8_in_row(address, value, origin); }

@@ -2,6 +2,7 @@
 // A function in this folder takes the place of the one in glsl.glsl that has its name and parameters.
 
 // WGSL has no 64-bit integers. `x` is the low word.
+// The rest of the arithmetic is in pairs.wgsl or wide.wgsl.
 alias U64 = vec2<u32>;
 
 fn widen_signed(value: u32) -> U64 { return U64(value, u32(i32(value) >> 31u)); }
@@ -10,32 +11,6 @@ fn equal64(a: U64, b: U64) -> bool { return all(a == b); }
 fn less64(a: U64, b: U64) -> bool { return (a.y < b.y) | ((a.y == b.y) & (a.x < b.x)); }
 fn min64(a: U64, b: U64) -> U64 { return select(b, a, less64(a, b)); }
 fn max64(a: U64, b: U64) -> U64 { return select(a, b, less64(a, b)); }
-
-fn add64(a: U64, b: U64) -> U64 {
-    let low = a.x + b.x;
-    return U64(low, a.y + b.y + u32(low < a.x));
-}
-fn subtract64(a: U64, b: U64) -> U64 { return U64(a.x - b.x, a.y - b.y - u32(a.x < b.x)); }
-
-fn shift_left64(a: U64, count: u32) -> U64 {
-    let low = a.x << (count & 31u);
-    return select(U64(low, funnel_left(a.y, a.x, count)), U64(0u, low), count >= 32u);
-}
-fn shift_right64(a: U64, count: u32) -> U64 {
-    let high = a.y >> (count & 31u);
-    return select(U64(funnel_right(a.y, a.x, count), high), U64(high, 0u), count >= 32u);
-}
-
-// WGSL cannot give the high word of a product, so that is summed from the products of 16-bit halves.
-fn multiply64(a: U64, b: U64) -> U64 {
-    let a0 = a.x & 0xffffu;
-    let a1 = a.x >> 16u;
-    let b0 = b.x & 0xffffu;
-    let b1 = b.x >> 16u;
-    let first = a1 * b0 + ((a0 * b0) >> 16u);
-    let second = a0 * b1 + (first & 0xffffu);
-    return U64(a.x * b.x, a1 * b1 + (first >> 16u) + (second >> 16u) + a.x * b.y + a.y * b.x);
-}
 
 // Most divisors are constant powers of two, for which the compiler drops all but the first line.
 fn divide64(a: U64, b: U64) -> U64 {
@@ -59,10 +34,4 @@ fn leading_zeros(value: u32) -> u32 { return countLeadingZeros(value); }
 fn float_of(bits: u32) -> f32 { return bitcast<f32>(bits); }
 fn bits_of(value: f32) -> u32 { return bitcast<u32>(value); }
 
-fn shift_in(high: u32, low: u32, shift: u32) -> u32 {
-    return (high << shift) | ((low >> 1u) >> (31u - shift));
-}
 fn funnel_left(high: u32, low: u32, shift: u32) -> u32 { return shift_in(high, low, shift & 31u); }
-fn funnel_right(high: u32, low: u32, shift: u32) -> u32 {
-    return ((high << 1u) << (~shift & 31u)) | (low >> (shift & 31u));
-}

@@ -2,6 +2,7 @@
 //
 // The includer defines:
 //   Workspace and its functions                   see workspace.h
+//   void set_halfword_among_lanes(...)            like set_halfword(), while other lanes set those beside it
 //   SymbolList and its functions                  see huffman_tree.h
 //   BitStream                                     a cursor in a bitstream
 //   uint peek32(BitStream, uint word)             the 32 bits from `word` words on, the first at the top
@@ -62,7 +63,7 @@ FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log,
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
                 if (done + i * parts < entries)
-                    set_halfword(space, next_entry + done + i * parts, symbols[i] << 8 | length);
+                    set_halfword_among_lanes(space, next_entry + done + i * parts, symbols[i] << 8 | length);
             }
         }
         next_entry += entries;

@@ -32,15 +32,16 @@ struct SequenceTables {
     FseTable match_length;
 };
 
-// Puts the tables end to end from `start`.
+// Puts the tables end to end from `start`. A table of one state takes two halfwords, so that from an even
+// start no two tables share a pair. That needs no more room, which like any other table is a multiple of 32.
 // read_sections() has accepted their sources, and none is MODE_REPEAT.
 FN SequenceTables lay_out_tables(uint start, TableSource literal_length, TableSource offset,
                                  TableSource match_length) {
     SequenceTables tables;
     tables.literal_length = fse_table_at(start, table_log(literal_length, LITERAL_LENGTH_TABLE));
-    start += 1u << tables.literal_length.log;
+    start += max(1u << tables.literal_length.log, 2u);
     tables.offset = fse_table_at(start, table_log(offset, OFFSET_TABLE));
-    start += 1u << tables.offset.log;
+    start += max(1u << tables.offset.log, 2u);
     tables.match_length = fse_table_at(start, table_log(match_length, MATCH_LENGTH_TABLE));
     return tables;
 }

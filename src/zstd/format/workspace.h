@@ -6,7 +6,8 @@
 // The includer defines:
 //   Workspace                                             a handle to the halfwords, passed by value
 //   uint halfword(Workspace, uint index)                  loads one
-//   void set_halfword(Workspace, uint index, uint value)  stores the low 16 bits of `value`
+//   void set_halfword(Workspace, uint index, uint value)  stores the low 16 bits of `value`. No other lane
+//                                                         may be storing to the same aligned pair.
 #ifndef ZLANE_ZSTD_FORMAT_WORKSPACE_H
 #define ZLANE_ZSTD_FORMAT_WORKSPACE_H
 

@@ -137,10 +137,8 @@ const uint OFFSET_SYMBOL_BITS = 16 - NOTED_CURSOR_BITS;
 STATIC_ASSERT(32 * RING_WORDS <= 1u << NOTED_CURSOR_BITS);
 
 FN void write_note(Task task, uint note, SequenceStates states) {
-    set_halfword(whole_workspace(), note,
-                 (states.match_length << FSE_SYMBOL_BITS) + fse_symbol(states.literal_length));
-    set_halfword(whole_workspace(), note + 1,
-                 (task.bits.cursor << OFFSET_SYMBOL_BITS) + fse_symbol(states.offset));
+    store_halfword_pair(note, (states.match_length << FSE_SYMBOL_BITS) + fse_symbol(states.literal_length),
+                        (task.bits.cursor << OFFSET_SYMBOL_BITS) + fse_symbol(states.offset));
 }
 
 // States of which only the symbols are right, which is all that read_sequence() looks at.

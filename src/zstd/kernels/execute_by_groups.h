@@ -66,8 +66,8 @@ FN void store_slab(Address target, uint size) {
         }
         UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-            if (first + i * TILE_THREADS < size)
-                store8_in_group(target + first + u64(i * TILE_THREADS), values[i]);
+            store8_in_group_if(target + first + u64(i * TILE_THREADS), values[i],
+                               first + i * TILE_THREADS < size);
         }
     }
 }

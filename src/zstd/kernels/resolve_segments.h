@@ -12,6 +12,7 @@
 // strips are small, and are handed out in order. Each frame has a ticket of its own, and the groups spread
 // over the frames: the fewer that work on one, the more of what lies behind them is resolved.
 #include "dialect/group.h"
+#include "dialect/guarded.h"
 #include "zstd/kernels/common/chase.h"
 
 const uint CELLS_IN_FLIGHT = STRIP_CELLS / DECODE_THREADS;  // For each thread.
@@ -55,7 +56,7 @@ FN void resolve_strip(DecodeArgs args, uint strip, Address content, uint size) {
     }
     UNROLL
     for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-        if (i * DECODE_THREADS < left) store8_in_row(target + u64(i * DECODE_THREADS), uint(values[i]));
+        store8_in_row_if(target + u64(i * DECODE_THREADS), uint(values[i]), i * DECODE_THREADS < left);
     }
 }
 

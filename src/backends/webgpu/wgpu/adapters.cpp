@@ -67,7 +67,7 @@ private:
     Result<std::shared_ptr<WGPUDeviceImpl>> request_device(WGPUAdapter adapter) const {
         std::vector features{WGPUFeatureName(WGPUNativeFeature_Subgroup),
                              WGPUFeatureName(WGPUNativeFeature_SubgroupBarrier),
-                             WGPUFeatureName_TimestampQuery};
+                             WGPUFeatureName(WGPUNativeFeature_ShaderInt64), WGPUFeatureName_TimestampQuery};
         std::erase_if(features,
                       [&](WGPUFeatureName feature) { return !api_.wgpuAdapterHasFeature(adapter, feature); });
         const WGPULimits limits = limits_of(adapter);

@@ -72,6 +72,7 @@ WgpuDriver::WgpuDriver(const Library& library, WGPUAdapter adapter, std::shared_
     };
     description.subgroups = has(WGPUNativeFeature_Subgroup);
     description.subgroup_barrier = has(WGPUNativeFeature_SubgroupBarrier);
+    description.wide_integers = has(WGPUNativeFeature_ShaderInt64);
     if (has(WGPUFeatureName_TimestampQuery))
         description.seconds_per_tick = double(api_.wgpuQueueGetTimestampPeriod(queue_.get())) / 1e9;
 }

@@ -72,8 +72,9 @@ FN void copy_to_content(Address target, LongRun run) {
     for (uint done = 0; done < 2 * EDGE; done += WAVE_SIZE) {
         uint index = done + lane_index();
         uint position = index < EDGE ? index : tail + index - EDGE;
-        if (position < (index < EDGE ? head : run.size))
-            store8_in_group(target + position, load8_in_group(run.source + u64(run.stride * position)));
+        bool inside = position < (index < EDGE ? head : run.size);
+        int value = inside ? load8_in_group(run.source + u64(run.stride * position)) : 0;
+        store8_in_group_if(target + position, value, inside);
     }
 }
 

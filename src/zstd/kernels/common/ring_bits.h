@@ -63,11 +63,12 @@ FN uint feed_ring(BitStream bits, uint fed) {
         vectors[i] = load_inner_vector(bits.address, bits.size, first - int(16 * i));
     UNROLL
     for (uint i = 0; i < FEED_VECTORS; ++i) {
-        if (i >= count) continue;
-        put_word(bits, fed + i, 0, vectors[i].x);
-        put_word(bits, fed + i, 1, vectors[i].y);
-        put_word(bits, fed + i, 2, vectors[i].z);
-        put_word(bits, fed + i, 3, vectors[i].w);
+        if (i < count) {
+            put_word(bits, fed + i, 0, vectors[i].x);
+            put_word(bits, fed + i, 1, vectors[i].y);
+            put_word(bits, fed + i, 2, vectors[i].z);
+            put_word(bits, fed + i, 3, vectors[i].w);
+        }
     }
 
     // A vector that sticks out of the bitstream came as zeros. There can be one at each end.

@@ -6,6 +6,7 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_STREAM_VECTORS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_STREAM_VECTORS_H
 
+#include "dialect/guarded.h"
 #include "zstd/format/bytes.h"
 
 // Rounds a position in the bitstream up to one whose address is a multiple of 16.
@@ -16,9 +17,7 @@ FN int aligned_end(Address address, int bytes) {
 
 // The vector that starts `start` bytes into the stream, if all of it is inside; else zeros.
 FN uvec4 load_inner_vector(Address address, uint size, int start) {
-    uvec4 vector = {0, 0, 0, 0};
-    if (start >= 0 && start + 16 <= int(size)) vector = load128(address + uint(start));
-    return vector;
+    return load128_or_zeros(address + uint(start), start >= 0 && start + 16 <= int(size));
 }
 
 FN bool is_edge_vector(uint size, int start) {

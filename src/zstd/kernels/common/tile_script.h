@@ -6,6 +6,7 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILE_SCRIPT_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILE_SCRIPT_H
 
+#include "dialect/guarded.h"
 #include "zstd/kernels/common/records.h"
 #include "zstd/kernels/common/stage.h"
 
@@ -44,7 +45,7 @@ FN Script read_script(DecodeArgs args, uint index, Frame frame) {
 }
 
 FN u64 load_record(Script script, uint index) {
-    return index < script.sequence_count ? load64(script.records + u64(RECORD_BYTES * index)) : u64(0);
+    return load64_or_zero(script.records + u64(RECORD_BYTES * index), index < script.sequence_count);
 }
 
 // These two give the totals up to and including sequence `index`. The literals after the last sequence count

@@ -54,6 +54,9 @@ const int LINK = 1 << 30;  // A link is this plus the position in the tile of th
 struct Rows {
     TUNED_ARRAY(int, at, TILE_ROWS);
 };
+struct RowLoads {
+    TUNED_ARRAY(StartedLoad, at, TILE_ROWS);
+};
 
 // Removes one row's links: each lane gives the cell or link of its byte at `position`, and gets the cell. A
 // link into an earlier row ends at once. Within the row, lanes publish every hop, and so jump over each
@@ -79,6 +82,25 @@ FN int follow_links(uint position, int value) {
     return value;
 }
 
+FN bool stores_words() { return SINK_IS_CONTENT && !BYTE_STORES; }
+
+// For a target that cannot store a byte. follow_links() has left every byte of the tile in shared memory, so
+// each lane can take a word of the content. Only the words at the tile's two ends may stick out of it.
+FN void store_words(Address target, uint size) {
+    wave_sync_shared();
+    for (int at = int(4 * lane_index() - uint(target) % 4); at < int(size); at += int(4 * WAVE_SIZE)) {
+        if (at >= 0 && at + 4 <= int(size)) {
+            uint first = tile_index(uint(at));
+            uint low = (tiles[first] & 255) | (tiles[first + 1] & 255) << 8;
+            store32_in_group(target + uint(at),
+                             low | (tiles[first + 2] & 255) << 16 | tiles[first + 3] << 24);
+        } else {
+            for (uint byte = uint(max(at, 0)); byte < min(uint(at + 4), size); ++byte)
+                store8(target + byte, tiles[tile_index(byte)]);
+        }
+    }
+}
+
 // Turns the runs of a tile of `size` bytes into cells, and puts them in the sink.
 FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     // Positions here count from the tile's first byte. The frame has `script.position` bytes before the
@@ -94,7 +116,7 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     uint lane = opaque(lane_index());
     int left = int(size - lane);  // This lane has a byte in each row that starts before this.
     Rows sources;                 // The position of the byte's source.
-    Rows bytes;                   // Its value if the source is final, and a link if that is in the tile.
+    RowLoads bytes;               // Its value if the source is final, and a link if that is in the tile.
     Rows cells;                   // The sink's cell, for a source between those two.
     uint runs = 0;
     UNROLL
@@ -106,8 +128,8 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         if (from_tile < frame_start && run.distance != NOT_A_MATCH && WITH_HISTORY != 0)
             address = history_address(script.history, uint(frame_start) - uint(from_tile));
         int source = int(lane - run.distance + row * WAVE_SIZE);
-        bytes.at[row] = LINK + source;
-        if (source < final_end && int(row * WAVE_SIZE) < left) bytes.at[row] = load8_in_group(address);
+        bool is_final = source < final_end && int(row * WAVE_SIZE) < left;
+        bytes.at[row] = start_load8_in_group(address, is_final, LINK + source);
         cells.at[row] = earlier_cell(sink, source);
         sources.at[row] = source;
     }
@@ -119,11 +141,14 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     Sink column = sink_at(sink, lane);
     REPEAT(row, TILE_ROWS, {
         int source = sources.at[row];
-        int value = source < 0 ? cells.at[row] : bytes.at[row];
-        if (source < final_end) value = bytes.at[row];
+        int value = source < 0 ? cells.at[row] : value_instead(bytes.at[row]);
+        if (source < final_end) value = finish_load8(bytes.at[row]);
         value = follow_links(row * WAVE_SIZE + lane, value);
-        if (int(row * WAVE_SIZE) < left) put_cell(column, row * WAVE_SIZE, value);
+        if (!stores_words()) {
+            if (int(row * WAVE_SIZE) < left) put_cell(column, row * WAVE_SIZE, value);
+        }
     });
+    if (stores_words()) store_words(sink.target, size);
     wave_sync();  // The next tile may load what other lanes have just stored.
 }
 
