@@ -31,7 +31,7 @@ nb::object exchange(nb::handle table, nb::handle array) {
     VersionedManaged* managed = nullptr;
     int failure = 0;
     enter_python([&] { failure = api->share(array.ptr(), &managed); });
-    if (failure != 0) {
+    if (failure != 0 || !managed) {
         PyErr_Clear();
         return nb::none();
     }
