@@ -90,20 +90,21 @@ FN void copy_run(Sink sink, LongRun run) {
 // What can be copied at once of the first sequence that is not finished, from `begin`, where `sink` is, up to
 // `end`. Positions count from the block's start. The sequence's last byte is left for a tile, which then
 // counts the sequence as finished.
+//
+// A match is copied only into content, where all that lies before the sink is final. A sink of cells would
+// have to test how much of the source is. With that test, WGSL gave wrong bytes on NVIDIA's driver (580).
 FN LongRun find_long_run(Script script, Sink sink, uint matches_before, uint match_start, uint sequence_end,
                          uint offset, uint begin, uint end) {
     LongRun run = {script.literals + (begin - matches_before), 1, 0};
     if (begin < match_start) {
         run.size = min(match_start, end) - begin;
-    } else {
+    } else if (SINK_IS_CONTENT) {
         // A match that overlaps itself repeats every `offset` bytes. So it can be copied from any multiple of
         // that back, as far as its first source, and each copy doubles what the next can take.
         uint distance = offset + (begin - match_start) / offset * offset;
-        uint not_final = uint(-final_before(sink));
         bool in_frame = WITH_HISTORY == 0 || distance <= script.position + begin;
         run.source = sink.target - distance;
-        if (in_frame && distance > not_final)
-            run.size = min(distance - not_final, min(sequence_end - 1, end) - begin);
+        if (in_frame) run.size = min(distance, min(sequence_end - 1, end) - begin);
     }
     return run;
 }
