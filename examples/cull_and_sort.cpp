@@ -89,6 +89,9 @@ void build_frame(const zlane::Device& device, const View& view, const Frame& fra
     const auto splat_count = zlane::Count::on_device(counts + offsetof(Counts, splats), splats);
     const auto tile_count = zlane::Count::on_device(counts + offsetof(Counts, tiles), tiles);
 
+    const zlane::CompactArray footprints{.items = all_footprints.address(),
+                                         .item_bytes = sizeof(Footprint),
+                                         .output = frame.footprints.address()};
     const zlane::Compact cull{.flags = visible.address(),
                               .items = all_keys.address(),
                               .item_bytes = sizeof(std::uint64_t),
@@ -96,9 +99,8 @@ void build_frame(const zlane::Device& device, const View& view, const Frame& fra
                               .count = splats,
                               .kept = splat_count.address,
                               .bit_flags = true,
-                              .more = {{.items = all_footprints.address(),
-                                        .item_bytes = sizeof(Footprint),
-                                        .output = frame.footprints.address()}}};
+                              .more = &footprints,
+                              .more_count = 1};
     const zlane::Sort by_tile_and_depth{.key_type = zlane::Type::u64,
                                         .keys = keys.address(),
                                         .sorted_keys = keys.address(),

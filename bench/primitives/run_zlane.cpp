@@ -32,21 +32,22 @@ Measurement measure_unshuffle(const DeviceJob& arrays, const Options& options) {
     return measurement;
 }
 
-Compact compaction_of(const DeviceJob& arrays) {
+Measurement measure_compact(const DeviceJob& arrays, const Options& options) {
     const Recipe& recipe = arrays.job.recipe;
-    Compact operation{arrays.inputs[3].address(),
-                      1,
-                      arrays.inputs[0].address(),
-                      recipe.item_bytes[0],
-                      false,
-                      arrays.outputs[0].address(),
-                      arrays.job.count,
-                      arrays.outputs[3].address(),
-                      recipe.bit_flags};
+    std::vector<CompactArray> more;
     for (std::size_t i = 1; i < recipe.item_bytes.size() && recipe.item_bytes[i] != 0; ++i)
-        operation.more.push_back(
+        more.push_back(
             {arrays.inputs[i].address(), recipe.item_bytes[i], false, arrays.outputs[i].address()});
-    return operation;
+    const Compact operation{.flags = arrays.inputs[3].address(),
+                            .items = arrays.inputs[0].address(),
+                            .item_bytes = recipe.item_bytes[0],
+                            .output = arrays.outputs[0].address(),
+                            .count = arrays.job.count,
+                            .kept = arrays.outputs[3].address(),
+                            .bit_flags = recipe.bit_flags,
+                            .more = more.data(),
+                            .more_count = more.size()};
+    return measure(arrays, options, operation, compact);
 }
 
 Sort sort_of(const DeviceJob& arrays) {
@@ -79,7 +80,7 @@ Measurement run_zlane(const DeviceJob& arrays, const Options& options) {
         case Primitive::reduce:
             return measure(arrays, options, Reduce{recipe.type, input, output.address, count, recipe.op},
                            reduce);
-        case Primitive::compact: return measure(arrays, options, compaction_of(arrays), compact);
+        case Primitive::compact: return measure_compact(arrays, options);
         case Primitive::runs:
             return measure(arrays, options,
                            Runs{recipe.type, input, count, output.address, 0, arrays.outputs[1].address(),

@@ -26,7 +26,10 @@ struct Compact {
     Address kept = 0;  ///< If given, receives how many were kept: 32 bits, as `Count::on_device` reads them.
     /// The flags are a mask, in which item `i` has bit `i % 8` of byte `i / 8`. `flag_bytes` stays 1.
     bool bit_flags = false;
-    std::vector<CompactArray> more{};  ///< One pass takes four arrays, or on WebGPU two at least.
+    /// Further arrays, described in host memory that is read only during the call. One pass takes four
+    /// arrays, or on WebGPU two at least.
+    const CompactArray* more = nullptr;
+    std::size_t more_count = 0;
 };
 
 /// Builds the pipelines for these sizes of flags and items now, so that the first `compact` does not.

@@ -48,15 +48,18 @@ Sort operation_of(const zlane_sort& sort) {
     return made;
 }
 
-Compact operation_of(const zlane_compact& compact) {
-    const auto array_of = [](const zlane_compact_array& array) {
+std::vector<CompactArray> more_of(const zlane_compact& compact) {
+    return converted(ZLANE_ELEMENTS(compact.more, compact.more_count), [](const zlane_compact_array& array) {
         return CompactArray{array.items, array.item_bytes, array.indices != 0, array.output};
-    };
-    return {compact.flags,          compact.flag_bytes,
-            compact.items,          compact.item_bytes,
-            compact.indices != 0,   compact.output,
-            from_c(compact.count),  compact.kept,
-            compact.bit_flags != 0, converted(ZLANE_ELEMENTS(compact.more, compact.more_count), array_of)};
+    });
+}
+
+/// The result points into `more`.
+Compact operation_of(const zlane_compact& compact, const std::vector<CompactArray>& more) {
+    return {compact.flags,         compact.flag_bytes,   compact.items,
+            compact.item_bytes,    compact.indices != 0, compact.output,
+            from_c(compact.count), compact.kept,         compact.bit_flags != 0,
+            more.data(),           more.size()};
 }
 
 Runs operation_of(const zlane_runs& runs) {
@@ -206,31 +209,39 @@ zlane_code zlane_argsort_host(const zlane_device* device, const zlane_sort* sort
 }
 
 zlane_code zlane_compact_prepare(const zlane_device* device, const zlane_compact* compact) {
-    return guarded([&] { must(prepare(ZLANE_VALUE(device), operation_of(ZLANE_GIVEN(compact)))); });
+    return guarded([&] {
+        const auto more = more_of(ZLANE_GIVEN(compact));
+        must(prepare(ZLANE_VALUE(device), operation_of(*compact, more)));
+    });
 }
 
 zlane_code zlane_compact_scratch_bytes(const zlane_device* device, const zlane_compact* compact,
                                        uint64_t* bytes) {
     return guarded([&] {
-        ZLANE_GIVEN(bytes) = must(scratch_bytes(ZLANE_VALUE(device), operation_of(ZLANE_GIVEN(compact))));
+        const auto more = more_of(ZLANE_GIVEN(compact));
+        ZLANE_GIVEN(bytes) = must(scratch_bytes(ZLANE_VALUE(device), operation_of(*compact, more)));
     });
 }
 
 zlane_code zlane_compact_record(zlane_commands* commands, const zlane_compact* compact, zlane_span scratch) {
     return guarded([&] {
-        must(zlane::compact(ZLANE_VALUE(commands), operation_of(ZLANE_GIVEN(compact)), from_c(scratch)));
+        const auto more = more_of(ZLANE_GIVEN(compact));
+        must(zlane::compact(ZLANE_VALUE(commands), operation_of(*compact, more), from_c(scratch)));
     });
 }
 
 zlane_code zlane_compact_run(const zlane_device* device, const zlane_compact* compact) {
-    return guarded([&] { must(zlane::compact(ZLANE_VALUE(device), operation_of(ZLANE_GIVEN(compact)))); });
+    return guarded([&] {
+        const auto more = more_of(ZLANE_GIVEN(compact));
+        must(zlane::compact(ZLANE_VALUE(device), operation_of(*compact, more)));
+    });
 }
 
 zlane_code zlane_compact_host(const zlane_device* device, const zlane_compact* compact, void* items,
                               size_t items_size, const void* flags, size_t flags_size, size_t* kept) {
     return guarded([&] {
         auto& kept_out = ZLANE_GIVEN(kept);
-        const Compact given = operation_of(ZLANE_GIVEN(compact));
+        const zlane_compact& given = ZLANE_GIVEN(compact);
         kept_out = must(zlane::compact(ZLANE_VALUE(device), given.item_bytes, ZLANE_BYTES(items, items_size),
                                        given.flag_bytes, ZLANE_BYTES(flags, flags_size)));
     });

@@ -62,7 +62,8 @@ TEST_P(Chain, ScratchForTheLargestCountServesEverySmallerOne) {
     };
     expect_rising(Reduce{});
     expect_rising(Runs{});
-    expect_rising(Compact{.more = {{.item_bytes = 1000}}});
+    const CompactArray wide{.item_bytes = 1000};
+    expect_rising(Compact{.more = &wide, .more_count = 1});
     expect_rising(Sort{.key_type = Type::f16});
     expect_rising(Sort{.value_bytes = 8, .indices = true});
     expect_rising(Sort{.options = {.row_length = 5000}});

@@ -232,19 +232,21 @@ inline void check_compact_arrays(const Device& device, Random& random, std::size
             memory.add_array(items.emplace_back(random_bits<std::uint32_t>(random, size * words_of(array)))));
         to.push_back(memory.add(4 * items.back().size(), layout.unaligned ? 4 : 0));
     }
+    std::vector<CompactArray> more(sizes.size() - 1);
     const auto describe = [&](Count count) {
-        Compact operation{memory.at(flag_range),
-                          (flag_bits + 7) / 8,
-                          memory.at(from[0]),
-                          4 * words_of(0),
-                          sizes[0] < 4,
-                          memory.at(to[0]),
-                          count,
-                          memory.at(counter),
-                          flag_bits == 1};
         for (std::size_t i = 1; i < sizes.size(); ++i)
-            operation.more.push_back({memory.at(from[i]), 4 * words_of(i), sizes[i] < 4, memory.at(to[i])});
-        return operation;
+            more[i - 1] = {memory.at(from[i]), 4 * words_of(i), sizes[i] < 4, memory.at(to[i])};
+        return Compact{memory.at(flag_range),
+                       (flag_bits + 7) / 8,
+                       memory.at(from[0]),
+                       4 * words_of(0),
+                       sizes[0] < 4,
+                       memory.at(to[0]),
+                       count,
+                       memory.at(counter),
+                       flag_bits == 1,
+                       more.data(),
+                       more.size()};
     };
     memory.run(describe, compact);
 

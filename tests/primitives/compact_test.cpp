@@ -67,12 +67,22 @@ TEST_P(Compacts, ItemsOfAnySizeInAnyNumberOfArrays) {
 TEST_P(Compacts, WhatIsKeptMayReplaceTheCountAfterSeveralPasses) {
     const Buffer words = must(device().upload(std::array{3U, 0U, 1U, 1U}));  // The count, and three flags.
     const Buffer output = must(device().allocate(6 * sizeof(u64)));
-    Compact operation{
-        words.address() + 4, 4, 0, 4, true, output.address(), Count::on_device(words.address(), 3),
-        words.address()};
-    for (u64 i = 1; i < 6; ++i)
-        operation.more.push_back({.indices = true, .output = output.address() + 8 * i});
-    must(compact(device(), operation));
+    std::vector<CompactArray> more;
+    for (u64 i = 1; i < 6; ++i) more.push_back({.indices = true, .output = output.address() + 8 * i});
+    Commands commands = must(Commands::create(device()));
+    const Compact operation{.flags = words.address() + 4,
+                            .flag_bytes = 4,
+                            .indices = true,
+                            .output = output.address(),
+                            .count = Count::on_device(words.address(), 3),
+                            .kept = words.address(),
+                            .more = more.data(),
+                            .more_count = more.size()};
+    const Buffer scratch = must(device().allocate(must(scratch_bytes(device(), operation))));
+    must(compact(commands, operation, scratch));
+    std::ranges::fill(more, CompactArray{});  // The commands no longer need these.
+    must(commands.submit());
+    must(commands.wait());
     std::vector<u64> found(6);
     must(device().download(found, output));
     EXPECT_THAT(found, testing::Each(u64{2} << 32 | 1));
@@ -103,8 +113,11 @@ TEST_P(Compacts, BadArgumentsAreNamed) {
                 HasSubstr("Compact::kept is not aligned"));
     EXPECT_THAT(message({.flag_bytes = 4, .bit_flags = true}), HasSubstr("with bit flags"));
     EXPECT_THAT(message({.item_bytes = 12, .indices = true}), HasSubstr("Compact::item_bytes is 12"));
-    EXPECT_THAT(message({.more = {{}, {.item_bytes = 0}}}), HasSubstr("Compact::more[1].item_bytes is 0"));
-    EXPECT_THAT(message({at, 1, at + 64, 4, false, at + 128, 4, 0, false, {{at + 256, 4, false, at + 128}}}),
+    const std::array<CompactArray, 2> more{{{at + 256, 4, false, at + 128}, {.item_bytes = 0}}};
+    EXPECT_THAT(message({.more_count = 1}), HasSubstr("Compact::more is null"));
+    EXPECT_THAT(message({.more = more.data(), .more_count = 2}),
+                HasSubstr("Compact::more[1].item_bytes is 0"));
+    EXPECT_THAT(message({at, 1, at + 64, 4, false, at + 128, 4, 0, false, more.data(), 1}),
                 HasSubstr("Compact::output overlaps Compact::more[0].output"));
     EXPECT_THAT(message({.count = max_elements + 1}), HasSubstr("the limit is"));
     if (runs_kernels()) {

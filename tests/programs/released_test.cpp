@@ -37,8 +37,17 @@ ALONE(Dictionaries::create_one, Result<Dictionaries>(const Device&, Bytes, Dicti
 ALONE(cuda::adopt, Result<Device>(CUctx_st*));
 ALONE(cuda::commands, Result<Commands>(const Device&, CUstream_st*));
 
+// A struct of plain data must stay one, since programs copy it with memcpy, or make it `constexpr`.
+template <class... Structs>
+constexpr bool are_plain =
+    ((std::is_aggregate_v<Structs> && std::is_trivially_copyable_v<Structs> && (Structs{}, true)) && ...);
+
+static_assert(are_plain<Span, Item, ItemResult, Limits, DeviceOptions, BlockInfo>);
+static_assert(are_plain<Batch, Fill, Scan, ScanOptions, Sort, SortOptions, Compact>);
+
 #ifdef VK_VERSION_1_3
 namespace vulkan {
+static_assert(are_plain<Gpu, AdoptOptions>);
 ALONE(requirements, Result<Requirements>(const Gpu&));
 ALONE(enable, Status(const Requirements&, VkPhysicalDeviceFeatures2&));
 ALONE(adopt, Result<Device>(const Gpu&, VkDevice, const VkPhysicalDeviceFeatures2&, const AdoptOptions&));

@@ -29,6 +29,7 @@ Status check_shape(const Backend& backend, const Compact& compact) {
     ZLANE_TRY(backend.require_waves("compact"));
     ZLANE_TRY(compact.bit_flags ? check_choice("with bit flags, Compact::flag_bytes", compact.flag_bytes, {1})
                                 : check_choice("Compact::flag_bytes", compact.flag_bytes, {1, 4}));
+    if (!compact.more && compact.more_count != 0) return {Code::invalid_argument, "Compact::more is null"};
     const std::vector<CompactArray> arrays = arrays_of(compact);
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         const std::string name = field_name(i, "item_bytes");

@@ -8,12 +8,12 @@ namespace {
 using namespace dialect;
 
 bool is_one_array_of_numbers(const Compact& compact) {
-    return compact.more.empty() && compact.item_bytes <= 8;
+    return compact.more_count == 0 && compact.item_bytes <= 8;
 }
 
 u64 bytes_of_an_item(const Compact& compact) {
     u64 bytes = compact.item_bytes;
-    for (const CompactArray& array : compact.more) bytes += array.item_bytes;
+    for (const CompactArray& array : std::span(compact.more, compact.more_count)) bytes += array.item_bytes;
     return bytes;
 }
 
@@ -31,7 +31,7 @@ std::size_t columns_in_a_pass(const Traits& traits) {
 
 std::vector<CompactArray> arrays_of(const Compact& compact) {
     std::vector<CompactArray> arrays{{compact.items, compact.item_bytes, compact.indices, compact.output}};
-    arrays.insert(arrays.end(), compact.more.begin(), compact.more.end());
+    arrays.insert(arrays.end(), compact.more, compact.more + compact.more_count);
     for (CompactArray& array : arrays) array.items = array.indices ? NULL_ADDRESS : array.items;
     return arrays;
 }
