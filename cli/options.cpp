@@ -92,6 +92,11 @@ public:
         const auto dashes = std::ranges::find(words, "--");
         const std::vector<std::string> literal(dashes == words.end() ? dashes : dashes + 1, words.end());
         words.erase(dashes, words.end());
+        // zstd takes this flag's value from the next word. zlane also takes the flag alone, before a file.
+        const auto is_flag_and_value = [](const std::string& word, const std::string& next) {
+            return word == "--auto-threads" && (next == "logical" || next == "physical");
+        };
+        words.erase(std::unique(words.begin(), words.end(), is_flag_and_value), words.end());
         std::ranges::reverse(words);
         try {
             app_.parse(words);
@@ -265,13 +270,13 @@ private:
             "-n,-p,-S,--ultra,--fast,--adapt,--rsyncable,--single-thread,--no-dictID,--asyncio,--no-asyncio,"
             "--mmap-dict,--no-mmap-dict,--content-size,--no-content-size,--exclude-compressed,"
             "--compress-literals,--no-compress-literals,--row-match-finder,--no-row-match-finder,"
-            "--trace-file-stat");
+            "--auto-threads,--trace-file-stat");
         app_.add_flag("--show-default-cparams");
         for (const char* name : {"-B", "-e", "-i", "-s", "-P", "--block-size", "--maxdict", "--dictID",
                                  "--stream-size", "--size-hint", "--target-compressed-block-size"}) {
             on_value(name, [name](const std::string& text) { to_number(name, text); });
         }
-        app_.add_option("--auto-threads,--trace")->take_last();
+        app_.add_option("--trace")->take_last();
         app_.add_option("--format")->take_last()->check(CLI::IsMember({"zstd", "gzip", "xz", "lzma", "lz4"}));
         app_.add_option("--priority")->take_last()->check(CLI::IsMember({"rt"}));
     }
