@@ -101,7 +101,7 @@ TEST_P(Handmade, LongLiteralsWhoseCodesNeverResynchronise) {
 
 TEST_P(Handmade, LongLiteralsUseUpTheirBitstreamsExactly) {
     const Data literals = noise(dialect::MIN_LONG_LITERALS + 2, 6);
-    for (const int surplus : {-1, 1, 200})
+    for (const int surplus : {-1, 1, 200, 4000})
         expect_corrupt(FrameBuilder().four_streams({4, 4, 3, 2, 2, 2}, literals, surplus).finish());
 
     Data unmarked = FrameBuilder().four_streams({4, 4, 3, 2, 2, 2}, literals).finish();

@@ -14,8 +14,9 @@
 //                                          entry                     exit
 //
 // A guess is never trusted. Lane 0's entry is true, and each other lane's is if it is the exit of the lane
-// before. Lanes for which that does not hold count again from there, until it holds for all. The counts then
-// say where each lane's literals go, and it decodes them a second time to store them.
+// before. Lanes for which that does not hold count again from there, until it holds for all. Each round
+// settles at least one more lane, so at worst they take as long as one lane would alone. The counts then say
+// where each lane's literals go, and it decodes them a second time to store them.
 #include "dialect/group.h"
 #include "zstd/kernels/common/group_min.h"
 
@@ -24,6 +25,7 @@ const uint STAGING_LANES = DECODE_THREADS;
 
 #include "zstd/kernels/common/literal_streams.h"
 
+STATIC_ASSERT(MIN_LONG_LITERALS > 1023);  // The most in one bitstream alone, so these blocks have four.
 const uint STREAM_LANES = DECODE_THREADS / 4;
 const uint RUN_UP_CODES = 100;  // Of the longest length. Codes of nearly equal lengths need that many.
 
@@ -55,7 +57,9 @@ FN void decode_streams(DecodeArgs args, uint block, Workspace space, HuffmanTabl
     Sections sections = args.blocks.at[block].sections;
     LiteralStream stream = stream_of(args.blocks.at[block].content, sections, thread_index() / STREAM_LANES);
     BitStream bits = open_bits(stream.address, stream.size, thread_index());
-    if (log == 0) bits = bits_from(bits, -1);  // Like a bitstream without its marker, this has no codes.
+    // A bitstream that has no tree, or more bits than its literals could take, is treated like one without
+    // its marker: it has no codes, and fails. So damage cannot make the counting much longer than decoding.
+    if (log == 0 || bits_left(bits) > int(stream.count * log)) bits = bits_from(bits, -1);
 
     // If all codes have one length, as in hexadecimal text, a decoder that is out of step stays so. Shares
     // and run-ups are multiples of the longest length, so that it then starts in step.
@@ -107,7 +111,6 @@ KERNEL(decode_long_literals, DecodeArgs, DECODE_THREADS) {
     launch_next_early();
     Workspace space = {0};
     SymbolList sorted = {0};
-    // Another group may fail the item at any time, so only one thread asks about that.
     uint block = group_broadcast(thread_index() == 0 ? long_block(args, group_index()) : 0);
     if (block == NONE) return;
     if (thread_index() == 0) set_halfword(space, LOG_AT, read_tree(args, block, space, sorted));
