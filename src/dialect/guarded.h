@@ -7,8 +7,8 @@
 #define ZLANE_DIALECT_GUARDED_H
 
 // A byte comes as part of a word on those two, and taking it out waits for the load. So a kernel that wants
-// many in flight starts all of them before it finishes any. What the first three words hold is up to the
-// target.
+// many in flight starts all of them before it finishes any. Only the three functions below know what a
+// StartedLoad holds.
 #define StartedLoad uvec4
 
 FN StartedLoad start_load8_in_group(Address address, bool wanted, int instead) {
@@ -18,7 +18,7 @@ FN StartedLoad start_load8_in_group(Address address, bool wanted, int instead) {
 }
 // The byte. If none was wanted, this is either any byte or `instead`.
 FN int finish_load8(StartedLoad load) { return int(load.w); }
-// Only if none was wanted.
+// The load's `instead`. It is valid only if no byte was wanted.
 FN int value_instead(StartedLoad load) { return int(load.w); }
 
 FN u64 load64_or_zero(Address address, bool wanted) { return wanted ? load64(address) : u64(0); }

@@ -33,7 +33,8 @@ struct SequenceTables {
 };
 
 // Puts the tables end to end from `start`. A table of one state takes two halfwords, so that from an even
-// start no two tables share a pair. That needs no more room, which like any other table is a multiple of 32.
+// start no two tables share a pair. They still fit: the room and every other table are multiples of 32
+// halfwords, so a table of one state always leaves some spare.
 // read_sections() has accepted their sources, and none is MODE_REPEAT.
 FN SequenceTables lay_out_tables(uint start, TableSource literal_length, TableSource offset,
                                  TableSource match_length) {

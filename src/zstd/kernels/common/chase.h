@@ -36,8 +36,8 @@ FN uint size_class(u64 frame_size) { return floor_log2(uint(segments_of(frame_si
 
 FN Address stretch_cells(DecodeArgs args) { return args.pool + args.pool_bytes; }
 
-// A word for each segment. That of a frame's first in a stretch counts the strips that groups have taken
-// there.
+// A ticket for each segment. A frame uses only the ticket of its first segment in the stretch, which counts
+// the strips that groups have taken from that frame.
 FN WordArray strip_tickets(DecodeArgs args) {
     return WordArray(Address(args.segment_blocks) + 4 * u64(args.max_segments));
 }

@@ -1,6 +1,6 @@
-// Bytes that need no tile: raw and RLE blocks, and runs of literals or of a match that are longer than a
-// tile. All their sources are final and adjacent, so a wave just copies them, for a tenth of the
-// instructions.
+// Bytes that need no tile: raw and RLE blocks, runs of literals that are longer than a tile, and such matches
+// if the sink is content. All their sources are final and adjacent, so a wave just copies them, for a tenth
+// of the instructions.
 //
 // The includer defines:
 //   Sink and its functions  see tiles.h
@@ -88,11 +88,11 @@ FN void copy_run(Sink sink, LongRun run) {
 }
 
 // What can be copied at once of the first sequence that is not finished, from `begin`, where `sink` is, up to
-// `end`. Positions count from the block's start. The sequence's last byte is left for a tile, which then
+// `end`. Positions count from the block's start. A match's last byte is left for a tile, which then
 // counts the sequence as finished.
 //
-// A match is copied only into content, where all that lies before the sink is final. A sink of cells would
-// have to test how much of the source is. With that test, WGSL gave wrong bytes on NVIDIA's driver (580).
+// A match is copied only into content, where all that lies before the sink is final. Copying the final part
+// of one into cells gives wrong bytes through WebGPU on NVIDIA's driver (580), for a cause that is not known.
 FN LongRun find_long_run(Script script, Sink sink, uint matches_before, uint match_start, uint sequence_end,
                          uint offset, uint begin, uint end) {
     LongRun run = {script.literals + (begin - matches_before), 1, 0};

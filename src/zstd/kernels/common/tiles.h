@@ -84,8 +84,8 @@ FN int follow_links(uint position, int value) {
 
 FN bool stores_words() { return SINK_IS_CONTENT && !BYTE_STORES; }
 
-// For a target that cannot store a byte. follow_links() has left every byte of the tile in shared memory, so
-// each lane can take a word of the content. Only the words at the tile's two ends may stick out of it.
+// Where storing a byte is slow. follow_links() has left every byte of the tile in shared memory, so each lane
+// can take a word of the content. Only the words at the tile's two ends may stick out of it.
 FN void store_words(Address target, uint size) {
     wave_sync_shared();
     for (int at = int(4 * lane_index() - uint(target) % 4); at < int(size); at += int(4 * WAVE_SIZE)) {
