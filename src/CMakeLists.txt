@@ -72,6 +72,7 @@ if(ZLANE_WITH_WEBGPU)
     backends/webgpu/encoder.cpp
     backends/webgpu/host_transfer.cpp
     backends/webgpu/own_list.cpp
+    backends/webgpu/pipelines.cpp
     backends/webgpu/shaders.cpp
     backends/webgpu/templates.cpp)
 endif()

@@ -27,6 +27,9 @@ struct AdoptOptions {
 /// can run. WGPUNativeFeature_SubgroupBarrier is used if it is there, and so is a timestamp query.
 ///
 /// It submits a few small dispatches that test the driver, and waits for them.
+///
+/// wgpu-native has one stack of error scopes for all threads, and zlane has scopes on it while it builds a
+/// pipeline. An error that another of your threads causes in that time may not be reported to you.
 ZLANE_API Result<Device> adopt(WGPUAdapter adapter, WGPUDevice device, const AdoptOptions& options = {});
 
 /// Gives addresses to one of the caller's buffers, for as long as the result lives, and keeps a reference to

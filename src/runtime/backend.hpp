@@ -159,6 +159,15 @@ public:
     }
 
     virtual Status prepare(const Kernel& kernel) = 0;
+
+    /// Name all of an operation's slow kernels in one call, since a backend may build them side by side.
+    virtual Status prepare_all(KernelSet kernels) {
+        for (const Kernel* kernel : kernels) {
+            if (Status prepared = prepare(*kernel); !prepared) return prepared;
+        }
+        return {};
+    }
+
     virtual bool is_prepared(const Kernel& /*kernel*/) const { return true; }
     virtual Result<std::unique_ptr<CommandList>> create_list() = 0;
 
@@ -174,13 +183,6 @@ public:
 
     /// False for `cpu`, and for a GPU API that runs on the CPU.
     [[nodiscard]] bool is_gpu() const { return traits.runs_kernels && !info.software; }
-
-    Status prepare_all(KernelSet kernels) {
-        for (const Kernel* kernel : kernels) {
-            if (Status prepared = prepare(*kernel); !prepared) return prepared;
-        }
-        return {};
-    }
 
     /// For operations whose kernels use waves.
     Status require_waves(const char* operation) const {

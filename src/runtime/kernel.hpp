@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace zlane::detail {
 
@@ -47,5 +48,6 @@ struct Kernel {
 
 /// The kernels that an operation may need, as kernel_list.hpp has them.
 using KernelSet = std::span<const Kernel* const>;
+using KernelList = std::vector<const Kernel*>;
 
 }  // namespace zlane::detail

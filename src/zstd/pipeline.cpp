@@ -184,7 +184,7 @@ public:
     }
 
     void decode_entropy() {
-        // The longest literal streams set their stage's time, so they start first.
+        // The two stages overlap. Literals start first, since their longest streams are serial and end late.
         recording_.stage("literals");
         launch(kernels::decode_literals, args_.max_blocks, vendor().literal_blocks,
                vendor().entropy_footprint);
@@ -280,9 +280,11 @@ Tuning tuning_for(const detail::Backend& backend) {
 Status prepare_pipeline(detail::Backend& backend, bool with_presets) {
     ZLANE_TRY(backend.require_waves("decode"));
     using namespace kernels::sets;
-    ZLANE_TRY(backend.prepare_all(decoding));
-    ZLANE_TRY(backend.prepare_all(with_presets ? detail::KernelSet(executing_preset) : executing_plain));
-    return detail::prepare_scan(backend, detail::sums_of_u64);
+    const detail::KernelSet executing = with_presets ? detail::KernelSet(executing_preset) : executing_plain;
+    detail::KernelList all = detail::scan_kernels(backend, detail::sums_of_u64);
+    all.insert(all.end(), std::begin(decoding), std::end(decoding));
+    all.insert(all.end(), executing.begin(), executing.end());
+    return backend.prepare_all(all);
 }
 
 std::uint64_t pipeline_scratch_bytes(const detail::Backend& backend, const Capacity& capacity,

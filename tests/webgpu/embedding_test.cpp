@@ -38,7 +38,8 @@ protected:
     }
 
     static void take_all_as_large(const Device& device) {
-        static_cast<detail::webgpu::WebGpuBackend&>(detail::Access::backend(device)).large_dispatch = {0, 0};
+        static_cast<detail::webgpu::WebGpuBackend&>(detail::Access::backend(device))
+            .pipelines.large_dispatch = {0, 0};
     }
 
     static ByteList read(const Device& device, Span range) {

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
 #include <string_view>
 
 #include "common.hpp"
@@ -28,8 +29,10 @@ WGPUBool spy_poll(WGPUDevice device, WGPUBool wait, const WGPUSubmissionIndex* i
 }
 
 WGPUComputePipeline spy_build(WGPUDevice device, const WGPUComputePipelineDescriptor* pipeline) {
-    ++WebGpuProgram::calls.pipelines;
-    return real().wgpuDeviceCreateComputePipeline(device, pipeline);
+    ++std::atomic_ref(WebGpuProgram::calls.pipelines);
+    WGPUComputePipelineDescriptor changed = *pipeline;
+    if (WebGpuProgram::before_build) WebGpuProgram::before_build(changed);
+    return real().wgpuDeviceCreateComputePipeline(device, &changed);
 }
 
 void* find_with_spy(const char* name) {

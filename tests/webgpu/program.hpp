@@ -21,6 +21,10 @@ public:
         int pipelines = 0;
     };
     static Calls calls;
+
+    /// If set, the spy calls this first, on the thread that builds a pipeline.
+    static inline std::function<void(WGPUComputePipelineDescriptor&)> before_build;
+
     [[nodiscard]] Device adopt() const;
     [[nodiscard]] zlane_device* adopt_through_c() const;
 

@@ -1,4 +1,4 @@
-// What a WebGPU device can do, its buffers, and its pipelines.
+// What a WebGPU device can do, and its buffers.
 #include "backends/webgpu/backend.hpp"
 
 #include <algorithm>
@@ -62,7 +62,10 @@ Result<std::shared_ptr<WebGpuBackend>> WebGpuBackend::create(std::shared_ptr<Dri
     return backend;
 }
 
-WebGpuBackend::WebGpuBackend(std::shared_ptr<Driver> opened, std::string id) : driver(std::move(opened)) {
+WebGpuBackend::WebGpuBackend(std::shared_ptr<Driver> opened, std::string id)
+    : driver(std::move(opened)), pipelines(*driver, traits, [this](const Kernel& kernel, const Shape& shape) {
+          return shader_text(kernel, shape, *this, driver->description, wave_is_subgroup_);
+      }) {
     const Description& device = driver->description;
     info = describe(device, std::move(id));
     traits.resident_threads = guess_resident_threads(device.software);
@@ -73,7 +76,7 @@ WebGpuBackend::WebGpuBackend(std::shared_ptr<Driver> opened, std::string id) : d
     traits.slot_bytes =
         std::min(device.binding_bytes, slots::largest_buffer) / slot_alignment * slot_alignment;
     // The decoder's stages with a thread for each item take little of its time, though they bind as much.
-    large_dispatch = {32 << 20, traits.resident_threads / 8};
+    pipelines.large_dispatch = {32 << 20, traits.resident_threads / 8};
     // `indirect` stays off: a dispatch may not take its size from a buffer that it writes, as the scratch is.
 }
 
@@ -101,7 +104,7 @@ Status WebGpuBackend::examine_waves() {
         wave_is_subgroup_ = true;  // The probe then sees the subgroup's own lanes.
         const auto lanes = one_size ? device.fewest_lanes : find_subgroup_size(*this);
         ZLANE_TRY(lanes);
-        pipelines_.clear();
+        pipelines.clear();
 
         info.wave_size = std::bit_floor(std::min({*lanes, traits.tuning.wave_size, 32U}));
         const bool is_steady = one_size || device.software || device.vendor_id == nvidia_tuning.vendor_id;
@@ -148,49 +151,10 @@ Result<Buffer> WebGpuBackend::wrap(void* handle) {
     return Access::make_buffer(enter(std::move(*buffer)));
 }
 
-std::optional<WebGpuBackend::Pipeline> WebGpuBackend::find_pipeline(const Kernel& kernel,
-                                                                    const Shape& need) const {
-    const std::lock_guard lock(mutex_);
-    std::optional<Pipeline> best;
-    for (auto [entry, end] = pipelines_.equal_range(&kernel); entry != end; ++entry) {
-        const Shape& shape = entry->second.shape;
-        if (shape.holds(need) && (!best || best->shape.holds(shape))) best = entry->second;
-    }
-    return best;
-}
-
-Result<WebGpuBackend::Pipeline> WebGpuBackend::pipeline(const Kernel& kernel, const Shape& need,
-                                                        bool may_wait) {
-    if (const auto known = find_pipeline(kernel, need)) return *known;
-    const std::lock_guard building(build_mutex_);
-    if (const auto known = find_pipeline(kernel, need)) return *known;
-    const Shape shape = need.is_exact() ? need : wider_shape(usual_shape(kernel, traits), need, traits);
-    const auto built = driver->create_pipeline(kernel.name, source_of(kernel, shape), shape.slots, may_wait);
-    ZLANE_TRY(built);
-    const std::lock_guard lock(mutex_);
-    return pipelines_.emplace(&kernel, Pipeline{*built, shape})->second;
-}
-
-/// A program that keeps changing its buffers' roles must not keep building pipelines.
-bool WebGpuBackend::has_room_for_exact(const Kernel& kernel) const {
-    constexpr std::ptrdiff_t most_for_a_kernel = 8;
-    const std::lock_guard lock(mutex_);
-    const auto [first, end] = pipelines_.equal_range(&kernel);
-    return std::count_if(first, end, [](const auto& entry) { return entry.second.shape.is_exact(); }) <
-           most_for_a_kernel;
-}
-
-Result<WebGpuBackend::Pipeline> WebGpuBackend::pipeline_for(const Kernel& kernel, std::uint32_t groups,
-                                                            std::span<const slots::View> views,
-                                                            bool may_wait) {
-    const Shape exact = exact_shape_for(views);
-    if (const auto known = find_pipeline(kernel, exact)) return *known;
-    std::uint64_t bytes = 0;
-    for (const slots::View& view : views) bytes += view.size;
-    const bool is_large =
-        bytes >= large_dispatch.bytes && std::uint64_t{groups} * kernel.threads >= large_dispatch.threads;
-    const bool builds_exact = may_wait && is_large && has_room_for_exact(kernel);
-    return pipeline(kernel, builds_exact ? exact : shape_for(views), may_wait);
+Status WebGpuBackend::prepare_all(KernelSet kernels) {
+    std::vector<Pipeline*> wanted;
+    for (const Kernel* kernel : kernels) wanted.push_back(&pipelines.general(*kernel, {}));
+    return pipelines.build(std::move(wanted), true);
 }
 
 Status WebGpuBackend::read_later(void* encoder, BufferRange from, Readback& readback) {
@@ -210,7 +174,7 @@ Result<WebGpuBackend::Readback> WebGpuBackend::take_readback(std::uint64_t bytes
     const std::uint64_t size =
         std::min(std::bit_ceil(std::max<std::uint64_t>(bytes, 4096)), info.max_buffer_bytes);
     {
-        const std::lock_guard lock(mutex_);
+        const std::lock_guard lock(readbacks_mutex_);
         if (auto idle = idle_readbacks_.extract(size)) return Readback{std::move(idle.mapped()), size};
     }
     auto buffer = driver->create_buffer(std::max(size, bytes), Usage::readback);
@@ -221,7 +185,7 @@ Result<WebGpuBackend::Readback> WebGpuBackend::take_readback(std::uint64_t bytes
 void WebGpuBackend::give_back(Readback readback) {
     constexpr std::uint64_t largest_kept = 64 << 20;
     constexpr std::size_t kept_of_a_size = 2;
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(readbacks_mutex_);
     if (readback.size <= largest_kept && idle_readbacks_.count(readback.size) < kept_of_a_size)
         idle_readbacks_.emplace(readback.size, std::move(readback.buffer));
 }

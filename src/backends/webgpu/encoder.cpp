@@ -70,6 +70,12 @@ std::unique_ptr<CommandList> WebGpuBackend::borrow(void* encoder) {
 
 Status Encoder::end_operation() {
     views_.clear();
+    return build_pipelines();
+}
+
+Status Encoder::build_pipelines() {
+    ZLANE_TRY(backend_.pipelines.build(unbuilt_, may_wait_));
+    unbuilt_.clear();
     return {};
 }
 
@@ -81,17 +87,18 @@ Status Encoder::dispatch(const Kernel& kernel, std::uint32_t groups, Bytes argum
         ZLANE_TRY(
             note_host_use(view, view.touch == Touch::read ? HostUse::read : HostUse::written_by_kernel));
     }
-    return launch(kernel, groups, arguments, *views);
+    launch(kernel, groups, arguments, *views);
+    return {};
 }
 
-Status Encoder::launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
-                       std::span<const slots::View> views) {
-    const auto pipeline = backend_.pipeline_for(kernel, groups, views, may_wait_);
-    ZLANE_TRY(pipeline);
-    const Shape& shape = pipeline->shape;
+void Encoder::launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
+                     std::span<const slots::View> views) {
+    Pipeline& pipeline = backend_.pipelines.best_for(kernel, groups, views, may_wait_);
+    if (!pipeline.is_built) unbuilt_.push_back(&pipeline);
+    const Shape& shape = pipeline.shape;
     const Shape need = shape_for(views);
 
-    Launch launch{{pipeline->object, nullptr, groups}, {}, std::vector<slots::Extent>(shape.slots)};
+    Launch launch{&pipeline, {nullptr, nullptr, groups}, {}, std::vector<slots::Extent>(shape.slots)};
     std::memcpy(launch.call.arguments.data(), arguments.data, arguments.size);
     // An atomic slot is slower, so the other views skip as many of those as they can.
     const std::uint32_t skipped = std::min(shape.atomic - need.atomic, shape.slots - need.slots);
@@ -102,7 +109,6 @@ Status Encoder::launch(const Kernel& kernel, std::uint32_t groups, Bytes argumen
         launch.call.views[slot] = {view.start(), std::uint32_t(view.size), std::uint32_t(view.listed)};
     }
     steps_.emplace_back(std::move(launch));
-    return {};
 }
 
 Status Encoder::copy(Span to, Span from) {
@@ -133,13 +139,13 @@ Status Encoder::copy_by_kernel(Address to, Address from, std::uint64_t size) {
         ZLANE_TRY(views);
         const std::uint64_t threads =
             std::min<std::uint64_t>(divide_up(args.size, 4), traits.resident_threads);
-        ZLANE_TRY(launch(kernels::copy_bytes, std::uint32_t(divide_up(threads, dialect::COPY_THREADS)),
-                         {&args, sizeof args}, *views));
+        launch(kernels::copy_bytes, std::uint32_t(divide_up(threads, dialect::COPY_THREADS)),
+               {&args, sizeof args}, *views);
     }
     return {};
 }
 
-/// Gives the launches that lack a bind group one, over a uniform buffer that they share.
+/// Completes the launches that have not been encoded before. Their bind groups share one uniform buffer.
 Status Encoder::bind_launches() {
     std::vector<Launch*> unbound;
     std::vector<Call> calls;
@@ -163,6 +169,7 @@ Status Encoder::bind_launches() {
         }
         auto group = driver_.create_bind_group(bindings);
         ZLANE_TRY(group);
+        unbound[index]->dispatch.pipeline = unbound[index]->pipeline->object;
         unbound[index]->dispatch.bind_group = std::move(*group);
     }
     return {};
@@ -207,6 +214,7 @@ Status Encoder::encode(void* encoder, std::uint32_t most_timestamps) {
         ZLANE_TRY(queries);
         queries_ = std::move(*queries);
     }
+    ZLANE_TRY(build_pipelines());  // For a copy that was no part of an operation.
     ZLANE_TRY(bind_launches());
     std::vector<Dispatch> pass;
     const auto end_pass = [&] {

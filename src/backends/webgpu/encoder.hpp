@@ -49,7 +49,8 @@ protected:
     [[nodiscard]] std::uint32_t timestamp_count() const { return timestamps_; }
 
     struct Launch {
-        Dispatch dispatch;  ///< It has no bind group until it is first encoded.
+        const Pipeline* pipeline;
+        Dispatch dispatch;  ///< It has only its groups until it is first encoded.
         Call call;
         std::vector<slots::Extent> slots;  ///< One that is not needed has no buffer.
     };
@@ -66,12 +67,14 @@ protected:
     std::vector<std::variant<Launch, Copy, Timestamp>> steps_;
 
 private:
-    Status launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
-                  std::span<const slots::View> views);
+    void launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
+                std::span<const slots::View> views);
     Status copy_by_kernel(Address to, Address from, std::uint64_t size);
+    Status build_pipelines();
     Status bind_launches();
 
     slots::Views views_;
+    std::vector<Pipeline*> unbuilt_;  ///< What `build_pipelines` has yet to build for the launches.
     bool may_wait_;
     std::uint32_t timestamps_ = 0;
     Object queries_;

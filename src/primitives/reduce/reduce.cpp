@@ -79,8 +79,7 @@ private:
 Status prepare(const Device& device, const Reduce& reduce) try {
     ZLANE_TRY(check_shape(reduce));
     Backend& backend = Access::backend(device);
-    ZLANE_TRY(backend.prepare(kernels::plan_dispatches));
-    return backend.prepare(kernel_for(backend, reduce));
+    return backend.prepare_all(std::array{&kernels::plan_dispatches, &kernel_for(backend, reduce)});
 }
 ZLANE_CATCH
 

@@ -97,8 +97,7 @@ struct RunsLayout {
 Status prepare(const Device& device, const Runs& runs) try {
     Backend& backend = Access::backend(device);
     ZLANE_TRY(check_shape(backend, runs));
-    ZLANE_TRY(backend.prepare(kernels::plan_dispatches));
-    return backend.prepare(kernel_for(runs));
+    return backend.prepare_all(std::array{&kernels::plan_dispatches, &kernel_for(runs)});
 }
 ZLANE_CATCH
 

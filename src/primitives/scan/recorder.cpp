@@ -23,14 +23,12 @@ uint tile_size(Type type) { return SCAN_TILE_BYTES / size_of(type); }
 
 }  // namespace
 
-Status prepare_scan(Backend& backend, const ScanKernels& own) {
-    ZLANE_TRY(backend.prepare(kernels::plan_dispatches));
-    if (own.level) ZLANE_TRY(backend.prepare(*own.level));
-    if (!backend.traits.wave_problem.empty()) return {};
-    for (const Kernel* kernel : {own.serially, own.reduce, own.tiles, own.looking_back, own.summing_prefix}) {
-        if (kernel) ZLANE_TRY(backend.prepare(*kernel));
-    }
-    return {};
+KernelList scan_kernels(const Backend& backend, const ScanKernels& own) {
+    KernelList all{&kernels::plan_dispatches, own.level};
+    if (backend.traits.wave_problem.empty())
+        all.insert(all.end(), {own.serially, own.reduce, own.tiles, own.looking_back, own.summing_prefix});
+    std::erase(all, nullptr);
+    return all;
 }
 
 std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan) {

@@ -7,7 +7,8 @@
 
 namespace zlane::detail {
 
-Status prepare_scan(Backend& backend, const ScanKernels& own);
+/// All that a scan with these kernels may dispatch on this device.
+KernelList scan_kernels(const Backend& backend, const ScanKernels& own);
 
 /// Enough for any count up to the maximum, in place or not.
 std::uint64_t scan_scratch_bytes(const Backend& backend, const Scan& scan);

@@ -56,7 +56,8 @@ void scan_on_cpu(const Scan& scan) {
 
 Status prepare(const Device& device, const Scan& scan) try {
     ZLANE_TRY(check_shape(Access::backend(device), scan));
-    return prepare_scan(Access::backend(device), kernels_for(scan));
+    Backend& backend = Access::backend(device);
+    return backend.prepare_all(scan_kernels(backend, kernels_for(scan)));
 }
 ZLANE_CATCH
 

@@ -50,13 +50,14 @@ u64 most_tiles(const Sort& sort, const SortShape& shape) {
 }  // namespace
 
 Status prepare_sort(Backend& backend, const Sort& sort) {
-    ZLANE_TRY(backend.prepare(bundle_kernel(sort)));
+    KernelList all = tiled_sort_kernels(backend, sort);
+    all.push_back(&bundle_kernel(sort));
     if (sort.options.row_length != 0) {
-        ZLANE_TRY(backend.prepare(short_rows_kernel(sort, true)));
-        if (sort.value_bytes == 0) ZLANE_TRY(backend.prepare(short_rows_kernel(sort, false)));
+        all.push_back(&short_rows_kernel(sort, true));
+        if (sort.value_bytes == 0) all.push_back(&short_rows_kernel(sort, false));
     }
-    if (has_parts(sort)) ZLANE_TRY(backend.prepare(kernels::plan_segments));
-    return prepare_tiled_sort(backend, sort);
+    if (has_parts(sort)) all.push_back(&kernels::plan_segments);
+    return backend.prepare_all(all);
 }
 
 std::uint64_t sort_scratch_bytes(const Backend& backend, const Sort& sort) {

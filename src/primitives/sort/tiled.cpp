@@ -38,11 +38,11 @@ TiledKernels kernels_for(const Sort& sort, bool has_few_keys) {
 
 }  // namespace
 
-Status prepare_tiled_sort(Backend& backend, const Sort& sort) {
+KernelList tiled_sort_kernels(const Backend& backend, const Sort& sort) {
     const TiledKernels own = kernels_for(sort, false);
-    ZLANE_TRY(backend.prepare_all(
-        std::array{&own.count_all, &own.count_tiles, &own.scatter, &kernels_for(sort, true).scatter}));
-    return prepare_scan(backend, table_scan_kernels);
+    KernelList all = scan_kernels(backend, table_scan_kernels);
+    all.insert(all.end(), {&own.count_all, &own.count_tiles, &own.scatter, &kernels_for(sort, true).scatter});
+    return all;
 }
 
 TiledSort::TiledSort(const Backend& backend, const Sort& sort, const Count& count, ScratchCarver& scratch)

@@ -7,7 +7,8 @@
 
 namespace zlane::detail {
 
-Status prepare_tiled_sort(Backend& backend, const Sort& sort);
+/// All that it may dispatch, for any count.
+KernelList tiled_sort_kernels(const Backend& backend, const Sort& sort);
 
 class TiledSort {
 public:

@@ -22,7 +22,8 @@
     X(wgpuDeviceCreateShaderModuleTrusted) X(wgpuShaderModuleRelease)                                        \
     X(wgpuDeviceCreateBindGroupLayout) X(wgpuBindGroupLayoutRelease)                                         \
     X(wgpuDeviceCreatePipelineLayout) X(wgpuPipelineLayoutRelease)                                           \
-    X(wgpuDeviceCreateComputePipeline) X(wgpuComputePipelineRelease)                                         \
+    X(wgpuDeviceCreateComputePipeline) X(wgpuComputePipelineGetBindGroupLayout)                              \
+    X(wgpuComputePipelineRelease)                                                                            \
     X(wgpuDeviceCreateBindGroup) X(wgpuBindGroupRelease) X(wgpuDeviceCreateQuerySet) X(wgpuQuerySetRelease)  \
     X(wgpuDeviceCreateCommandEncoder) X(wgpuCommandEncoderCopyBufferToBuffer) X(wgpuCommandEncoderFinish)    \
     X(wgpuCommandEncoderResolveQuerySet) X(wgpuCommandEncoderRelease) X(wgpuCommandBufferRelease)            \

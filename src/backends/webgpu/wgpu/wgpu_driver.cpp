@@ -38,6 +38,21 @@ struct Caught {
     }
 };
 
+constexpr std::array scope_filters{WGPUErrorFilter_Validation, WGPUErrorFilter_OutOfMemory};
+
+void push_scopes(const Library& api, WGPUDevice device) {
+    for (const WGPUErrorFilter filter : scope_filters) api.wgpuDevicePushErrorScope(device, filter);
+}
+
+Caught pop_scopes(const Library& api, WGPUDevice device) {
+    Caught caught;
+    for (std::size_t i = 0; i < scope_filters.size(); ++i) {
+        api.wgpuDevicePopErrorScope(
+            device, {nullptr, WGPUCallbackMode_AllowSpontaneous, Caught::note, &caught, nullptr});
+    }
+    return caught;
+}
+
 }  // namespace
 
 Description describe_adapter(const Library& api, WGPUAdapter adapter, const WGPULimits& limits) {
@@ -78,24 +93,34 @@ WgpuDriver::WgpuDriver(const Library& library, WGPUAdapter adapter, std::shared_
 }
 
 /// wgpu-native ends the process at an error that nobody catches, so every call that can fail goes through
-/// here.
+/// here, or through `unlocked`.
 template <class Calls>
 Status WgpuDriver::checked(const std::string& doing, const Calls& calls) {
-    constexpr std::array filters{WGPUErrorFilter_Validation, WGPUErrorFilter_OutOfMemory};
     Caught caught;
     {
         const std::lock_guard lock(mutex_);
-        for (const WGPUErrorFilter filter : filters) api_.wgpuDevicePushErrorScope(device_.get(), filter);
+        push_scopes(api_, device_.get());
         const Status made = within_memory([&] { return calls(), Status(); });
-        for (std::size_t i = 0; i < filters.size(); ++i) {
-            api_.wgpuDevicePopErrorScope(
-                device_.get(), {nullptr, WGPUCallbackMode_AllowSpontaneous, Caught::note, &caught, nullptr});
-        }
+        caught = pop_scopes(api_, device_.get());
         ZLANE_TRY(made);
     }
     if (caught.type == WGPUErrorType_NoError) return {};
     return {caught.type == WGPUErrorType_OutOfMemory ? Code::out_of_memory : Code::device_error,
             doing + " failed: " + caught.message.data()};
+}
+
+/// For calls that are too slow to hold the lock. All that run at one time share error scopes, which lie under
+/// those of `checked`. Nobody can tell whose error they caught, so it is dropped, and the caller must test
+/// what it has made.
+template <class Calls>
+Status WgpuDriver::unlocked(const Calls& calls) {
+    std::unique_lock lock(mutex_);
+    if (unlocked_callers_++ == 0) push_scopes(api_, device_.get());
+    lock.unlock();
+    Status made = within_memory([&] { return calls(), Status(); });
+    lock.lock();
+    if (--unlocked_callers_ == 0) pop_scopes(api_, device_.get());
+    return made;
 }
 
 template <class Create>
@@ -165,13 +190,15 @@ Result<Object> WgpuDriver::create_pipeline(const char* name, const std::string& 
     const WGPUStringView label{name, WGPU_STRLEN};
     WGPUShaderSourceWGSL source{{nullptr, WGPUSType_ShaderSourceWGSL}, {wgsl.data(), wgsl.size()}};
     const WGPUShaderModuleDescriptor code{&source.chain, label};
-    return created(std::string("building the pipeline ") + name, [&] {
+    const std::string doing = std::string("building the pipeline ") + name;
+    WGPUBindGroupLayout bindings = nullptr;
+    ZLANE_TRY(checked(doing, [&] { bindings = layout_for(slots); }));
+    const auto build = [&] {
         // The prelude checks every address, and kernels are safe without further checks, as they are on
         // Vulkan.
         const auto module =
             own(api_.wgpuDeviceCreateShaderModuleTrusted(device_.get(), &code, WGPUShaderRuntimeChecks_None),
                 api_.wgpuShaderModuleRelease);
-        WGPUBindGroupLayout bindings = layout_for(slots);
         const WGPUPipelineLayoutDescriptor groups{nullptr, label, 1, &bindings, 0};
         const auto layout =
             own(api_.wgpuDeviceCreatePipelineLayout(device_.get(), &groups), api_.wgpuPipelineLayoutRelease);
@@ -179,7 +206,14 @@ Result<Object> WgpuDriver::create_pipeline(const char* name, const std::string& 
             nullptr, label, layout.get(), {nullptr, module.get(), {"main", WGPU_STRLEN}, 0, nullptr}};
         return own(api_.wgpuDeviceCreateComputePipeline(device_.get(), &pipeline),
                    api_.wgpuComputePipelineRelease);
+    };
+    std::shared_ptr<WGPUComputePipelineImpl> pipeline;
+    ZLANE_TRY(unlocked([&] { pipeline = build(); }));
+    // A build that fails still gives an object, but any use of that is an error.
+    const Status usable = checked(doing, [&] {
+        api_.wgpuBindGroupLayoutRelease(api_.wgpuComputePipelineGetBindGroupLayout(pipeline.get(), 0));
     });
+    return usable ? Object(pipeline) : created(doing, build);  // The second build tells the cause.
 }
 
 Result<Object> WgpuDriver::create_bind_group(std::span<const BufferRange> bindings) {

@@ -35,6 +35,8 @@ public:
 private:
     template <class Calls>
     Status checked(const std::string& doing, const Calls& calls);
+    template <class Calls>
+    Status unlocked(const Calls& calls);
     template <class Create>
     Result<Object> created(const std::string& doing, const Create& create);
     WGPUBindGroupLayout layout_for(std::size_t slots);
@@ -42,8 +44,9 @@ private:
     const Library api_;
     const std::shared_ptr<WGPUDeviceImpl> device_;
     const std::shared_ptr<WGPUQueueImpl> queue_;
-    std::mutex
-        mutex_;  ///< A device has one stack of error scopes for all threads. It guards the layouts too.
+    /// A device has one stack of error scopes for all threads. This guards that, and the members below.
+    std::mutex mutex_;
+    unsigned unlocked_callers_ = 0;
     std::array<std::shared_ptr<WGPUBindGroupLayoutImpl>, most_slots + 1> layouts_;
 };
 
