@@ -48,7 +48,7 @@ def report(name: str, seconds: float, baseline: float) -> None:
 
 def time_batch(pieces: NDArray[np.uint8], expected: cupy.ndarray, bench: str, corpus: str) -> None:
     command = [bench, "--corpus", corpus, "--only", "general-64k", "--device", "cuda", "--json"]
-    command += ["--without", "nvcomp,libzstd"]
+    command += ["--without", "stream,nvcomp,libzstd"]
     rows = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["rows"]
     results = next(row for row in rows if row["workload"] == "general-64k")["results"]
     baseline = next(result["seconds"] for name, result in results.items() if name.startswith("cuda"))
