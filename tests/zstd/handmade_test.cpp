@@ -101,8 +101,12 @@ TEST_P(Handmade, LongLiteralsWhoseCodesNeverResynchronise) {
 
 TEST_P(Handmade, LongLiteralsUseUpTheirBitstreamsExactly) {
     const Data literals = noise(dialect::MIN_LONG_LITERALS + 2, 6);
-    for (const int surplus : {-1, 1, 200, 4000})
+    for (const int surplus : {-1, 1, 200})
         expect_corrupt(FrameBuilder().four_streams({4, 4, 3, 2, 2, 2}, literals, surplus).finish());
+
+    // The last bitstream has more bits than its literals could take if all had the longest code.
+    const int half = static_cast<int>(literals.size());
+    expect_corrupt(FrameBuilder().four_streams({4, 4, 3, 2, 2, 2}, literals + literals, -half).finish());
 
     Data unmarked = FrameBuilder().four_streams({4, 4, 3, 2, 2, 2}, literals).finish();
     unmarked[unmarked.size() - 2] = 0;
