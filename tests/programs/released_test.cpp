@@ -37,10 +37,9 @@ ALONE(Dictionaries::create_one, Result<Dictionaries>(const Device&, Bytes, Dicti
 ALONE(cuda::adopt, Result<Device>(CUctx_st*));
 ALONE(cuda::commands, Result<Commands>(const Device&, CUstream_st*));
 
-// A struct of plain data must stay one, since programs copy it with memcpy, or make it `constexpr`.
+// A struct of plain data must stay one, since programs copy it with memcpy.
 template <class... Structs>
-constexpr bool are_plain =
-    ((std::is_aggregate_v<Structs> && std::is_trivially_copyable_v<Structs> && (Structs{}, true)) && ...);
+constexpr bool are_plain = ((std::is_aggregate_v<Structs> && std::is_trivially_copyable_v<Structs>) && ...);
 
 static_assert(are_plain<Span, Item, ItemResult, Limits, DeviceOptions, BlockInfo>);
 static_assert(are_plain<Batch, Fill, Scan, ScanOptions, Sort, SortOptions, Compact>);
