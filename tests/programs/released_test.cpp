@@ -39,7 +39,8 @@ ALONE(cuda::commands, Result<Commands>(const Device&, CUstream_st*));
 
 // A struct of plain data must stay one, since programs copy it with memcpy.
 template <class... Structs>
-constexpr bool are_plain = ((std::is_aggregate_v<Structs> && std::is_trivially_copyable_v<Structs>) && ...);
+constexpr bool are_plain =
+    std::conjunction_v<std::is_aggregate<Structs>..., std::is_trivially_copyable<Structs>...>;
 
 static_assert(are_plain<Span, Item, ItemResult, Limits, DeviceOptions, BlockInfo>);
 static_assert(are_plain<Batch, Fill, Scan, ScanOptions, Sort, SortOptions, Compact>);

@@ -66,8 +66,9 @@ public:
     /// From the start of a readback buffer, once the work that was submitted for it has ended.
     virtual Status read(void* buffer, WritableBytes to) = 0;
 
-    /// Binding 0 is a uniform buffer, and `slots` storage buffers follow. Unless it `may_wait`, a browser
-    /// returns before the pipeline is built.
+    /// Binding 0 is a uniform buffer, and `slots` storage buffers follow. A browser returns at once. If it
+    /// `may_wait`, it builds in the background, and the next `create_encoder` waits for that. Otherwise it
+    /// builds when the pipeline is first used.
     virtual Result<Object> create_pipeline(const char* name, const std::string& wgsl, std::size_t slots,
                                            bool may_wait) = 0;
     virtual Result<Object> create_bind_group(std::span<const BufferRange> bindings) = 0;

@@ -214,7 +214,6 @@ Status Encoder::encode(void* encoder, std::uint32_t most_timestamps) {
         ZLANE_TRY(queries);
         queries_ = std::move(*queries);
     }
-    ZLANE_TRY(build_pipelines());  // For a copy that was no part of an operation.
     ZLANE_TRY(bind_launches());
     std::vector<Dispatch> pass;
     const auto end_pass = [&] {

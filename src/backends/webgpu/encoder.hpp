@@ -44,6 +44,9 @@ protected:
     /// Told of each part of a `Memory::host` buffer that a step uses.
     virtual Status note_host_use(const slots::Extent& extent, HostUse use) = 0;
 
+    /// Builds what the launches so far lack. It must come before `encode`; `end_operation` calls it.
+    Status build_pipelines();
+
     /// Encodes all the steps. `most_timestamps` is for the whole list, and the same in every call.
     Status encode(void* encoder, std::uint32_t most_timestamps);
     [[nodiscard]] std::uint32_t timestamp_count() const { return timestamps_; }
@@ -70,7 +73,6 @@ private:
     void launch(const Kernel& kernel, std::uint32_t groups, Bytes arguments,
                 std::span<const slots::View> views);
     Status copy_by_kernel(Address to, Address from, std::uint64_t size);
-    Status build_pipelines();
     Status bind_launches();
 
     slots::Views views_;

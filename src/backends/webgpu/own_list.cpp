@@ -12,6 +12,9 @@ public:
     explicit OwnList(WebGpuBackend& backend) : Encoder(backend, true) {}
 
     Status submit() override {
+        // A probe or a lone copy is no part of an operation, so its pipeline may not be built yet. That comes
+        // first, because a page waits for its builds when it makes an encoder.
+        ZLANE_TRY(build_pipelines());
         const auto encoder = driver_.create_encoder();
         ZLANE_TRY(encoder);
         ZLANE_TRY(encode(encoder->get(), timestamp_count()));
