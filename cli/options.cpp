@@ -93,10 +93,10 @@ public:
         const std::vector<std::string> literal(dashes == words.end() ? dashes : dashes + 1, words.end());
         words.erase(dashes, words.end());
         // zstd takes this flag's value from the next word. zlane also takes the flag alone, before a file.
-        const auto is_flag_and_value = [](const std::string& word, const std::string& next) {
-            return word == "--auto-threads" && (next == "logical" || next == "physical");
-        };
-        words.erase(std::unique(words.begin(), words.end(), is_flag_and_value), words.end());
+        for (std::size_t i = 1; i < words.size(); ++i) {
+            if (words[i - 1] == "--auto-threads" && (words[i] == "logical" || words[i] == "physical"))
+                words.erase(words.begin() + static_cast<std::ptrdiff_t>(i));
+        }
         std::ranges::reverse(words);
         try {
             app_.parse(words);

@@ -55,6 +55,8 @@ refuses 'no option --frobnicate' "$zlane" -d --frobnicate a.zst
 refuses '--long takes' "$zlane" -t --long=32 a.zst
 refuses 'takes a number, and not many' "$zlane" -t --threads=many a.zst
 check cmp original <("$zlane" -dc --auto-threads a.zst </dev/null)
+cp a.zst physical
+check cmp original <("$zlane" -dc --auto-threads logical physical </dev/null)
 refuses 'has no -b' "$zlane" -bd a.zst
 refuses 'the name is empty' "$zlane" -d -o '' a.zst
 refuses 'would join several inputs' "$zlane" -dq -o both a.zst two.zst
