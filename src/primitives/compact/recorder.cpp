@@ -38,9 +38,12 @@ std::vector<CompactArray> arrays_of(const Compact& compact) {
 
 Status prepare_compact(Backend& backend, const Compact& compact) {
     using namespace kernels::sets;
-    ZLANE_TRY(backend.prepare(kernels::plan_dispatches));
-    if (!is_one_array_of_numbers(compact)) return backend.prepare(kernels::compact_columns);
-    return backend.prepare_all(compact.item_bytes == 4 ? KernelSet(compact_u32) : compact_u64);
+    if (!is_one_array_of_numbers(compact))
+        return backend.prepare_all(std::array{&kernels::plan_dispatches, &kernels::compact_columns});
+    const KernelSet own = compact.item_bytes == 4 ? KernelSet(compact_u32) : compact_u64;
+    KernelList all(own.begin(), own.end());
+    all.push_back(&kernels::plan_dispatches);
+    return backend.prepare_all(all);
 }
 
 std::uint64_t compact_scratch_bytes(const Backend& backend, const Compact& compact) {

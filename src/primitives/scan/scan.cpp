@@ -55,8 +55,8 @@ void scan_on_cpu(const Scan& scan) {
 }  // namespace
 
 Status prepare(const Device& device, const Scan& scan) try {
-    ZLANE_TRY(check_shape(Access::backend(device), scan));
     Backend& backend = Access::backend(device);
+    ZLANE_TRY(check_shape(backend, scan));
     return backend.prepare_all(scan_kernels(backend, kernels_for(scan)));
 }
 ZLANE_CATCH
