@@ -62,17 +62,14 @@ std::string with_accesses(std::string_view body, const Shape& shape, bool uses_w
     return text;
 }
 
-std::string waves_text(const Backend& backend, const Description& device, bool is_whole) {
+std::string waves_text(const Description& device, bool is_whole) {
     // Lavapipe runs a subgroup's barrier as a workgroup's, and its lanes are always in step.
     const bool has_barrier = device.subgroup_barrier && !device.software;
-    const bool is_nvidia = is_whole && backend.traits.tuning.nvidia_forms;
     const auto once_if = [](bool holds) { return std::vector<std::uint32_t>(holds ? 1 : 0); };
     return repeat_marked_lines(text_of(wgsl::waves), {{"WHOLE", once_if(is_whole)},
                                                       {"PART", once_if(!is_whole)},
                                                       {"BARRIER", once_if(has_barrier)},
-                                                      {"NO_BARRIER", once_if(!has_barrier)},
-                                                      {"NVIDIA", once_if(is_nvidia)},
-                                                      {"NOT_NVIDIA", once_if(!is_nvidia)}});
+                                                      {"NO_BARRIER", once_if(!has_barrier)}});
 }
 
 }  // namespace
@@ -138,8 +135,7 @@ std::string shader_text(const Kernel& kernel, const Shape& shape, const Backend&
     text.append(is_wide ? text_of(wgsl::wide) : text_of(wgsl::pairs));
     text.append(repeat_marked_lines(text_of(wgsl::memory), marks_for(shape, every_slot)));
     text.append(text_of(wgsl::groups));
-    text.append(uses_waves ? waves_text(backend, device, wave_is_subgroup)
-                           : std::string(text_of(wgsl::no_waves)));
+    text.append(uses_waves ? waves_text(device, wave_is_subgroup) : std::string(text_of(wgsl::no_waves)));
     return text + with_accesses(settle_constants(text_of(kernel.lowered.wgsl), constants), shape, uses_waves);
 }
 

@@ -65,11 +65,9 @@ fn wave_exclusive_count(flag: bool) -> u32 { return countOneBits(ballot(flag) & 
 fn wave_last_flagged(flag: bool) -> u32 { return firstLeadingBit(ballot(flag) & (2u * lanes_below() + 1u)); }
 fn wave_read(value: u32, lane: u32) -> u32 { return subgroupShuffle(value, first_lane + lane); }
 
-// workarounds/nvidia.glsl has the reason for the reduction.
-fn wave_broadcast(value: u32, lane: u32) -> u32 {
-    return subgroupMax(select(0u, value, own_lane == lane));  // $NVIDIA$
-    return wave_read(value, lane);  // $NOT_NVIDIA$
-}
+// This must stay a shuffle. With the reduction of workarounds/nvidia.glsl, NVIDIA's driver (580) compiles
+// expand_segments wrongly from WGSL, and long matches get the wrong bytes.
+fn wave_broadcast(value: u32, lane: u32) -> u32 { return wave_read(value, lane); }
 
 // The subgroup's sum includes those of its lower waves that are here too, which the first lane can take out.
 fn wave_inclusive_add(value: u32) -> u32 {

@@ -18,7 +18,8 @@
 // Fault: it does not know that all lanes get the same value from a broadcast. In every loop that depends on one,
 // it then keeps track of which lanes are present.
 //
-// It does know that of a reduction, so the other lanes contribute zeros to a maximum.
+// It does know that of a reduction, so the other lanes contribute zeros to a maximum. The same form in WGSL gives
+// wrong results (wgsl/waves.wgsl), so run the suite on NVIDIA after changing a kernel that broadcasts.
 #define BROADCAST_BY_REDUCTION(value, lane) subgroupMax(lane_index() == lane ? value : 0)
 
 // Fault: its own scan is a function call, which allows for absent lanes and so takes twice the shuffles.

@@ -91,8 +91,7 @@ FN void copy_run(Sink sink, LongRun run) {
 // `end`. Positions count from the block's start. A match's last byte is left for a tile, which then
 // counts the sequence as finished.
 //
-// A match is copied only into content, where all that lies before the sink is final. Copying the final part
-// of one into cells gives wrong bytes through WebGPU on NVIDIA's driver (580), for a cause that is not known.
+// A match is copied only into content, where all that lies before the sink is final.
 FN LongRun find_long_run(Script script, Sink sink, uint matches_before, uint match_start, uint sequence_end,
                          uint offset, uint begin, uint end) {
     LongRun run = {script.literals + (begin - matches_before), 1, 0};
