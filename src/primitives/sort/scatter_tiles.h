@@ -16,7 +16,7 @@
 #include "primitives/sort/sort_args.h"
 
 const bool GENERAL = FORM != 0;
-const bool MAY_JOIN = FORM == 0 && KEY_WORDS == 1 && VALUE_WORDS == 1;  // See sort_args.h.
+const bool MAY_JOIN = FORM == 0 && VALUE_WORDS == 1;  // See sort_args.h.
 const uint STEPS_IN_FLIGHT = 4;  // How many keys a thread of store_tile() reads before it stores the first.
 
 const uint STAGED_WORDS = KEY_WORDS + VALUE_WORDS;
@@ -91,6 +91,24 @@ FN void load_joined(SortArgs args, Tile tile, INOUT(Rows) keys, INOUT(Rows) valu
     }
 }
 
+// The same for elements of three words, which are aligned only to a word. Lanes past the tile's end load its
+// last element, since loads in branches would wait for each other, and turn that into padding afterwards.
+FN void load_joined_words(SortArgs args, Tile tile, INOUT(Rows) keys, INOUT(Rows) values) {
+    uint own = held_index(0, ROWS);
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        uint index = tile.first_key + min(own + row * WAVE_SIZE, tile.size - 1);
+        Address element = element_address(args.arrays.keys, 12, index);
+        keys.at[row] = u64(load32(element + 4)) << 32 | load32(element);
+        values.at[row] = load32(element + 8);
+    }
+    if (tile.size == ROWS * RANKING_THREADS) return;
+    UNROLL
+    for (uint row = 0; row < ROWS; ++row) {
+        if (own + row * WAVE_SIZE >= tile.size) keys.at[row] = ~u64(0);
+    }
+}
+
 // What all the rows of a tile are sorted by, and how many there are.
 struct Ranking {
     KeyOrder order;
@@ -112,8 +130,10 @@ FN Bin sort_tile(SortArgs args, Tile tile) {
     Rows values;
     if (holds_keys()) {
         bool is_joined = MAY_JOIN && args.joined == SOURCE_JOINED;
-        if (is_joined) {
+        if (is_joined && KEY_WORDS == 1) {
             load_joined(args, tile, keys, values);
+        } else if (is_joined) {
+            load_joined_words(args, tile, keys, values);
         } else {
             load_keys(args, tile, keys);
         }
@@ -158,6 +178,14 @@ FN uint sector_elements(uint way) {
 }
 FN uint own_places(uint way) { return WAVE_SIZE + 1 - sector_elements(way); }
 
+// Whether this lane stores its `place` to `target`, in the step that starts at `first`. The subtraction gives
+// the lane at which the sector starts, and wraps around if that is in the wave before. A sector that starts
+// before the tile goes to the first wave.
+FN bool owns_sector(uint first, uint place, uint target, uint way) {
+    return lane_index() - target % sector_elements(way) < own_places(way) ||
+           (first == 0 && place < sector_elements(way));
+}
+
 // On WebGPU the mere presence of store_key() slows a kernel (key.h), so the preprocessor removes it where it
 // can. On Vulkan FORM is a specialisation constant, and not a macro.
 FN void store_pair(SortArgs args, uint target, Key key, u64 value, uint way) {
@@ -183,11 +211,8 @@ FN void store_places(SortArgs args, Digit digit, uint first, uint size, bool ins
     u64 value = unstage(bounded, KEY_WORDS, VALUE_WORDS);
     uint target = bin_targets[bin_of_key(key, args.order, digit)] + place;
     if (way == CONVERTED) key = from_ordered(key, target_order(args));
-    // The subtraction gives the lane at which this key's sector starts, and wraps around if that is in
-    // the wave before. A sector that starts before the tile goes to the first wave.
-    bool is_own = lane_index() - target % sector_elements(way) < own_places(way) ||
-                  (first == 0 && place < sector_elements(way));
-    if (is_own && (inside || place < size)) store_pair(args, target, key, value, way);
+    if (owns_sector(first, place, target, way) && (inside || place < size))
+        store_pair(args, target, key, value, way);
 }
 
 FN void store_full_tile(SortArgs args, uint way) {
@@ -211,6 +236,27 @@ FN void store_tile(SortArgs args, uint size, uint way) {
     }
 }
 
+// No one instruction stores an element of three words. So here a lane takes a word, and a wave's stores are
+// still adjacent. Places and targets count words, and so sectors are as they are for values that are APART.
+FN void store_joined_words(SortArgs args, uint size) {
+    Digit digit = current_digit(args);
+    uint step = own_places(APART) * RANKING_WAVES;
+    for (uint first = 0; first < 3 * size; first += STEPS_IN_FLIGHT * step) {
+        UNROLL
+        for (uint i = 0; i < STEPS_IN_FLIGHT; ++i) {
+            uint place = first + i * step + wave_index() * own_places(APART) + lane_index();
+            uint element = min(place / 3, size - 1);
+            u64 key = unstage(element, 0, 2);
+            uint value = uint(unstage(element, 2, 1));
+            uint word = place - 3 * element;  // Past the tile's end, this is 3 or more.
+            uint bits = word == 0 ? uint(key) : word == 1 ? uint(key >> 32) : value;
+            uint target = 3 * bin_targets[bin_of(key, digit)] + place;
+            if (owns_sector(first + i * step, place, target, APART) && word < 3)
+                store_element(args.arrays.sorted_keys, 4, target, bits);
+        }
+    }
+}
+
 FN void scatter_tile(SortArgs args, Tile tile) {
     Bin bin = sort_tile(args, tile);
     uint target = args.header == NULL_ADDRESS ? look_up_bin_target(args, tile)
@@ -218,8 +264,11 @@ FN void scatter_tile(SortArgs args, Tile tile) {
     bin_targets[thread_index()] = target - bin.start;
     group_sync_shared();
     if (!holds_keys()) return;
-    if (MAY_JOIN && args.joined == TARGET_JOINED) {
+    bool joins = MAY_JOIN && args.joined == TARGET_JOINED;
+    if (joins && KEY_WORDS == 1) {
         store_tile(args, tile.size, JOINED);
+    } else if (joins) {
+        store_joined_words(args, tile.size);
     } else if (tile.size == ROWS * RANKING_THREADS && !changes_keys(target_order(args)) &&
                args.widens_values == 0 && !has_half_keys(args.order)) {
         store_full_tile(args, APART);

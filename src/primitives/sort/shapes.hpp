@@ -13,9 +13,7 @@ inline bool is_general(const Sort& sort) {
 }
 
 /// Whether its long tiles take the variant that can join keys and values (sort_args.h).
-inline bool may_join(const Sort& sort) {
-    return !is_general(sort) && size_of(sort.key_type) == 4 && carried_value_bytes(sort) == 4;
-}
+inline bool may_join(const Sort& sort) { return !is_general(sort) && carried_value_bytes(sort) == 4; }
 
 struct SortShape {
     std::uint32_t long_tile;    ///< The keys in a tile of scatter_tiles.

@@ -88,8 +88,8 @@ struct SortArrays {
     Address sorted_values;
 };
 
-// Keys and values of one word each may be *joined* while they are in scratch: each value follows its key in
-// the keys' array. A bin then makes one run of stores, twice as long as the two that it would have made.
+// Keys and their values of one word may be *joined* while they are in scratch: each value follows its key in
+// the keys' array. A bin then makes one long run of stores, and not two short ones.
 const uint SOURCE_JOINED = 1;
 const uint TARGET_JOINED = 2;
 

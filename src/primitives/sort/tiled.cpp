@@ -100,7 +100,9 @@ void TiledSort::choose_pass(const SortPasses& passes, uint pass, SortArgs& args)
 
 void TiledSort::record_one_sweep(Recording& recording, const SortPasses& passes, SortArgs args) const {
     const TiledKernels own = kernels_for(sort_, has_few_keys_);
-    const bool joins = !has_few_keys_ && may_join(sort_);
+    // Joined elements of three words are stored by the index of a word, which must fit 32 bits.
+    const bool fits = size_of(sort_.key_type) == 4 || 3 * sort_.count.maximum <= UINT32_MAX;
+    const bool joins = !has_few_keys_ && may_join(sort_) && fits;
     plan_.dispatch(recording, own.count_all, counting_grid, args);
     recording.stage("scatter");
     for (uint pass = 0; pass < passes.digits.passes; ++pass) {
