@@ -122,9 +122,6 @@ FN u64 load64_relaxed(Address address) {
     asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(address));
     return value;
 }
-FN void store64_relaxed(Address address, u64 value) {
-    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(address), "l"(value));
-}
 
 FN void prefetch(Address address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
 

@@ -128,10 +128,6 @@ u64 load64_relaxed(Address address) {
     uint high = load32_relaxed(address + 4);
     return u64(high) << 32 | low;
 }
-void store64_relaxed(Address address, u64 value) {
-    store32_relaxed(address, uint(value));
-    store32_relaxed(address + 4, uint(value >> 32));
-}
 
 void prefetch(Address address) {}
 

@@ -102,18 +102,13 @@ FN uint load32_relaxed(Address address) {
 FN void store32_relaxed(Address address, uint value) {
     simulator::before_publishing();
     store32(address, value);
+    simulator::after_atomic();
 }
 
 // Only each half is atomic, and here they do come apart.
 FN u64 load64_relaxed(Address address) {
     const u64 low = load32_relaxed(address);
     return u64(load32_relaxed(address + 4)) << 32 | low;
-}
-FN void store64_relaxed(Address address, u64 value) {
-    store32(address, uint(value));
-    simulator::after_atomic();
-    simulator::yield();
-    store32(address + 4, uint(value >> 32));
 }
 
 // A real read, so that ASan checks the address.

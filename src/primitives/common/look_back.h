@@ -44,18 +44,17 @@ FN uint take_tile(LookBack chain, uint tiles) {
     return group_broadcast(thread_index() == 0 ? atomic_add(WordArray(chain.states).at[0], 1u) : 0);
 }
 
-FN Address state_address(LookBack chain, uint tile, uint word) {
-    return chain.states + u64(4 * LOOK_BACK_HEADER_WORDS + 8 * (SUM_WORDS * tile + word));
+FN Address state_address(LookBack chain, uint tile) {
+    return chain.states + u64(4 * (LOOK_BACK_HEADER_WORDS + TILE_STATE_WORDS * tile));
 }
 
 // For the whole group, or its first wave. Only a single word is sure to be stored atomically, so each word of
 // a state holds the kind above 16 bits of the sum: 0x12345678 as TILE_ALONE is 0x00015678, 0x00011234. A tile
 // has one sum of each kind, so words that agree on the kind belong together, in whatever order they arrive.
 FN void publish(LookBack chain, uint tile, uint kind, Sum value) {
-    if (thread_index() >= SUM_WORDS) return;
-    uint bits = uint(u64(value) >> (32 * thread_index()));
-    u64 high = kind << 16 | bits >> 16;
-    store64_relaxed(state_address(chain, tile, thread_index()), high << 32 | (kind << 16 | (bits & 0xFFFF)));
+    if (thread_index() >= 2 * SUM_WORDS) return;
+    uint bits = uint(u64(value) >> (16 * thread_index())) & 0xFFFF;
+    store32_relaxed(state_address(chain, tile) + u64(4 * thread_index()), kind << 16 | bits);
 }
 
 // Returns the state's kind, which is TILE_PENDING if its words disagree.
@@ -63,7 +62,7 @@ FN uint read_state(LookBack chain, uint tile, INOUT(Sum) value) {
     u64 pairs[SUM_WORDS];
     UNROLL
     for (uint word = 0; word < SUM_WORDS; ++word)
-        pairs[word] = load64_relaxed(state_address(chain, tile, word));
+        pairs[word] = load64_relaxed(state_address(chain, tile) + u64(8 * word));
     uint kind = uint(pairs[0]) >> 16;
     value = 0;
     UNROLL

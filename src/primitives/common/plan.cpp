@@ -40,8 +40,8 @@ Address Plan::take_zeroed(ScratchCarver& scratch, uint fixed_words, uint words_p
     return args_.zeroed;
 }
 
-Address Plan::take_states(ScratchCarver& scratch, uint sum_bytes) {
-    return take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, 2 * sum_bytes / 4);
+Address Plan::take_states(ScratchCarver& scratch) {
+    return take_zeroed(scratch, LOOK_BACK_HEADER_WORDS, TILE_STATE_WORDS);
 }
 
 Count Plan::count_tile_words(uint words_per_tile) {

@@ -41,7 +41,7 @@ public:
     Address take_zeroed(ScratchCarver& scratch, std::uint32_t fixed_words, std::uint32_t words_per_tile);
 
     /// take_zeroed() for the states of look_back.h.
-    Address take_states(ScratchCarver& scratch, std::uint32_t sum_bytes);
+    Address take_states(ScratchCarver& scratch);
 
     /// The size of a table with this many words for each tile of grid 0. A plan has this or zeroed scratch.
     Count count_tile_words(std::uint32_t words_per_tile);

@@ -19,7 +19,7 @@ u64 bytes_of_an_item(const Compact& compact) {
 
 Address plan_look_back(Plan& plan, uint tile_size, ScratchCarver& scratch) {
     plan.add_grid(tile_size);
-    return plan.take_states(scratch, sizeof(uint));
+    return plan.take_states(scratch);
 }
 
 /// Each column takes two slots. The flags, the scratch and the number of kept items take one each.

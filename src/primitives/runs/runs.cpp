@@ -84,7 +84,7 @@ struct RunsLayout {
         : plan(backend, runs.count, scratch),
           tile_size(list_tile_size(backend, expected, size_of(runs.key_type), threads_per_tile)) {
         plan.add_grid(tile_size);
-        chain = {plan.take_states(scratch, sizeof(u64)), backend.traits.tuning.patience, 0};
+        chain = {plan.take_states(scratch), backend.traits.tuning.patience, 0};
     }
 
     Plan plan;

@@ -73,7 +73,7 @@ ScanRecorder::ScanRecorder(const Backend& backend, const Scan& scan, Placement p
     }
     plan_.add_grid(method_ == Method::summing_prefix ? SHORT_SCAN_TILE_BYTES / bytes : tile_size(scan.type));
     if (method_ == Method::single_pass) {
-        args_.chain.states = plan_.take_states(scratch, bytes);
+        args_.chain.states = plan_.take_states(scratch);
         args_.chain.patience = placement.in_place ? WAIT_FOREVER : backend.traits.tuning.patience;
     } else if (method_ == Method::reduce_then_scan) {
         args_.tile_sums = scratch.take(u64(bytes) * plan_.max_tiles()).address;
