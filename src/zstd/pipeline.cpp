@@ -77,7 +77,8 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.blocks = Blocks(scratch.take_array<Block>(capacity.blocks));
     args.pool_before = Totals(scratch.take_array<u64>(capacity.blocks + 1));
     args.queues = WordArray(scratch.take_array<uint>(u64(QUEUES) * capacity.blocks));
-    args.segment_blocks = WordArray(scratch.take_array<uint>(2 * u64(args.max_segments)));
+    const u64 hash_bytes = sizeof(RunningHash) * max_running_hashes(args.max_segments);
+    args.segment_blocks = WordArray(scratch.take(2 * sizeof(uint) * args.max_segments + hash_bytes).address);
     args.pool = scratch.take(capacity.pool_bytes + sizeof(uint) * SEGMENT_BYTES * stretch_room).address;
     const uint longest_scan = max((capacity.is_slice ? 2 : 1) * capacity.items, capacity.blocks);
     plan.scan_scratch =
@@ -214,9 +215,11 @@ public:
         recording_.barrier();
         launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, FRAME_THREADS);
         for (u64 done = 0; done < args_.max_segments; done += args_.stretch_segments, ++args_.stretch) {
+            if (done != 0) hash_parts();
             recording_.stage("expand");
             wave_each(executors.expand, args_.stretch_segments);
             recording_.barrier();
+            if (done != 0) hash_parts();
             recording_.stage("resolve");
             launch(kernels::resolve_segments, u64(SEGMENT_BYTES) * args_.stretch_segments, STRIP_CELLS,
                    vendor().resolve_footprint);
@@ -226,7 +229,7 @@ public:
     }
 
     void verify() {
-        recording_.stage("verify");
+        hash_parts();
         wave_each(kernels::verify_frames, args_.max_blocks);
         if (is_slice()) wave_each(kernels::hash_slice, 2);
         recording_.barrier();
@@ -250,6 +253,11 @@ private:
     void lane_each(const Kernel& kernel, u64 work) { launch(kernel, work, DECODE_THREADS, DECODE_THREADS); }
     void wave_each(const Kernel& kernel, u64 work) {
         launch(kernel, work, DECODE_THREADS / recording_.backend().info.wave_size, DECODE_THREADS);
+    }
+    void hash_parts() {
+        if (!request_.verify_checksums) return;
+        recording_.stage("verify");
+        wave_each(kernels::hash_parts, max_running_hashes(args_.max_segments));
     }
     void decode_sequences(const Kernel& kernel, uint most_blocks) {
         launch(kernel, args_.max_blocks, min(most_blocks, LEAST_SEQUENCE_ROOM), vendor().entropy_footprint);

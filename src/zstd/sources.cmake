@@ -1,6 +1,7 @@
 # The decoder's kernels and host code, for ../CMakeLists.txt.
 foreach(kernel find_shortcuts count_blocks index_blocks parse_sections link_tables queue_blocks
-               decode_long_literals place_blocks schedule_frames list_segments resolve_segments verify_frames report_items)
+               decode_long_literals place_blocks schedule_frames list_segments resolve_segments hash_parts
+               verify_frames report_items)
   zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 SETS decoding)
 endforeach()
 zlane_kernel(zstd/kernels/decode_literals.h THREADS 32 SETS decoding)

@@ -119,6 +119,22 @@ TEST_P(Damage, ChecksumsAreVerifiedUnlessTheCallerOptsOut) {
     EXPECT_EQ(result_of(input, {.verify_checksums = false}).status, Code::ok);
 }
 
+// A chased frame is hashed a part at a time, unless there are more such frames than running hashes.
+TEST_P(Damage, EachWrongChecksumAmongFramesOfManyPartsIsFound) {
+    const Data longest = sample_content(random, 90'000);
+    std::vector<Job> jobs;
+    for (std::size_t i = 0; i < effort(6, 560); ++i) {
+        const std::size_t size = i < 2 ? longest.size() - i : (16 << 10) + below(random, 9000);
+        Job& job = jobs.emplace_back(Job{compress({longest.data(), longest.data() + size}), size});
+        if (i % 2 == 1) job.input.back() ^= 1;
+    }
+    for (const Strategy strategy : strategies_of(device())) {
+        const auto outcomes = run_batch(device(), jobs, {strategy});
+        for (std::size_t i = 0; i < jobs.size(); ++i)
+            ASSERT_EQ(outcomes[i].result.status, i % 2 == 1 ? Code::checksum_mismatch : Code::ok) << i;
+    }
+}
+
 TEST_P(Damage, HeadersNameWhatTheyAskFor) {
     const ItemResult result = result_of({0x28, 0xB5, 0x2F, 0xFD, 0x02, 0x00, 0x39, 0x30, 0x01, 0x00, 0x00});
     EXPECT_EQ(result.status, Code::dictionary_needed);

@@ -2,7 +2,7 @@
 // segment.
 //
 // In: records, literals, placed blocks, and the content of earlier stretches. Out: a cell for each byte of
-// the stretch. A byte whose source is in another segment of the stretch becomes a pointer to it.
+// the stretch. A byte whose source is in another segment of its part becomes a pointer to it.
 //
 // Its variants define:
 //   WITH_HISTORY  see common/tile_script.h
@@ -13,7 +13,7 @@ const uint TILE_THREADS = DECODE_THREADS;
 struct Sink {
     Address cells;
     Address target;
-    uint index;  // Of its cell, in the stretch.
+    uint index;  // Of its cell, in the part.
 };
 const bool SINK_IS_CONTENT = false;
 
@@ -40,10 +40,15 @@ FN int earlier_cell(Sink sink, int position) {
 #include "zstd/kernels/common/tiles.h"
 
 FN void expand_segment(DecodeArgs args, uint index) {
-    Segment segment = find_segment(args, index);
-    if (segment.size == 0) return;
-    Sink sink = {stretch_cells(args) + u64(4 * SEGMENT_BYTES) * index, segment.target, SEGMENT_BYTES * index};
-    execute_range(args, args.frames.at[segment.frame], segment.block, segment.position, segment.size, sink);
+    Part part = find_part(args, index);
+    if (part.size == 0) return;
+    Frame frame = args.frames.at[part.frame];
+    uint in_part = SEGMENT_BYTES * (index - part.first);
+    uint segment = part.earlier + index - part.first;
+    u64 position = u64(SEGMENT_BYTES) * segment;
+    Sink sink = {cells_of(args, index), frame.target + position, in_part};
+    execute_range(args, frame, args.segment_blocks.at[frame.first_segment + segment], position,
+                  min(part.size - in_part, SEGMENT_BYTES), sink);
 }
 
 KERNEL(expand_segments, DecodeArgs, DECODE_THREADS) {

@@ -9,8 +9,8 @@
 // if a pointer is written back only after every second hop.
 //
 // Pointers lead backwards, and chains are short where the cells behind are resolved already. That is why
-// strips are small, and are handed out in order. Each frame has a ticket of its own, and the groups spread
-// over the frames: the fewer that work on one, the more of what lies behind them is resolved.
+// strips are small, and are handed out in order. Each part has a ticket of its own, and the groups spread
+// over the parts: the fewer that work on one, the more of what lies behind them is resolved.
 #include "dialect/group.h"
 #include "dialect/guarded.h"
 #include "zstd/kernels/common/chase.h"
@@ -18,10 +18,9 @@
 const uint CELLS_IN_FLIGHT = STRIP_CELLS / DECODE_THREADS;  // For each thread.
 const uint SEGMENT_STRIPS = SEGMENT_BYTES / STRIP_CELLS;
 
-// `strip` counts from the stretch's start. Its first `size` cells are content, which goes to `content`.
-FN void resolve_strip(DecodeArgs args, uint strip, Address content, uint size) {
-    Address stretch = stretch_cells(args);
-    Address cells = stretch + u64(4 * (STRIP_CELLS * strip + thread_index()));
+// The strip starts at cell `start` of a part. Its first `size` cells are content, which goes to `content`.
+FN void resolve_strip(Address part_cells, uint start, Address content, uint size) {
+    Address cells = part_cells + u64(4 * (start + thread_index()));
     Address target = content + thread_index();
     uint left = size - min(thread_index(), size);
     // Stale cells past a frame's end are loaded too, and dropped, since loads in branches wait for each
@@ -43,7 +42,7 @@ FN void resolve_strip(DecodeArgs args, uint strip, Address content, uint size) {
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
             next[i] = values[i];
             if (values[i] >= FIRST_POINTER)
-                next[i] = int(load32_relaxed(stretch + u64(4 * uint(values[i] - FIRST_POINTER))));
+                next[i] = int(load32_relaxed(part_cells + u64(4 * uint(values[i] - FIRST_POINTER))));
         }
         highest = 0;
         UNROLL
@@ -60,30 +59,25 @@ FN void resolve_strip(DecodeArgs args, uint strip, Address content, uint size) {
     }
 }
 
-// Takes strips of the frame that has the stretch's segment `index`, until none is left. Returns the segment
-// after the frame's last.
-FN uint resolve_frame(DecodeArgs args, uint index) {
-    Segment segment = find_segment(args, index);
-    if (segment.size == 0) return index + 1;
-    // The frame may have begun in an earlier stretch, and may go on in a later one.
-    uint earlier = uint(min(segment.position / SEGMENT_BYTES, u64(index)));
-    uint first = index - earlier;
-    uint ticket = args.stretch * args.stretch_segments + first;
-    Address content = segment.target - u64(SEGMENT_BYTES * earlier);
-    u64 rest = args.frames.at[segment.frame].size - segment.position + u64(SEGMENT_BYTES * earlier);
-    uint size = uint(min(rest, u64(SEGMENT_BYTES * (segments_in_stretch(args) - first))));
+// Takes strips of the part that has the stretch's segment `index`, until none is left. Returns the segment
+// after the part's last.
+FN uint resolve_part(DecodeArgs args, uint index) {
+    Part part = find_part(args, index);
+    if (part.size == 0) return index + 1;
+    Address cells = cells_of(args, part.first);
+    Address content = args.frames.at[part.frame].target + u64(SEGMENT_BYTES) * part.earlier;
     for (;;) {
         uint strip =
-            group_broadcast(thread_index() == 0 ? atomic_add(strip_tickets(args).at[ticket], 1u) : 0);
+            group_broadcast(thread_index() == 0 ? atomic_add(strip_tickets(args).at[part.ticket], 1u) : 0);
         uint start = STRIP_CELLS * strip;
-        if (start < size) resolve_strip(args, SEGMENT_STRIPS * first + strip, content + start, size - start);
+        if (start < part.size) resolve_strip(cells, start, content + start, part.size - start);
         group_sync_shared();  // All must have read this broadcast before the next overwrites it.
-        if (start >= size) break;
+        if (start >= part.size) break;
     }
-    return first + uint(segments_of(size));
+    return part.first + uint(segments_of(part.size));
 }
 
-// The stretch is shared equally among the groups, and each works on the frames that its share touches.
+// The stretch is shared equally among the groups, and each works on the parts that its share touches.
 KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
     uint segments = segments_in_stretch(args);
     uint groups = min(group_count(), SEGMENT_STRIPS * segments);
@@ -91,6 +85,6 @@ KERNEL(resolve_segments, DecodeArgs, DECODE_THREADS) {
     uint index = group_index() * segments / groups;
     uint end = (group_index() + 1) * segments / groups;
     do {
-        index = resolve_frame(args, index);
+        index = resolve_part(args, index);
     } while (index < end);
 }

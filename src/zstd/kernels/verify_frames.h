@@ -1,7 +1,6 @@
-// Checks content checksums. A wave takes a frame.
+// Checks the content checksums that hash_parts does not. A wave takes a frame.
 //
 // In: executed frames. Out: failures.
-#include "zstd/kernels/common/stage.h"
 #include "zstd/kernels/common/wave_hash.h"
 
 LEAN_KERNEL(verify_frames, DecodeArgs, DECODE_THREADS, HASHING_GROUPS) {
@@ -10,8 +9,6 @@ LEAN_KERNEL(verify_frames, DecodeArgs, DECODE_THREADS, HASHING_GROUPS) {
         if (!survives_to(args, args.blocks.at[first].item, FAILED_CHECKSUM)) continue;
         Frame frame = args.frames.at[first];
         u64 accumulator = wave_add_stripes(first_accumulator(lane_index() % 4), frame.target, frame.size);
-        bool matches =
-            wave_finish_checksum(accumulator, frame.target + frame.size, frame.size) == frame.checksum;
-        if (!matches && lane_index() == 0) fail_item(args, FAILED_CHECKSUM, first + frame.block_count - 1);
+        wave_check_frame(args, first, accumulator);
     }
 }

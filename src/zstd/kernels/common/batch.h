@@ -109,12 +109,25 @@ const uint SIZE_CLASSES = 32;  // Class k has the frames of 2^k to 2^(k+1) - 1 s
 struct Counters {
     uint blocks;    // In the items that fit the scratch.
     uint segments;  // In the frames that are chased.
+    uint hashes;    // Those frames that have a checksum.
     uint queue_length[QUEUES];
     uint queue_ticket[QUEUES];                          // The first place that nobody has taken.
     uint class_blocks[SORTED_QUEUES * LENGTH_CLASSES];  // In each length class of each queue.
     uint class_segments[SIZE_CLASSES];                  // In all the frames of each size class.
 };
-const uint COUNTER_WORDS = 2 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
+const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
+
+// The checksum of a chased frame, as far as hash_parts has come.
+struct RunningHash {
+    u64 accumulators[4];
+    uint frame;
+    uint segments;  // That are hashed.
+};
+
+// How many frames can have one. Any more wait for verify_frames, and are so many that each is short.
+FN uint max_running_hashes(uint max_segments) {
+    return min(max_segments / (MIN_CHASED_BYTES / SEGMENT_BYTES), 512u);
+}
 
 // What a streaming decoder, or the next slice, needs in order to go on from where a frame ends.
 struct FrameEnd {
@@ -152,6 +165,7 @@ const uint SETTINGS_BYTES = 32;
 POINTER64(SettingsPointer, Settings);
 POINTER64(Shortcuts, Shortcut);
 POINTER64(FrameEnds, FrameEnd);
+POINTER64(RunningHashes, RunningHash);
 POINTER(CountersPointer, Counters);
 POINTER64(Totals, u64);
 POINTER64(BatchItems, BatchItem);
@@ -190,7 +204,7 @@ struct DecodeArgs {
     Blocks blocks;
     Totals pool_before;        // The same for each block, of pool bytes.
     WordArray queues;          // `max_blocks` for each.
-    WordArray segment_blocks;  // The block in which each segment starts; then strip_tickets().
+    WordArray segment_blocks;  // The block in which each segment starts; then see chase.h.
     Address pool;              // Records and literals. The cells of a stretch follow it.
     u64 pool_bytes;
     uint max_blocks;

@@ -1,7 +1,6 @@
 // The chase: executing large frames with the whole GPU, though each match depends on the content before it.
 //
-// The frames are cut into segments of 4 KiB, which are numbered straight through all the frames. A stretch
-// of them, some 64 MiB, is then done in two dispatches:
+// The frames are cut into segments of 4 KiB. A stretch of those, some 64 MiB, is done in two dispatches:
 //
 // 1. expand_segments executes all the segments at once, into a 32-bit cell for each byte. A byte that is
 //    copied from another segment of the stretch cannot be known yet, so its cell points to that byte's.
@@ -15,14 +14,27 @@
 //     two hops     a  b  c  a |  b   c   a   b |  c  X
 //
 // Cell 7 copies cell 4, which is in its own segment, so it takes over that one's pointer. A source in an
-// earlier stretch is final content, and is simply loaded. Stretches exist only to bound the scratch.
+// earlier stretch is final content, and is simply loaded.
+//
+// Stretches bound the scratch. Each takes an equal *part* of every frame, since short parts have short chains
+// of pointers, and since all the checksums can then advance while the later stretches are chased. To cut the
+// parts with no gaps, the segments are numbered straight through all the frames, and the numbers are dealt
+// to the stretches like cards. Each frame then fills the places that it got with its segments, in order:
+//
+//     number       0  1  2  3  4  5  6  7  8  9 10
+//     segment     A0 A1 A2 A3 A4 A5 A6 B0 B1 B2 B3
+//
+//                  is dealt      and so holds
+//     stretch 0    0  3  6  9    A0 A1 A2 B0
+//     stretch 1    1  4  7 10    A3 A4 B1 B2
+//     stretch 2    2  5  8       A5 A6 B3
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_CHASE_H
 #define ZLANE_ZSTD_KERNELS_COMMON_CHASE_H
 
 #include "zstd/kernels/common/stage.h"
 
 // A cell below this is a byte's value, from -128 to 127. Any other is this plus the index of an earlier cell
-// of the same frame, whose byte has the same value.
+// of the same part, whose byte has the same value.
 const int FIRST_POINTER = 256;
 
 FN u64 segments_of(u64 bytes) { return (bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES; }
@@ -34,38 +46,70 @@ FN bool is_chase_candidate(u64 frame_size) { return frame_size >= MIN_CHASED_BYT
 // An index into Counters::class_segments.
 FN uint size_class(u64 frame_size) { return floor_log2(uint(segments_of(frame_size))); }
 
-FN Address stretch_cells(DecodeArgs args) { return args.pool + args.pool_bytes; }
-
-// A ticket for each segment. A frame uses only the ticket of its first segment in the stretch, which counts
-// the strips that groups have taken from that frame.
+// A ticket for each number. A part uses only that of its first, to count the strips taken from it.
 FN WordArray strip_tickets(DecodeArgs args) {
     return WordArray(Address(args.segment_blocks) + 4 * u64(args.max_segments));
 }
 
-// The host records dispatches for the most stretches that there could be. Those past the end have 0.
-FN uint segments_in_stretch(DecodeArgs args) {
-    uint total = min(args.counters.at[0].segments, args.max_segments);
-    return min(total - min(total, args.stretch * args.stretch_segments), args.stretch_segments);
+FN RunningHashes running_hashes(DecodeArgs args) {
+    return RunningHashes(Address(args.segment_blocks) + 8 * u64(args.max_segments));
 }
 
-struct Segment {
-    u64 position;  // In its frame.
-    Address target;
-    uint size;   // 0 for a number that schedule_frames left unused.
-    uint block;  // The one in which it starts.
+FN uint chased_segments(DecodeArgs args) { return min(args.counters.at[0].segments, args.max_segments); }
+
+// The host records dispatches for the most that there could be. Those past this count find nothing to do.
+FN uint stretch_count(DecodeArgs args) {
+    return (chased_segments(args) + args.stretch_segments - 1) / args.stretch_segments;
+}
+
+// Of the numbers below `end`, how many are dealt to this dispatch's stretch, and how many to earlier ones.
+FN uint dealt_here(DecodeArgs args, uint stretches, uint end) {
+    return (end + stretches - 1 - args.stretch) / stretches;
+}
+FN uint dealt_earlier(DecodeArgs args, uint stretches, uint end) {
+    return end / stretches * args.stretch + min(end % stretches, args.stretch);
+}
+
+FN uint segments_in_stretch(DecodeArgs args) {
+    uint stretches = stretch_count(args);
+    return args.stretch < stretches ? dealt_here(args, stretches, chased_segments(args)) : 0;
+}
+
+// How many of a chased frame's segments the earlier stretches have.
+FN uint earlier_segments(DecodeArgs args, uint stretches, Frame frame) {
+    uint end = frame.first_segment + uint(segments_of(frame.size));
+    return dealt_earlier(args, stretches, end) - dealt_earlier(args, stretches, frame.first_segment);
+}
+
+// What this dispatch's stretch has of one frame.
+struct Part {
     uint frame;
+    uint first;    // The index of its first segment in the stretch.
+    uint earlier;  // The frame's segments before that one.
+    uint size;     // In bytes. 0 if schedule_frames left the number unused.
+    uint ticket;
 };
 
-FN Segment find_segment(DecodeArgs args, uint index_in_stretch) {
-    uint number = args.stretch * args.stretch_segments + index_in_stretch;
-    Segment segment = {0, NULL_ADDRESS, 0, args.segment_blocks.at[number], 0};
-    if (segment.block == NONE) return segment;
-    segment.frame = args.blocks.at[segment.block].frame;
-    Frame frame = args.frames.at[segment.frame];
-    segment.position = u64(number - frame.first_segment) * SEGMENT_BYTES;
-    segment.target = frame.target + segment.position;
-    segment.size = uint(min(frame.size - segment.position, u64(SEGMENT_BYTES)));
-    return segment;
+// The part that has the stretch's segment `index`.
+FN Part find_part(DecodeArgs args, uint index) {
+    Part part = {0, index, 0, 0, 0};
+    uint stretches = stretch_count(args);
+    uint block = args.segment_blocks.at[index * stretches + args.stretch];
+    if (block == NONE) return part;
+    part.frame = args.blocks.at[block].frame;
+    Frame frame = args.frames.at[part.frame];
+    part.first = dealt_here(args, stretches, frame.first_segment);
+    part.earlier = earlier_segments(args, stretches, frame);
+    uint end = dealt_here(args, stretches, frame.first_segment + uint(segments_of(frame.size)));
+    u64 rest = frame.size - u64(SEGMENT_BYTES) * part.earlier;
+    part.size = uint(min(rest, u64(SEGMENT_BYTES * (end - part.first))));
+    part.ticket = part.first * stretches + args.stretch;
+    return part;
+}
+
+// Where the cells of the stretch's segment `index` start.
+FN Address cells_of(DecodeArgs args, uint index) {
+    return args.pool + args.pool_bytes + u64(4 * SEGMENT_BYTES) * index;
 }
 
 #endif

@@ -36,7 +36,8 @@
 //   Sink sink_at(Sink, uint bytes)                the place that is `bytes` further on
 //   uint sink_misalignment(Sink)                  the place's address, or its cell's index. Tiles are cut so
 //                                                 that they start where this is a multiple of WAVE_SIZE.
-//   int final_before(Sink)                        the position, 0 or less, before which content is final
+//   int final_before(Sink)                        the position, from the frame's start up to 0, before which
+//                                                 content is final
 //   int earlier_cell(Sink, int position)          the cell for a position from there up to -1. It is called
 //                                                 with any other too, and may then give anything.
 //   void put_cell(Sink, uint position, int cell)  stores one
@@ -107,9 +108,7 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     // block, and the block `begin` before the tile, so the frame starts at minus their sum. With no history
     // to find, or once the frame has outgrown its window, it is enough that no valid source lies before that.
     int frame_start = int(0 - (WITH_HISTORY != 0 ? min(script.position + begin, MAX_WINDOW) : MAX_WINDOW));
-    // A source before `final_end` is loaded. That is final_before(), unless the frame starts later: the cells
-    // before its start are another frame's, and what a match finds there is the history, which is final.
-    int final_end = max(final_before(sink), frame_start);
+    int final_end = final_before(sink);  // A source before this is loaded.
 
     // The first pass issues every row's loads and uses none, so the wave waits for memory only once. On CUDA,
     // opaque() keeps the compiler from holding each row's position in a register of its own.

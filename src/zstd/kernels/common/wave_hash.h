@@ -8,7 +8,7 @@
 
 #include "dialect/wave.h"
 #include "zstd/format/xxh64.h"
-#include "zstd/kernels/common/batch.h"
+#include "zstd/kernels/common/stage.h"
 
 const uint ROWS_AHEAD = 4;
 const uint PREFETCH_BYTES = 4096;  // The cache is asked for content this far ahead.
@@ -100,6 +100,13 @@ FN uint wave_finish_checksum(u64 accumulator, Address end, u64 size) {
     u64 c = wave_read(accumulator, 2u);
     u64 d = wave_read(accumulator, 3u);
     return finish_checksum(a, b, c, d, end, size);
+}
+
+// Fails the frame's item unless its checksum is right. `accumulator` has had all of the frame's stripes.
+FN void wave_check_frame(DecodeArgs args, uint first, u64 accumulator) {
+    Frame frame = args.frames.at[first];
+    bool matches = wave_finish_checksum(accumulator, frame.target + frame.size, frame.size) == frame.checksum;
+    if (!matches && lane_index() == 0) fail_item(args, FAILED_CHECKSUM, first + frame.block_count - 1);
 }
 
 #endif
