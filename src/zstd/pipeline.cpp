@@ -229,7 +229,7 @@ public:
     }
 
     void verify() {
-        hash_parts();
+        hash_parts();  // This starts the stage.
         wave_each(kernels::verify_frames, args_.max_blocks);
         if (is_slice()) wave_each(kernels::hash_slice, 2);
         recording_.barrier();
@@ -254,6 +254,7 @@ private:
     void wave_each(const Kernel& kernel, u64 work) {
         launch(kernel, work, DECODE_THREADS / recording_.backend().info.wave_size, DECODE_THREADS);
     }
+    /// No barrier follows, so it runs beside the next dispatch.
     void hash_parts() {
         if (!request_.verify_checksums) return;
         recording_.stage("verify");

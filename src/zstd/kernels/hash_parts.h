@@ -1,11 +1,11 @@
-// Checks the checksums of chased frames, while their later parts are still being chased. A wave takes a
-// frame.
+// Hashes the finished parts of chased frames, while their later parts are being chased. A wave takes a frame.
 //
 // In: the content of the stretches before this one, and the running hashes. Out: those hashes, further on;
 // and once all the stretches are done, failures.
 //
 // A checksum is serial, and for a few dozen frames it takes as long as the chase. So this runs beside each of
 // a stretch's two dispatches, and each time hashes half of the part that the stretch before has resolved.
+// It runs once more after the last stretch, and then hashes all that is left.
 #include "zstd/kernels/common/chase.h"
 #include "zstd/kernels/common/wave_hash.h"
 

@@ -109,7 +109,7 @@ const uint SIZE_CLASSES = 32;  // Class k has the frames of 2^k to 2^(k+1) - 1 s
 struct Counters {
     uint blocks;    // In the items that fit the scratch.
     uint segments;  // In the frames that are chased.
-    uint hashes;    // Those frames that have a checksum.
+    uint hashes;    // How many of those frames have a checksum.
     uint queue_length[QUEUES];
     uint queue_ticket[QUEUES];                          // The first place that nobody has taken.
     uint class_blocks[SORTED_QUEUES * LENGTH_CLASSES];  // In each length class of each queue.
@@ -121,10 +121,10 @@ const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZ
 struct RunningHash {
     u64 accumulators[4];
     uint frame;
-    uint segments;  // That are hashed.
+    uint segments;  // How many of its segments the accumulators have had.
 };
 
-// How many frames can have one. Any more wait for verify_frames, and are so many that each is short.
+// How many frames can have one. Any more are left to verify_frames, which hashes them after the chase.
 FN uint max_running_hashes(uint max_segments) {
     return min(max_segments / (MIN_CHASED_BYTES / SEGMENT_BYTES), 512u);
 }
@@ -204,7 +204,7 @@ struct DecodeArgs {
     Blocks blocks;
     Totals pool_before;        // The same for each block, of pool bytes.
     WordArray queues;          // `max_blocks` for each.
-    WordArray segment_blocks;  // The block in which each segment starts; then see chase.h.
+    WordArray segment_blocks;  // The block in which each segment starts. chase.h puts more behind it.
     Address pool;              // Records and literals. The cells of a stretch follow it.
     u64 pool_bytes;
     uint max_blocks;

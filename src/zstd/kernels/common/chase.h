@@ -46,11 +46,13 @@ FN bool is_chase_candidate(u64 frame_size) { return frame_size >= MIN_CHASED_BYT
 // An index into Counters::class_segments.
 FN uint size_class(u64 frame_size) { return floor_log2(uint(segments_of(frame_size))); }
 
-// A ticket for each number. A part uses only that of its first, to count the strips taken from it.
+// A ticket for each segment's number. A part uses only that of the first number that it was dealt, to count
+// the strips that groups have taken from it.
 FN WordArray strip_tickets(DecodeArgs args) {
     return WordArray(Address(args.segment_blocks) + 4 * u64(args.max_segments));
 }
 
+// These follow the tickets.
 FN RunningHashes running_hashes(DecodeArgs args) {
     return RunningHashes(Address(args.segment_blocks) + 8 * u64(args.max_segments));
 }
