@@ -62,6 +62,7 @@ TEST(OddDevice, OneSweepCountsTheTilesOfGroupsThatStall) {
         const Device device = simulator::open(config);
         Random random(config.seed);
         check_sort<u32>(device, random_bits<float>(random, 200 * wave_size), options, {.in_place = true});
+        check_sort<u32>(device, random_bits<u64>(random, 150 * wave_size), {.begin_bit = 48});  // Joined.
         check_sort<u32>(device, odd_floats<Half>(random, 200 * wave_size),
                         {.algorithm = SortAlgorithm::one_sweep, .float_order = FloatOrder::numpy});
         check_sort<void>(device, random_bits<std::int64_t>(random, 150 * wave_size),

@@ -95,16 +95,23 @@ FN void publish_end(SortArgs args, uint tile, uint end) {
     store32_relaxed(state_address(args.table, tile), FIRST_INCLUSIVE + end);
 }
 
+// A key that is joined to its value is aligned only to a word.
+FN Key load_source_key(SortArgs args, uint index) {
+    if (!MAY_JOIN || args.joined != SOURCE_JOINED) return load_key(args.arrays.keys, args.order, index);
+    Address element = element_address(args.arrays.keys, 4 * STAGED_WORDS, index);
+    u64 high = KEY_WORDS == 2 ? load32(element + 4) : 0;
+    return Key(high << 32 | load32(element));
+}
+
 // For the whole group: the size of this thread's bin in an earlier tile, which is therefore a full one. The
 // counters are `bin_targets`, which is not in use yet.
 FN uint count_stalled_tile(SortArgs args, uint tile) {
     Digit digit = current_digit(args);
-    uint stride = MAY_JOIN && args.joined == SOURCE_JOINED ? 2 : 1;
     bin_targets[thread_index()] = 0;
     group_sync_shared();
     if (thread_index() == 0) nearest_stall[0] = NO_STALL;  // Every thread has read it.
     for (uint index = thread_index(); index < args.tile_size; index += PRIMITIVE_THREADS) {
-        Key key = load_key(args.arrays.keys, args.order, (tile * args.tile_size + index) * stride);
+        Key key = load_source_key(args, tile * args.tile_size + index);
         atomic_add(bin_targets[bin_of(compared_form(to_ordered(key, source_order(args)), args.order), digit)],
                    1u);
     }

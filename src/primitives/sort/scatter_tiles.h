@@ -180,7 +180,8 @@ FN uint own_places(uint way) { return WAVE_SIZE + 1 - sector_elements(way); }
 
 // Whether this lane stores its `place` to `target`, in the step that starts at `first`. The subtraction gives
 // the lane at which the sector starts, and wraps around if that is in the wave before. A sector that starts
-// before the tile goes to the first wave.
+// before the tile goes to the first wave. One that starts before its bin's keys do is counted in the same
+// way, which still leaves each place with exactly one owner.
 FN bool owns_sector(uint first, uint place, uint target, uint way) {
     return lane_index() - target % sector_elements(way) < own_places(way) ||
            (first == 0 && place < sector_elements(way));
@@ -237,7 +238,8 @@ FN void store_tile(SortArgs args, uint size, uint way) {
 }
 
 // No one instruction stores an element of three words. So here a lane takes a word, and a wave's stores are
-// still adjacent. Places and targets count words, and so sectors are as they are for values that are APART.
+// still adjacent. Places and targets count words, so a sector has eight, as for values that are APART. The
+// host joins such elements only if the index of every word fits 32 bits.
 FN void store_joined_words(SortArgs args, uint size) {
     Digit digit = current_digit(args);
     uint step = own_places(APART) * RANKING_WAVES;
