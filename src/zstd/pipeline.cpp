@@ -30,7 +30,8 @@ Scan scan_of(Totals totals, Count count) {
     return {.type = Type::u64, .input = values, .output = values, .count = count};
 }
 
-/// schedule_frames never chases for longer than a group would take over the largest frame.
+/// schedule_frames never chases for longer than a group would take over the largest frame. So it chases
+/// at most `group_cost` segments for each segment of that frame.
 u64 most_chased_segments(const Capacity& capacity, const Tuning& tuning) {
     const u64 all = capacity.output_bytes / SEGMENT_BYTES;
     const u64 largest = divide_up(capacity.largest_output, SEGMENT_BYTES);
@@ -48,7 +49,7 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     u64 stretch_room = 0;
     if (capacity.largest_output >= MIN_CHASED_BYTES) {
         const u64 segments = most_chased_segments(capacity, tuning);
-        // Each chased frame can end in a part segment, and few frames are chased unless they are large.
+        // Each chased frame can end in a partial segment, and few frames are chased unless they are large.
         const u64 frames = std::min<u64>({capacity.output_bytes / MIN_CHASED_BYTES, capacity.blocks, 1024});
         args.max_segments = uint(segments + frames);
         // Scratch must not shrink as any limit grows, so it is sized by this room. The stretches themselves
@@ -209,9 +210,9 @@ public:
         recording_.stage("execute");
         lane_each(kernels::list_segments, args_.max_segments == 0 ? 0 : args_.max_blocks);
         wave_each(executors.by_waves, args_.max_blocks);
-        // The first expansion needs the list of segments. The barrier comes before the groups' executor,
-        // which does not, for NVIDIA's Vulkan: there a dispatch that overlaps the waves' would inherit its
-        // share of shared memory, which is too small.
+        // The first expansion needs the list of segments. `by_groups` needs no barrier, but comes
+        // after this one for NVIDIA's Vulkan: beside `by_waves` it would inherit that kernel's share of
+        // shared memory, which is too small.
         recording_.barrier();
         launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, FRAME_THREADS);
         for (u64 done = 0; done < args_.max_segments; done += args_.stretch_segments, ++args_.stretch) {
@@ -225,11 +226,10 @@ public:
                    vendor().resolve_footprint);
             recording_.barrier();
         }
-        recording_.barrier();
     }
 
     void verify() {
-        hash_parts();  // This starts the stage.
+        hash_parts();  // execute() has left `stretch` past the last, so this finishes the running hashes.
         wave_each(kernels::verify_frames, args_.max_blocks);
         if (is_slice()) wave_each(kernels::hash_slice, 2);
         recording_.barrier();

@@ -57,7 +57,7 @@ FN void publish(LookBack chain, uint tile, uint kind, Sum value) {
     store32_relaxed(state_address(chain, tile) + u64(4 * thread_index()), kind << 16 | bits);
 }
 
-// Returns the state's kind, which is TILE_PENDING if its words disagree.
+// Returns the state's kind, which is TILE_PENDING if its words disagree. So a pair's load need not be atomic.
 FN uint read_state(LookBack chain, uint tile, INOUT(Sum) value) {
     u64 pairs[SUM_WORDS];
     UNROLL

@@ -5,7 +5,8 @@
 //
 // A checksum is serial, and for a few dozen frames it takes as long as the chase. So this runs beside each of
 // a stretch's two dispatches, and each time hashes half of the part that the stretch before has resolved.
-// It runs once more after the last stretch, and then hashes all that is left.
+// After the last stretch it hashes all that is left, and compares. Any spare dispatches only compare again.
+// A frame that has failed meanwhile is hashed too, which does no harm: the earlier failure's lower key wins.
 #include "zstd/kernels/common/chase.h"
 #include "zstd/kernels/common/wave_hash.h"
 
@@ -14,9 +15,10 @@ FN void advance_hash(DecodeArgs args, RunningHashes hashes, uint index) {
     uint hashed = hashes.at[index].segments;
     Frame frame = args.frames.at[first];
     uint stretches = stretch_count(args);
-    uint end = uint(segments_of(frame.size));
+    uint segments = uint(segments_of(frame.size));
+    uint half_part = segments / (2 * stretches) + 1;  // Rounded up, so that the hash never falls behind.
     bool is_whole = args.stretch >= stretches;
-    if (!is_whole) end = min(earlier_segments(args, stretches, frame), hashed + end / (2 * stretches) + 1);
+    uint end = is_whole ? segments : min(hashed + half_part, earlier_segments(args, stretches, frame));
 
     u64 from = min(u64(SEGMENT_BYTES) * hashed, frame.size);
     u64 to = min(u64(SEGMENT_BYTES) * end, frame.size);

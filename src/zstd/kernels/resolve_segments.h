@@ -67,8 +67,8 @@ FN uint resolve_part(DecodeArgs args, uint index) {
     Address cells = cells_of(args, part.first);
     Address content = args.frames.at[part.frame].target + u64(SEGMENT_BYTES) * part.earlier;
     for (;;) {
-        uint strip =
-            group_broadcast(thread_index() == 0 ? atomic_add(strip_tickets(args).at[part.ticket], 1u) : 0);
+        uint strip = group_broadcast(
+            thread_index() == 0 ? atomic_add(strip_tickets(args).at[part.ticket_index], 1u) : 0);
         uint start = STRIP_CELLS * strip;
         if (start < part.size) resolve_strip(cells, start, content + start, part.size - start);
         group_sync_shared();  // All must have read this broadcast before the next overwrites it.

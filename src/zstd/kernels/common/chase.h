@@ -16,10 +16,13 @@
 // Cell 7 copies cell 4, which is in its own segment, so it takes over that one's pointer. A source in an
 // earlier stretch is final content, and is simply loaded.
 //
-// Stretches bound the scratch. Each takes an equal *part* of every frame, since short parts have short chains
-// of pointers, and since all the checksums can then advance while the later stretches are chased. To cut the
-// parts with no gaps, the segments are numbered straight through all the frames, and the numbers are dealt
-// to the stretches like cards. Each frame then fills the places that it got with its segments, in order:
+// Stretches bound the scratch. Each takes a *part* of every frame, since short parts have short chains of
+// pointers, and since all the checksums can then advance while the later stretches are chased. A frame's
+// parts differ by at most one segment, and may be empty.
+//
+// To cut the parts with no gaps, the segments are numbered straight through all the frames, and the numbers
+// are dealt to the stretches like cards. Each frame then fills the places that it got with its segments, in
+// order:
 //
 //     number       0  1  2  3  4  5  6  7  8  9 10
 //     segment     A0 A1 A2 A3 A4 A5 A6 B0 B1 B2 B3
@@ -86,26 +89,28 @@ FN uint earlier_segments(DecodeArgs args, uint stretches, Frame frame) {
 // What this dispatch's stretch has of one frame.
 struct Part {
     uint frame;
-    uint first;    // The index of its first segment in the stretch.
-    uint earlier;  // The frame's segments before that one.
-    uint size;     // In bytes. 0 if schedule_frames left the number unused.
-    uint ticket;
+    uint first;         // The index of its first segment in the stretch.
+    uint earlier;       // The frame's segments before that one.
+    uint size;          // In bytes. 0 if schedule_frames left the number unused.
+    uint ticket_index;  // Into strip_tickets().
 };
 
 // The part that has the stretch's segment `index`.
 FN Part find_part(DecodeArgs args, uint index) {
     Part part = {0, index, 0, 0, 0};
     uint stretches = stretch_count(args);
+    // The number that was dealt here only identifies the frame. The place may hold another of its segments.
     uint block = args.segment_blocks.at[index * stretches + args.stretch];
     if (block == NONE) return part;
     part.frame = args.blocks.at[block].frame;
     Frame frame = args.frames.at[part.frame];
+    // Lower numbers fill the places before the part.
     part.first = dealt_here(args, stretches, frame.first_segment);
     part.earlier = earlier_segments(args, stretches, frame);
     uint end = dealt_here(args, stretches, frame.first_segment + uint(segments_of(frame.size)));
     u64 rest = frame.size - u64(SEGMENT_BYTES) * part.earlier;
     part.size = uint(min(rest, u64(SEGMENT_BYTES * (end - part.first))));
-    part.ticket = part.first * stretches + args.stretch;
+    part.ticket_index = part.first * stretches + args.stretch;
     return part;
 }
 

@@ -242,13 +242,13 @@ FN bool execute_block(DecodeArgs args, uint block, Frame frame, Sink sink, uint 
 FN void execute_range(DecodeArgs args, Frame frame, uint block, u64 position, uint size, Sink sink) {
     uint begin = uint(position - args.blocks.at[block].position);
     for (; size != 0; ++block) {
-        uint part = min(args.blocks.at[block].decoded_size - begin, size);
-        if (!execute_block(args, block, frame, sink, begin, begin + part)) break;
-        sink = sink_at(sink, part);
-        size -= part;
+        uint in_block = min(args.blocks.at[block].decoded_size - begin, size);
+        if (!execute_block(args, block, frame, sink, begin, begin + in_block)) break;
+        sink = sink_at(sink, in_block);
+        size -= in_block;
         begin = 0;
     }
-    // `size` is 0 here, unless a block had a bad offset. Then all the cells from that block's part on get
+    // `size` is 0 here, unless a block had a bad offset. Then all the cells from that block on get
     // zeros, since whoever follows the pointers next must not meet a stale one.
     for (uint done = 0; done < size; done += WAVE_SIZE) {
         if (done + lane_index() < size) put_cell(sink, done + lane_index(), 0);
