@@ -55,5 +55,5 @@ if(DXIL)
   string(APPEND text "static constexpr std::span<const std::uint8_t> ${dxil_spans}[] = {${arrays}};\n")
 endif()
 string(APPEND text "extern const detail::Kernel ${NAME}{\"${NAME}\", \"${ENTRY}\", ${THREADS}, "
-                   "${SPIRV_span}, ${FATBIN_span}, {${lowered}}, ${dxil_spans}, {${VARIANT}}};\n}\n")
+                   "${SPIRV_span}, ${FATBIN_span}, {${lowered}}, ${dxil_spans}, {${VARIANT}}, ${CROWDS} != 0};\n}\n")
 file(WRITE ${OUTPUT} "${text}")

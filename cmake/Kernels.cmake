@@ -122,7 +122,7 @@ function(zlane_define_macros text)
 endfunction()
 
 function(zlane_kernel file)
-  cmake_parse_arguments(PARSE_ARGV 1 kernel "" "THREADS;VARIANT" "MACROS;CONSTANTS;SETS")
+  cmake_parse_arguments(PARSE_ARGV 1 kernel "CROWDS_SHARED_MEMORY" "THREADS;VARIANT" "MACROS;CONSTANTS;SETS")
   cmake_path(GET file STEM entry)
   string(JOIN _ name ${entry} ${kernel_VARIANT})
   set(source "#include \"${file}\"")
@@ -161,6 +161,7 @@ function(zlane_kernel file)
   add_custom_command(
     OUTPUT ${stem}.embedded.cpp
     COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DENTRY=${entry} -DTHREADS=${kernel_THREADS} ${images}
+            -DCROWDS=$<BOOL:${kernel_CROWDS_SHARED_MEMORY}>
             -DOUTPUT=${stem}.embedded.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     DEPENDS ${inputs} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     COMMENT "Embedding ${name}"

@@ -33,8 +33,9 @@ Result<VendorTuning> choose_tuning(std::uint32_t vendor_id) {
     return other_tuning;
 }
 
-std::uint32_t guess_resident_threads(bool software) {
-    return software ? 256 * std::max(std::thread::hardware_concurrency(), 1U) : 1 << 18;
+void guess_size(Traits& traits, bool software) {
+    traits.size_is_guessed = true;
+    traits.resident_threads = software ? 256 * std::max(std::thread::hardware_concurrency(), 1U) : 1 << 18;
 }
 
 std::vector<Constant> constants_for(const Backend& backend, bool whole_waves) {

@@ -10,9 +10,9 @@ namespace zlane::detail {
 /// The vendor's row, or the one that the variable ZLANE_TUNING names.
 Result<VendorTuning> choose_tuning(std::uint32_t vendor_id);
 
-/// `Traits::resident_threads`, where the API does not tell a GPU's size. Too large a guess costs only some
-/// groups that find no work.
-std::uint32_t guess_resident_threads(bool software);
+/// Sets `resident_threads`, where the API does not tell a GPU's size. The guess is a large GPU's, since in a
+/// grid that loops, too many groups only find no work.
+void guess_size(Traits& traits, bool software);
 
 /// A specialisation constant of dialect/glsl.glsl or dialect/tuning.glsl.
 struct Constant {

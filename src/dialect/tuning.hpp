@@ -42,6 +42,8 @@ struct VendorTuning {
     std::uint32_t sequence_shared_bytes = 75 * 1024;
     /// About how many threads an entropy group's shared memory keeps from being resident. It sizes the grid.
     std::uint32_t entropy_footprint = 256;
+    /// One block for every this many of the device's threads may get a whole group for its sequences.
+    std::uint32_t long_sequence_footprint = 512;
 
     // Executing sequences.
 

@@ -120,6 +120,7 @@ struct Traits {
     bool runs_kernels = true;  ///< Otherwise each operation gives it host code, by `CommandList::call`.
     /// Threads that run at a time. Grids that loop over their work are about this large.
     std::uint32_t resident_threads = 1;
+    bool size_is_guessed = false;      ///< If so, `resident_threads` may be many times too high.
     std::uint32_t max_groups = 65535;  ///< In one dispatch.
     std::uint32_t shared_bytes = 0;    ///< The dialect's SHARED_BYTES.
     bool host_addresses = false;       ///< An Address is a host pointer.

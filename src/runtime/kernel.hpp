@@ -44,6 +44,8 @@ struct Kernel {
     std::span<const std::span<const std::uint8_t>> dxil{};  ///< For each of ZLANE_D3D12_BUILDS.
     /// The specialisation constants 4 and 5, by which several kernels share their SPIR-V.
     std::array<std::uint32_t, 2> variant{};
+    /// Whether it runs beside other kernels, and together they use up a multiprocessor's shared memory.
+    bool crowds_shared_memory = false;
 };
 
 /// The kernels that an operation may need, as kernel_list.hpp has them.

@@ -16,10 +16,10 @@ namespace zlane::dialect {
 #include "zstd/kernels/slices/slice.h"
 
 // GLSL's scalar layout agrees with C++ as long as no struct ends in padding.
-static_assert(unpadded<FirstArgs> && unpadded<DecodeArgs> && unpadded<Settings> && unpadded<ItemState> &&
-              unpadded<Frame> && unpadded<Block> && unpadded<Preset> && unpadded<FrameEnd> &&
-              unpadded<Shortcut> && unpadded<RunningHash> && unpadded<SliceArgs> && unpadded<SlicePlan> &&
-              unpadded<SliceState>);
+static_assert(unpadded<FirstArgs> && unpadded<QueueArgs> && unpadded<DecodeArgs> && unpadded<Settings> &&
+              unpadded<ItemState> && unpadded<Frame> && unpadded<Block> && unpadded<Preset> &&
+              unpadded<FrameEnd> && unpadded<Shortcut> && unpadded<RunningHash> && unpadded<SliceArgs> &&
+              unpadded<SlicePlan> && unpadded<SliceState>);
 static_assert(sizeof(Preset) == PRESET_BYTES && sizeof(Settings) == SETTINGS_BYTES);
 static_assert(sizeof(Counters) == COUNTER_WORDS * sizeof(uint));
 static_assert(sizeof(BatchItem) == sizeof(Item) && offsetof(BatchItem, target) == offsetof(Item, output));

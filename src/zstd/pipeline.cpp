@@ -20,6 +20,7 @@ struct Plan {
     DecodeArgs args{};
     Span scan_scratch;
     uint routes = 0;
+    uint long_blocks = 0;
     Totals slice_weights{};
     Address frame_ends = 0;
 };
@@ -46,6 +47,7 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     args.pool_bytes = capacity.pool_bytes;
     args.wave_cost = tuning.wave_cost;
     args.group_cost = tuning.group_cost;
+    plan.long_blocks = min(tuning.long_blocks, capacity.blocks);
     u64 stretch_room = 0;
     if (capacity.largest_output >= MIN_CHASED_BYTES) {
         const u64 segments = most_chased_segments(capacity, tuning);
@@ -67,7 +69,8 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
         plan.slice_weights = Totals(scratch.take_array<u64>(2 * capacity.items + 1));
         plan.frame_ends = scratch.take_array<FrameEnd>(capacity.blocks);
     } else {
-        if (capacity.input_bytes >= MIN_SHORTCUT_ITEM) plan.routes = min(capacity.items, MAX_ROUTES);
+        if (capacity.input_bytes >= MIN_SHORTCUT_INPUT && capacity.largest_output >= MIN_SHORTCUT_OUTPUT)
+            plan.routes = min(capacity.items, MAX_ROUTES);
         after_settings = sizeof(Shortcut) * ROUTE_SHORTCUTS * plan.routes;
     }
     args.settings = SettingsPointer(scratch.take(sizeof(Settings) + after_settings).address);
@@ -181,7 +184,10 @@ public:
         scan(args_.pool_before,
              Count::on_device(Address(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
         wave_each(kernels::link_tables, max_items());
-        lane_each(kernels::queue_blocks, args_.max_blocks);
+        recording_.dispatch(
+            kernels::queue_blocks,
+            recording_.looping_groups(args_.max_blocks, DECODE_THREADS, DECODE_THREADS),
+            QueueArgs{args_.counters, args_.blocks, args_.queues, args_.max_blocks, plan_.long_blocks});
         recording_.barrier();
     }
 
@@ -192,6 +198,7 @@ public:
                vendor().entropy_footprint);
         recording_.dispatch(kernels::decode_long_literals, min(args_.max_blocks, FEW_LITERAL_BLOCKS), args_);
         recording_.stage("sequences");
+        recording_.dispatch(kernels::decode_long_sequences, plan_.long_blocks, args_);
         decode_sequences(kernels::decode_sequences_large, vendor().sequence_blocks);
         decode_sequences(kernels::decode_sequences_small, vendor().small_sequence_blocks);
         recording_.barrier();
@@ -208,17 +215,18 @@ public:
     void execute() {
         const Executors executors = executors_for(request_.presets.count != 0 || is_slice());
         recording_.stage("execute");
-        lane_each(kernels::list_segments, args_.max_segments == 0 ? 0 : args_.max_blocks);
         wave_each(executors.by_waves, args_.max_blocks);
-        // The first expansion needs the list of segments. `by_groups` needs no barrier, but comes
-        // after this one for NVIDIA's Vulkan: beside `by_waves` it would inherit that kernel's share of
-        // shared memory, which is too small.
+        // Each executor may hand frames over to the next.
         recording_.barrier();
         launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, FRAME_THREADS);
+        recording_.barrier();
+        lane_each(kernels::list_segments, args_.max_segments == 0 ? 0 : args_.max_blocks);
+        recording_.barrier();
         for (u64 done = 0; done < args_.max_segments; done += args_.stretch_segments, ++args_.stretch) {
             if (done != 0) hash_parts();
             recording_.stage("expand");
-            wave_each(executors.expand, args_.stretch_segments);
+            // With twice the groups that are resident, each has less to do, and they end closer together.
+            launch(executors.expand, args_.stretch_segments, waves_in_group(), DECODE_THREADS / 2);
             recording_.barrier();
             if (done != 0) hash_parts();
             recording_.stage("resolve");
@@ -242,6 +250,7 @@ public:
 
 private:
     [[nodiscard]] const detail::VendorTuning& vendor() const { return recording_.backend().traits.tuning; }
+    [[nodiscard]] uint waves_in_group() const { return DECODE_THREADS / recording_.backend().info.wave_size; }
     [[nodiscard]] bool is_slice() const { return request_.capacity.is_slice; }
     [[nodiscard]] u64 max_items() const {
         return min(request_.batch.count.maximum, u64(request_.capacity.items));
@@ -251,9 +260,7 @@ private:
         recording_.dispatch(kernel, recording_.looping_groups(work, per_group, footprint), args_);
     }
     void lane_each(const Kernel& kernel, u64 work) { launch(kernel, work, DECODE_THREADS, DECODE_THREADS); }
-    void wave_each(const Kernel& kernel, u64 work) {
-        launch(kernel, work, DECODE_THREADS / recording_.backend().info.wave_size, DECODE_THREADS);
-    }
+    void wave_each(const Kernel& kernel, u64 work) { launch(kernel, work, waves_in_group(), DECODE_THREADS); }
     /// No barrier follows, so it runs beside the next dispatch.
     void hash_parts() {
         if (!request_.verify_checksums) return;
@@ -283,6 +290,9 @@ Tuning tuning_for(const detail::Backend& backend) {
     const detail::VendorTuning& vendor = backend.traits.tuning;
     tuning.wave_cost = std::max(backend.traits.resident_threads / vendor.chase_threads, 1U);
     tuning.group_cost = uint(divide_up(tuning.wave_cost, vendor.group_speedup));
+    // More of these than are resident would take longer than they gain, so a guessed size counts for little.
+    const u64 footprint = vendor.long_sequence_footprint * u64(backend.traits.size_is_guessed ? 8 : 1);
+    tuning.long_blocks = uint(divide_up(backend.traits.resident_threads, footprint));
     return tuning;
 }
 

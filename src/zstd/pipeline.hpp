@@ -17,6 +17,8 @@ struct Tuning {
     /// A stretch may exceed `stretch_segments` a little, to spare a last one that is nearly empty. It never
     /// exceeds this.
     std::uint64_t most_stretch_segments = UINT64_MAX;
+    /// The most blocks whose sequences get a group each.
+    std::uint32_t long_blocks = 0;
 };
 
 Tuning tuning_for(const detail::Backend& backend);

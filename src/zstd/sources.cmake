@@ -1,12 +1,14 @@
 # The decoder's kernels and host code, for ../CMakeLists.txt.
-foreach(kernel find_shortcuts count_blocks index_blocks parse_sections link_tables queue_blocks
-               decode_long_literals place_blocks schedule_frames list_segments resolve_segments hash_parts
-               verify_frames report_items)
+foreach(kernel find_shortcuts count_blocks index_blocks parse_sections link_tables queue_blocks place_blocks
+               schedule_frames list_segments resolve_segments hash_parts verify_frames report_items)
   zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 SETS decoding)
 endforeach()
-zlane_kernel(zstd/kernels/decode_literals.h THREADS 32 SETS decoding)
-zlane_kernel(zstd/kernels/decode_sequences.h THREADS 96 VARIANT large MACROS SMALL_TABLES=0 SETS decoding)
-zlane_kernel(zstd/kernels/decode_sequences.h THREADS 96 VARIANT small MACROS SMALL_TABLES=1 SETS decoding)
+set(entropy CROWDS_SHARED_MEMORY SETS decoding)
+zlane_kernel(zstd/kernels/decode_literals.h THREADS 32 ${entropy})
+zlane_kernel(zstd/kernels/decode_long_literals.h THREADS 128 ${entropy})
+zlane_kernel(zstd/kernels/decode_long_sequences.h THREADS 128 ${entropy})
+zlane_kernel(zstd/kernels/decode_sequences.h THREADS 96 VARIANT large MACROS SMALL_TABLES=0 ${entropy})
+zlane_kernel(zstd/kernels/decode_sequences.h THREADS 96 VARIANT small MACROS SMALL_TABLES=1 ${entropy})
 foreach(kernel execute_by_waves expand_segments)
   zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 VARIANT plain MACROS WITH_HISTORY=0 SETS executing_plain)
   zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 VARIANT preset MACROS WITH_HISTORY=1 SETS executing_preset)

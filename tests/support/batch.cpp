@@ -23,9 +23,12 @@ Limits measure_jobs(const std::vector<Job>& jobs) {
 
 zstd::Tuning tuning_of(Strategy strategy, const Limits& limits) {
     constexpr std::uint32_t dear = UINT32_MAX;
-    return {.stretch_segments = static_cast<std::uint32_t>(5 + limits.output_bytes / 4096 / 16),
-            .wave_cost = strategy == Strategy::by_waves ? 0 : dear,
-            .group_cost = strategy == Strategy::chased ? dear : 0};
+    const auto stretch = static_cast<std::uint32_t>(5 + limits.output_bytes / 4096 / 16);
+    if (strategy == Strategy::by_waves) return {stretch};
+    if (strategy == Strategy::by_groups)
+        return {.stretch_segments = stretch, .wave_cost = dear, .long_blocks = 3};
+    const std::uint32_t cost = strategy == Strategy::chased ? dear : 1;
+    return {.stretch_segments = stretch, .wave_cost = cost, .group_cost = cost, .long_blocks = 600};
 }
 
 std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& jobs, const Setup& setup) {

@@ -20,7 +20,8 @@ enum class Strategy {
     automatic,  ///< Through the public API.
     by_waves,
     by_groups,
-    chased,  ///< In stretches of a few segments.
+    chased,       ///< In stretches of a few segments.
+    handed_over,  ///< By each of those three in turn, in a batch of at least three frames of like size.
 };
 
 struct Setup {
@@ -34,6 +35,7 @@ struct Setup {
 std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& jobs, const Setup& setup = {});
 
 /// Costs under which the decoder chooses the strategy for every frame that is large enough to have a choice.
+/// The strategies also differ in how many blocks get a group for their sequences: none, a few, or all.
 zstd::Tuning tuning_of(Strategy strategy, const Limits& limits);
 
 /// The strategies that differ on this device.

@@ -5,6 +5,7 @@
 #include "support/frames.hpp"
 #include "support/loads.hpp"
 #include "support/samples.hpp"
+#include "zstd/layout.hpp"
 
 namespace zlane::test {
 namespace {
@@ -155,6 +156,14 @@ TEST_P(Damage, MutationsOfLongLiteralsAgreeToo) {
     Data skewed(6000);
     for (std::uint8_t& byte : skewed) byte = static_cast<std::uint8_t>(below(random, 1 + below(random, 256)));
     check_mutations({{compress(skewed, {.checksum = false}), skewed.size()}}, effort(6, 500));
+}
+
+TEST_P(Damage, MutationsOfLongSequencesAgreeToo) {
+    Data words(12'000);  // Some 2,000 short matches.
+    for (std::uint8_t& byte : words) byte = static_cast<std::uint8_t>(below(random, 4));
+    const Data input = compress(words, {.checksum = false});
+    ASSERT_GT(measure(input).sequences.value_or(0), 2 * dialect::MIN_LONG_SEQUENCES);
+    check_mutations({{input, words.size() + 20}}, effort(8, 500));
 }
 
 TEST_P(Damage, MutationsWithADictionaryAgreeToo) {

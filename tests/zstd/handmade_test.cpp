@@ -123,6 +123,40 @@ TEST_P(Handmade, LongLiteralsInBatchesOfFewAndOfManyBlocks) {
     }
 }
 
+// In these, the second block repeats the first one's tables. They then count as large, as they must for the
+// block to get a whole group.
+TEST_P(Handmade, LongSequencesEndAnywhereInARound) {
+    FrameBuilder frame;
+    frame.raw(noise(70)).sequences(noise(1), {{1, 3, 40}});
+    for (const std::uint32_t more : {0U, 1U, 31U, 63U, 64U, 65U}) {
+        std::vector<HandSequence> list(dialect::MIN_LONG_SEQUENCES + more);
+        for (HandSequence& sequence : list) sequence = {1, 3, 32U + noise(1, 32)[0]};
+        frame.sequences(noise(list.size() + more % 2), list, true);
+    }
+    expect_valid(frame);
+}
+
+TEST_P(Handmade, LongSequencesOfRepeatedOffsets) {
+    for (const std::uint32_t literals : {0U, 1U}) {
+        std::vector<HandSequence> list(700);
+        for (HandSequence& sequence : list) sequence = {literals, 4, 2U + noise(1, 2)[0]};
+        FrameBuilder frame;
+        frame.raw(noise(2000)).sequences({}, {{0, 3, 1500}, {0, 3, 1700}, {0, 3, 1900}});
+        frame.sequences(noise(1), {list[0]}).sequences(noise(list.size() * literals), list, true);
+        expect_valid(frame.sequences(noise(2), {list[0], list[1]}, true));
+    }
+}
+
+TEST_P(Handmade, LongSequencesWhoseTotalsCrossSixteenBits) {
+    for (const HandSequence sequence : {HandSequence{140, 3, 9}, HandSequence{1, 140, 9}}) {
+        FrameBuilder frame;
+        frame.raw(noise(9)).sequences(noise(sequence.literal_length), {sequence});
+        const Data literals = noise(std::size_t{600} * sequence.literal_length);
+        expect_valid(FrameBuilder(frame).sequences(literals, std::vector(600, sequence), true));
+        expect_corrupt(frame.sequences(literals, std::vector(1200, sequence), true).finish());
+    }
+}
+
 TEST_P(Handmade, RepeatOffsetCountsDownAcrossBlocks) {
     FrameBuilder frame;
     frame.raw(noise(17'000)).sequences({}, {{0, 4, 601 + 3}});

@@ -7,7 +7,8 @@
 namespace zlane::test {
 namespace {
 
-constexpr std::uint32_t long_item = dialect::MIN_SHORTCUT_ITEM;
+constexpr std::uint32_t long_input = dialect::MIN_SHORTCUT_INPUT;
+constexpr std::size_t long_output = dialect::MIN_GUESSED_OUTPUT;
 
 /// What raw blocks hold.
 enum class Filling { noise, headers, zeros };
@@ -49,15 +50,15 @@ protected:
         return {frame.finish(), content};
     }
 
-    /// Few of the input's bytes are content, which keeps the simulator quick.
+    /// Makes the input long enough for shortcuts, with no more content for the simulator to execute.
     static Sample padded(const Sample& sample, std::size_t size) {
         return {sample.input + skippable_frame(Data(size, 0xFF)), sample.content};
     }
 
-    void expect_all(const std::vector<Sample>& samples) {
+    void expect_all(const std::vector<Sample>& samples, std::size_t capacity = long_output) {
         std::vector<Job> jobs;
         jobs.reserve(samples.size());
-        for (const Sample& sample : samples) jobs.push_back({sample.input, sample.content.size()});
+        for (const Sample& sample : samples) jobs.push_back({sample.input, capacity});
         const auto outcomes = run_batch(device(), jobs, {strategies_of(device()).back()});
         for (std::size_t i = 0; i < jobs.size(); ++i)
             EXPECT_TRUE(decoded_to(outcomes[i], samples[i].content)) << "item " << i;
@@ -70,17 +71,28 @@ private:
 TEST_P(Shortcuts, LeadThroughFramesOfTheFirstAndOfLaterItems) {
     const Sample first = frame_of(300'000, 9'000);
     const Sample second = frame_of(600'000, 100'000);
-    const Sample both = padded({first.input + second.input, first.content + second.content}, long_item);
+    const Sample both = padded({first.input + second.input, first.content + second.content}, long_input);
     expect_all({both, frame_of(100, 10), both});
+}
+
+TEST_P(Shortcuts, AreLeftByTheFirstWalkOfAnItemThatIsTooShortForGuesses) {
+    const Sample one = frame_of(200'000, 3'000);
+    Sample many;  // It has more runs of blocks than a route has room for.
+    for (std::uint32_t i = 0; i < dialect::ROUTE_SHORTCUTS + 9; ++i) {
+        const Sample frame = frame_of(60, 20);
+        many = {many.input + frame.input, many.content + frame.content};
+    }
+    expect_all({frame_of(100, 10), padded(many, long_input), padded(one, long_input)},
+               dialect::MIN_SHORTCUT_OUTPUT);
 }
 
 TEST_P(Shortcuts, AreNotTakenFromAFalseHeader) {
     // The frame inside a skippable one is a true list, which the walk must still not follow.
     const Sample hidden = frame_of(300'000, 5'000);
     const Sample after = frame_of(100, 10);
-    expect_all({padded(frame_of(600'000, 50'000, Filling::headers), long_item),
-                padded(frame_of(600'000, 50'000, Filling::zeros), long_item),
-                padded({skippable_frame(hidden.input) + after.input, after.content}, long_item)});
+    expect_all({padded(frame_of(600'000, 50'000, Filling::headers), long_input),
+                padded(frame_of(600'000, 50'000, Filling::zeros), long_input),
+                padded({skippable_frame(hidden.input) + after.input, after.content}, long_input)});
 }
 
 TEST_P(Shortcuts, LeaveFaultsWhereTheyAre) {
@@ -91,12 +103,12 @@ TEST_P(Shortcuts, LeaveFaultsWhereTheyAre) {
     const std::size_t fault = frame.finish().size();
     frame.raw(Data((1 << window_log) + 1));
     grow(frame, content, 800'000, 4'000, Filling::noise);
-    const Data oversized = padded({frame.finish(), {}}, long_item).input;
+    const Data oversized = padded({frame.finish(), {}}, long_input).input;
 
     const Sample whole = frame_of(600'000, 20'000);
-    Data cut = skippable_frame(Data(long_item, 0xFF)) + whole.input;
+    Data cut = skippable_frame(Data(long_input, 0xFF)) + whole.input;
     cut.erase(cut.end() - 30'000, cut.end());
-    const std::vector<Job> jobs{{oversized, 1'000'000}, {cut, 1'000'000}};
+    const std::vector<Job> jobs{{oversized, long_output}, {cut, long_output}};
     const auto outcomes = run_batch(device(), jobs);
     EXPECT_EQ(outcomes[0].result.status, Code::corrupt);
     EXPECT_EQ(outcomes[0].result.position, fault);
@@ -107,11 +119,13 @@ TEST_P(Shortcuts, LeaveFaultsWhereTheyAre) {
 TEST_P(Shortcuts, OfAnItemThatIsNotAdmittedDescribeNothing) {
     if (device().info().kind == DeviceKind::cpu) GTEST_SKIP() << "cpu has no limit on blocks";
     const Sample small = frame_of(100, 50);
-    const Sample large = padded(frame_of(600'000, 5'000), long_item);
+    const Sample large = padded(frame_of(600'000, 5'000), long_input);
     Limits limits = measure(small.input) + measure(large.input);
     limits.blocks = 20;
+    limits.output_bytes = 1000 + long_output;
+    limits.largest_output = long_output;
     const auto outcomes =
-        run_batch(device(), {{small.input, 1000}, {large.input, 700'000}}, {.limits = limits});
+        run_batch(device(), {{small.input, 1000}, {large.input, long_output}}, {.limits = limits});
     EXPECT_TRUE(decoded_to(outcomes[0], small.content));
     EXPECT_EQ(outcomes[1].result.status, Code::scratch_too_small);
 }

@@ -15,6 +15,7 @@ set(zstd_tests
   zstd/round_trip_test.cpp
   zstd/shortcut_test.cpp
   zstd/slice_test.cpp
+  zstd/straggler_test.cpp
   zstd/stream_test.cpp
   zstd/thresholds_test.cpp
   zstd/trailing_test.cpp)

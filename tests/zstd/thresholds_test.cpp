@@ -52,6 +52,8 @@ TEST(Thresholds, CostsCanForceEachStrategy) {
         for (const Strategy strategy : {Strategy::by_waves, Strategy::by_groups, Strategy::chased})
             ASSERT_EQ(choices_for(frames, tuning_of(strategy, {})), std::vector(frames.size(), strategy));
     }
+    EXPECT_EQ(choices_for({{128 << 10, 3}}, tuning_of(Strategy::handed_over, {})),
+              std::vector{Strategy::by_waves});
 }
 
 }  // namespace

@@ -161,6 +161,12 @@ Result<Function> CudaBackend::load(const Kernel& kernel) const {
         result = driver.cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                            static_cast<int>(function.bulk_shared_bytes));
     }
+    // A multiprocessor divides its memory between shared memory and the cache anew only while it is empty. So
+    // kernels that are to run side by side must ask for the same division.
+    if (result == CUDA_SUCCESS && kernel.crowds_shared_memory)
+        result =
+            driver.cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                                      CU_SHAREDMEM_CARVEOUT_MAX_SHARED);
     int compiled_for = 0;  // A newer GPU may be running the PTX of an older one.
     if (result == CUDA_SUCCESS)
         result = driver.cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function.handle);

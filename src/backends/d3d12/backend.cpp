@@ -100,8 +100,8 @@ Status D3d12Backend::start(const Adapter& adapter) {
     build_ = choice.build;
     info.wave_size = builds[build_].wave_size;
     traits.tuning = builds[build_].tuning;
-    traits.resident_threads = guess_resident_threads(info.software);  // TotalLaneCount is not reliable.
-    traits.max_groups = 65535;                                        // In each dimension.
+    guess_size(traits, info.software);  // TotalLaneCount is not reliable.
+    traits.max_groups = 65535;          // In each dimension.
     traits.shared_bytes = 4 * D3D12_CS_TGSM_REGISTER_COUNT;
     traits.indirect = true;
 

@@ -90,12 +90,11 @@ bool choose_queue(const Instance& instance, VkPhysicalDevice device, Capabilitie
     return false;
 }
 
-/// Core Vulkan does not tell a GPU's size. Too large a guess costs only some groups that find no work.
-std::uint32_t resident_threads(const Answers& answers, bool software) {
-    if (software) return 256 * std::max(std::thread::hardware_concurrency(), 1U);
-    const std::uint32_t waves =
-        answers.multiprocessors.shaderSMCount * answers.multiprocessors.shaderWarpsPerSM;
-    return waves != 0 ? waves * 32 : 1 << 18;
+/// Core Vulkan does not tell a GPU's size, but an extension of NVIDIA's does.
+void find_size(Traits& traits, const Answers& answers, bool software) {
+    traits.resident_threads =
+        32 * answers.multiprocessors.shaderSMCount * answers.multiprocessors.shaderWarpsPerSM;
+    if (traits.resident_threads == 0) guess_size(traits, software);
 }
 
 /// Vulkan promises none. NVIDIA's GPUs give it, and so does lavapipe, which runs groups on threads.
@@ -233,7 +232,7 @@ Capabilities examine(const Instance& instance, VkPhysicalDevice device, std::str
     found.traits.forward_progress = tuning->uses_forward_progress && gives_forward_progress(basic);
     found.seconds_per_tick = static_cast<double>(basic.limits.timestampPeriod) / 1e9;
     found.traits.max_groups = basic.limits.maxComputeWorkGroupCount[0];
-    found.traits.resident_threads = resident_threads(answers, info.software);
+    find_size(found.traits, answers, info.software);
     examine_memory(instance, answers, found);
     examine_waves(answers, found);
     examine_reconvergence(answers, found);

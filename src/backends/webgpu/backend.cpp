@@ -68,7 +68,7 @@ WebGpuBackend::WebGpuBackend(std::shared_ptr<Driver> opened, std::string id)
       }) {
     const Description& device = driver->description;
     info = describe(device, std::move(id));
-    traits.resident_threads = guess_resident_threads(device.software);
+    guess_size(traits, device.software);
     traits.mirrors_host = true;
     traits.max_groups = device.groups;
     traits.shared_bytes = device.shared_bytes - spare_shared_bytes;

@@ -6,7 +6,6 @@
 //   SymbolList and its functions                  see huffman_tree.h
 //   BitStream                                     a cursor in a bitstream
 //   uint peek32(BitStream, uint word)             the 32 bits from `word` words on, the first at the top
-//   u64 peek64(BitStream)                         at least the next 57 bits, likewise
 //   void skip_bits(INOUT(BitStream), uint count)  moves on. Past the bitstream's start a peek may give any
 //                                                 bits, but must be safe.
 #ifndef ZLANE_ZSTD_FORMAT_HUFFMAN_H
@@ -97,19 +96,25 @@ FN uint decode_literal(Workspace space, HuffmanTable table, INOUT(BitStream) bit
 }
 
 // Four literals from one peek, as a little-endian word.
-FN uint decode_four_literals(Workspace space, HuffmanTable table, INOUT(BitStream) bits) {
-    u64 upcoming = peek64(bits);
-    uint literals = 0;
-    uint lengths = 0;  // Whole entries are summed. Four lengths fit the low byte, and the rest is dropped.
+//
+// `upcoming` has at least the next MAX_CODE_BITS at its top, before the call and after it. So the first
+// look-up need not wait for the peek, which in turn has to wait for the last look-up of the call before.
+FN uint decode_four_literals(Workspace space, HuffmanTable table, INOUT(BitStream) bits,
+                             INOUT(uint) upcoming) {
+    uint high = peek32(bits, 0);
+    uint low = peek32(bits, 1);
+    uint entries[4];
     UNROLL
     for (uint i = 0; i < 4; ++i) {
-        uint entry = huffman_entry(space, table, uint(upcoming >> 32));
-        upcoming <<= entry & 63;
-        lengths += entry;
-        literals = funnel_right(entry >> 8, literals, 8);
+        entries[i] = huffman_entry(space, table, i == 0 ? upcoming : high);
+        // A funnel shift takes its count modulo 32, which leaves the entry's length.
+        high = funnel_left(high, low, entries[i]);
+        low = funnel_left(low, 0, entries[i]);
     }
-    skip_bits(bits, lengths & 255);
-    return literals;
+    upcoming = high;
+    skip_bits(bits, (entries[0] + entries[1] + entries[2] + entries[3]) & 255);
+    return (entries[0] >> 8 & 255) | (entries[1] & 0xFF00) | (entries[2] & 0xFF00) << 8 |
+           entries[3] >> 8 << 24;
 }
 
 #endif

@@ -7,7 +7,7 @@
 //
 // The includer defines:
 //   Workspace and its functions  see workspace.h
-//   BitStream and its functions  see huffman.h, though peek64() is not needed
+//   BitStream and its functions  see huffman.h
 //   uint length_code(uint code)  pack_length_code(code), from wherever that is fastest
 #ifndef ZLANE_ZSTD_FORMAT_SEQUENCES_H
 #define ZLANE_ZSTD_FORMAT_SEQUENCES_H

@@ -1,8 +1,8 @@
 // Walks every item's headers once, to count its blocks. A lane takes an item.
 //
 // In: the items and shortcuts. Out: each item's state and its count in `blocks_before`, for a scan; the place
-// of each shortcut that was taken; the settings; and zeroed counters. An item whose framing is bad gets its
-// result here, and counts no blocks.
+// of each shortcut that was taken; trails; the settings; and zeroed counters. An item whose framing is bad
+// gets its result here, and counts no blocks.
 //
 // Only after the scan is it known where an item's blocks go, so index_blocks walks the item again. The first
 // item is the exception, as its blocks start at 0: they are described here, which halves the serial work of a
@@ -13,6 +13,8 @@
 // Returns the number of blocks, which saturates.
 FN uint walk_item(FirstArgs args, uint item, INOUT(Walk) walk) {
     Route route = open_route(args.settings, args.routes, item, walk.end - walk.at);
+    // The first item needs no second walk, and so no trail.
+    Trail trail = open_trail(args.settings, item == 0 ? 0 : args.routes, item, walk.end - walk.at);
     Catalog catalog = {args.frames, args.blocks, args.presets, item, 0};
     uint blocks = 0;
     for (;;) {
@@ -26,6 +28,16 @@ FN uint walk_item(FirstArgs args, uint item, INOUT(Walk) walk) {
             if (walk.block.first) catalog.frame = blocks;
             if (item == 0 && blocks < args.max_blocks) describe_block(catalog, walk, blocks);
             passed = 1;
+        }
+        blocks += min(passed, NONE - 1 - blocks);
+
+        Address start = walk.at;
+        Address stop = next_start(route, walk);
+        if (start + trail.run_bytes < stop) stop = start + trail.run_bytes;
+        passed = pass_inner_blocks(catalog, walk, stop, blocks, item == 0 ? args.max_blocks : 0);
+        if (passed != 0 && trail.next < trail.end) {
+            Shortcut run = {start, walk.at, item, passed, 0, blocks, catalog.frame, 0};
+            route.shortcuts.at[trail.next++] = run;
         }
         blocks += min(passed, NONE - 1 - blocks);
     }

@@ -44,8 +44,9 @@ FN uint count_codes(Workspace space, HuffmanTable table, INOUT(BitStream) bits, 
     uint count = 0;
     while (bits_left(bits) > stop) {
         stage_bits(bits);
+        uint upcoming = peek32(bits, 0);
         for (; bits_left(bits) > stop + int(3 * MAX_CODE_BITS) && can_peek(bits, 96); count += 4)
-            decode_four_literals(space, table, bits);
+            decode_four_literals(space, table, bits, upcoming);
         for (; bits_left(bits) > stop && can_peek(bits, 96); ++count) decode_literal(space, table, bits);
     }
     return count;

@@ -1,6 +1,7 @@
 // Decodes sequences into records. Three lanes take a block.
 //
-// In: a sequence queue. Out: each block's records, its decoded size, and its effect on the repeat offsets.
+// In: a sequence queue, but for the blocks that decode_long_sequences takes.
+// Out: each block's records, its decoded size, and its effect on the repeat offsets.
 //
 // Stepping a block's three FSE states is serial, and sets the time of the whole stage. So the lane that steps
 // does nothing else, and two more lanes serve it. Lanes of one wave would take turns, so threads i, 32 + i
@@ -27,8 +28,9 @@
 //   SMALL_TABLES  1 to work off that queue, and 0 for the other
 #include "dialect/group.h"
 #include "zstd/format/length_codes.h"
+#include "zstd/kernels/common/block_records.h"
+#include "zstd/kernels/common/paired_stores.h"
 #include "zstd/kernels/common/queues.h"
-#include "zstd/kernels/common/records.h"
 #include "zstd/kernels/common/table_sources.h"
 
 const uint STEPPER = 0;
@@ -45,6 +47,7 @@ TUNED(RING_LANES, LESSER(MOST_BLOCKS, SMALL_TABLES != 0 || GROUP_SHARED_BYTES > 
 // finisher's, the stepper's and the next. With longer ones the stepper ends its round early, or even takes no
 // step. The feeder then catches up, and a full ring always holds STEPS_AT_ONCE of the longest sequences.
 const uint ROUND_SEQUENCES = 24;
+const uint RING_VECTORS = 16;
 const uint STEPS_AT_ONCE = 4;  // Between two tests of the stepper's loop.
 const uint NOTE_HALFWORDS = 2;
 // A block's workspace starts with the probabilities that its tables are built from, whose place the notes
@@ -136,9 +139,9 @@ const uint NOTED_CURSOR_BITS = 11;
 const uint OFFSET_SYMBOL_BITS = 16 - NOTED_CURSOR_BITS;
 STATIC_ASSERT(32 * RING_WORDS <= 1u << NOTED_CURSOR_BITS);
 
-FN void write_note(Task task, uint note, SequenceStates states) {
+FN void write_note(uint note, uint cursor, SequenceStates states) {
     store_halfword_pair(note, (states.match_length << FSE_SYMBOL_BITS) + fse_symbol(states.literal_length),
-                        (task.bits.cursor << OFFSET_SYMBOL_BITS) + fse_symbol(states.offset));
+                        (cursor << OFFSET_SYMBOL_BITS) + fse_symbol(states.offset));
 }
 
 // States of which only the symbols are right, which is all that read_sequence() looks at.
@@ -164,8 +167,11 @@ FN bool step_round(INOUT(Task) task, INOUT(SequenceStates) states, uint round) {
          task.done += STEPS_AT_ONCE) {
         UNROLL
         for (uint i = 0; i < STEPS_AT_ONCE; ++i, note += NOTE_HALFWORDS) {
-            write_note(task, note, states);
+            // The note is written last, since the step's loads could not move ahead of a store.
+            uint cursor = task.bits.cursor;
+            SequenceStates before = states;
             step_states(whole_workspace(), task.tables, states, task.bits);
+            write_note(note, cursor, before);
         }
     }
     if (task.done < task.sequences) return true;
@@ -183,15 +189,17 @@ FN u64 next_record(Task task, uint note, INOUT(RecordWriter) writer) {
 }
 
 // The finisher's work on the notes of `round`. Lanes store far apart, so each store is a request of its own
-// to memory; storing records in pairs halves those.
-FN void finish_round(INOUT(Task) task, INOUT(RecordWriter) writer, Address records, uint round) {
+// to memory; two records to a vector halve those. `held` is for store_paired().
+FN void finish_round(INOUT(Task) task, INOUT(RecordWriter) writer, INOUT(uvec4) held, Address records,
+                     uint round) {
     uint end = min(stepped_counts[mark_index(round)], task.sequences);
     uint note = note_at(round, 0);
     for (; task.done + 2 <= end; task.done += 2, note += 2 * NOTE_HALFWORDS) {
         u64 first = next_record(task, note, writer);
         u64 second = next_record(task, note + NOTE_HALFWORDS, writer);
         uvec4 pair = {uint(first), uint(first >> 32), uint(second), uint(second >> 32)};
-        store128(records + u64(RECORD_BYTES * task.done), pair);
+        store_paired(held, records + u64(RECORD_BYTES * task.done), pair, task.done == 0,
+                     task.done + 4 > task.sequences);
     }
     if (task.done < end) store64(records + u64(RECORD_BYTES * task.done++), next_record(task, note, writer));
 }
@@ -214,12 +222,11 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
     if (has_task && role == STEPPER) states = first_states(whole_workspace(), task.tables, task.bits);
     RecordWriter writer = open_records();
     Address records = NULL_ADDRESS;
-    uint literal_count = 0;
-    uint match_limit = 0;
+    RecordLimits limits = {0, 0};
+    uvec4 held = {0, 0, 0, 0};
     if (has_task && role == FINISHER) {
         records = pool_share(args, block);
-        literal_count = args.blocks.at[block].sections.literal_count;
-        match_limit = block_maximum(args.frames.at[args.blocks.at[block].frame].window) - literal_count;
+        limits = record_limits(args, block);
     }
 
     // The rounds end with the first in which no stepper had work, since the finishers have then caught up.
@@ -239,21 +246,15 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
             fed_vectors[mark_index(round)] = task.done;
             task.bits.cursor = stepped_cursors[mark_index(round - 1)];
         } else if (has_task && stepped_counts[mark_index(round - 1)] > task.done) {  // The finisher.
-            finish_round(task, writer, records, round - 1);
-            // Checking once a round is enough. One round cannot take a total past 32 bits, and records that
-            // are too long do no harm until they are executed.
-            valid = valid && writer.literals <= literal_count && writer.matches_less_one < match_limit;
+            finish_round(task, writer, held, records, round - 1);
+            valid = valid && is_within(writer, limits);
         }
         group_sync_shared();
         ++round;
     } while (per_lane(last_busy_rounds[(round - 1) % 2]) == round - 1);
 
     if (!valid) fail_item(args, FAILED_ENTROPY, block);
-    if (!has_task || role != FINISHER) return;
-    args.blocks.at[block].decoded_size = literal_count + writer.matches_less_one + 1;
-    args.blocks.at[block].literal_wrap = task.sequences - writer.literals_wrapped;
-    args.blocks.at[block].match_wrap = task.sequences - writer.matches_wrapped;
-    args.blocks.at[block].repeats = writer.repeats;
+    if (has_task && role == FINISHER) close_records(args, block, writer, limits, task.sequences);
 }
 
 KERNEL(decode_sequences, DecodeArgs, SEQUENCE_TABLES* ENTROPY_THREADS) {

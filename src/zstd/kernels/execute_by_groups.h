@@ -10,6 +10,7 @@
 //   WITH_HISTORY  see common/tile_script.h
 #include "dialect/group.h"
 #include "zstd/kernels/common/chase.h"
+#include "zstd/kernels/common/stragglers.h"
 
 const uint TILE_THREADS = FRAME_THREADS;
 // A longer slab has fewer barriers and seeks, but pays only where shared memory still holds several groups.
@@ -72,22 +73,38 @@ FN void store_slab(Address target, uint size) {
     }
 }
 
+// For one thread. If the group is a straggler, leaves the frame `first` to the chase from `done` on. That
+// does `group_cost` segments while a group does one, so it is quicker than fewer groups than that.
+FN bool hand_over(DecodeArgs args, uint first, u64 done, u64 rest) {
+    if (!is_chase_candidate(rest) || !only_stragglers_remain(args, GROUP_QUEUE, args.group_cost))
+        return false;
+    uint first_segment = take_segments(args, rest);
+    args.frames.at[first].first_segment = first_segment;
+    args.frames.at[first].executed = done;
+    return first_segment != NONE;
+}
+
+SHARED(uint, is_handed_over, 1);
+
 FN void execute_frame(DecodeArgs args, uint first) {
     Frame frame = args.frames.at[first];
     // The broadcast shows compilers that all lanes have the same share.
     uint share = wave_broadcast(wave_index(), 0) * share_bytes();
     uint block = first;
-    for (u64 done = 0; done < frame.size; done += SLAB_BYTES) {
+    for (u64 done = frame.executed; done < frame.size; done += SLAB_BYTES) {
         uint size = uint(min(frame.size - done, u64(SLAB_BYTES)));
         if (share < size) {
             u64 position = done + share;
-            while (args.blocks.at[block].position + args.blocks.at[block].decoded_size <= position) ++block;
+            block = find_block(args, block, position);
             Sink sink = {frame.target + position, share};
             execute_range(args, frame, block, position, min(size - share, share_bytes()), sink);
         }
         group_sync_shared();
+        if (thread_index() == 0)
+            is_handed_over[0] = uint(hand_over(args, first, done + size, frame.size - done - size));
         store_slab(frame.target + done, size);
         group_sync();
+        if (per_lane(is_handed_over[0]) != 0) break;
     }
 }
 
@@ -95,9 +112,11 @@ KERNEL(execute_by_groups, DecodeArgs, TILE_THREADS) {
     if (group_index() >= queue_length(args, GROUP_QUEUE)) return;
     clear_starts();
     wave_sync_shared();
+    if (thread_index() == 0) become_busy(args, GROUP_QUEUE);
     for (;;) {
         uint place = group_broadcast(thread_index() == 0 ? take_places(args, GROUP_QUEUE, 1) : 0);
         if (place >= queue_length(args, GROUP_QUEUE)) break;
         execute_frame(args, queue_entry(args, GROUP_QUEUE, place));
     }
+    if (thread_index() == 0) become_idle(args, GROUP_QUEUE);
 }

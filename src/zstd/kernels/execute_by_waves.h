@@ -4,7 +4,7 @@
 //
 // Its variants define:
 //   WITH_HISTORY  see common/tile_script.h
-#include "zstd/kernels/common/stage.h"
+#include "zstd/kernels/common/stragglers.h"
 
 const uint TILE_THREADS = DECODE_THREADS;
 
@@ -25,25 +25,55 @@ FN void put_cell(Sink sink, uint position, int value) { store8_in_group(sink.tar
 
 #include "zstd/kernels/common/tiles.h"
 
+// A wave asks whether to hand its frame over after each leg of this length. A new leg costs it a seek.
+const uint LEG_BYTES = 32 * 1024;
+TUNED(IN_ORDER_SPEEDUP, TUNING(in_order_speedup));
+
+// Groups are quicker once the waves are too few to fill the device; thresholds.h explains the figures. A
+// batch with no room for a chase has no dispatch of groups either.
+FN bool should_hand_over(DecodeArgs args) {
+    u64 few = u64(args.wave_cost) * IN_ORDER_SPEEDUP;
+    return wave_any(args.max_segments != 0 && only_stragglers_remain(args, WAVE_QUEUE, few));
+}
+
 FN void execute_frame(DecodeArgs args, uint first) {
     Frame frame = args.frames.at[first];
-    Sink sink = {frame.target};
+    u64 done = 0;
     for (uint block = first; block < first + frame.block_count; ++block) {
         uint size = args.blocks.at[block].decoded_size;
-        if (!execute_block(args, block, frame, sink, 0, size)) break;
-        sink = sink_at(sink, size);
+        for (uint begin = 0; begin < size;) {
+            if (done != 0 && done % LEG_BYTES == 0 && should_hand_over(args)) {
+                if (lane_index() == 0) {
+                    args.frames.at[first].executed = done;
+                    enqueue(args, GROUP_QUEUE, first);
+                }
+                return;
+            }
+            uint end = min(begin + LEG_BYTES - uint(done) % LEG_BYTES, size);
+            Sink sink = {frame.target + done};
+            if (!execute_block(args, block, frame, sink, begin, end)) return;
+            done += end - begin;
+            begin = end;
+        }
     }
+}
+
+FN uint take_frame(DecodeArgs args) {
+    uint place = 0;
+    if (lane_index() == 0) place = take_places(args, WAVE_QUEUE, 1);
+    return wave_broadcast(place, 0);
 }
 
 // Half the groups that could be resident are enough, and leave registers to keep a tile's loads in flight.
 LEAN_KERNEL(execute_by_waves, DecodeArgs, DECODE_THREADS, 8) {
     clear_starts();
     wave_sync_shared();
-    for (;;) {
-        uint place = 0;
-        if (lane_index() == 0) place = take_places(args, WAVE_QUEUE, 1);
-        place = wave_broadcast(place, 0);
-        if (place >= queue_length(args, WAVE_QUEUE)) break;
+    uint place = take_frame(args);
+    if (place >= queue_length(args, WAVE_QUEUE)) return;
+    if (lane_index() == 0) become_busy(args, WAVE_QUEUE);
+    do {
         execute_frame(args, queue_entry(args, WAVE_QUEUE, place));
-    }
+        place = take_frame(args);
+    } while (place < queue_length(args, WAVE_QUEUE));
+    if (lane_index() == 0) become_idle(args, WAVE_QUEUE);
 }

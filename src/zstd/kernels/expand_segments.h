@@ -45,7 +45,7 @@ FN void expand_segment(DecodeArgs args, uint index) {
     Frame frame = args.frames.at[part.frame];
     uint in_part = SEGMENT_BYTES * (index - part.first);
     uint segment = part.earlier + index - part.first;
-    u64 position = u64(SEGMENT_BYTES) * segment;
+    u64 position = part.position + in_part;
     Sink sink = {cells_of(args, index), frame.target + position, in_part};
     execute_range(args, frame, args.segment_blocks.at[frame.first_segment + segment], position,
                   min(part.size - in_part, SEGMENT_BYTES), sink);

@@ -22,8 +22,9 @@ FN uint find_longest(FirstArgs args, uint route) {
     uint routes = args.routes;
     uint key = NONE;
     for (uint item = route + routes * thread_index(); item < items; item += routes * DECODE_THREADS) {
-        uint length = uint(args.items.at[item].source_size / MIN_SHORTCUT_ITEM);
-        key = min(key, length == 0 ? NONE : leading_zeros(length) * MAX_BLOCKS + item);
+        uint length = uint(args.items.at[item].source_size / MIN_SHORTCUT_INPUT);
+        if (length != 0 && args.items.at[item].target_capacity >= MIN_GUESSED_OUTPUT)
+            key = min(key, leading_zeros(length) * MAX_BLOCKS + item);
     }
     key = group_min(key);
     return key == NONE ? NONE : key % MAX_BLOCKS;

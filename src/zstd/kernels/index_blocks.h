@@ -15,10 +15,12 @@ FN void describe_item(DecodeArgs args, uint item, uint end) {
     for (uint block = first_block(args, item); block < end;) {
         uint passed = take_shortcut(route, walk);
         block += passed;
-        if (passed != 0) continue;
-        if (!next_block(walk)) return;
-        if (walk.block.first) catalog.frame = block;
-        describe_block(catalog, walk, block++);
+        if (passed == 0) {
+            if (!next_block(walk)) return;
+            if (walk.block.first) catalog.frame = block;
+            describe_block(catalog, walk, block++);
+        }
+        block += pass_inner_blocks(catalog, walk, next_start(route, walk), block, end);
     }
 }
 
@@ -33,9 +35,8 @@ FN void describe_shortcut(DecodeArgs args, Shortcut shortcut) {
     walk.block.last = false;
     uint first = first_block(args, item);
     Catalog catalog = {args.frames, args.blocks, args.settings.at[0].presets, item, first + shortcut.frame};
-    for (uint i = 0; i < shortcut.blocks; ++i) {
-        if (next_block(walk)) describe_block(catalog, walk, first + shortcut.first_block + i);
-    }
+    first += shortcut.first_block;
+    pass_inner_blocks(catalog, walk, shortcut.end, first, first + shortcut.blocks);
 }
 
 KERNEL(index_blocks, DecodeArgs, DECODE_THREADS) {

@@ -4,23 +4,7 @@
 // In: each block's decoded size and effect on the offsets. Out: each block's position and incoming offsets;
 // each frame's size and target; each item's size; and how many segments the frames of each size class have.
 #include "zstd/kernels/common/chase.h"
-
-FN RepeatOffsets wave_read(RepeatOffsets offsets, uint lane) {
-    RepeatOffsets read;
-    read.first = wave_read(offsets.first, lane);
-    read.second = wave_read(offsets.second, lane);
-    read.third = wave_read(offsets.third, lane);
-    return read;
-}
-
-// The offsets after each of the first `lanes` lanes' blocks, given each block's own effect.
-FN RepeatOffsets scan_offsets(RepeatOffsets offsets, uint lanes, RepeatOffsets before) {
-    for (uint distance = 1; distance < lanes; distance *= 2) {
-        RepeatOffsets earlier = wave_read(offsets, lane_below(distance));
-        if (lane_index() >= distance) offsets = resolve_offsets(offsets, earlier);
-    }
-    return resolve_offsets(offsets, before);
-}
+#include "zstd/kernels/common/offset_scan.h"
 
 // The lane that has a frame's last block calls this, as it knows the frame's size.
 FN void finish_frame(DecodeArgs args, uint frame, uint last_block, Address target, u64 size,

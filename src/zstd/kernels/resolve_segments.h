@@ -46,11 +46,15 @@ FN void resolve_strip(Address part_cells, uint start, Address content, uint size
         }
         highest = 0;
         UNROLL
+        for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) highest = max(highest, next[i]);
+        // After every second hop all that changed is written back, and otherwise only values. As the bound
+        // needs all the loads, a compiler cannot wait for the first of them before it has issued the last.
+        int bound = hop % 2 == 1 ? highest : FIRST_POINTER - 1;
+        UNROLL
         for (uint i = 0; i < CELLS_IN_FLIGHT; ++i) {
-            if (values[i] >= FIRST_POINTER && (next[i] < FIRST_POINTER || hop % 2 == 1))
+            if (next[i] != values[i] && next[i] <= bound)
                 store32_relaxed(cells + u64(4 * i * DECODE_THREADS), uint(next[i]));
             values[i] = next[i];
-            highest = max(highest, next[i]);
         }
     }
     UNROLL
@@ -65,11 +69,16 @@ FN uint resolve_part(DecodeArgs args, uint index) {
     Part part = find_part(args, index);
     if (part.size == 0) return index + 1;
     Address cells = cells_of(args, part.first);
-    Address content = args.frames.at[part.frame].target + u64(SEGMENT_BYTES) * part.earlier;
+    Address content = args.frames.at[part.frame].target + part.position;
+    // The cache is asked for the strip that this group is likely to get next: one for each of the part's
+    // groups further on.
+    uint ahead = STRIP_CELLS * (group_count() * uint(segments_of(part.size)) / segments_in_stretch(args));
     for (;;) {
         uint strip = group_broadcast(
             thread_index() == 0 ? atomic_add(strip_tickets(args).at[part.ticket_index], 1u) : 0);
         uint start = STRIP_CELLS * strip;
+        if (start + ahead < part.size)
+            prefetch(cells + u64(4 * (start + ahead + CELLS_IN_FLIGHT * thread_index())));
         if (start < part.size) resolve_strip(cells, start, content + start, part.size - start);
         group_sync_shared();  // All must have read this broadcast before the next overwrites it.
         if (start >= part.size) break;

@@ -18,19 +18,6 @@ FN Thresholds choose_thresholds(DecodeArgs args) {
     return chosen;
 }
 
-// Numbers the segments of a frame that is to be chased, and returns the first; else NONE. The host has
-// recorded dispatches for only `max_segments`. A frame that would pass those is executed in order after all,
-// and the numbers that it drew are marked as unused.
-FN uint take_segments(DecodeArgs args, uint first_chased_class, u64 size) {
-    if (!is_chase_candidate(size) || size_class(size) < first_chased_class) return NONE;
-    if (segments_of(size) > args.max_segments) return NONE;
-    uint segments = uint(segments_of(size));
-    uint first = atomic_add(args.counters.at[0].segments, segments);
-    if (first <= args.max_segments - segments) return first;
-    for (uint unused = first; unused < args.max_segments; ++unused) args.segment_blocks.at[unused] = NONE;
-    return NONE;
-}
-
 // For a chased frame with a checksum. False if there is no room.
 FN bool start_running_hash(DecodeArgs args, uint frame) {
     uint index = atomic_add(args.counters.at[0].hashes, 1u);
@@ -47,7 +34,8 @@ KERNEL(schedule_frames, DecodeArgs, DECODE_THREADS) {
         if (args.blocks.at[frame].frame != frame) continue;  // No frame starts with this block.
         if (args.states.at[args.blocks.at[frame].item].failure != NONE) continue;
         u64 size = args.frames.at[frame].size;
-        uint first_segment = take_segments(args, thresholds.chased, size);
+        bool chased = is_chase_candidate(size) && size_class(size) >= thresholds.chased;
+        uint first_segment = chased ? take_segments(args, size) : NONE;
         args.frames.at[frame].first_segment = first_segment;
         bool grouped =
             args.max_segments != 0 && is_chase_candidate(size) && size_class(size) >= thresholds.grouped;

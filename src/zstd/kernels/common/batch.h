@@ -20,6 +20,8 @@ const uint SMALL_TABLE_HALFWORDS = 3 * 128;
 // second gets a whole group.
 const uint FEW_LITERAL_BLOCKS = 1024;
 const uint MIN_LONG_LITERALS = 4096;
+// A block with fewer sequences never gets a whole group for them.
+const uint MIN_LONG_SEQUENCES = 512;
 
 const uint MAX_BLOCKS = 1u << 24;  // Keeps every array under 2 GiB, and a block's index in a failure's key.
 const uint NONE = 0xFFFFFFFFu;
@@ -66,6 +68,7 @@ struct Frame {
     Address target;  // Where its content goes.
     u64 size;        // As stated; once placed, as found.
     Address preset;  // NULL_ADDRESS if it starts from nothing.
+    u64 executed;    // Bytes that were done when it was last handed over: see stragglers.h.
     uint window;
     uint block_count;
     uint has_size;
@@ -107,15 +110,17 @@ const uint SIZE_CLASSES = 32;  // Class k has the frames of 2^k to 2^(k+1) - 1 s
 
 // Zeroed by count_blocks.
 struct Counters {
-    uint blocks;    // In the items that fit the scratch.
-    uint segments;  // In the frames that are chased.
-    uint hashes;    // How many of those frames have a checksum.
+    uint blocks;       // In the items that fit the scratch.
+    uint long_blocks;  // The first this many of the sequence queue are left to decode_long_sequences.
+    uint segments;     // In the frames that are chased.
+    uint hashes;       // How many of those frames have a checksum.
     uint queue_length[QUEUES];
     uint queue_ticket[QUEUES];                          // The first place that nobody has taken.
+    uint queue_workers[QUEUES];                         // The waves or groups at work: see stragglers.h.
     uint class_blocks[SORTED_QUEUES * LENGTH_CLASSES];  // In each length class of each queue.
     uint class_segments[SIZE_CLASSES];                  // In all the frames of each size class.
 };
-const uint COUNTER_WORDS = 3 + 2 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
+const uint COUNTER_WORDS = 4 + 3 * QUEUES + SORTED_QUEUES * LENGTH_CLASSES + SIZE_CLASSES;
 
 // The checksum of a chased frame, as far as hash_parts has come.
 struct RunningHash {
@@ -149,9 +154,13 @@ struct Shortcut {
 };
 // At most this many items get shortcuts. With more long items than that, their walks run side by side, and
 // take little of the batch's time anyway.
-const uint MAX_ROUTES = 8;
+const uint MAX_ROUTES = 64;
 const uint ROUTE_SHORTCUTS = 128;
-const uint MIN_SHORTCUT_ITEM = 16 << 20;  // Bytes. A shorter item is walked in the time that guessing takes.
+// An item is long if it has this much input, and room for this much content.
+const uint MIN_SHORTCUT_INPUT = 1 << 20;
+const uint MIN_SHORTCUT_OUTPUT = 8 << 20;
+// With room for less, it most likely has so few blocks that it is walked in the time that guessing takes.
+const uint MIN_GUESSED_OUTPUT = 32 << 20;
 
 // Arguments that few stages need, and DecodeArgs has no room for. count_blocks leaves them in scratch.
 struct Settings {
@@ -190,6 +199,15 @@ struct FirstArgs {
     Blocks blocks;
     uint max_blocks;
     uint routes;
+};
+
+// The arguments of queue_blocks.
+struct QueueArgs {
+    CountersPointer counters;
+    Blocks blocks;
+    WordArray queues;
+    uint max_blocks;
+    uint max_long_blocks;  // The groups of decode_long_sequences.
 };
 
 // The arguments of all the other stages. They fill the 128 bytes that every API allows.

@@ -3,7 +3,7 @@
 // The frames are cut into segments of 4 KiB. A stretch of those, some 64 MiB, is done in two dispatches:
 //
 // 1. expand_segments executes all the segments at once, into a 32-bit cell for each byte. A byte that is
-//    copied from another segment of the stretch cannot be known yet, so its cell points to that byte's.
+//    copied from another segment of the same part cannot be known yet, so its cell points to that byte's.
 // 2. resolve_segments follows each cell's pointers until it meets a value, and stores that as the byte.
 //
 // Here are the literals "abc", a match of 6 from 3 back, and the literal "X", if segments had 4 bytes:
@@ -60,6 +60,23 @@ FN RunningHashes running_hashes(DecodeArgs args) {
     return RunningHashes(Address(args.segment_blocks) + 8 * u64(args.max_segments));
 }
 
+// Numbers the segments of `size` bytes that are to be chased, and returns the first. The host has recorded
+// dispatches for only `max_segments`. Bytes that would pass those get NONE, and are executed in order after
+// all. Any numbers that they drew are marked as unused.
+FN uint take_segments(DecodeArgs args, u64 size) {
+    if (segments_of(size) > args.max_segments) return NONE;
+    uint segments = uint(segments_of(size));
+    // Looking first keeps a group that asks again and again from raising the count without bound.
+    if (atomic_load(args.counters.at[0].segments) > args.max_segments - segments) return NONE;
+    uint first = atomic_add(args.counters.at[0].segments, segments);
+    if (first <= args.max_segments - segments) return first;
+    for (uint unused = first; unused < args.max_segments; ++unused) args.segment_blocks.at[unused] = NONE;
+    return NONE;
+}
+
+// A straggler's segments start where it was handed over (stragglers.h). Any other frame's start at 0.
+FN uint frame_segments(Frame frame) { return uint(segments_of(frame.size - frame.executed)); }
+
 FN uint chased_segments(DecodeArgs args) { return min(args.counters.at[0].segments, args.max_segments); }
 
 // The host records dispatches for the most that there could be. Those past this count find nothing to do.
@@ -82,22 +99,23 @@ FN uint segments_in_stretch(DecodeArgs args) {
 
 // How many of a chased frame's segments the earlier stretches have.
 FN uint earlier_segments(DecodeArgs args, uint stretches, Frame frame) {
-    uint end = frame.first_segment + uint(segments_of(frame.size));
+    uint end = frame.first_segment + frame_segments(frame);
     return dealt_earlier(args, stretches, end) - dealt_earlier(args, stretches, frame.first_segment);
 }
 
 // What this dispatch's stretch has of one frame.
 struct Part {
+    u64 position;  // In the frame.
     uint frame;
     uint first;         // The index of its first segment in the stretch.
     uint earlier;       // The frame's segments before that one.
-    uint size;          // In bytes. 0 if schedule_frames left the number unused.
+    uint size;          // In bytes. 0 if take_segments() left the number unused.
     uint ticket_index;  // Into strip_tickets().
 };
 
 // The part that has the stretch's segment `index`.
 FN Part find_part(DecodeArgs args, uint index) {
-    Part part = {0, index, 0, 0, 0};
+    Part part = {0, 0, index, 0, 0, 0};
     uint stretches = stretch_count(args);
     // The number that was dealt here only identifies the frame. The place may hold another of its segments.
     uint block = args.segment_blocks.at[index * stretches + args.stretch];
@@ -107,9 +125,9 @@ FN Part find_part(DecodeArgs args, uint index) {
     // Lower numbers fill the places before the part.
     part.first = dealt_here(args, stretches, frame.first_segment);
     part.earlier = earlier_segments(args, stretches, frame);
-    uint end = dealt_here(args, stretches, frame.first_segment + uint(segments_of(frame.size)));
-    u64 rest = frame.size - u64(SEGMENT_BYTES) * part.earlier;
-    part.size = uint(min(rest, u64(SEGMENT_BYTES * (end - part.first))));
+    uint end = dealt_here(args, stretches, frame.first_segment + frame_segments(frame));
+    part.position = frame.executed + u64(SEGMENT_BYTES) * part.earlier;
+    part.size = uint(min(frame.size - part.position, u64(SEGMENT_BYTES * (end - part.first))));
     part.ticket_index = part.first * stretches + args.stretch;
     return part;
 }

@@ -6,6 +6,7 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_LITERAL_STREAMS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_LITERAL_STREAMS_H
 
+#include "zstd/kernels/common/paired_stores.h"
 #include "zstd/kernels/common/queues.h"
 #include "zstd/kernels/common/table_sources.h"
 
@@ -59,6 +60,10 @@ FN LiteralStream stream_of(Address content, Sections sections, uint index) {
 // singly. The last of a vector's four peeks comes after twelve literals.
 const uint VECTOR_PEEK_BITS = 12 * MAX_CODE_BITS + 64;
 
+// A wave stages when its last lane needs to, and lanes whose codes are long would idle until then. So no
+// lane takes more vectors from a staging than such a one can.
+const uint STAGING_YIELD = 7;
+
 FN void decode_singly(Workspace space, HuffmanTable table, INOUT(BitStream) bits, Address target,
                       uint count) {
     if (count == 0 || bits_left(bits) < 0) return;
@@ -72,17 +77,20 @@ FN int store_literals(Workspace space, HuffmanTable table, BitStream bits, Addre
     decode_singly(space, table, bits, target, done);
 
     uint vectors_end = count - (count - done) % 16;
+    uvec4 held = {0, 0, 0, 0};
     while (done < vectors_end && bits_left(bits) >= 0) {
         stage_bits(bits);
+        uint upcoming = peek32(bits, 0);
+        uint end = min(done + 16 * STAGING_YIELD, vectors_end);
         do {
             uvec4 vector;
-            vector.x = decode_four_literals(space, table, bits);
-            vector.y = decode_four_literals(space, table, bits);
-            vector.z = decode_four_literals(space, table, bits);
-            vector.w = decode_four_literals(space, table, bits);
-            store128(target + done, vector);
+            vector.x = decode_four_literals(space, table, bits, upcoming);
+            vector.y = decode_four_literals(space, table, bits, upcoming);
+            vector.z = decode_four_literals(space, table, bits, upcoming);
+            vector.w = decode_four_literals(space, table, bits, upcoming);
+            store_paired(held, target + done, vector, done < 16, done + 16 == vectors_end);
             done += 16;
-        } while (done < vectors_end && can_peek(bits, VECTOR_PEEK_BITS));
+        } while (done < end && can_peek(bits, VECTOR_PEEK_BITS));
     }
 
     decode_singly(space, table, bits, target + vectors_end, count - vectors_end);

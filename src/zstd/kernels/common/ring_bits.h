@@ -2,13 +2,13 @@
 // memory, and others read it a barrier later, so no reader ever waits for device memory.
 //
 // The includer defines:
-//   RING_LANES  the most bitstreams in a group, each of which gets a ring
+//   RING_LANES    the most bitstreams in a group, each of which gets a ring
+//   RING_VECTORS  the size of a ring, a power of two
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_RING_BITS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_RING_BITS_H
 
 #include "zstd/kernels/common/stream_vectors.h"
 
-const uint RING_VECTORS = 16;
 const uint RING_WORDS = 4 * RING_VECTORS;
 const uint FEED_VECTORS = 6;  // The most that one feed adds.
 
@@ -50,6 +50,13 @@ FN void put_word(BitStream bits, uint vector, uint word, uint value) {
     if (vector % RING_VECTORS == 0) ring_words[at + RING_WORDS * RING_LANES] = value;
 }
 
+FN void put_vector(BitStream bits, uint vector, uvec4 value) {
+    put_word(bits, vector, 0, value.x);
+    put_word(bits, vector, 1, value.y);
+    put_word(bits, vector, 2, value.z);
+    put_word(bits, vector, 3, value.w);
+}
+
 // The ring has had `fed` vectors so far. This adds as many as it can without overwriting any from the cursor
 // on, and returns the new number.
 FN uint feed_ring(BitStream bits, uint fed) {
@@ -63,12 +70,7 @@ FN uint feed_ring(BitStream bits, uint fed) {
         vectors[i] = load_inner_vector(bits.address, bits.size, first - int(16 * i));
     UNROLL
     for (uint i = 0; i < FEED_VECTORS; ++i) {
-        if (i < count) {
-            put_word(bits, fed + i, 0, vectors[i].x);
-            put_word(bits, fed + i, 1, vectors[i].y);
-            put_word(bits, fed + i, 2, vectors[i].z);
-            put_word(bits, fed + i, 3, vectors[i].w);
-        }
+        if (i < count) put_vector(bits, fed + i, vectors[i]);
     }
 
     // A vector that sticks out of the bitstream came as zeros. There can be one at each end.

@@ -13,10 +13,17 @@
 //
 // An item's shortcuts, in the order of their addresses, are its route. There are few routes, and route r
 // belongs to the longest of the items whose index leaves the remainder r.
+//
+// An item is walked twice, to count its blocks and then to describe them. So even a route that has no guesses
+// is of use. It is a *trail*: the first walk fills it with the runs of blocks that it passes, for the second.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_SHORTCUTS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_SHORTCUTS_H
 
 #include "zstd/kernels/common/stage.h"
+
+// The second walk takes a step for each run, and another lane one for each block in a run. This many runs
+// balance the two for an item of some hundred blocks.
+const uint TRAIL_RUNS = 16;
 
 const Address BEYOND_ALL = Address(~u64(0));
 
@@ -33,25 +40,49 @@ struct Route {
 
 FN Route open_route(SettingsPointer settings, uint routes, uint item, u64 item_size) {
     Route route = {shortcuts_after(settings), BEYOND_ALL, 0};
-    if (routes == 0 || item_size < MIN_SHORTCUT_ITEM) return route;
+    if (routes == 0 || item_size < MIN_SHORTCUT_INPUT) return route;
     route.next = item % routes * ROUTE_SHORTCUTS;
     if (route.shortcuts.at[route.next].item == item) route.start = route.shortcuts.at[route.next].start;
     return route;
 }
 
-// If `route.next` starts at the walk's next header, steps over its blocks and returns their number. Else 0.
-FN uint take_shortcut(INOUT(Route) route, INOUT(Walk) walk) {
+// Drops the shortcuts that the walk has passed, and returns where the next one starts.
+FN Address next_start(INOUT(Route) route, Walk walk) {
     while (route.start < walk.at) {
         ++route.next;
         route.start = BEYOND_ALL;
         if (route.next % ROUTE_SHORTCUTS != 0) route.start = route.shortcuts.at[route.next].start;
     }
-    if (route.start != walk.at || walk.block.last) return 0;
+    return route.start;
+}
+
+// If a shortcut starts at the walk's next header, steps over its blocks and returns their number. Else 0.
+FN uint take_shortcut(INOUT(Route) route, INOUT(Walk) walk) {
+    if (next_start(route, walk) != walk.at || walk.block.last) return 0;
     Shortcut shortcut = route.shortcuts.at[route.next];
     // The guess was made without the frame's header. If that forbids a block, the walk must find which.
     if (shortcut.largest > block_maximum(walk.frame.window)) return 0;
     walk.at = shortcut.end;
     return shortcut.blocks;
+}
+
+// Where a first walk notes its runs.
+struct Trail {
+    uint next;
+    uint end;
+    u64 run_bytes;  // A run stops after this much input, so that the runs of an item fit its route.
+};
+
+// Item r gets route r as its trail, if that is vacant. Any other gets one without room, and with endless
+// runs.
+FN Trail open_trail(SettingsPointer settings, uint routes, uint item, u64 item_size) {
+    Trail trail = {0, 0, item_size};
+    if (item >= routes || item_size < MIN_SHORTCUT_INPUT) return trail;
+    if (shortcuts_after(settings).at[item * ROUTE_SHORTCUTS].item != NONE) return trail;
+    trail.next = item * ROUTE_SHORTCUTS;
+    trail.end = trail.next + ROUTE_SHORTCUTS;
+    trail.run_bytes = item_size / TRAIL_RUNS;
+    return trail;
 }
 
 #endif

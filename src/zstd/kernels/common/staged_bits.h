@@ -39,11 +39,9 @@ FN void skip_bits(INOUT(BitStream) bits, uint count) { bits.cursor += count; }
 FN bool can_peek(BitStream bits, uint count) { return bits.cursor < 128 * STAGED_VECTORS - count; }
 
 FN uint peek32(BitStream bits, uint word) {
-    uint at = (bits.cursor / 32 + word) * STAGING_LANES + bits.lane;
+    uint at = bits.cursor / 32 * STAGING_LANES + bits.lane + word * STAGING_LANES;
     return funnel_left(staged_words[at], staged_words[at + STAGING_LANES], bits.cursor);
 }
-
-FN u64 peek64(BitStream bits) { return u64(peek32(bits, 0)) << 32 | peek32(bits, 1); }
 
 // Stages a vector by single bytes, if it is only partly inside the stream. Vectors count down from `end`.
 FN void stage_edge(BitStream bits, int end, uint vector) {

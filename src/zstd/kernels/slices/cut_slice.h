@@ -10,6 +10,7 @@ FN void describe_open_frame(Catalog catalog, FrameHeader header, uint end) {
     Frame frame = {NULL_ADDRESS,
                    0,
                    find_preset(catalog.presets, header.dictionary_id),
+                   0,
                    header.window,
                    end - catalog.frame,
                    0,
