@@ -66,9 +66,9 @@ struct BundlePlan {
     Outlook outlook{};
     std::uint64_t largest_bound = 0;        ///< The most content that any one of its items could have.
     ByteRange staged_range{UINT64_MAX, 0};  ///< The part of `StagedItems::bytes` that it uses.
-    bool direct = false;
-    std::uint64_t output_start = 0;  ///< If direct, where the content before it is expected to end,
-    std::uint64_t output_end = 0;    ///< and where its own is.
+    bool direct = false;                    ///< Whether it decodes straight into the destination.
+    std::uint64_t output_start = 0;         ///< If direct, where the content before it is expected to end,
+    std::uint64_t output_end = 0;           ///< and where its own is.
     /// Its buffers are at least large enough for this, so that the pool can hand them on to the next bundle.
     /// It is empty if the load has only one.
     std::optional<PieceSize> standard{};

@@ -171,7 +171,8 @@ private:
         for (; plan.end < staged.end; ++plan.end) {
             const Input& input = inputs_[plan.end];
             const u64 allotment = input.allotment;
-            // The bundle stays direct only while all of its items are. One of unknown size ends that for all.
+            // The bundle stays direct only while all of its items are. One item of unknown size makes the
+            // whole bundle not direct.
             const bool direct =
                 plan.direct && (input.failed || goes_straight_to_its_place(input, plan.end, plan.output_end));
             const Totals totals = plan.totals.with(input, allotment);
@@ -327,7 +328,7 @@ private:
 
 bool Controls::stops() {
     if (should_stop && !cancelled && std::chrono::steady_clock::now() >= last_asked + asking_interval) {
-        cancelled = should_stop();
+        if (should_stop()) cancelled = true;  // Another thread may have cancelled it meanwhile.
         last_asked = std::chrono::steady_clock::now();
     }
     return cancelled;

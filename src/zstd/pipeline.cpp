@@ -145,8 +145,12 @@ public:
                               args_.blocks,
                               args_.max_blocks,
                               plan_.routes};
-        // Each group looks at all the items that could have its route, so more items mean fewer groups.
-        const u64 route_groups = std::clamp<u64>((2 << 20) / (max_items() + 1), 8, ROUTE_SHORTCUTS);
+        // Each group looks at all the items that could have its route. So with many items a route has fewer
+        // groups, to keep all those looks together within a few microseconds.
+        constexpr u64 most_looks = 2 << 20;
+        constexpr u64 least_groups = 8;
+        const u64 route_groups =
+            std::clamp<u64>(most_looks / (max_items() + 1), least_groups, ROUTE_SHORTCUTS);
         recording_.dispatch(kernels::find_shortcuts, plan_.routes * route_groups, first);
         recording_.barrier();
         recording_.dispatch(kernels::count_blocks,
@@ -215,14 +219,15 @@ public:
     void execute() {
         const Executors executors = executors_for(request_.presets.count != 0 || is_slice());
         recording_.stage("execute");
+        // Each executor may hand frames over to the next, so they run one after another.
         wave_each(executors.by_waves, args_.max_blocks);
-        // Each executor may hand frames over to the next.
         recording_.barrier();
         launch(executors.by_groups, args_.max_segments == 0 ? 0 : args_.max_blocks, 1, FRAME_THREADS);
         recording_.barrier();
         lane_each(kernels::list_segments, args_.max_segments == 0 ? 0 : args_.max_blocks);
         recording_.barrier();
         for (u64 done = 0; done < args_.max_segments; done += args_.stretch_segments, ++args_.stretch) {
+            // Half of each part of the stretch before is hashed beside each of the two dispatches.
             if (done != 0) hash_parts();
             recording_.stage("expand");
             // With twice the groups that are resident, each has less to do, and they end closer together.
@@ -270,6 +275,7 @@ private:
     void decode_sequences(const Kernel& kernel, uint most_blocks) {
         launch(kernel, args_.max_blocks, min(most_blocks, LEAST_SEQUENCE_ROOM), vendor().entropy_footprint);
     }
+    /// It has a barrier before it, and one after.
     void scan(Totals totals, Count count) {
         detail::ScratchCarver scratch(plan_.scan_scratch);
         detail::ScanRecorder(recording_.backend(), scan_of(totals, count), scratch)
@@ -290,7 +296,8 @@ Tuning tuning_for(const detail::Backend& backend) {
     const detail::VendorTuning& vendor = backend.traits.tuning;
     tuning.wave_cost = std::max(backend.traits.resident_threads / vendor.chase_threads, 1U);
     tuning.group_cost = uint(divide_up(tuning.wave_cost, vendor.group_speedup));
-    // More of these than are resident would take longer than they gain, so a guessed size counts for little.
+    // Groups for long blocks beyond those that are resident would cost more than they gain. So if the
+    // device's size is a guess, only an eighth as many are used.
     const u64 footprint = vendor.long_sequence_footprint * u64(backend.traits.size_is_guessed ? 8 : 1);
     tuning.long_blocks = uint(divide_up(backend.traits.resident_threads, footprint));
     return tuning;

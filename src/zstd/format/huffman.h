@@ -37,9 +37,9 @@ struct HuffmanTable {
     uint third_origin;
 };
 
-// Fills the table from what read_huffman_tree() has left. `parts` lanes may share the work: each calls this
-// with its own `part`, fills every `parts`-th entry of each code length, and gets the same result.
-FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log, uint part, uint parts) {
+// Fills the table from what read_huffman_tree() has left. Several `lanes` may share the work: each calls this
+// with its own `lane`, fills every `lanes`-th entry of each code length, and gets the same result.
+FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log, uint lane, uint lanes) {
     // A tier that has no longer codes before it starts where the table does.
     HuffmanTable table = {TREE_HALFWORDS, TREE_HALFWORDS, TREE_HALFWORDS};
     uint next_entry = TREE_HALFWORDS;
@@ -52,17 +52,17 @@ FN HuffmanTable fill_huffman_table(Workspace space, SymbolList sorted, uint log,
         uint first_symbol = halfword(space, WEIGHT_ENDS + weight - 1);
         uint symbol_count = halfword(space, WEIGHT_ENDS + weight) - first_symbol;
         uint entries = symbol_count << copies_log;
-        for (uint done = part; done < entries; done += ENTRIES_IN_FLIGHT * parts) {
+        for (uint done = lane; done < entries; done += ENTRIES_IN_FLIGHT * lanes) {
             uint symbols[ENTRIES_IN_FLIGHT];
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
                 symbols[i] =
-                    listed_symbol(sorted, first_symbol + (min(done + i * parts, entries - 1) >> copies_log));
+                    listed_symbol(sorted, first_symbol + (min(done + i * lanes, entries - 1) >> copies_log));
             }
             UNROLL
             for (uint i = 0; i < ENTRIES_IN_FLIGHT; ++i) {
-                if (done + i * parts < entries)
-                    set_halfword_among_lanes(space, next_entry + done + i * parts, symbols[i] << 8 | length);
+                if (done + i * lanes < entries)
+                    set_halfword_among_lanes(space, next_entry + done + i * lanes, symbols[i] << 8 | length);
             }
         }
         next_entry += entries;

@@ -11,11 +11,11 @@
 #include "zstd/kernels/common/shortcuts.h"
 
 // Returns the number of blocks, which saturates.
-FN uint walk_item(FirstArgs args, uint item, INOUT(Walk) walk) {
+FN uint walk_item(FirstArgs args, uint items, uint item, INOUT(Walk) walk) {
     Route route = open_route(args.settings, args.routes, item, walk.end - walk.at);
-    // The first item needs no second walk, and so no trail.
-    Trail trail = open_trail(args.settings, item == 0 ? 0 : args.routes, item, walk.end - walk.at);
+    Trail trail = open_trail(args.settings, args.routes, items, item, walk.end - walk.at);
     Catalog catalog = {args.frames, args.blocks, args.presets, item, 0};
+    uint described = item == 0 ? args.max_blocks : 0;  // How many of its blocks this walk may describe.
     uint blocks = 0;
     for (;;) {
         uint passed = take_shortcut(route, walk);
@@ -26,7 +26,7 @@ FN uint walk_item(FirstArgs args, uint item, INOUT(Walk) walk) {
             if (!next_block(walk, args.presets)) return blocks;
             if (walk.at != walk.end) prefetch(walk.at);
             if (walk.block.first) catalog.frame = blocks;
-            if (item == 0 && blocks < args.max_blocks) describe_block(catalog, walk, blocks);
+            if (blocks < described) describe_block(catalog, walk, blocks);
             passed = 1;
         }
         blocks += min(passed, NONE - 1 - blocks);
@@ -34,7 +34,7 @@ FN uint walk_item(FirstArgs args, uint item, INOUT(Walk) walk) {
         Address start = walk.at;
         Address stop = next_start(route, walk);
         if (start + trail.run_bytes < stop) stop = start + trail.run_bytes;
-        passed = pass_inner_blocks(catalog, walk, stop, blocks, item == 0 ? args.max_blocks : 0);
+        passed = pass_inner_blocks(catalog, walk, stop, blocks, described);
         if (passed != 0 && trail.next < trail.end) {
             Shortcut run = {start, walk.at, item, passed, 0, blocks, catalog.frame, 0};
             route.shortcuts.at[trail.next++] = run;
@@ -60,7 +60,7 @@ KERNEL(count_blocks, FirstArgs, DECODE_THREADS) {
         uint blocks = 0;
         if (is_listed(ranges.source, ranges.source_size, false) &&
             is_listed(ranges.target, ranges.target_capacity, true)) {
-            blocks = walk_item(args, item, walk);
+            blocks = walk_item(args, items, item, walk);
         } else {
             walk.status = STATUS_NOT_LISTED;
         }

@@ -1,7 +1,8 @@
 // Decodes the blocks with the most sequences, which would otherwise end long after the rest. A group takes a
-// block. It takes about two thirds as long over one as decode_sequences, and five times the shared memory.
+// block. It takes under two thirds as long over one as decode_sequences, and five times the shared memory.
 //
-// In: the start of the sequence queue, as far as queue_blocks has set it aside. Out: as decode_sequences.
+// In: the start of the sequence queue, as far as queue_blocks has set it aside. Blocks with small tables are
+// in another queue, and never come here. Out: as decode_sequences.
 //
 // Only stepping the three FSE states is serial, and a lone wave issues an instruction about every other
 // cycle. So one lane steps with as few instructions as can be, through wide tables that leave it nothing to
@@ -70,9 +71,9 @@ FN uint fill_ring(BitStream bits, uint fed) {
     return end;
 }
 
-// A wave stores the records of the sequences from `first` up to `end`, a lane each. `end` is at most a wave
-// further on. Each lane's writer starts and ends with the block's offsets and totals so far, but counts only
-// the wraps of its own records.
+// A wave stores the records of the sequences from `first` on, a lane each. Lanes at or past `end` store
+// nothing. Each lane's writer starts and ends with the block's offsets and totals so far, but counts only the
+// wraps of its own records.
 FN void store_records(INOUT(RecordWriter) writer, BitStream bits, Address records, uint first, uint end) {
     uint index = first + lane_index();
     // Like a block, a sequence is first read for its effect on the repeat offsets, whatever they are.

@@ -25,12 +25,13 @@ FN void put_cell(Sink sink, uint position, int value) { store8_in_group(sink.tar
 
 #include "zstd/kernels/common/tiles.h"
 
-// A wave asks whether to hand its frame over after each leg of this length. A new leg costs it a seek.
-const uint LEG_BYTES = 32 * 1024;
+// A wave asks whether to hand its frame over at each multiple of this. Going on costs it a seek.
+const uint HAND_OVER_INTERVAL = 32 * 1024;
 TUNED(IN_ORDER_SPEEDUP, TUNING(in_order_speedup));
 
-// Groups are quicker once the waves are too few to fill the device; thresholds.h explains the figures. A
-// batch with no room for a chase has no dispatch of groups either.
+// Groups are quicker once the waves are too few to fill the device. In the units of time of thresholds.h, a
+// wave does a segment in `wave_cost`, and a full device does IN_ORDER_SPEEDUP in one. So the product of those
+// is the number of waves that fill it. A batch with no room for a chase has no dispatch of groups either.
 FN bool should_hand_over(DecodeArgs args) {
     u64 few = u64(args.wave_cost) * IN_ORDER_SPEEDUP;
     return wave_any(args.max_segments != 0 && only_stragglers_remain(args, WAVE_QUEUE, few));
@@ -42,14 +43,14 @@ FN void execute_frame(DecodeArgs args, uint first) {
     for (uint block = first; block < first + frame.block_count; ++block) {
         uint size = args.blocks.at[block].decoded_size;
         for (uint begin = 0; begin < size;) {
-            if (done != 0 && done % LEG_BYTES == 0 && should_hand_over(args)) {
+            if (done != 0 && done % HAND_OVER_INTERVAL == 0 && should_hand_over(args)) {
                 if (lane_index() == 0) {
                     args.frames.at[first].executed = done;
                     enqueue(args, GROUP_QUEUE, first);
                 }
                 return;
             }
-            uint end = min(begin + LEG_BYTES - uint(done) % LEG_BYTES, size);
+            uint end = min(begin + HAND_OVER_INTERVAL - uint(done) % HAND_OVER_INTERVAL, size);
             Sink sink = {frame.target + done};
             if (!execute_block(args, block, frame, sink, begin, end)) return;
             done += end - begin;
@@ -64,7 +65,8 @@ FN uint take_frame(DecodeArgs args) {
     return wave_broadcast(place, 0);
 }
 
-// Half the groups that could be resident are enough, and leave registers to keep a tile's loads in flight.
+// Eight groups are half of what an H100's multiprocessor holds. That is enough, and leaves registers to keep
+// a tile's loads in flight.
 LEAN_KERNEL(execute_by_waves, DecodeArgs, DECODE_THREADS, 8) {
     clear_starts();
     wave_sync_shared();

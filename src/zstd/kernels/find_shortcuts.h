@@ -1,15 +1,15 @@
-// Finds shortcuts through the longest items: see common/shortcuts.h. A group takes a part of an item.
+// Finds shortcuts through the longest items: see common/shortcuts.h. A group takes a range of an item.
 //
 // In: the items. Out: every shortcut.
 //
-// To guess a part's first header, threads try every position. About one in 40 could be a header by chance.
+// To guess a range's first header, threads try every position. About one in 40 could be a header by chance.
 // But a header tells where the next is, and a position that leads on through eight such is nearly always
 // true.
 #include "zstd/kernels/common/group_min.h"
 #include "zstd/kernels/common/shortcuts.h"
 
 const uint CONVINCING_HEADERS = 8;
-const uint MIN_PART_BYTES = 2 * MAX_BLOCK_SIZE;
+const uint MIN_RANGE_BYTES = 2 * MAX_BLOCK_SIZE;
 const uint THREAD_POSITIONS = 32;  // A thread tries this many at a time, with a bit of a word for each.
 // A pattern in the data can read as a long list of tiny blocks, which one thread would follow for nothing. So
 // a shortcut ends once it has SPARE_BLOCKS more than blocks of this size would make.
@@ -44,41 +44,44 @@ FN bool starts_a_list(Address at, Address end) {
     return at != NULL_ADDRESS;
 }
 
-// The likely first header of a part, or NULL_ADDRESS. The whole group calls this. A true header must come
-// within one block's size of the part's start, and a part is longer than that, so no read leaves the item.
-FN Address guess_start(Address part, Address end) {
+// The likely first header of a range, or NULL_ADDRESS. The whole group calls this. It tries a little over one
+// block's size of positions. A range is twice that, so no read leaves the item.
+FN Address guess_start(Address range, Address end) {
     for (uint base = 0; base <= MAX_BLOCK_SIZE; base += THREAD_POSITIONS * DECODE_THREADS) {
         uint first = base + thread_index();
         uint likely = 0;
         UNROLL
         for (uint i = 0; i < THREAD_POSITIONS; ++i)
-            likely |= uint(inner_block_end(part + first + u64(i * DECODE_THREADS), end) != NULL_ADDRESS) << i;
+            likely |= uint(inner_block_end(range + first + u64(i * DECODE_THREADS), end) != NULL_ADDRESS)
+                      << i;
         uint found = NONE;
         while (likely != 0) {
             uint i = floor_log2(likely);
             likely -= 1u << i;
-            if (starts_a_list(part + first + u64(i * DECODE_THREADS), end))
+            if (starts_a_list(range + first + u64(i * DECODE_THREADS), end))
                 found = first + i * DECODE_THREADS;
         }
         found = group_min(found);
-        if (found != NONE) return part + found;
+        if (found != NONE) return range + found;
     }
     return NULL_ADDRESS;
 }
 
-// The shortcut through part `index` of an item. The whole group calls this, and thread 0 gets the result.
+// The shortcut through range `index` of an item. The whole group calls this, and thread 0 gets the result.
 FN Shortcut find_shortcut(FirstArgs args, uint item, uint index) {
     Shortcut shortcut = {NULL_ADDRESS, NULL_ADDRESS, item, 0, 0, NONE, 0, 0};
     if (item == NONE) return shortcut;
-    BatchItem ranges = args.items.at[item];
-    u64 part_bytes = max(ranges.source_size / ROUTE_SHORTCUTS, u64(MIN_PART_BYTES));
-    Address part = ranges.source + part_bytes * index;
-    Address end = ranges.source + ranges.source_size;
-    if (part + part_bytes > end) return shortcut;
+    BatchItem whole = args.items.at[item];
+    u64 range_bytes = max(whole.source_size / ROUTE_SHORTCUTS, u64(MIN_RANGE_BYTES));
+    Address range = whole.source + range_bytes * index;
+    Address end = whole.source + whole.source_size;
+    if (range + range_bytes > end) return shortcut;
 
-    shortcut.start = guess_start(part, end);
+    shortcut.start = guess_start(range, end);
+    // A walk reads a frame's first block header along with the frame's, and so never stands before it.
+    if (index == 0 && shortcut.start != NULL_ADDRESS) shortcut.start = inner_block_end(shortcut.start, end);
     shortcut.end = shortcut.start;
-    while (thread_index() == 0 && shortcut.start != NULL_ADDRESS && shortcut.end < part + part_bytes) {
+    while (thread_index() == 0 && shortcut.start != NULL_ADDRESS && shortcut.end < range + range_bytes) {
         Address next = inner_block_end(shortcut.end, end);
         bool crowded =
             shortcut.blocks > SPARE_BLOCKS + (shortcut.end - shortcut.start) / MIN_MEAN_BLOCK_BYTES;

@@ -31,7 +31,7 @@ FN void describe_shortcut(DecodeArgs args, Shortcut shortcut) {
     if (args.states.at[item].block_count == 0 || args.blocks_before.at[item + 1] > args.max_blocks) return;
 
     Walk walk = start_walk(shortcut.start, shortcut.end - shortcut.start);
-    walk.frame.window = MAX_BLOCK_SIZE;
+    walk.frame.window = MAX_BLOCK_SIZE;  // The first walk has checked the blocks against the real window.
     walk.block.last = false;
     uint first = first_block(args, item);
     Catalog catalog = {args.frames, args.blocks, args.settings.at[0].presets, item, first + shortcut.frame};

@@ -19,7 +19,7 @@ KERNEL(parse_sections, DecodeArgs, DECODE_THREADS) {
         args.blocks.at[block].sections = sections;
         args.pool_before.at[block + 1] = type == BLOCK_COMPRESSED ? pool_need(sections) : 0;
 
-        // True of a block without sequences; decode_sequences corrects the others.
+        // True of a block without sequences; the kernels for sequences correct the others.
         args.blocks.at[block].decoded_size = sections.literal_count;
         args.blocks.at[block].repeats = symbolic_offsets();
 

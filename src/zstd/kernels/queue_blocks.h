@@ -28,18 +28,23 @@ FN uint class_at(uint place) {
     return index;
 }
 
+// Eight length classes make a factor of two. In decode_sequences, only the blocks of this many classes from
+// the longest down would end later than the longest does in decode_long_sequences.
+const uint LATE_CLASSES = 7;
+// A block gains nothing by ending before those that stay, so it must be over this many classes longer than
+// they.
+const uint LEAD_CLASSES = 2;
+
 // Sets the start of the sequence queue aside for decode_long_sequences. It gets all the blocks that are long
 // enough, if it has room for them. Otherwise the device is crowded, and as that kernel takes several times
-// the work and the shared memory for a block, it gets only those that would end last, and half as many at
-// most.
+// the work and the shared memory for a block, it gets only those that would end last, and at most half of its
+// groups are used.
 FN void set_long_blocks_aside(QueueArgs args) {
     uint end = length_class(SEQUENCE_QUEUE, MIN_LONG_SEQUENCES - 1);  // The first class that it does not get.
     if (class_starts[end] > args.max_long_blocks) {
         uint longest = class_at(0);
         uint left_over = class_at(args.max_long_blocks / 2);  // The first class that does not wholly fit.
-        // Eight classes make a factor of two. A block that is seven below the longest ends as soon as that
-        // one does, even without help. One that is hardly longer than those left over need not end sooner.
-        end = min(longest + 7, max(left_over, longest + 2) - 2);
+        end = min(longest + LATE_CLASSES, max(left_over, longest + LEAD_CLASSES) - LEAD_CLASSES);
     }
     args.counters.at[0].long_blocks = class_starts[end];
     args.counters.at[0].queue_ticket[SEQUENCE_QUEUE] = class_starts[end];

@@ -18,7 +18,8 @@
 const uint CELLS_IN_FLIGHT = STRIP_CELLS / DECODE_THREADS;  // For each thread.
 const uint SEGMENT_STRIPS = SEGMENT_BYTES / STRIP_CELLS;
 
-// The strip starts at cell `start` of a part. Its first `size` cells are content, which goes to `content`.
+// The strip starts at cell `start` of a part. Its bytes go to `content`. `size` cells of the part are left
+// from there, which may be more than a strip.
 FN void resolve_strip(Address part_cells, uint start, Address content, uint size) {
     Address cells = part_cells + u64(4 * (start + thread_index()));
     Address target = content + thread_index();

@@ -20,8 +20,8 @@ const uint SMALL_TABLE_HALFWORDS = 3 * 128;
 // second gets a whole group.
 const uint FEW_LITERAL_BLOCKS = 1024;
 const uint MIN_LONG_LITERALS = 4096;
-// A block with fewer sequences never gets a whole group for them.
-const uint MIN_LONG_SEQUENCES = 512;
+// A block with fewer sequences never gets a whole group for them. A length class starts here.
+const uint MIN_LONG_SEQUENCES = 504;
 
 const uint MAX_BLOCKS = 1u << 24;  // Keeps every array under 2 GiB, and a block's index in a failure's key.
 const uint NONE = 0xFFFFFFFFu;
@@ -68,7 +68,7 @@ struct Frame {
     Address target;  // Where its content goes.
     u64 size;        // As stated; once placed, as found.
     Address preset;  // NULL_ADDRESS if it starts from nothing.
-    u64 executed;    // Bytes that were done when it was last handed over: see stragglers.h.
+    u64 executed;    // Where its next executor starts: see stragglers.h.
     uint window;
     uint block_count;
     uint has_size;
@@ -147,19 +147,21 @@ struct Shortcut {
     Address end;    // The header after its last block.
     uint item;
     uint blocks;
-    uint largest;      // The largest Block_Size in it.
+    uint largest;      // The largest Block_Size in it; 0 in a trail, whose blocks the walk has checked.
     uint first_block;  // Counted from the item's first. NONE until the item's walk has taken this shortcut.
     uint frame;        // Likewise, the first block of its frame.
     uint unused;
 };
-// At most this many items get shortcuts. With more long items than that, their walks run side by side, and
+// At most this many items get shortcuts. With more large items than that, their walks run side by side, and
 // take little of the batch's time anyway.
 const uint MAX_ROUTES = 64;
 const uint ROUTE_SHORTCUTS = 128;
-// An item is long if it has this much input, and room for this much content.
+// An item needs this much input to get shortcuts. A batch has no routes unless its limits allow that, and
+// also an item with this much content.
 const uint MIN_SHORTCUT_INPUT = 1 << 20;
 const uint MIN_SHORTCUT_OUTPUT = 8 << 20;
-// With room for less, it most likely has so few blocks that it is walked in the time that guessing takes.
+// An item with room for less gets a trail at most. It likely has so few blocks that it is walked in the time
+// that guessing takes.
 const uint MIN_GUESSED_OUTPUT = 32 << 20;
 
 // Arguments that few stages need, and DecodeArgs has no room for. count_blocks leaves them in scratch.

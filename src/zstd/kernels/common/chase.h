@@ -42,15 +42,15 @@ const int FIRST_POINTER = 256;
 
 FN u64 segments_of(u64 bytes) { return (bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES; }
 
-// A frame below this size always goes to one wave, which is done sooner than a chase's two dispatches would
-// be. For any other, schedule_frames chooses among a wave, a group and the chase.
+// A frame below MIN_CHASED_BYTES always goes to one wave, which is done sooner than a chase's two dispatches
+// would be. For any other, schedule_frames chooses among a wave, a group and the chase.
 FN bool is_chase_candidate(u64 frame_size) { return frame_size >= MIN_CHASED_BYTES; }
 
 // An index into Counters::class_segments.
 FN uint size_class(u64 frame_size) { return floor_log2(uint(segments_of(frame_size))); }
 
-// A ticket for each segment's number. A part uses only that of the first number that it was dealt, to count
-// the strips that groups have taken from it.
+// A ticket for each part, which counts the strips that groups have taken from it. Its index is the first
+// number that the part was dealt, so most go unused.
 FN WordArray strip_tickets(DecodeArgs args) {
     return WordArray(Address(args.segment_blocks) + 4 * u64(args.max_segments));
 }
@@ -79,7 +79,8 @@ FN uint frame_segments(Frame frame) { return uint(segments_of(frame.size - frame
 
 FN uint chased_segments(DecodeArgs args) { return min(args.counters.at[0].segments, args.max_segments); }
 
-// The host records dispatches for the most that there could be. Those past this count find nothing to do.
+// How many stretches have work. The host records the most that there could be, and the rest find nothing to
+// do.
 FN uint stretch_count(DecodeArgs args) {
     return (chased_segments(args) + args.stretch_segments - 1) / args.stretch_segments;
 }

@@ -11,7 +11,8 @@
 #include "zstd/kernels/common/table_sources.h"
 
 // A block's workspace is HUFFMAN_HALFWORDS and one more. It is padded to an odd number of words, so that the
-// same place in different blocks' workspaces is in different banks.
+// same place in different blocks' workspaces is in different banks. The figure is written out because
+// format/huffman.h can only be included later.
 const uint BLOCK_HALFWORDS = 654;
 TUNED(WORKSPACE_HALFWORDS, GROUP_BLOCKS* BLOCK_HALFWORDS);
 
@@ -60,8 +61,8 @@ FN LiteralStream stream_of(Address content, Sections sections, uint index) {
 // singly. The last of a vector's four peeks comes after twelve literals.
 const uint VECTOR_PEEK_BITS = 12 * MAX_CODE_BITS + 64;
 
-// A wave stages when its last lane needs to, and lanes whose codes are long would idle until then. So no
-// lane takes more vectors from a staging than such a one can.
+// A wave stages again only when all its lanes have stopped, so lanes with long codes would wait for those
+// with short ones. Hence none takes more vectors from a staging than it holds of 8-bit codes.
 const uint STAGING_YIELD = 7;
 
 FN void decode_singly(Workspace space, HuffmanTable table, INOUT(BitStream) bits, Address target,

@@ -1,5 +1,5 @@
-// The BitStream of format/sequences.h, read from a ring in shared memory. One lane feeds the ring from device
-// memory, and others read it a barrier later, so no reader ever waits for device memory.
+// The BitStream of format/sequences.h, read from a ring in shared memory. One lane or wave feeds the ring
+// from device memory, and others read it a barrier later, so no reader ever waits for device memory.
 //
 // The includer defines:
 //   RING_LANES    the most bitstreams in a group, each of which gets a ring
@@ -58,7 +58,7 @@ FN void put_vector(BitStream bits, uint vector, uvec4 value) {
 }
 
 // The ring has had `fed` vectors so far. This adds as many as it can without overwriting any from the cursor
-// on, and returns the new number.
+// on, with one lane, and returns the new number.
 FN uint feed_ring(BitStream bits, uint fed) {
     uint count = min(bits.cursor / 128 + RING_VECTORS - fed, FEED_VECTORS);
     int first = bits.end - int(16 * (fed + 1));

@@ -1,21 +1,22 @@
-// Shortcuts through the block headers of a long item. Those are a linked list, since each tells where the
+// Shortcuts through the block headers of a large item. Those are a linked list, since each tells where the
 // next is, and one lane would take a trip to memory for every block.
 //
-// find_shortcuts cuts the item into parts, guesses the first header in each, and follows the list from there
-// to the next part, in all parts at once. A guess is never trusted: the item's own walk takes a shortcut only
-// on arriving exactly at its start, and then it would have read the same headers. A wrong guess costs the
-// time to walk that part.
+// find_shortcuts cuts the item into ranges, guesses the first header in each, and follows the list from there
+// to the next range, in all ranges at once. A guess is never trusted: the item's own walk takes a shortcut
+// only on arriving exactly at its start, and then it would have read the same headers. A wrong guess costs
+// the time to walk that range.
 //
-//     parts        |               |               |               |
+//     ranges       |               |               |               |
 //     headers      h    h     h      h    h    h     h     h    h      h
-//     shortcuts                      [---------------)  [-- wrong guess --)
-//     the walk     .    .     .      >-------------> .     .    .      .
+//     shortcuts         [------------)[--------------)  [-- wrong guess --)
+//     the walk     .    >------------>>------------> .     .    .      .
 //
 // An item's shortcuts, in the order of their addresses, are its route. There are few routes, and route r
-// belongs to the longest of the items whose index leaves the remainder r.
+// belongs to the longest, to a factor of two, of the large items whose index leaves the remainder r. If there
+// is none the route is vacant, and its `item` is NONE.
 //
-// An item is walked twice, to count its blocks and then to describe them. So even a route that has no guesses
-// is of use. It is a *trail*: the first walk fills it with the runs of blocks that it passes, for the second.
+// An item is walked twice, to count its blocks and then to describe them. So even a vacant route is of use.
+// It becomes a *trail*: the first walk fills it with the runs of blocks that it passes, for the second.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_SHORTCUTS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_SHORTCUTS_H
 
@@ -46,7 +47,8 @@ FN Route open_route(SettingsPointer settings, uint routes, uint item, u64 item_s
     return route;
 }
 
-// Drops the shortcuts that the walk has passed, and returns where the next one starts.
+// Drops the shortcuts that the walk has passed, and returns where the next one starts. An empty one starts at
+// NULL_ADDRESS, and so is dropped too.
 FN Address next_start(INOUT(Route) route, Walk walk) {
     while (route.start < walk.at) {
         ++route.next;
@@ -70,14 +72,14 @@ FN uint take_shortcut(INOUT(Route) route, INOUT(Walk) walk) {
 struct Trail {
     uint next;
     uint end;
-    u64 run_bytes;  // A run stops after this much input, so that the runs of an item fit its route.
+    u64 run_bytes;  // A run stops after this much input, which makes about TRAIL_RUNS of them.
 };
 
-// Item r gets route r as its trail, if that is vacant. Any other gets one without room, and with endless
-// runs.
-FN Trail open_trail(SettingsPointer settings, uint routes, uint item, u64 item_size) {
+// Item r gets route r as its trail, if that is vacant and no other item could be looking at it. The first
+// item needs none, as it is walked only once. An item without a trail gets one that has no room.
+FN Trail open_trail(SettingsPointer settings, uint routes, uint items, uint item, u64 item_size) {
     Trail trail = {0, 0, item_size};
-    if (item >= routes || item_size < MIN_SHORTCUT_INPUT) return trail;
+    if (item == 0 || items > routes || item_size < MIN_SHORTCUT_INPUT) return trail;
     if (shortcuts_after(settings).at[item * ROUTE_SHORTCUTS].item != NONE) return trail;
     trail.next = item * ROUTE_SHORTCUTS;
     trail.end = trail.next + ROUTE_SHORTCUTS;

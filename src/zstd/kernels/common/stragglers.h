@@ -9,7 +9,8 @@
 //     frame 2    wave  =============== group ===|
 //     frame 3    wave  =============== group ===== chase =|
 //
-// Where a frame is handed over depends on timing. The content does not, and nothing waits.
+// Where a frame is handed over depends on timing. The result does not, nor does the content of an item that
+// succeeds. Nothing waits.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_STRAGGLERS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_STRAGGLERS_H
 

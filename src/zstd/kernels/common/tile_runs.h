@@ -20,8 +20,8 @@
 
 TUNED(TILE_ROWS, TUNING(execute_rows));
 
-// Each wave has a part of `tiles`. It first lists its runs there, up to two a lane. Once every byte has found
-// its run, the same words hold the tile's cells and links.
+// Each wave has a share of `tiles`. It first lists its runs there, up to two a lane. Once every byte has
+// found its run, the same words hold the tile's cells and links.
 const uint RUN_WORDS = 4;  // One is padding, with which a run can be loaded as one vector.
 TUNED(LANE_WORDS, TILE_ROWS > 2 * RUN_WORDS ? TILE_ROWS : 2 * RUN_WORDS);
 SHARED(uint, tiles, LANE_WORDS* TILE_THREADS);
@@ -60,7 +60,7 @@ FN void list_run(uint index, uint position, Address origin, uint distance) {
     tiles[at] = uint(origin);
     tiles[at + 1] = uint(u64(origin) >> 32);
     tiles[at + 2] = distance;
-    tiles[at + 3] = distance;
+    tiles[at + 3] = distance;  // The padding.
     uint word_bits = min(WAVE_SIZE, 32u);
     atomic_add(run_starts[starts_index(position / word_bits)], 1u << position % word_bits);
 }

@@ -23,9 +23,9 @@
 //     row 1, two hops                b  c  a  b
 //     row 2                                        c  X
 //
-// What the sink gets for a byte is a cell: its value from -128 to 127, or anything below LINK that the sink
-// itself gave for a source. A link never leaves the tile. A run that is longer than a tile may need none of
-// this: see long_runs.h.
+// What the sink gets for a byte is a cell: its value from -128 to 127, or a pointer that the sink itself gave
+// for a source, which must be below the constant LINK. A link never leaves the tile. A run that is longer
+// than a tile may need none of this: see long_runs.h.
 //
 // The includer defines:
 //   TILE_THREADS                                  see tile_runs.h
@@ -105,8 +105,9 @@ FN void store_words(Address target, uint size) {
 // Turns the runs of a tile of `size` bytes into cells, and puts them in the sink.
 FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     // Positions here count from the tile's first byte. The frame has `script.position` bytes before the
-    // block, and the block `begin` before the tile, so the frame starts at minus their sum. With no history
-    // to find, or once the frame has outgrown its window, it is enough that no valid source lies before that.
+    // block, and the block `begin` before the tile, so the frame starts at minus their sum. A match whose
+    // source is before that reads the history. With no history, or once the frame has outgrown its window,
+    // there is no such match, so any bound that is far enough will do.
     int frame_start = int(0 - (WITH_HISTORY != 0 ? min(script.position + begin, MAX_WINDOW) : MAX_WINDOW));
     int final_end = final_before(sink);  // A source before this is loaded.
 
@@ -178,9 +179,9 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         if (begin + size != end && excess < size) size -= excess;
         uint tile_end = begin + size;
 
-        // Runs are numbered in order. Lane 0's sequence ends after the tile's start, and no match is empty.
-        // So if this lane has a run in the tile, every lane below has its match there, and perhaps literals
-        // too.
+        // Runs are numbered in order. Lane 0's sequence ends after the tile's start, and no match is empty,
+        // but for that after the block's last literals, which nothing follows. So if this lane has a run in
+        // the tile, every lane below has its match there, and perhaps literals too.
         uint literals_from = max(sequence_start, begin);
         uint match_from = max(match_start, begin);
         bool lists_literals = literals_from < min(match_start, tile_end);
@@ -233,8 +234,8 @@ FN bool execute_block(DecodeArgs args, uint block, Frame frame, Sink sink, uint 
         return true;
     }
     if (execute_sequences(script, sink, begin, end)) return true;
-    fail_item(args, FAILED_OFFSET,
-              block);  // Every lane does, as a branch on the lane would slow CUDA's collectives.
+    // Every lane fails it, as a branch on the lane would slow CUDA's collectives.
+    fail_item(args, FAILED_OFFSET, block);
     return false;
 }
 

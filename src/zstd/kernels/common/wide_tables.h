@@ -1,11 +1,12 @@
 // A block's three FSE tables in shared memory, with entries of 64 bits, from which a step takes half the
 // instructions that those of format/fse.h need.
 //
-// An entry's high word is its rank, as in fse.h, but with its table's place added, so that shifting the state
-// bits into it gives the next entry's index. Its low word has these fields:
+// An entry's high word is its rank, as in fse.h, plus its table's origin shifted down by the number of state
+// bits. So shifting those bits into it gives the next entry's index. Its low word has these fields, from the
+// top bit down:
 //
-//     | all its bits: 7 | unused: 2 | match length symbol: 6 | literal length symbol: 6 |
-//     | state bits: 5 | extra bits: 6 |
+//     | all bits | unused | match length symbol | literal length symbol | state bits | extra bits |
+//          7         2              6                      6                  5             6
 //
 // An entry has only its own table's symbol, and no field overflows if the three words of a sequence are
 // added. So their sum, the *summary*, tells all about that sequence. The offset's symbol needs no field,
