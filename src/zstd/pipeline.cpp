@@ -149,8 +149,9 @@ public:
         // groups, to keep all those looks together within a few microseconds.
         constexpr u64 most_looks = 2 << 20;
         constexpr u64 least_groups = 8;
-        const u64 route_groups =
-            std::clamp<u64>(most_looks / (max_items() + 1), least_groups, ROUTE_SHORTCUTS);
+        const bool guesses = request_.capacity.largest_output >= MIN_GUESSED_OUTPUT;
+        const u64 route_groups = std::clamp<u64>(most_looks / (max_items() + 1), least_groups,
+                                                 guesses ? ROUTE_SHORTCUTS : least_groups);
         recording_.dispatch(kernels::find_shortcuts, plan_.routes * route_groups, first);
         recording_.barrier();
         recording_.dispatch(kernels::count_blocks,

@@ -73,13 +73,16 @@ FN void store_slab(Address target, uint size) {
     }
 }
 
-// For one thread. If the group is a straggler, leaves the frame of `block` to the chase from `done` on, which
-// is `rest` bytes. The chase does `group_cost` segments in the time that a group does one. So it is quicker
-// once no more than that many groups are busy.
-FN bool hand_over(DecodeArgs args, uint block, u64 done, u64 rest) {
-    if (!is_chase_candidate(rest) || !only_stragglers_remain(args, GROUP_QUEUE, args.group_cost))
-        return false;
+// For one thread. If the group is a straggler, leaves the frame of `block` to the chase from `done` on. The
+// chase does `group_cost` segments in the time that a group does one. So it is quicker once no more than that
+// many groups are busy.
+FN bool hand_over(DecodeArgs args, uint block, u64 done) {
+    // The variant with history has no registers to spare: on NVIDIA's Vulkan this would cost it a resident
+    // group.
+    if (WITH_HISTORY != 0 || !only_stragglers_remain(args, GROUP_QUEUE, args.group_cost)) return false;
     uint first = args.blocks.at[block].frame;
+    u64 rest = args.frames.at[first].size - done;
+    if (!is_chase_candidate(rest)) return false;
     uint first_segment = take_segments(args, rest);
     args.frames.at[first].first_segment = first_segment;
     args.frames.at[first].executed = done;
@@ -102,8 +105,7 @@ FN void execute_frame(DecodeArgs args, uint first) {
             execute_range(args, frame, block, position, min(size - share, share_bytes()), sink);
         }
         group_sync_shared();
-        if (thread_index() == 0)
-            is_handed_over[0] = uint(hand_over(args, block, done + size, frame.size - done - size));
+        if (thread_index() == 0) is_handed_over[0] = uint(hand_over(args, block, done + size));
         store_slab(frame.target + done, size);
         group_sync();
         if (per_lane(is_handed_over[0]) != 0) break;

@@ -69,7 +69,7 @@ FN Address guess_start(Address range, Address end) {
 
 // The shortcut through range `index` of an item. The whole group calls this, and thread 0 gets the result.
 FN Shortcut find_shortcut(FirstArgs args, uint item, uint index) {
-    Shortcut shortcut = {NULL_ADDRESS, NULL_ADDRESS, item, 0, 0, NONE, 0, 0};
+    Shortcut shortcut = {BEYOND_ALL, NULL_ADDRESS, item, 0, 0, NONE, 0, 0};
     if (item == NONE) return shortcut;
     BatchItem whole = args.items.at[item];
     u64 range_bytes = max(whole.source_size / ROUTE_SHORTCUTS, u64(MIN_RANGE_BYTES));

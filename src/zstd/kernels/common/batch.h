@@ -143,7 +143,7 @@ struct FrameEnd {
 
 // A run of blocks that the walk of an item can step over: see shortcuts.h.
 struct Shortcut {
-    Address start;  // Its first header; NULL_ADDRESS if there is no run.
+    Address start;  // Its first header. If there is no run, see next_start().
     Address end;    // The header after its last block.
     uint item;
     uint blocks;

@@ -47,8 +47,8 @@ FN Route open_route(SettingsPointer settings, uint routes, uint item, u64 item_s
     return route;
 }
 
-// Drops the shortcuts that the walk has passed, and returns where the next one starts. An empty one starts at
-// NULL_ADDRESS, and so is dropped too.
+// Drops the shortcuts that the walk has passed, and returns where the next one starts. A range with no guess
+// has one that starts at NULL_ADDRESS, which is dropped too. A route's unused ones start at BEYOND_ALL.
 FN Address next_start(INOUT(Route) route, Walk walk) {
     while (route.start < walk.at) {
         ++route.next;
