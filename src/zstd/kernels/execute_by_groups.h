@@ -1,6 +1,8 @@
-// Executes the frames that are too large for one wave and too many to chase. A group takes a frame.
+// Executes the frames that are too large for one wave and too many to chase, and those that waves have handed
+// over. A group takes a frame.
 //
-// In: records, literals and placed blocks. Out: the frames' content.
+// In: records, literals and placed blocks. Out: the frames' content, but for the rest of any stragglers,
+// which is left to the chase (common/stragglers.h).
 //
 // It is a small chase (see common/chase.h) in shared memory, a slab of up to 16 KiB at a time. Each wave
 // expands an equal share of the slab into cells: values, and pointers into the shares before its own. Then
@@ -77,8 +79,7 @@ FN void store_slab(Address target, uint size) {
 // chase does `group_cost` segments in the time that a group does one. So it is quicker once no more than that
 // many groups are busy.
 FN bool hand_over(DecodeArgs args, uint block, u64 done) {
-    // The variant with history has no registers to spare: on NVIDIA's Vulkan this would cost it a resident
-    // group.
+    // The variant with history has no registers to spare: NVIDIA's Vulkan would then hold fewer groups.
     if (WITH_HISTORY != 0 || !only_stragglers_remain(args, GROUP_QUEUE, args.group_cost)) return false;
     uint first = args.blocks.at[block].frame;
     u64 rest = args.frames.at[first].size - done;

@@ -1,6 +1,7 @@
 // Executes the smallest frames. A wave takes a frame, and writes it from start to end with tiles.h.
 //
-// In: records, literals and placed blocks. Out: the frames' content.
+// In: records, literals and placed blocks. Out: the frames' content, but for the rest of any stragglers,
+// which is left to execute_by_groups (common/stragglers.h).
 //
 // Its variants define:
 //   WITH_HISTORY  see common/tile_script.h
