@@ -26,7 +26,9 @@ FN void put_cell(Sink sink, uint position, int value) { store8_in_group(sink.tar
 
 #include "zstd/kernels/common/tiles.h"
 
-// A wave asks whether to hand its frame over at each multiple of this. Going on costs it a seek.
+// A wave asks whether to hand its frame over at each multiple of this. Going on costs it a seek. On WebGPU
+// and Direct3D 12, which have no BYTE_STORES, this was measured to cost more than it gains, and a wave keeps
+// its frame.
 const uint HAND_OVER_INTERVAL = 32 * 1024;
 TUNED(IN_ORDER_SPEEDUP, TUNING(in_order_speedup));
 
@@ -44,14 +46,15 @@ FN void execute_frame(DecodeArgs args, uint first) {
     for (uint block = first; block < first + frame.block_count; ++block) {
         uint size = args.blocks.at[block].decoded_size;
         for (uint begin = 0; begin < size;) {
-            if (done != 0 && done % HAND_OVER_INTERVAL == 0 && should_hand_over(args)) {
+            if (BYTE_STORES && done != 0 && done % HAND_OVER_INTERVAL == 0 && should_hand_over(args)) {
                 if (lane_index() == 0) {
                     args.frames.at[first].executed = done;
                     enqueue(args, GROUP_QUEUE, first);
                 }
                 return;
             }
-            uint end = min(begin + HAND_OVER_INTERVAL - uint(done) % HAND_OVER_INTERVAL, size);
+            uint end =
+                BYTE_STORES ? min(begin + HAND_OVER_INTERVAL - uint(done) % HAND_OVER_INTERVAL, size) : size;
             Sink sink = {frame.target + done};
             if (!execute_block(args, block, frame, sink, begin, end)) return;
             done += end - begin;

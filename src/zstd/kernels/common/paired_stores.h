@@ -8,6 +8,11 @@
 
 // `held` is the lane's vector before this one, unless this `is_first`. No other follows one that `is_last`.
 FN void store_paired(INOUT(uvec4) held, Address address, uvec4 vector, bool is_first, bool is_last) {
+    // On WebGPU and Direct3D 12 holding a vector was measured to cost more than it gains.
+    if (!BYTE_STORES) {
+        store128(address, vector);
+        return;
+    }
     bool is_second_half = uint(address) % 32 != 0;
     if (is_second_half && !is_first) store128(address - 16, held);
     if (is_second_half || is_last) store128(address, vector);
