@@ -136,6 +136,21 @@ TEST_P(Handmade, LongSequencesEndAnywhereInARound) {
     expect_valid(frame);
 }
 
+TEST_P(Handmade, LongSequencesUseUpTheirBitstreamExactly) {
+    constexpr std::size_t count = 600;  // Each takes five bits, all for its offset.
+    constexpr HandSequence sequence{0, 3, 40};
+    FrameBuilder builder;
+    builder.raw(noise(70)).sequences({}, {sequence}).sequences({}, std::vector(count, sequence), true);
+    // The low byte of the stated count is followed by the byte of modes, and then by the bitstream.
+    Data frame = builder.finish();
+    std::uint8_t& stated = frame[frame.size() - (5 * count / 8 + 1) - 2];
+    ASSERT_EQ(stated, count % 256);
+    for (const std::size_t wrong : {count - 1, count + 1}) {
+        stated = static_cast<std::uint8_t>(wrong);
+        expect_corrupt(frame);
+    }
+}
+
 TEST_P(Handmade, LongSequencesOfRepeatedOffsets) {
     for (const std::uint32_t literals : {0U, 1U}) {
         std::vector<HandSequence> list(700);
