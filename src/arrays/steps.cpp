@@ -42,7 +42,7 @@ void Steps::add_chunk(std::size_t chunk, const Recipe& recipe, Address input, Ad
     for (const Part& part : recipe.parts) {
         if (part.compressed) {
             frames_.push_back({input + part.start, part.size, here + done, part.content_bytes});
-            origins_.push_back({chunk, part.start, recipe.parts.size() == 1});
+            owners_.push_back({chunk, part.start, recipe.parts.size() == 1});
         } else {
             detail::append_move(uncompressed_, {here + done, input + part.start, part.size});
         }
@@ -74,20 +74,19 @@ void Steps::add_box(const Box& box, std::span<const BoxAxis> axes) {
 std::optional<LoadFailure> Steps::judge(std::size_t frame, const Status& decoded, std::uint64_t size) const {
     const std::uint64_t expected = frames_[frame].output_capacity;
     if (decoded && size == expected) return std::nullopt;
-    const Origin& origin = origins_[frame];
+    const Owner& owner = owners_[frame];
     const bool has_wrong_size = decoded || decoded.code() == Code::output_too_small;
-    if (has_wrong_size && origin.is_whole)
-        return LoadFailure{origin.chunk, wrong_content_size(size, expected)};
+    if (has_wrong_size && owner.is_whole) return LoadFailure{owner.chunk, wrong_content_size(size, expected)};
     // A frame at the very start is in no container, so the decoder's own message fits.
-    if (origin.start == 0) return LoadFailure{origin.chunk, decoded};
+    if (owner.start == 0) return LoadFailure{owner.chunk, decoded};
 
     // The container has promised Zstandard of a certain size here, so anything else is damage.
     const bool keeps_code = !has_wrong_size && decoded.code() != Code::not_zstandard;
     const std::string cause =
         has_wrong_size ? "it does not decode to " + std::to_string(expected) + " bytes" : decoded.message();
-    return LoadFailure{origin.chunk,
+    return LoadFailure{owner.chunk,
                        {keeps_code ? decoded.code() : Code::corrupt,
-                        "in the block at byte " + std::to_string(origin.start) + ": " + cause}};
+                        "in the block at byte " + std::to_string(owner.start) + ": " + cause}};
 }
 
 std::vector<std::uint8_t> Steps::tables(Bytes fill) const {

@@ -40,8 +40,8 @@ public:
     Status record(Commands& commands, Span tables) const;
 
 private:
-    /// Where a frame comes from, for messages.
-    struct Origin {
+    /// The chunk that a frame belongs to, for messages.
+    struct Owner {
         std::size_t chunk;
         std::uint32_t start;
         bool is_whole;  ///< It is all of the chunk's content.
@@ -57,7 +57,7 @@ private:
     void add_to(const Key& key, const ShuffledItem& item);
 
     std::vector<Item> frames_;
-    std::vector<Origin> origins_;
+    std::vector<Owner> owners_;
     std::vector<detail::Move> uncompressed_;
     std::map<Key, Call> calls_;
     CopyBoxes copy_{};

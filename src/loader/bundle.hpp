@@ -49,7 +49,7 @@ struct Totals {
                 sequences + item.sequences,
                 literals + item.literals};
     }
-    [[nodiscard]] bool fits(PieceSize size) const {
+    [[nodiscard]] bool fits(SubmissionSize size) const {
         return content <= size.content && input <= size.input() && std::max(items, blocks) <= size.blocks() &&
                dialect::RECORD_BYTES * sequences + literals <= size.pool();
     }
@@ -71,7 +71,7 @@ struct BundlePlan {
     std::uint64_t output_end = 0;           ///< and where its own is.
     /// Its buffers are at least large enough for this, so that the pool can hand them on to the next bundle.
     /// It is empty if the load has only one.
-    std::optional<PieceSize> standard{};
+    std::optional<SubmissionSize> standard{};
 };
 
 class Bundle {

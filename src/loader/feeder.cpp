@@ -10,7 +10,7 @@ namespace zlane::loading {
 namespace {
 
 /// A read of this size holds any block, with its frame's header and checksum.
-constexpr std::uint64_t least_read = 2 * PieceSize::smallest;
+constexpr std::uint64_t least_read = 2 * SubmissionSize::smallest;
 
 }  // namespace
 

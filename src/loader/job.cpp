@@ -304,7 +304,7 @@ private:
             return settle_all();
         }
         if (min(content, largest_.content) <= least_worth_shrinking) return failure;
-        bundle_size_ = largest_ = PieceSize{min(content, largest_.content)}.halved();
+        bundle_size_ = largest_ = SubmissionSize{min(content, largest_.content)}.halved();
         return {};
     }
 
@@ -314,8 +314,8 @@ private:
     const bool on_cpu_;
     const bool stands_alone_;
     u64 budget_;
-    PieceSize largest_;      ///< An item that exceeds this is long.
-    PieceSize bundle_size_;  ///< The limit on a bundle of more than one item.
+    SubmissionSize largest_;      ///< An item that exceeds this is long.
+    SubmissionSize bundle_size_;  ///< The limit on a bundle of more than one item.
     std::optional<Forecast> forecast_;
 
     std::size_t next_ = 0;  ///< The first item that is in no bundle yet.
@@ -342,7 +342,7 @@ Result<Budget> Budget::of(const Device& device, const LoaderOptions& options) {
     const u64 usual =
         backend.is_gpu() ? std::clamp(backend.info.memory_bytes / 10, gib / 2, 8 * gib) : 2 * gib;
     const u64 bytes = options.memory_budget != 0 ? options.memory_budget : usual;
-    const auto largest = fit_to_budget(device, largest_piece_size(device), Memory::device, bytes, "a loader");
+    const auto largest = fit_to_budget(device, largest_submission(device), Memory::device, bytes, "a loader");
     ZLANE_TRY(largest);
     return Budget{bytes, *largest};
 }

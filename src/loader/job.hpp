@@ -32,7 +32,7 @@ namespace zlane::loading {
 /// The memory that a load may work in, and what follows from it.
 struct Budget {
     std::uint64_t bytes = 0;
-    PieceSize largest;  ///< The largest submission that `bytes` allows.
+    SubmissionSize largest;  ///< The largest submission that `bytes` allows.
     /// A load that stands alone is cut into several bundles, so that staging overlaps decoding. This is false
     /// if the caller gets that overlap by running several loads at once.
     bool stands_alone = true;

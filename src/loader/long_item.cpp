@@ -15,10 +15,10 @@ using namespace dialect;
 /// Nothing overlaps the first piece, so it is of a moderate size. A GPU then takes the largest ones, since
 /// the pieces of a frame are decoded one after another and each costs a fixed time. A CPU prefers what fits
 /// its cache.
-StreamSizes sizes_for(const Device& device, const Input& input, PieceSize largest) {
+StreamSizes sizes_for(const Device& device, const Input& input, SubmissionSize largest) {
     const u64 moderate = min(stream_piece_size(device).content, largest.content);
     constexpr u64 ample_ratio = 6;  // Content over input, so that one piece takes most items whole.
-    const u64 likely = std::bit_ceil(max(ample_ratio * input.size, PieceSize::smallest));
+    const u64 likely = std::bit_ceil(max(ample_ratio * input.size, SubmissionSize::smallest));
     const u64 most = detail::Access::backend(device).is_gpu() ? largest.content : moderate;
     const u64 first = min(likely, moderate);
     // Pieces of two sizes cannot reuse each other's memory, which is worth it only if they differ by much.
@@ -49,7 +49,7 @@ struct LongItem {
     Forecast& forecast;
     std::size_t item;
     std::optional<Bytes> in_memory;
-    PieceSize largest;
+    SubmissionSize largest;
     u64 room;  ///< What the load's destination has left for it.
 
     /// Decodes it and places it as the item at `index` of an output. Unless it `is_last` there, an output
@@ -104,7 +104,7 @@ Status LongItem::stream_into(Output& output, std::size_t index, bool is_last) {
 }  // namespace
 
 Status load_long_item(Context& context, Forecast& forecast, std::size_t item, std::optional<Bytes> in_memory,
-                      PieceSize largest) {
+                      SubmissionSize largest) {
     Output& output = context.output;
     LongItem long_item{context, forecast, item, in_memory, largest, output.room(item, output.end())};
     if (context.load.shuffle == Shuffle::none || !output.keeps_content())

@@ -10,6 +10,6 @@ namespace zlane::loading {
 /// Decodes the item and places it; it must be next in the output, and no longer ahead in the forecast.
 /// `in_memory` is its bytes, if the host has them. Damage fails the item, and not the call.
 Status load_long_item(Context& context, Forecast& forecast, std::size_t item, std::optional<Bytes> in_memory,
-                      PieceSize largest);
+                      SubmissionSize largest);
 
 }  // namespace zlane::loading

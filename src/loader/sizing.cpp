@@ -9,20 +9,20 @@ namespace zlane::loading {
 namespace {
 
 /// Halves a size until a submission's scratch and tables fit one slot together, on a device that has slots.
-PieceSize within_a_slot(const Device& device, PieceSize size) {
+SubmissionSize within_a_slot(const Device& device, SubmissionSize size) {
     const std::uint64_t most = detail::most_in_a_slot(detail::Access::backend(device).traits);
-    while (size.content > PieceSize::smallest && size.scratch(device) + size.exchange() > most)
+    while (size.content > SubmissionSize::smallest && size.scratch(device) + size.exchange() > most)
         size = size.halved();
     return size;
 }
 
 }  // namespace
 
-std::uint64_t PieceSize::scratch(const Device& device) const {
+std::uint64_t SubmissionSize::scratch(const Device& device) const {
     return *decode_scratch_bytes(device, {blocks(), input(), content, blocks(), 0, pool()});
 }
 
-std::uint64_t PieceSize::memory(const Device& device, Memory output, std::size_t pieces) const {
+std::uint64_t SubmissionSize::memory(const Device& device, Memory output, std::size_t pieces) const {
     constexpr std::uint64_t bookkeeping_per_block = 256;
     std::uint64_t piece = input() + content + exchange() + bookkeeping_per_block * blocks();
     // A GPU needs a second copy of the input, and of the content either a copy or the staging to hash it
@@ -34,12 +34,12 @@ std::uint64_t PieceSize::memory(const Device& device, Memory output, std::size_t
     return content > growth * smallest ? exact + exact / 4 : exact;
 }
 
-PieceSize stream_piece_size(const Device& device) {
+SubmissionSize stream_piece_size(const Device& device) {
     // A GPU takes a few milliseconds for a block, however many it decodes beside it.
     return within_a_slot(device, {detail::Access::backend(device).is_gpu() ? 64U << 20 : 8U << 20});
 }
 
-PieceSize largest_piece_size(const Device& device) {
+SubmissionSize largest_submission(const Device& device) {
     const detail::Backend& backend = detail::Access::backend(device);
     constexpr std::uint64_t most = 256 << 20;
     if (backend.is_gpu()) return within_a_slot(device, {most});
@@ -49,16 +49,16 @@ PieceSize largest_piece_size(const Device& device) {
                          {std::min(most, per_thread * (threaded ? backend.traits.resident_threads : 2))});
 }
 
-Result<PieceSize> fit_to_budget(const Device& device, PieceSize size, Memory output, std::uint64_t budget,
-                                const char* user) {
+Result<SubmissionSize> fit_to_budget(const Device& device, SubmissionSize size, Memory output,
+                                     std::uint64_t budget, const char* user) {
     while (budget != 0 && size.memory(device, output) > budget) {
-        if (size.content == PieceSize::smallest) {
+        if (size.content == SubmissionSize::smallest) {
             return Status(Code::invalid_argument, std::string(user) + " on " + device.info().id +
                                                       " needs a budget of " +
                                                       std::to_string(size.memory(device, output)) +
                                                       " bytes, and has " + std::to_string(budget));
         }
-        size.content = std::max(size.content - size.content / 8, PieceSize::smallest);
+        size.content = std::max(size.content - size.content / 8, SubmissionSize::smallest);
     }
     return size;
 }

@@ -13,7 +13,7 @@ constexpr std::size_t pieces_in_flight = 4;
 
 /// The limits of one submission, which all follow from the content that it can hold. The submission is a
 /// piece of a long item or a bundle of short ones.
-struct PieceSize {
+struct SubmissionSize {
     static constexpr std::uint64_t smallest = dialect::MAX_BLOCK_SIZE;
     /// The size of the header that `Piece::write_header` gives each part of a frame.
     static constexpr std::uint64_t frame_header = 10;
@@ -36,7 +36,7 @@ struct PieceSize {
         return blocks() * (sizeof(Item) + sizeof(ItemResult) + sizeof(dialect::FrameEnd));
     }
 
-    [[nodiscard]] PieceSize halved() const { return {std::max(content / 2, smallest)}; }
+    [[nodiscard]] SubmissionSize halved() const { return {std::max(content / 2, smallest)}; }
 
     [[nodiscard]] std::uint64_t scratch(const Device& device) const;
 
@@ -50,14 +50,14 @@ struct PieceSize {
 constexpr std::uint64_t expected_ratio = 32;
 
 /// The size that suits a `StreamDecoder`, whose caller waits for each chunk.
-PieceSize stream_piece_size(const Device& device);
+SubmissionSize stream_piece_size(const Device& device);
 
 /// The most that one submission may decode. It keeps the worst input far from a GPU's watchdog.
-PieceSize largest_piece_size(const Device& device);
+SubmissionSize largest_submission(const Device& device);
 
 /// The largest size up to `size` whose stream fits the budget, where 0 is no limit. If none fits, the message
 /// names `user`, such as "a loader".
-Result<PieceSize> fit_to_budget(const Device& device, PieceSize size, Memory output, std::uint64_t budget,
-                                const char* user);
+Result<SubmissionSize> fit_to_budget(const Device& device, SubmissionSize size, Memory output,
+                                     std::uint64_t budget, const char* user);
 
 }  // namespace zlane::loading

@@ -188,7 +188,7 @@ public:
         lane_each(kernels::parse_sections, args_.max_blocks);
         scan(args_.pool_before,
              Count::on_device(Address(args_.counters) + offsetof(Counters, blocks), args_.max_blocks));
-        wave_each(kernels::link_tables, max_items());
+        wave_each(kernels::trace_tables, max_items());
         recording_.dispatch(
             kernels::queue_blocks,
             recording_.looping_groups(args_.max_blocks, DECODE_THREADS, DECODE_THREADS),

@@ -1,5 +1,5 @@
 # The decoder's kernels and host code, for ../CMakeLists.txt.
-foreach(kernel find_shortcuts count_blocks index_blocks parse_sections link_tables queue_blocks place_blocks
+foreach(kernel find_shortcuts count_blocks index_blocks parse_sections trace_tables queue_blocks place_blocks
                schedule_frames list_segments resolve_segments hash_parts verify_frames report_items)
   zlane_kernel(zstd/kernels/${kernel}.h THREADS 128 SETS decoding)
 endforeach()

@@ -7,19 +7,16 @@
 #include "zstd/dictionary.hpp"
 
 namespace zlane::test {
-namespace {
 
 Limits measure_jobs(const std::vector<Job>& jobs) {
     Limits limits;
     for (const Job& job : jobs) {
         Limits own = measure(job.input);
-        own.output_bytes = job.capacity;
+        own.largest_output = own.output_bytes = job.capacity;
         limits = limits + own;
     }
     return limits;
 }
-
-}  // namespace
 
 zstd::Tuning tuning_of(Strategy strategy, const Limits& limits) {
     constexpr std::uint32_t dear = UINT32_MAX;

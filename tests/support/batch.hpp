@@ -30,6 +30,9 @@ struct Setup {
     std::optional<Limits> limits{};  ///< Measured, if absent.
 };
 
+/// Limits that admit the jobs, and that take each one's capacity for the size of its content.
+Limits measure_jobs(const std::vector<Job>& jobs);
+
 /// Fails the test if a byte outside the items' outputs or the scratch changes.
 /// Under ASan, so does reading one.
 std::vector<Outcome> run_batch(const Device& device, const std::vector<Job>& jobs, const Setup& setup = {});

@@ -16,16 +16,14 @@ FN BitStream open_bits(Address address, uint size) { return {address, backward_s
 FN int bits_left(BitStream bits) { return bits.left; }
 FN void skip_bits(BitStream& bits, uint count) { bits.left -= int(count); }
 
-FN u64 peek64(BitStream bits) {
+FN uint peek32(BitStream bits, uint word) {
+    skip_bits(bits, 32 * word);
     if (bits.left <= 0) return 0;
     const uint bytes = uint(bits.left + 7) / 8;
     const uint taken = min(bytes, 8u);
-    return read_le64(bits.address + bytes - taken, taken) << (64 - 8 * taken + (uint(-bits.left) & 7));
-}
-
-FN uint peek32(BitStream bits, uint word) {
-    skip_bits(bits, 32 * word);
-    return uint(peek64(bits) >> 32);
+    const u64 ahead = read_le64(bits.address + bytes - taken, taken)
+                      << (64 - 8 * taken + (uint(-bits.left) & 7));
+    return uint(ahead >> 32);
 }
 
 FN void set_halfword_among_lanes(Workspace space, uint index, uint value) {

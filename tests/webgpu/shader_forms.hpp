@@ -28,7 +28,7 @@ inline std::map<std::string, std::string> shader_forms(const detail::webgpu::Des
             ((row.nvidia_forms ? 48U : 32U) << 10) - detail::webgpu::spare_shared_bytes;
         device.traits.slots = 8;
         for (const detail::Kernel* kernel : kernels::all) {
-            // One row has exact pipelines, with a slot of each kind, and origins that lie in none.
+            // One row has exact pipelines, with a slot of each kind, and provenances that lie in none.
             const detail::webgpu::Shape exact{
                 3, 1, {{0x1FF00, true, false}, {0xF0, true, false}, {0x1000E, false, true}}};
             const auto shape =

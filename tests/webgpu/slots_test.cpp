@@ -93,15 +93,16 @@ TEST_F(Slots, AViewKnowsWhichAddressesLieInIt) {
     const BufferRef table = buffer(6000), input = buffer(64);
     must(views.add({table->address, 6000, true, false}));
     must(views.add({input->address, 64, false, true}));
-    const auto origins = [&](Address address, Touch stored) {
+    const auto provenances = [&](Address address, Touch stored) {
         std::vector<std::uint32_t> found;
-        for (const View& view : must(dispatch(address, Touch::read, stored))) found.push_back(view.origins);
+        for (const View& view : must(dispatch(address, Touch::read, stored)))
+            found.push_back(view.provenances);
         return found;
     };
-    using detail::slots::stored_origin;
-    EXPECT_THAT(origins(table->address, Touch::read), testing::ElementsAre(1, 1, stored_origin));
-    EXPECT_THAT(origins(input->address, Touch::read), testing::ElementsAre(1 | stored_origin));
-    EXPECT_THAT(origins(input->address, Touch::none), testing::ElementsAre(1));
+    using detail::slots::stored_provenance;
+    EXPECT_THAT(provenances(table->address, Touch::read), testing::ElementsAre(1, 1, stored_provenance));
+    EXPECT_THAT(provenances(input->address, Touch::read), testing::ElementsAre(1 | stored_provenance));
+    EXPECT_THAT(provenances(input->address, Touch::none), testing::ElementsAre(1));
 }
 
 TEST_F(Slots, AddressesAreStableAndNotReused) {

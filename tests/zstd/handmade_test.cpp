@@ -1,4 +1,6 @@
 // Frames at the edges of the format, and of the kernels' own data structures. libzstd gives the right bytes.
+#include <bit>
+
 #include "support/batch.hpp"
 #include "support/frames.hpp"
 #include "support/samples.hpp"
@@ -128,8 +130,9 @@ TEST_P(Handmade, LongLiteralsInBatchesOfFewAndOfManyBlocks) {
 TEST_P(Handmade, LongSequencesEndAnywhereInARound) {
     FrameBuilder frame;
     frame.raw(noise(70)).sequences(noise(1), {{1, 3, 40}});
+    constexpr std::uint32_t whole_rounds = std::bit_ceil(dialect::MIN_LONG_SEQUENCES);
     for (const std::uint32_t more : {0U, 1U, 31U, 63U, 64U, 65U}) {
-        std::vector<HandSequence> list(dialect::MIN_LONG_SEQUENCES + more);
+        std::vector<HandSequence> list(whole_rounds + more);
         for (HandSequence& sequence : list) sequence = {1, 3, 32U + noise(1, 32)[0]};
         frame.sequences(noise(list.size() + more % 2), list, true);
     }

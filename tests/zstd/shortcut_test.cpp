@@ -55,24 +55,11 @@ protected:
         return {sample.input + skippable_frame(Data(size, 0xFF)), sample.content};
     }
 
-    /// A batch gets routes by its limits, and measured ones would tell how little content these items have.
-    static Limits limits_of(const std::vector<Job>& jobs) {
-        Limits limits;
-        for (const Job& job : jobs) {
-            Limits own = measure(job.input);
-            own.largest_output = own.output_bytes = job.capacity;
-            limits = limits + own;
-        }
-        return limits;
-    }
-
     void expect_all(const std::vector<Sample>& samples, std::size_t capacity = long_output) {
         std::vector<Job> jobs;
         jobs.reserve(samples.size());
         for (const Sample& sample : samples) jobs.push_back({sample.input, capacity});
-        test::Setup setup{strategies_of(device()).back()};
-        setup.limits = limits_of(jobs);
-        const auto outcomes = run_batch(device(), jobs, setup);
+        const auto outcomes = run_batch(device(), jobs, {strategies_of(device()).back()});
         for (std::size_t i = 0; i < jobs.size(); ++i)
             EXPECT_TRUE(decoded_to(outcomes[i], samples[i].content)) << "item " << i;
     }
@@ -122,8 +109,7 @@ TEST_P(Shortcuts, LeaveFaultsWhereTheyAre) {
     Data cut = skippable_frame(Data(long_input, 0xFF)) + whole.input;
     cut.erase(cut.end() - 30'000, cut.end());
     const std::vector<Job> jobs{{oversized, long_output}, {cut, long_output}};
-    const Limits limits = limits_of(jobs);
-    const auto outcomes = run_batch(device(), jobs, {.limits = limits});
+    const auto outcomes = run_batch(device(), jobs);
     EXPECT_EQ(outcomes[0].result.status, Code::corrupt);
     EXPECT_EQ(outcomes[0].result.position, fault);
     EXPECT_EQ(outcomes[1].result.status, Code::truncated);
@@ -135,7 +121,7 @@ TEST_P(Shortcuts, OfAnItemThatIsNotAdmittedDescribeNothing) {
     const Sample small = frame_of(100, 50);
     const Sample large = padded(frame_of(600'000, 5'000), long_input);
     const std::vector<Job> jobs{{small.input, 1000}, {large.input, long_output}};
-    Limits limits = limits_of(jobs);
+    Limits limits = measure_jobs(jobs);
     limits.blocks = 20;
     const auto outcomes = run_batch(device(), jobs, {.limits = limits});
     EXPECT_TRUE(decoded_to(outcomes[0], small.content));

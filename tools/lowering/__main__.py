@@ -13,7 +13,7 @@ from .calls import Signature, simplify_calls
 from .halfwords import store_whole_words
 from .hlsl import write_hlsl
 from .pointers import lower_pointers
-from .resources import Resources, mark_origins
+from .resources import Resources, mark_provenances
 from .spirv import Module, UnsupportedError
 from .structure import remove_phis
 from .wgsl import write_wgsl
@@ -59,7 +59,7 @@ def lower(module: Module) -> Lowered:
     texts = read_prelude("wgsl")
     del texts["wide"]  # A kernel sees the same functions in it as in "pairs".
     uses_waves = lower_onto(module, {name: wgsl_values.signatures_in(text) for name, text in texts.items()})
-    resources = mark_origins(module, wgsl_values.origins_argument)
+    resources = mark_provenances(module, wgsl_values.provenances_argument)
     return Lowered(write_wgsl(module), resources, uses_waves)
 
 
@@ -67,7 +67,7 @@ def lower_to_hlsl(module: Module) -> str:
     """A whole shader, with as much of the prelude as it needs."""
     texts = read_prelude("hlsl")
     uses_waves = lower_onto(module, {name: hlsl_values.signatures_in(text) for name, text in texts.items()})
-    mark_origins(module, hlsl_values.origins_argument)
+    mark_provenances(module, hlsl_values.provenances_argument)
     # Only with this does a group publish what another waits for. A relaxed load alone may give an old value.
     races = "store32_relaxed" in module.prelude_calls()
     facts = f"#define GROUP_THREADS {module.threads}\n#define GROUPS_RACE {int(races)}\n"

@@ -48,9 +48,9 @@ def literal(kind: Type, text: str) -> str:
     return narrow_literal(kind, text)
 
 
-def origins_argument(origins: set[int]) -> int:
-    """`origin`, in dialect/hlsl/memory.hlsl."""
-    return min(origins) if len(origins) == 1 and STORED not in origins else 128
+def provenances_argument(provenances: set[int]) -> int:
+    """`provenance`, in dialect/hlsl/memory.hlsl."""
+    return min(provenances) if len(provenances) == 1 and STORED not in provenances else 128
 
 
 _PRELUDE_TYPES: dict[str, Type] = {
@@ -60,8 +60,8 @@ _PRELUDE_TYPES: dict[str, Type] = {
 
 
 def signatures_in(prelude: str) -> set[Signature]:
-    """The functions that a file of the prelude defines, as a kernel calls them: without their origins."""
-    prelude = prelude.replace(", uint origin)", ")")
+    """The functions that a file of the prelude defines, as a kernel calls them: without their provenances."""
+    prelude = prelude.replace(", uint provenance)", ")")
     return {
         (name, tuple(_PRELUDE_TYPES[each.rpartition(" ")[0]] for each in parameters.split(", ") if each))
         for name, parameters in re.findall(r"^\w+ (\w+)\(([^:\n]*)\) \{", prelude, re.MULTILINE)

@@ -1,11 +1,11 @@
 """Finds the addresses that a kernel uses, so that a backend binds only the buffers that they lie in.
 
-Every address that reaches a load or a store is traced back to its origins. An origin is one of the kernel's
+Every address that reaches a load or a store is traced back to its provenances. Each is one of the kernel's
 64-bit arguments, or STORED: a number that the kernel has read from memory. The tracing ignores the order of
 the instructions. So it may find too much, which costs a binding, but never too little.
 
-It does tell one call of a function from another. Each access gets its origins as a last argument, from which
-the prelude knows where to look for the address. A function whose calls differ in those is copied.
+It does tell one call of a function from another. Each access gets its provenances as a last argument, from
+which the prelude knows where to look for the address. A function whose calls differ in those is copied.
 """
 
 import collections
@@ -79,7 +79,7 @@ class _Source:
     leaves: int = 0
 
 
-def mark_origins(module: Module, encode: Callable[[set[int]], int]) -> Resources:
+def mark_provenances(module: Module, encode: Callable[[set[int]], int]) -> Resources:
     """For a module whose pointers have been lowered. `encode` makes the argument that an access gets."""
     marking = _Marking(module, encode)
     marking.copy_for(module.functions[module.entry], ())
@@ -104,17 +104,17 @@ class _Marking:
         }
 
     def mark_of(self, function: Function, instruction: Instruction, calls: Calls) -> str | int:
-        """For a call, the copy that it goes to. For an access, its origins."""
+        """For a call, the copy that it goes to. For an access, its provenances."""
         name, *arguments = instruction.operands
         if instruction.op == "FunctionCall":
             return self.copy_for(self.module.functions[name], (*calls, id(instruction))).id
-        origins = self.flow.origins_of(arguments[0], calls)
-        if not origins:
+        provenances = self.flow.provenances_of(arguments[0], calls)
+        if not provenances:
             with in_function(self.module.names[function.id]):
                 raise UnsupportedError("an address that comes from neither the arguments nor memory")
-        for origin in origins:
-            self.found[origin] = max(self.found[origin], ACCESSES[name])
-        return self.encode(origins)
+        for provenance in provenances:
+            self.found[provenance] = max(self.found[provenance], ACCESSES[name])
+        return self.encode(provenances)
 
     def copy_for(self, function: Function, calls: Calls) -> Function:
         marks = {id(each): self.mark_of(function, each, calls) for each in self.marked[function.id]}
@@ -161,19 +161,19 @@ class _Flow:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.sources: dict[Node, list[_Source]] = collections.defaultdict(list)
-        self.origins: dict[Node, int] = {}
+        self.provenances: dict[Node, int] = {}
         for function in module.functions.values():
             for instruction in function.instructions():
                 self.add(function, instruction)
 
-    def origins_of(self, value: str, calls: Calls) -> set[int]:
+    def provenances_of(self, value: str, calls: Calls) -> set[int]:
         seen: set[tuple[Node, Calls]] = {((value, ()), calls)}
         pending = list(seen)
         while pending:
             fresh = set(self.sources_of(*pending.pop())) - seen
             seen |= fresh
             pending += fresh
-        return {self.origins[node] for node, _ in seen if node in self.origins}
+        return {self.provenances[node] for node, _ in seen if node in self.provenances}
 
     def sources_of(self, node: Node, calls: Calls) -> Iterator[tuple[Node, Calls]]:
         if node[0] in self.module.globals:  # Any call of any function may have stored to shared memory.
@@ -188,8 +188,8 @@ class _Flow:
 
     def copy(self, kind: Type, source: Node, target: Node, enters: int = 0, leaves: int = 0) -> None:
         for path in _wide_paths(kind):
-            origin = _Source((source[0], source[1] + path), enters, leaves)
-            self.sources[target[0], target[1] + path].append(origin)
+            earlier = _Source((source[0], source[1] + path), enters, leaves)
+            self.sources[target[0], target[1] + path].append(earlier)
 
     def steps(self, kind: Type, indices: list[int | None]) -> Path:
         path: list[int] = []
@@ -237,7 +237,7 @@ class _Flow:
                 self.copy(kind, (operands[0], ()), result)
             case "ShiftLeftLogical" if is_wide(kind) and module.number(operands[1]) == 32:
                 # It is put together from words, such as those of shared memory.
-                self.origins[result] = STORED
+                self.provenances[result] = STORED
             case op if op in KEEP_ADDRESSES:
                 for operand in instruction.ids():
                     self.copy(kind, (operand, ()), result)
@@ -257,9 +257,9 @@ class _Flow:
     def add_dialect_call(self, call: Instruction) -> None:
         name, *arguments = call.operands
         if name in ("load64", "load64_or_zero"):
-            self.origins[call.result, ()] = STORED
+            self.provenances[call.result, ()] = STORED
         elif name == "argument64":
             offset = self.module.number(arguments[0])
             if offset is None:
                 raise UnsupportedError("a 64-bit argument that is chosen by an index")
-            self.origins[call.result, ()] = offset
+            self.provenances[call.result, ()] = offset

@@ -253,8 +253,8 @@ class _FunctionWriter(FunctionWriter):
 
     def expression(self, instruction: Instruction) -> str:
         if instruction.op == "Dialect" and instruction.operands[0] in ACCESSES:
-            name, *values, origins = instruction.operands  # See dialect/wgsl/accesses.wgsl.
-            return f"{name}_${self.module.number(origins)}$({self.arguments(values)})"
+            name, *values, provenances = instruction.operands  # See dialect/wgsl/accesses.wgsl.
+            return f"{name}_${self.module.number(provenances)}$({self.arguments(values)})"
         if instruction.op not in SHARED_ATOMICS:
             return super().expression(instruction)
         pointer, _scope, _semantics, *values = instruction.operands

@@ -73,9 +73,9 @@ def literal(kind: Type, text: str) -> str:
     return narrow_literal(kind, text)
 
 
-def origins_argument(origins: set[int]) -> int:
+def provenances_argument(provenances: set[int]) -> int:
     """A bit for each: see dialect/wgsl/accesses.wgsl."""
-    return sum(1 << (16 if origin == STORED else origin // 8) for origin in origins)
+    return sum(1 << (16 if provenance == STORED else provenance // 8) for provenance in provenances)
 
 
 _PRELUDE_TYPES: dict[str, Type] = {
@@ -85,7 +85,7 @@ _PRELUDE_TYPES: dict[str, Type] = {
 
 
 def signatures_in(prelude: str) -> set[Signature]:
-    """The functions that a file of the prelude defines, as a kernel calls them: without their origins."""
+    """The functions that a file of the prelude defines, as a kernel calls them: without their provenances."""
     prelude = prelude.replace("_$SET$", "")
     return {
         (name, tuple(_PRELUDE_TYPES[kind] for kind in re.findall(r": ([\w<>]+)", parameters)))

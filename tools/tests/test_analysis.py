@@ -46,12 +46,12 @@ HELPERS = """
         ("store32(args.a, uint(is_listed(args.b, u64(4), false)));", {A: WRITE}, READ),
     ],
 )
-def test_each_access_is_traced_to_its_origin(body, arguments, stored):
+def test_each_access_is_traced_to_its_provenance(body, arguments, stored):
     found = lowered(body, HELPERS).resources
     assert (found.arguments, found.stored) == (arguments, stored)
 
 
-def test_a_function_is_copied_only_for_calls_with_other_origins():
+def test_a_function_is_copied_only_for_calls_with_other_provenances():
     body = "move(Pair(args.a, args.b)); move(Pair(args.a + 4, args.b)); move(Pair(args.c, load64(args.a)));"
     text = lowered(body, HELPERS).wgsl
     assert text.count("fn move_") == 2

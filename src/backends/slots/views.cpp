@@ -13,16 +13,16 @@ namespace {
 std::pair<Touch, std::uint32_t> use_of(const Extent& range, bool listed, const Lowered& kernel,
                                        Bytes arguments) {
     Touch touch = listed ? kernel.stored : Touch::none;
-    std::uint32_t origins = touch == Touch::none ? 0 : stored_origin;
+    std::uint32_t provenances = touch == Touch::none ? 0 : stored_provenance;
     for (const Resource& resource : kernel.resources) {
         if (resource.touch == Touch::none) break;
         Address address = 0;
         std::memcpy(&address, static_cast<const char*>(arguments.data) + resource.offset, sizeof address);
         if (address - range.start() >= range.size) continue;
         touch = std::max(touch, resource.touch);
-        origins |= 1U << resource.offset / sizeof address;
+        provenances |= 1U << resource.offset / sizeof address;
     }
-    return {touch, origins};
+    return {touch, provenances};
 }
 
 /// Those of some views, which are in order, that hold any of a range.
@@ -78,10 +78,10 @@ Result<std::vector<View>> Views::for_dispatch(const Kernel& kernel, Bytes argume
     if (views_.empty()) cover();
     std::vector<View> views = views_;
     for (const Range& range : ranges_) {
-        const auto [touch, origins] = use_of(range, range.listed, kernel.lowered, arguments);
+        const auto [touch, provenances] = use_of(range, range.listed, kernel.lowered, arguments);
         for (View& view : holding(views, range)) {
             view.touch = std::max(view.touch, range.writes ? touch : std::min(touch, Touch::read));
-            view.origins |= origins;
+            view.provenances |= provenances;
         }
     }
     std::erase_if(views, [](const View& view) { return view.touch == Touch::none; });

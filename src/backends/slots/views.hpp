@@ -14,13 +14,13 @@
 namespace zlane::detail::slots {
 
 /// Stands for the addresses that a kernel reads from memory.
-constexpr std::uint32_t stored_origin = 1U << 16;
+constexpr std::uint32_t stored_provenance = 1U << 16;
 
 struct View : Extent {
     Touch listed = Touch::none;  ///< What a table may name it for: nothing, reading, or writing too.
     Touch touch = Touch::none;   ///< What the dispatch does to it.
-    /// Which of the kernel's addresses lie in it: bit k for the argument at 8 * k, and `stored_origin`.
-    std::uint32_t origins = 0;
+    /// Which of the kernel's addresses lie in it: bit k for the argument at 8 * k, and `stored_provenance`.
+    std::uint32_t provenances = 0;
 };
 
 class Views {

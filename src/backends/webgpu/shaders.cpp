@@ -33,11 +33,11 @@ Marks marks_for(const Shape& shape, std::uint32_t set) {
     return marks;
 }
 
-std::uint32_t slots_for(const Shape& shape, std::uint32_t origins) {
+std::uint32_t slots_for(const Shape& shape, std::uint32_t provenances) {
     if (!shape.is_exact()) return every_slot;
     std::uint32_t set = 0;
     for (std::uint32_t slot = 0; slot < shape.slots; ++slot) {
-        if ((shape.roles[slot].origins & origins) != 0) set |= 1U << slot;
+        if ((shape.roles[slot].provenances & provenances) != 0) set |= 1U << slot;
     }
     return set;
 }
@@ -48,9 +48,9 @@ std::string with_accesses(std::string_view body, const Shape& shape, bool uses_w
     std::set<std::uint32_t> sets;
     for (std::size_t at = body.find('$'); at != std::string_view::npos; at = body.find('$')) {
         const std::size_t end = body.find('$', at + 1);
-        std::uint32_t origins = 0;
-        std::from_chars(&body[at + 1], &body[end], origins);
-        const std::uint32_t set = *sets.insert(slots_for(shape, origins)).first;
+        std::uint32_t provenances = 0;
+        std::from_chars(&body[at + 1], &body[end], provenances);
+        const std::uint32_t set = *sets.insert(slots_for(shape, provenances)).first;
         text.append(body.substr(0, at)).append(std::to_string(set));
         body.remove_prefix(end + 1);
     }
@@ -107,7 +107,7 @@ Shape exact_shape_for(std::span<const slots::View> views) {
     Shape shape = shape_for(views);
     for (const slots::View& view : views) {
         const bool is_written = view.touch != Touch::read;
-        shape.roles.push_back({view.origins, is_written, !is_written && view.size % 16 == 0});
+        shape.roles.push_back({view.provenances, is_written, !is_written && view.size % 16 == 0});
     }
     return shape;
 }

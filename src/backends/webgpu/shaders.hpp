@@ -18,7 +18,7 @@ constexpr std::uint32_t spare_shared_bytes = 256;
 
 /// What a pipeline takes for granted of the view in one slot. The defaults take nothing.
 struct Role {
-    std::uint32_t origins = UINT32_MAX;  ///< As in `slots::View`.
+    std::uint32_t provenances = UINT32_MAX;  ///< As in `slots::View`.
     bool is_written = true;
     bool in_vectors = false;
 

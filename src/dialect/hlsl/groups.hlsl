@@ -13,7 +13,7 @@ uint per_lane(uint value) { return value; }
 // HLSL does not tell a dispatch its size. `grid` is that size or, for an indirect dispatch, its address.
 uint group_count() {
     if (call.grid.y == 0) return call.grid.x;
-    return load32(join_words(call.grid.x, call.grid.y), ANY_ORIGIN);
+    return load32(join_words(call.grid.x, call.grid.y), ANY_PROVENANCE);
 }
 
 void group_sync_shared() { GroupMemoryBarrierWithGroupSync(); }

@@ -30,62 +30,62 @@ uint argument32(uint offset) {
 }
 uint64_t argument64(uint offset) { return join_words(argument32(offset), argument32(offset + 4)); }
 
-// The lowering gives each access its address's `origin`: the offset of the one argument that it comes from, or
-// this. With one argument, every lane uses the same view, which the device then looks up only once.
-static const uint ANY_ORIGIN = 128;
+// The lowering gives each access its address's `provenance`: the offset of the one argument that it comes
+// from, or this. With one argument, every lane uses the same view, which the device then looks up only once.
+static const uint ANY_PROVENANCE = 128;
 
 // Makes the statement `before table[index]after`. An index outside the table could remove the device.
 #define ON(table, before, after)                                                  \
-    if (origin != ANY_ORIGIN) {                                                   \
-        before table[argument32(origin + 4) % 65536] after;                       \
+    if (provenance != ANY_PROVENANCE) {                                           \
+        before table[argument32(provenance + 4) % 65536] after;                   \
     } else {                                                                      \
         before table[NonUniformResourceIndex(uint(address >> 32) % 65536)] after; \
     }
 
-uint load32(uint64_t address, uint origin) { ON(views, return, .Load(uint(address))) }
-void store32(uint64_t address, uint value, uint origin) { ON(views, , .Store(uint(address), value)) }
+uint load32(uint64_t address, uint provenance) { ON(views, return, .Load(uint(address))) }
+void store32(uint64_t address, uint value, uint provenance) { ON(views, , .Store(uint(address), value)) }
 
 // In DXIL, Load4 is one access. For SPIR-V, DXC makes four of it, each with a bounds check of its own. Vulkan
 // lets a view be declared with several types, which gives the one access back.
 #ifdef __spirv__
 [[vk::binding(0)]] COHERENT RWStructuredBuffer<uint2> pairs[65536];
 [[vk::binding(0)]] COHERENT RWStructuredBuffer<uint4> vectors[65536];
-uint2 load_pair(uint64_t address, uint origin) { ON(pairs, return, [uint(address) / 8]) }
-uint4 load128(uint64_t address, uint origin) { ON(vectors, return, [uint(address) / 16]) }
-void store_pair(uint64_t address, uint2 value, uint origin) { ON(pairs, , [uint(address) / 8] = value) }
-void store128(uint64_t address, uint4 value, uint origin) { ON(vectors, , [uint(address) / 16] = value) }
+uint2 load_pair(uint64_t address, uint provenance) { ON(pairs, return, [uint(address) / 8]) }
+uint4 load128(uint64_t address, uint provenance) { ON(vectors, return, [uint(address) / 16]) }
+void store_pair(uint64_t address, uint2 value, uint provenance) { ON(pairs, , [uint(address) / 8] = value) }
+void store128(uint64_t address, uint4 value, uint provenance) { ON(vectors, , [uint(address) / 16] = value) }
 #else
-uint2 load_pair(uint64_t address, uint origin) { ON(views, return, .Load2(uint(address))) }
-uint4 load128(uint64_t address, uint origin) { ON(views, return, .Load4(uint(address))) }
-void store_pair(uint64_t address, uint2 value, uint origin) { ON(views, , .Store2(uint(address), value)) }
-void store128(uint64_t address, uint4 value, uint origin) { ON(views, , .Store4(uint(address), value)) }
+uint2 load_pair(uint64_t address, uint provenance) { ON(views, return, .Load2(uint(address))) }
+uint4 load128(uint64_t address, uint provenance) { ON(views, return, .Load4(uint(address))) }
+void store_pair(uint64_t address, uint2 value, uint provenance) { ON(views, , .Store2(uint(address), value)) }
+void store128(uint64_t address, uint4 value, uint provenance) { ON(views, , .Store4(uint(address), value)) }
 #endif
 
-uint64_t load64(uint64_t address, uint origin) {
-    uint2 words = load_pair(address, origin);
+uint64_t load64(uint64_t address, uint provenance) {
+    uint2 words = load_pair(address, provenance);
     return join_words(words.x, words.y);
 }
-void store64(uint64_t address, uint64_t value, uint origin) {
-    store_pair(address, uint2(uint(value), uint(value >> 32)), origin);
+void store64(uint64_t address, uint64_t value, uint provenance) {
+    store_pair(address, uint2(uint(value), uint(value >> 32)), provenance);
 }
 
 // The whole word is loaded. It is inside the view, and its other bytes go no further.
-uint word_around(uint64_t address, uint origin) { ON(views, return, .Load(uint(address) & ~3u)) }
-uint load8(uint64_t address, uint origin) { return word_around(address, origin) >> uint(address) % 4 * 8 & 255; }
+uint word_around(uint64_t address, uint provenance) { ON(views, return, .Load(uint(address) & ~3u)) }
+uint load8(uint64_t address, uint provenance) { return word_around(address, provenance) >> uint(address) % 4 * 8 & 255; }
 
 // The first word is the one that was loaded, and the last is the byte's address.
 uint finish_load8(uint4 load) { return uint(int(load.x << (24 - load.w % 4 * 8)) >> 24); }
-uint4 start_load8_in_group(uint64_t address, bool wanted, uint instead, uint origin) {
+uint4 start_load8_in_group(uint64_t address, bool wanted, uint instead, uint provenance) {
     uint word = 0;
-    if (wanted) word = word_around(address, origin);
+    if (wanted) word = word_around(address, provenance);
     return uint4(word, 0, 0, wanted ? uint(address) : instead);
 }
-uint load8_in_group(uint64_t address, uint origin) {
-    return finish_load8(start_load8_in_group(address, true, 0, origin));
+uint load8_in_group(uint64_t address, uint provenance) {
+    return finish_load8(start_load8_in_group(address, true, 0, provenance));
 }
 
 // The word's other bytes may be another item's, which another thread is storing.
-void store8(uint64_t address, uint value, uint origin) {
+void store8(uint64_t address, uint value, uint provenance) {
     uint shift = uint(address) % 4 * 8;
     ON(views, , .InterlockedAnd(uint(address) & ~3u, ~(255u << shift)))
     ON(views, , .InterlockedOr(uint(address) & ~3u, (value & 255) << shift))
@@ -99,18 +99,18 @@ void store8(uint64_t address, uint value, uint origin) {
         InterlockedOr(word, placed);               \
     }
 
-uint atomic_add32(uint64_t address, uint value, uint origin) {
+uint atomic_add32(uint64_t address, uint value, uint provenance) {
     uint before;
     ON(views, , .InterlockedAdd(uint(address), value, before))
     return before;
 }
-uint atomic_min32(uint64_t address, uint value, uint origin) {
+uint atomic_min32(uint64_t address, uint value, uint provenance) {
     uint before;
     ON(views, , .InterlockedMin(uint(address), value, before))
     return before;
 }
 
-uint load32_in_group(uint64_t address, uint origin) { return load32(address, origin); }
-void store32_in_group(uint64_t address, uint value, uint origin) { store32(address, value, origin); }
-uint load32_relaxed(uint64_t address, uint origin) { return load32(address, origin); }
-void store32_relaxed(uint64_t address, uint value, uint origin) { store32(address, value, origin); }
+uint load32_in_group(uint64_t address, uint provenance) { return load32(address, provenance); }
+void store32_in_group(uint64_t address, uint value, uint provenance) { store32(address, value, provenance); }
+uint load32_relaxed(uint64_t address, uint provenance) { return load32(address, provenance); }
+void store32_relaxed(uint64_t address, uint value, uint provenance) { store32(address, value, provenance); }

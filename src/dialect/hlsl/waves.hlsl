@@ -75,17 +75,17 @@ uint wave_rank(uint digit, inout bool last) {
 
 // A byte costs two atomic operations. So where four lanes have the bytes of a whole word, the first of them
 // gathers those, and stores the word. Only the lanes at a row's ragged ends store single bytes.
-void store8_in_row_if(uint64_t address, uint value, bool wanted, uint origin) {
+void store8_in_row_if(uint64_t address, uint value, bool wanted, uint provenance) {
     uint present = ballot(wanted);
     uint pair = value & 255 | (wave_read(value, (own_lane + 1) % WAVE_SIZE) & 255) << 8;
     uint word = pair | wave_read(pair, (own_lane + 2) % WAVE_SIZE) << 16;
     uint place = uint(address) % 4;
     bool is_whole = place <= own_lane && (present >> (own_lane - place) & 15) == 15;
-    if (is_whole && place == 0) store32(address, word, origin);
-    if (wanted && !is_whole) store8(address, value, origin);
+    if (is_whole && place == 0) store32(address, word, provenance);
+    if (wanted && !is_whole) store8(address, value, provenance);
 }
-void store8_in_group_if(uint64_t address, uint value, bool wanted, uint origin) {
-    store8_in_row_if(address, value, wanted, origin);
+void store8_in_group_if(uint64_t address, uint value, bool wanted, uint provenance) {
+    store8_in_row_if(address, value, wanted, provenance);
 }
-void store8_in_row(uint64_t address, uint value, uint origin) { store8_in_row_if(address, value, true, origin); }
-void store8_in_group(uint64_t address, uint value, uint origin) { store8_in_row(address, value, origin); }
+void store8_in_row(uint64_t address, uint value, uint provenance) { store8_in_row_if(address, value, true, provenance); }
+void store8_in_group(uint64_t address, uint value, uint provenance) { store8_in_row(address, value, provenance); }

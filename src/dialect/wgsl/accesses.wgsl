@@ -1,7 +1,7 @@
 // The dialect for WebGPU, part two continued: loads and stores. An address that is in no slot reads as 0, and
 // is not written.
 //
-// The lowering ends the name of each access with its address's origins, between dollar signs: bit k for the
+// The lowering ends the name of each access with its address's provenances, between dollar signs: bit k for the
 // argument at 8 * k, and bit 16 for memory. The backend puts in their place the set of the slots that such an
 // address can lie in, and writes this file once for each SET. Lines are repeated as in memory.wgsl: for each
 // SLOT of the set, for each that is WRITTEN, or for each that is ATOMIC.

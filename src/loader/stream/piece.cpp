@@ -37,12 +37,12 @@ Status TwinBuffer::allocate(const Device& device, std::uint64_t bytes, bool with
     return allocate_into(host_, device, bytes, Memory::host);
 }
 
-Result<std::unique_ptr<Piece>> Piece::create(const Device& device, PieceSize size, std::uint64_t most_input,
-                                             Memory output) {
+Result<std::unique_ptr<Piece>> Piece::create(const Device& device, SubmissionSize size,
+                                             std::uint64_t most_input, Memory output) {
     auto piece = std::make_unique<Piece>();
     piece->size = size;
     const u64 input_bytes =
-        min(size.input() - PieceSize::largest_input, most_input) + PieceSize::largest_input;
+        min(size.input() - SubmissionSize::largest_input, most_input) + SubmissionSize::largest_input;
     ZLANE_TRY(piece->input.allocate(device, input_bytes, true));
     ZLANE_TRY(piece->output.allocate(device, size.content, output == Memory::host));
     ZLANE_TRY(allocate_into(piece->exchange, device, size.exchange(), Memory::host));
@@ -77,7 +77,7 @@ void Piece::write_header(const Part& part) {
 
 void Piece::start_part(const BlockReader& reader, std::uint32_t preset) {
     const Walk& walk = reader.walk();
-    const u64 begin = input_bytes() + PieceSize::frame_header;
+    const u64 begin = input_bytes() + SubmissionSize::frame_header;
     parts.push_back({.frame = walk.frame,
                      .preset = preset,
                      .first_block = tally_.blocks,
@@ -108,7 +108,7 @@ void Piece::gather(detail::Workers& workers) {
 }
 
 WritableBytes Piece::room() const {
-    const u64 used = parts.empty() ? PieceSize::frame_header : input_bytes();
+    const u64 used = parts.empty() ? SubmissionSize::frame_header : input_bytes();
     return {input.data() + used, input.on_host().size - used};
 }
 
@@ -118,8 +118,8 @@ std::uint64_t Piece::content_room(bool sparse) const {
 
 bool Piece::full(bool sparse) const {
     return content_room(sparse) < MAX_BLOCK_SIZE ||
-           input_bytes() + PieceSize::largest_input > input.on_host().size ||
-           tally_.pool + PieceSize::largest_pool > size.pool() || tally_.blocks == size.blocks();
+           input_bytes() + SubmissionSize::largest_input > input.on_host().size ||
+           tally_.pool + SubmissionSize::largest_pool > size.pool() || tally_.blocks == size.blocks();
 }
 
 void Piece::seal() {

@@ -35,7 +35,7 @@ struct Part {
     std::uint32_t checksum = 0;    ///< The stored one, if it closes a frame that has one.
     std::uint64_t size = 0;        ///< The bytes of its content, once it is decoded.
 
-    [[nodiscard]] std::uint64_t header() const { return begin - PieceSize::frame_header; }
+    [[nodiscard]] std::uint64_t header() const { return begin - SubmissionSize::frame_header; }
     [[nodiscard]] std::uint64_t position_of(std::uint64_t at) const { return position + (at - begin); }
 };
 
@@ -61,7 +61,7 @@ private:
 class Piece {
 public:
     /// It will be given at most `most_input` bytes, and its content is wanted in `output`.
-    static Result<std::unique_ptr<Piece>> create(const Device& device, PieceSize size,
+    static Result<std::unique_ptr<Piece>> create(const Device& device, SubmissionSize size,
                                                  std::uint64_t most_input, Memory output);
 
     /// Appends the reader's block. If that starts a part, the part starts from this preset. The block's bytes
@@ -109,7 +109,7 @@ public:
     /// The limits for decoding the blocks that it has now.
     [[nodiscard]] Limits limits() const;
 
-    PieceSize size;
+    SubmissionSize size;
     TwinBuffer input;
     TwinBuffer output;
     Buffer exchange;  ///< Host memory for its items, results and frame ends.

@@ -17,8 +17,9 @@ Result<StreamSizes> plan_stream(const Device& device, const StreamOptions& optio
     const auto largest =
         fit_to_budget(device, stream_piece_size(device), options.output, options.memory_budget, user);
     ZLANE_TRY(largest);
-    PieceSize first = *largest;
-    while (first.content / PieceSize::growth > PieceSize::smallest) first.content /= PieceSize::growth;
+    SubmissionSize first = *largest;
+    while (first.content / SubmissionSize::growth > SubmissionSize::smallest)
+        first.content /= SubmissionSize::growth;
     return StreamSizes{first, *largest};
 }
 
@@ -63,7 +64,8 @@ std::uint64_t Stream::write_in_place(const std::function<Bytes(WritableBytes)>& 
                              double(launched_bound_ + filling_->bound() + 1);
         WritableBytes room = filling_->room();
         const double likely = std::min(ratio, 1.0) * double(filling_->content_room(sparse_));
-        room.size = std::min<std::uint64_t>(room.size, std::uint64_t(likely) + 2 * PieceSize::largest_input);
+        room.size =
+            std::min<std::uint64_t>(room.size, std::uint64_t(likely) + 2 * SubmissionSize::largest_input);
 
         Bytes input = read(room);
         const std::uint64_t filled = input.size;
@@ -129,7 +131,7 @@ Status Stream::start_piece() {
     if (allocated.code() != Code::out_of_memory) return allocated;
     scratch_.reset();
     device_.trim_pool();  // What the attempt did get is of no use at another size.
-    if (size_.content > PieceSize::smallest) {
+    if (size_.content > SubmissionSize::smallest) {
         sizes_.largest = size_ = size_.halved();
     } else if (pieces_out() != 0) {
         most_pieces_ = pieces_out();
@@ -181,7 +183,7 @@ Result<bool> Stream::take_block(Bytes& input, Tail tail) {
     if (in_reader) gather();  // The reader is about to overwrite its copy of the block.
     if (filling_->full(sparse_)) {
         ZLANE_TRY(launch());
-        const std::uint64_t grown = PieceSize::growth * size_.content;
+        const std::uint64_t grown = SubmissionSize::growth * size_.content;
         size_.content = 2 * grown > sizes_.largest.content ? sizes_.largest.content : grown;
     }
     return true;

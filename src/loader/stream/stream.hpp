@@ -13,8 +13,8 @@ namespace zlane::loading {
 /// Pieces start at one size and grow to the other while the stream fills them, so memory follows what is
 /// really there.
 struct StreamSizes {
-    PieceSize first;
-    PieceSize largest;
+    SubmissionSize first;
+    SubmissionSize largest;
     std::uint64_t input_bytes = UINT64_MAX;  ///< A bound on the stream's whole input, if one is known.
 };
 
@@ -91,7 +91,7 @@ private:
     const Device device_;
     const StreamOptions options_;
     StreamSizes sizes_;
-    PieceSize size_;  ///< The size of the next piece.
+    SubmissionSize size_;  ///< The size of the next piece.
     std::size_t most_pieces_ = pieces_in_flight;
     bool sparse_ = false;  ///< Its blocks have been holding far less than they could, as flushed lines do.
 

@@ -36,11 +36,11 @@ LEAN_KERNEL(compact_tiles, CompactArgs, PRIMITIVE_THREADS, ITEM_BYTES == 4 ? 5 :
         publish(args.chain, tile, TILE_ALONE, sums.total);
         uint before = look_back(args.chain, source, tile, sums.total);
         uint place = before + sums.before;
-        REPEAT(part, TILE_ROWS / HELD_ROWS, {
-            uint next_row = (part + 1) * HELD_ROWS % TILE_ROWS;  // 0 if this part is the last.
+        REPEAT(turn, TILE_ROWS / HELD_ROWS, {
+            uint next_row = (turn + 1) * HELD_ROWS % TILE_ROWS;  // 0 if this turn is the last.
             Held next = held;
             if (next_row != 0) load_items(args.items, first + next_row * WAVE_SIZE, flags >> next_row, next);
-            store_items(args.target, place, flags >> (part * HELD_ROWS), held);
+            store_items(args.target, place, flags >> (turn * HELD_ROWS), held);
             held = next;
         });
         if (tile == tiles - 1) store_kept(args, before + sums.total);

@@ -2,15 +2,15 @@
 // input. In: keys and values. Out: the same with each segment in order, in place or not.
 //
 // A group takes a bundle, and a thread holds up to ROWS of its keys through all the passes. Each key has a
-// *tag* of one word, which holds the number of its segment above its *origin*, the index at which it started.
-// The keys are first sorted all together, and then stably by segment, which separates the segments again:
+// *tag* of one word, which holds the number of its segment above its *old index*, at which it started. The
+// keys are first sorted all together, and then stably by segment, which separates the segments again:
 //
-//                   keys         tags, as segment:origin
+//                   keys         tags, as segment:old index
 //     loaded        7 2 5 6 1    0:0 0:1 0:2 1:3 1:4
 //     by key        1 2 5 6 7    1:4 0:1 0:2 1:3 0:0
 //     by segment    2 5 7 1 6    0:1 0:2 0:0 1:4 1:3
 //
-// Values take no part in the passes, and are fetched by origin at the end. In an argsort the origin counts
+// Values take no part in the passes, and are fetched by old index at the end. In an argsort that index counts
 // from the start of the segment instead, and is itself the value.
 //
 // Its variants define:
@@ -24,7 +24,7 @@ TUNED(ROWS, BUNDLE_ROWS(SHARED_BYTES, RANKING_WAVES, KEY_WORDS));
 #include "primitives/sort/ranking.h"
 
 const uint TAG_SHIFT = 16;
-const uint ORIGIN_MASK = (1u << TAG_SHIFT) - 1;
+const uint OLD_INDEX_MASK = (1u << TAG_SHIFT) - 1;
 
 struct Bundle {
     BundleSegments segments;
@@ -160,11 +160,11 @@ FN void store_bundle(BundleArgs args, Bundle bundle, INOUT(Held) held) {
     for (uint row = 0; row < ROWS; ++row) {
         uint index = held_index(row, bundle.rows);
         if (row >= bundle.rows || index >= bundle.size) continue;
-        uint origin = held.tags[row] & ORIGIN_MASK;
+        uint old_index = held.tags[row] & OLD_INDEX_MASK;
         store_key(args.arrays.sorted_keys, args.order, bundle.first_key + index,
                   from_ordered(held.keys[row], args.order));
         store_element(args.arrays.sorted_values, args.value_bytes, bundle.first_key + index,
-                      has_values ? unstage(origin, 0, 2) : u64(origin));
+                      has_values ? unstage(old_index, 0, 2) : u64(old_index));
     }
     group_sync_shared();
 }

@@ -151,22 +151,22 @@ FN void sort_row(uint row_lanes, INOUT(Held) held) {
 FN void store_rows(BundleArgs args, uint key_bytes, Share share) {
     Key keys[NETWORK_KEYS];
     u64 values[NETWORK_KEYS];
-    uint origins[NETWORK_KEYS];
+    uint old_indices[NETWORK_KEYS];
     UNROLL
     for (uint i = 0; i < NETWORK_KEYS; ++i) {
         uint index = i * WAVE_SIZE + lane_index();
         Key sorted = index < share.size ? staged[staged_index(index)] : Key(0);
-        origins[i] = share.first_key + (uint(sorted) >> TAG_SHIFT);
+        old_indices[i] = share.first_key + (uint(sorted) >> TAG_SHIFT);
         keys[i] = from_ordered(sorted, args.order);
         values[i] = uint(sorted) % (1u << TAG_SHIFT);  // What an argsort stores.
         if (TAGGED != 0)
-            keys[i] = Key(load_or_pad(index < share.size, args.arrays.keys, key_bytes, origins[i], 0));
+            keys[i] = Key(load_or_pad(index < share.size, args.arrays.keys, key_bytes, old_indices[i], 0));
     }
     if (TAGGED != 0 && args.arrays.values != NULL_ADDRESS) {
         UNROLL
         for (uint i = 0; i < NETWORK_KEYS; ++i) {
             if (i * WAVE_SIZE + lane_index() < share.size)
-                values[i] = load_element(args.arrays.values, args.value_bytes == 4 ? 4 : 8, origins[i]);
+                values[i] = load_element(args.arrays.values, args.value_bytes == 4 ? 4 : 8, old_indices[i]);
         }
     }
     wave_sync();

@@ -1,7 +1,8 @@
 // Where the fields of a shuffled texture lie. The host includes this too.
 //
-// A texture's block is one or two parts of 8 bytes, and each part is two endpoints and then indices. A
-// colour's endpoints have 2 bytes, and a single channel's 1. Shuffled, each field of each part is a plane:
+// A texture's block is one or two subblocks of 8 bytes, and each of those is two endpoints and then indices.
+// A colour's endpoints have 2 bytes, and a single channel's 1. Shuffled, each field of each subblock is a
+// plane:
 //
 //     BC3 block    | a0 | a1 | alpha indices (6) | c0 (2) | c1 (2) | colour indices (4) |
 //     n shuffled   | n of a0 | n of a1 | n alpha indices | n of c0 | n of c1 | n colour indices | the rest |
@@ -12,11 +13,11 @@
 
 #include "primitives/unshuffle/unshuffle_args.h"
 
-const uint PART_BYTES = 8;
+const uint SUBBLOCK_BYTES = 8;
 
 struct TextureLayout {
-    uint parts;       // How many a block has: 1 or 2.
-    uint has_colour;  // 1 if the last part is a colour.
+    uint subblocks;   // How many a block has: 1 or 2.
+    uint has_colour;  // 1 if the last subblock is a colour.
 };
 
 struct TextureArgs {
@@ -24,14 +25,14 @@ struct TextureArgs {
     TextureLayout shape;
 };
 
-FN uint endpoint_bytes(TextureLayout shape, uint part) {
-    return part + 1 == shape.parts ? 1 + shape.has_colour : 1;
+FN uint endpoint_bytes(TextureLayout shape, uint subblock) {
+    return subblock + 1 == shape.subblocks ? 1 + shape.has_colour : 1;
 }
 
 // How many blocks of a texture are shuffled: the most that make every plane whole words. That is a multiple
 // of 2 if all endpoints have 2 bytes, and otherwise of 4.
 FN u64 shuffled_blocks(TextureLayout shape, u64 size) {
-    u64 blocks = size / PART_BYTES >> (shape.parts - 1);
+    u64 blocks = size / SUBBLOCK_BYTES >> (shape.subblocks - 1);
     return blocks - (uint(blocks) & (endpoint_bytes(shape, 0) == 2 ? 1u : 3u));
 }
 
@@ -40,11 +41,11 @@ struct TextureField {
     uint bytes;
 };
 
-// Fields 0 and 1 of a part are its endpoints, and 2 its indices.
-FN TextureField texture_field(TextureLayout shape, uint part, uint field) {
-    uint endpoint = endpoint_bytes(shape, part);
-    TextureField found = {PART_BYTES * part + field * endpoint,
-                          field == 2 ? PART_BYTES - 2 * endpoint : endpoint};
+// Fields 0 and 1 of a subblock are its endpoints, and 2 its indices.
+FN TextureField texture_field(TextureLayout shape, uint subblock, uint field) {
+    uint endpoint = endpoint_bytes(shape, subblock);
+    TextureField found = {SUBBLOCK_BYTES * subblock + field * endpoint,
+                          field == 2 ? SUBBLOCK_BYTES - 2 * endpoint : endpoint};
     return found;
 }
 

@@ -22,11 +22,11 @@ void copy_fields(Address to, u64 to_stride, Address from, u64 from_stride, u64 c
 void rearrange_texture(const ShuffledItem& item, Shuffle shuffle, bool forward, u64 share, u64 shares) {
     constexpr u64 tile_blocks = 1024;  // They stay in the first cache from one field to the next.
     const TextureLayout layout = texture_layout_of(shuffle);
-    const u64 block_bytes = PART_BYTES * layout.parts;
+    const u64 block_bytes = SUBBLOCK_BYTES * layout.subblocks;
     const u64 blocks = shuffled_blocks(layout, item.size);
     for (u64 first = share * tile_blocks; first < blocks; first += shares * tile_blocks) {
         const u64 count = min(blocks - first, tile_blocks);
-        for (uint index = 0; index < 3 * layout.parts; ++index) {
+        for (uint index = 0; index < 3 * layout.subblocks; ++index) {
             const TextureField field = texture_field(layout, index / 3, index % 3);
             const u64 in_plane = shuffled_position(field, blocks, first);
             const u64 in_block = first * block_bytes + field.start;

@@ -1,8 +1,8 @@
 // Undoes a texture's shuffle. In: a table of items, each in the planes that texture_layout.h draws. Out:
 // each item's blocks.
 //
-// A group takes a share of an item (shares.hpp). A thread gathers the three fields of one part of a block,
-// and stores them as 8 bytes, or byte by byte if the item is not aligned. It uses no wave operations.
+// A group takes a share of an item (shares.hpp). A thread gathers the three fields of one subblock of a
+// block, and stores them as 8 bytes, or byte by byte if the item is not aligned. It uses no wave operations.
 #include "primitives/unshuffle/texture_layout.h"
 
 // Loads a field through the one or two aligned words that hold it. Every plane is whole words, so neither
@@ -14,18 +14,18 @@ FN u64 load_from_words(Address address, uint bytes) {
     return (u64(high) << 32 | low) >> (8 * skipped) << (64 - 8 * bytes) >> (64 - 8 * bytes);
 }
 
-// `index` counts the parts of all the blocks.
+// `index` counts the subblocks of all the blocks.
 FN void weave_part(TextureLayout shape, Shuffled item, u64 blocks, u64 index) {
-    u64 block = index >> (shape.parts - 1);
-    uint part = uint(index) & (shape.parts - 1);
-    Address target = item.target + PART_BYTES * index;
-    bool aligned = uint(item.source) % 4 == 0 && uint(item.target) % PART_BYTES == 0;
+    u64 block = index >> (shape.subblocks - 1);
+    uint subblock = uint(index) & (shape.subblocks - 1);
+    Address target = item.target + SUBBLOCK_BYTES * index;
+    bool aligned = uint(item.source) % 4 == 0 && uint(item.target) % SUBBLOCK_BYTES == 0;
     u64 woven = 0;
     UNROLL
     for (uint i = 0; i < 3; ++i) {
-        TextureField field = texture_field(shape, part, i);
+        TextureField field = texture_field(shape, subblock, i);
         Address source = item.source + shuffled_position(field, blocks, block);
-        uint start = field.start % PART_BYTES;
+        uint start = field.start % SUBBLOCK_BYTES;
         if (aligned) {
             woven |= load_from_words(source, field.bytes) << (8 * start);
         } else {
@@ -42,12 +42,12 @@ KERNEL(unshuffle_texture, TextureArgs, UNSHUFFLE_THREADS) {
         Shuffled item = load_shuffled(args.batch.items, next / per_item);
         uint share = next % per_item;
         u64 blocks = shuffled_blocks(args.shape, item.size);
-        u64 parts = blocks * args.shape.parts;
-        for (u64 index = u64(share) * UNSHUFFLE_THREADS + flat_thread_index(); index < parts;
+        u64 subblocks = blocks * args.shape.subblocks;
+        for (u64 index = u64(share) * UNSHUFFLE_THREADS + flat_thread_index(); index < subblocks;
              index += u64(per_item) * UNSHUFFLE_THREADS)
             weave_part(args.shape, item, blocks, index);
         // What was not shuffled is less than four blocks, so a byte for each thread covers it.
-        u64 rest = PART_BYTES * parts + flat_thread_index();
+        u64 rest = SUBBLOCK_BYTES * subblocks + flat_thread_index();
         if (share == 0 && rest < item.size) store8(item.target + rest, load8(item.source + rest));
     }
 }

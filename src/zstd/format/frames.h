@@ -65,6 +65,11 @@ FN BlockHeader read_block_header(Address address) {
     return block;
 }
 
+// The fourth type is reserved. `largest` is the frame's block_maximum().
+FN bool is_sound(BlockHeader header, uint largest) {
+    return header.type <= BLOCK_COMPRESSED && header.size <= largest;
+}
+
 FN Walk start_walk(Address address, u64 size) {
     Walk walk = {address,
                  address + size,
@@ -147,9 +152,7 @@ FN bool next_block(INOUT(Walk) walk) {
     if (walk.end - walk.at < BLOCK_HEADER_BYTES) return stop_walk(walk, STATUS_TRUNCATED);
     walk.block = read_block_header(walk.at);
     walk.block.first = first;
-    if (walk.block.type > BLOCK_COMPRESSED || walk.block.size > block_maximum(walk.frame.window)) {
-        return stop_walk(walk, STATUS_CORRUPT);
-    }
+    if (!is_sound(walk.block, block_maximum(walk.frame.window))) return stop_walk(walk, STATUS_CORRUPT);
     uint length = stored_size(walk.block.type, walk.block.size);
     if (walk.block.last && walk.frame.has_checksum) length += CHECKSUM_BYTES;
     if (walk.end - walk.block.content < length) return stop_walk(walk, STATUS_TRUNCATED);

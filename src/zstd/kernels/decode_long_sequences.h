@@ -14,10 +14,10 @@
 //     helping wave                   records 0-63      records 64-127
 //                                    feeds the ring    feeds the ring
 #include "dialect/group.h"
-#include "zstd/format/length_codes.h"
 #include "zstd/kernels/common/block_records.h"
 #include "zstd/kernels/common/offset_scan.h"
 #include "zstd/kernels/common/queues.h"
+#include "zstd/kernels/common/shared_length_codes.h"
 #include "zstd/kernels/common/table_sources.h"
 
 const uint ROUND_SEQUENCES = 64;
@@ -27,10 +27,6 @@ const uint RING_LANES = 1;
 const uint RING_VECTORS = 2 * ROUND_SEQUENCES;
 
 #include "zstd/kernels/common/ring_bits.h"
-
-SHARED(uint, length_codes, LENGTH_CODES);
-
-FN uint length_code(uint code) { return length_codes[code]; }
 
 #include "zstd/kernels/common/wide_tables.h"
 
@@ -64,9 +60,7 @@ FN uint fill_ring(BitStream bits, uint fed) {
     for (uint vector = fed + lane_index(); vector < end; vector += WAVE_SIZE) {
         int start = bits.end - int(16 * (vector + 1));
         put_vector(bits, vector, load_inner_vector(bits.address, bits.size, start));
-        if (!is_edge_vector(bits.size, start)) continue;
-        for (uint word = 0; word < 4; ++word)
-            put_word(bits, vector, word, load_edge_word(bits.address, bits.size, start, word));
+        for (uint word = 0; word < 4; ++word) mend_edge_word(bits, vector, start, word);
     }
     return end;
 }
@@ -149,15 +143,14 @@ FN uint long_block(DecodeArgs args, uint place) {
 
 KERNEL(decode_long_sequences, DecodeArgs, DECODE_THREADS) {
     launch_next_early();
-    if (thread_index() < LENGTH_CODES) length_codes[thread_index()] = pack_length_code(thread_index());
+    stage_length_codes();
     uint block = group_broadcast(thread_index() == 0 ? long_block(args, group_index()) : 0);
     if (block == NONE) return;
-    Sections sections = args.blocks.at[block].sections;
-    BitStream bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
-                               args.blocks.at[block].size - sections.bitstream_at, 0);
+    BitStream bits = open_sequence_bits(args, block, 0);
+    uint stated = args.blocks.at[block].sections.sequence_count;
     group_sync_shared();
     // Taking it from thread 0 shows compilers that all threads have as many rounds.
-    uint sequences = group_broadcast(bits_left(bits) < 0 ? 0 : sections.sequence_count);
+    uint sequences = group_broadcast(bits_left(bits) < 0 ? 0 : stated);
     if (sequences != 0) {
         decode_block(args, block, bits, sequences);
     } else if (thread_index() == 0) {

@@ -27,10 +27,10 @@
 // Its variants define:
 //   SMALL_TABLES  1 to work off that queue, and 0 for the other
 #include "dialect/group.h"
-#include "zstd/format/length_codes.h"
 #include "zstd/kernels/common/block_records.h"
 #include "zstd/kernels/common/paired_stores.h"
 #include "zstd/kernels/common/queues.h"
+#include "zstd/kernels/common/shared_length_codes.h"
 #include "zstd/kernels/common/table_sources.h"
 
 const uint STEPPER = 0;
@@ -63,10 +63,6 @@ TUNED(OTHER_SHARED_BYTES, 4 * ((RING_WORDS + 4 + 3 * 2) * RING_LANES + LENGTH_CO
 TUNED(BLOCKS_THAT_FIT, (GROUP_SHARED_BYTES - OTHER_SHARED_BYTES) / (2 * BLOCK_HALFWORDS));
 TUNED(GROUP_BLOCKS, LESSER(BLOCKS_THAT_FIT, RING_LANES));
 TUNED(WORKSPACE_HALFWORDS, GROUP_BLOCKS* BLOCK_HALFWORDS);
-
-SHARED(uint, length_codes, LENGTH_CODES);
-
-FN uint length_code(uint code) { return length_codes[code]; }
 
 #include "zstd/kernels/common/shared_workspace.h"
 
@@ -108,14 +104,13 @@ struct Task {
 FN Task open_task(DecodeArgs args, uint block, uint role) {
     Task task = {0, {{0, 0}, {0, 0}, {0, 0}}, {NULL_ADDRESS, 0, 0, 0, 0}, 0};
     if (block == NONE) return task;
-    Sections sections = args.blocks.at[block].sections;
-    task.bits = open_bits(args.blocks.at[block].content + sections.bitstream_at,
-                          args.blocks.at[block].size - sections.bitstream_at, block_in_group());
+    uint sequences = args.blocks.at[block].sections.sequence_count;
+    task.bits = open_sequence_bits(args, block, block_in_group());
     if (bits_left(task.bits) < 0) {
         fail_item(args, FAILED_ENTROPY, block);
         return task;
     }
-    task.sequences = sections.sequence_count;
+    task.sequences = sequences;
     TableSource literal_length = find_table(args, block, LITERAL_LENGTH_TABLE);
     TableSource offset = find_table(args, block, OFFSET_TABLE);
     TableSource match_length = find_table(args, block, MATCH_LENGTH_TABLE);
@@ -260,7 +255,7 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
 KERNEL(decode_sequences, DecodeArgs, SEQUENCE_TABLES* ENTROPY_THREADS) {
     if (SMALL_TABLES == 0) launch_next_early();  // The other variant is the last of its stage.
     if (group_index() * GROUP_BLOCKS >= queue_length(args, QUEUE)) return;
-    if (thread_index() < LENGTH_CODES) length_codes[thread_index()] = pack_length_code(thread_index());
+    stage_length_codes();
     if (thread_index() < 2) last_busy_rounds[thread_index()] = 0;
     uint round = 1;
     for (;;) {

@@ -90,6 +90,12 @@ FN bool hand_over(DecodeArgs args, uint block, u64 done) {
     return first_segment != NONE;
 }
 
+// The block that has its frame's byte at `position`. That is `block` or a later one.
+FN uint find_block(DecodeArgs args, uint block, u64 position) {
+    while (args.blocks.at[block].position + args.blocks.at[block].decoded_size <= position) ++block;
+    return block;
+}
+
 SHARED(uint, is_handed_over, 1);
 
 FN void execute_frame(DecodeArgs args, uint first) {

@@ -35,7 +35,7 @@ FN uint find_longest(FirstArgs args, uint route) {
 FN Address inner_block_end(Address at, Address end) {
     BlockHeader block = read_block_header(at);
     Address next = block.content + stored_size(block.type, block.size);
-    bool inner = !block.last && block.type <= BLOCK_COMPRESSED && block.size - 1 < MAX_BLOCK_SIZE;
+    bool inner = !block.last && is_sound(block, MAX_BLOCK_SIZE) && block.size != 0;
     return inner && next + BLOCK_HEADER_BYTES <= end ? next : NULL_ADDRESS;
 }
 

@@ -33,7 +33,7 @@ FN uint pass_inner_blocks(Catalog catalog, INOUT(Walk) walk, Address stop, uint 
     for (; left >= BLOCK_HEADER_BYTES; ++passed) {
         BlockHeader header = read_block_header(walk.at);
         uint length = BLOCK_HEADER_BYTES + stored_size(header.type, header.size);
-        if (header.last || header.type > BLOCK_COMPRESSED || header.size > largest || length > left) break;
+        if (header.last || !is_sound(header, largest) || length > left) break;
         if (passed < room) describe_header(catalog, header, first + passed);
         walk.at += length;
         left -= length;

@@ -7,6 +7,7 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_RING_BITS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_RING_BITS_H
 
+#include "zstd/kernels/common/stage.h"
 #include "zstd/kernels/common/stream_vectors.h"
 
 const uint RING_WORDS = 4 * RING_VECTORS;
@@ -24,7 +25,11 @@ struct BitStream {
     uint lane;    // Which ring.
 };
 
-FN BitStream open_bits(Address address, uint size, uint lane) {
+// The bitstream of a block's sequences, which runs to the block's end.
+FN BitStream open_sequence_bits(DecodeArgs args, uint block, uint lane) {
+    uint start = args.blocks.at[block].sections.bitstream_at;
+    Address address = args.blocks.at[block].content + start;
+    uint size = args.blocks.at[block].size - start;
     int end = aligned_end(address, int(size));
     BitStream bits = {address, size, end, uint(8 * end - backward_stream_bits(address, size)), lane};
     return bits;
@@ -57,6 +62,13 @@ FN void put_vector(BitStream bits, uint vector, uvec4 value) {
     put_word(bits, vector, 3, value.w);
 }
 
+// A vector that sticks out of the bitstream is loaded as zeros. If the one at `start` does, this mends one of
+// its words.
+FN void mend_edge_word(BitStream bits, uint vector, int start, uint word) {
+    if (is_edge_vector(bits.size, start))
+        put_word(bits, vector, word, load_edge_word(bits.address, bits.size, start, word));
+}
+
 // The ring has had `fed` vectors so far. This adds as many as it can without overwriting any from the cursor
 // on, with one lane, and returns the new number.
 FN uint feed_ring(BitStream bits, uint fed) {
@@ -73,13 +85,10 @@ FN uint feed_ring(BitStream bits, uint fed) {
         if (i < count) put_vector(bits, fed + i, vectors[i]);
     }
 
-    // A vector that sticks out of the bitstream came as zeros. There can be one at each end.
+    // Only the first feed and the last ones can have an edge.
     if (fed == 0 || first < int(16 * FEED_VECTORS)) {
-        for (uint i = 0; i < 4 * count; ++i) {
-            int start = first - int(16 * (i / 4));
-            if (is_edge_vector(bits.size, start))
-                put_word(bits, fed + i / 4, i % 4, load_edge_word(bits.address, bits.size, start, i % 4));
-        }
+        for (uint i = 0; i < 4 * count; ++i)
+            mend_edge_word(bits, fed + i / 4, first - int(16 * (i / 4)), i % 4);
     }
     return fed + count;
 }

@@ -239,12 +239,6 @@ FN bool execute_block(DecodeArgs args, uint block, Frame frame, Sink sink, uint 
     return false;
 }
 
-// The block that has its frame's byte at `position`. That is `block` or a later one.
-FN uint find_block(DecodeArgs args, uint block, u64 position) {
-    while (args.blocks.at[block].position + args.blocks.at[block].decoded_size <= position) ++block;
-    return block;
-}
-
 // Executes `size` bytes of a frame from `position`, which is in `block`. They may run on into later blocks.
 FN void execute_range(DecodeArgs args, Frame frame, uint block, u64 position, uint size, Sink sink) {
     uint begin = uint(position - args.blocks.at[block].position);

@@ -6,7 +6,7 @@
 
 // `source` is the item's latest block, up to this one, that defines the table. If that is in an earlier
 // frame, or there is none, the table must come from the frame's preset.
-FN void link_table(DecodeArgs args, uint block, uint frame, uint table, uint source) {
+FN void set_table_source(DecodeArgs args, uint block, uint frame, uint table, uint source) {
     if (source < frame) source = NONE;
     args.blocks.at[block].table_source[table] = source;
     if (source != NONE) return;
@@ -14,7 +14,7 @@ FN void link_table(DecodeArgs args, uint block, uint frame, uint table, uint sou
         fail_item(args, FAILED_SECTIONS, block);
 }
 
-FN void link_item(DecodeArgs args, uint first, uint end) {
+FN void trace_item(DecodeArgs args, uint first, uint end) {
     uint latest[ENTROPY_TABLES] = {NONE, NONE, NONE, NONE};
     for (uint base = first; base < end; base += WAVE_SIZE) {
         // Lanes past the item's end repeat its last block, since all must take part in the collectives.
@@ -27,19 +27,19 @@ FN void link_item(DecodeArgs args, uint first, uint end) {
             uint source = wave_spread(block, defines_table(sections, table), latest[table]);
             latest[table] = wave_read_last(source);
             if (own && uses_table(sections, table)) {
-                link_table(args, block, frame, table, source);
+                set_table_source(args, block, frame, table, source);
             }
         }
     }
 }
 
-KERNEL(link_tables, DecodeArgs, DECODE_THREADS) {
+KERNEL(trace_tables, DecodeArgs, DECODE_THREADS) {
     for (uint item = grid_wave(); item < item_count(args); item += grid_waves()) {
         uint blocks = args.states.at[item].block_count;
         if (blocks == 0 || args.blocks_before.at[item + 1] > args.max_blocks) continue;
         uint first = first_block(args, item);
         if (args.pool_before.at[first + blocks] <= args.pool_bytes) {
-            link_item(args, first, first + blocks);
+            trace_item(args, first, first + blocks);
         } else if (lane_index() == 0) {
             fail_item(args, FAILED_ADMISSION, first);
         }
