@@ -44,6 +44,8 @@ struct VendorTuning {
     std::uint32_t entropy_footprint = 256;
     /// One block for every this many of the device's threads may get a whole group for its sequences.
     std::uint32_t long_sequence_footprint = 512;
+    /// 1 if a lane holds a vector back until it can store a whole sector of the cache; else 0.
+    std::uint32_t pairs_stores = 1;
 
     // Executing sequences.
 
@@ -51,6 +53,9 @@ struct VendorTuning {
     std::uint32_t execute_rows = 8;
     /// What a group executes of its frame at a time, in shared memory: a power of two from 1 to 16 KiB.
     std::uint32_t slab_bytes = 16384;
+    /// A wave asks whether to hand its frame over at each multiple of this power of two, which costs it a
+    /// seek. With 0 it keeps its frame.
+    std::uint32_t hand_over_bytes = 32 * 1024;
     std::uint32_t group_speedup = 3;     ///< How many times as fast as a wave a group executes one frame.
     std::uint32_t in_order_speedup = 3;  ///< Likewise waves against a chase, if their frames fill the device.
     /// While one wave executes a segment, a chase does one for every this many of the device's threads.
@@ -68,8 +73,6 @@ struct VendorTuning {
     /// The most of 32 bits with no values, where a group has at most 48 KiB. There a third resident group
     /// gains more than longer tiles do, and it takes at most 80 registers a thread.
     std::uint32_t sort_scarce_rows = 20;
-    /// The same on WebGPU, where a key takes more instructions, and a fourth group gains more still.
-    std::uint32_t sort_webgpu_rows = 12;
     /// The most waves of a group that hold keys. Each takes 1 KiB of shared memory, and a register.
     std::uint32_t sort_waves = 8;
 };
@@ -81,11 +84,22 @@ inline constexpr VendorTuning nvidia_tuning = [] {
     return row;
 }();
 
+/// What WebGPU makes of a row. There each access takes more instructions. On an H100 the sort then gains
+/// from a fourth resident group, and two of the decoder's refinements cost more than they gain.
+constexpr VendorTuning for_webgpu(VendorTuning row) {
+    row.pairs_stores = 0;
+    row.hand_over_bytes = 0;
+    row.sort_scarce_rows = 12;
+    return row;
+}
+
 /// Direct3D 12 gives a group 32 KiB. An H100 holds only two groups of that size, but four of under 24 KiB.
-/// That was measured through Vulkan.
+/// The rest is as on WebGPU. All of it was measured through Vulkan.
 inline constexpr VendorTuning nvidia_d3d12_tuning = [] {
     VendorTuning row = nvidia_tuning;
     row.sequence_blocks = 7;
+    row.pairs_stores = 0;
+    row.hand_over_bytes = 0;
     row.sort_scarce_rows = 12;
     return row;
 }();

@@ -84,8 +84,7 @@ Status WebGpuBackend::start() {
     if (!info.problem.empty()) return {Code::device_unavailable, info.problem};
     const auto tuning = choose_tuning(driver->description.vendor_id);
     ZLANE_TRY(tuning);
-    traits.tuning = *tuning;
-    traits.tuning.sort_scarce_rows = tuning->sort_webgpu_rows;
+    traits.tuning = for_webgpu(*tuning);
     auto buffer = driver->create_buffer(most_slots * slot_alignment, Usage::storage);
     ZLANE_TRY(buffer);
     placeholder = std::move(*buffer);

@@ -26,10 +26,7 @@ FN void put_cell(Sink sink, uint position, int value) { store8_in_group(sink.tar
 
 #include "zstd/kernels/common/tiles.h"
 
-// A wave asks whether to hand its frame over at each multiple of this. Going on costs it a seek. On WebGPU
-// and Direct3D 12, which have no BYTE_STORES, this was measured to cost more than it gains, and a wave keeps
-// its frame.
-const uint HAND_OVER_INTERVAL = 32 * 1024;
+TUNED(HAND_OVER_BYTES, TUNING(hand_over_bytes));
 TUNED(IN_ORDER_SPEEDUP, TUNING(in_order_speedup));
 
 // Groups are quicker once the waves are too few to fill the device. In the units of time of thresholds.h, a
@@ -40,21 +37,27 @@ FN bool should_hand_over(DecodeArgs args) {
     return wave_any(args.max_segments != 0 && only_stragglers_remain(args, WAVE_QUEUE, few));
 }
 
+FN void hand_over(DecodeArgs args, uint first, u64 done) {
+    if (lane_index() != 0) return;
+    args.frames.at[first].executed = done;
+    enqueue(args, GROUP_QUEUE, first);
+}
+
 FN void execute_frame(DecodeArgs args, uint first) {
     Frame frame = args.frames.at[first];
     u64 done = 0;
     for (uint block = first; block < first + frame.block_count; ++block) {
         uint size = args.blocks.at[block].decoded_size;
         for (uint begin = 0; begin < size;) {
-            if (BYTE_STORES && done != 0 && done % HAND_OVER_INTERVAL == 0 && should_hand_over(args)) {
-                if (lane_index() == 0) {
-                    args.frames.at[first].executed = done;
-                    enqueue(args, GROUP_QUEUE, first);
+            uint end = size;
+            if (HAND_OVER_BYTES != 0) {
+                uint since_asking = uint(done) & (HAND_OVER_BYTES - 1);
+                if (done != 0 && since_asking == 0 && should_hand_over(args)) {
+                    hand_over(args, first, done);
+                    return;
                 }
-                return;
+                end = min(begin + HAND_OVER_BYTES - since_asking, size);
             }
-            uint end =
-                BYTE_STORES ? min(begin + HAND_OVER_INTERVAL - uint(done) % HAND_OVER_INTERVAL, size) : size;
             Sink sink = {frame.target + done};
             if (!execute_block(args, block, frame, sink, begin, end)) return;
             done += end - begin;

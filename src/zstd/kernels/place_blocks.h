@@ -21,22 +21,38 @@ FN void finish_frame(DecodeArgs args, uint frame, uint last_block, Address targe
         atomic_add(args.counters.at[0].class_segments[size_class(size)], uint(segments_of(size)));
 }
 
+// What the scans take from a block.
+struct Summand {
+    uint frame;
+    uint size;
+    RepeatOffsets effect;
+};
+
+// Past the item's `end` it adds nothing, and is in no frame.
+FN Summand load_summand(DecodeArgs args, uint block, uint end) {
+    Summand summand = {NONE, 0, symbolic_offsets()};
+    if (block >= end) return summand;
+    summand.frame = args.blocks.at[block].frame;
+    summand.size = args.blocks.at[block].decoded_size;
+    summand.effect = args.blocks.at[block].repeats;
+    return summand;
+}
+
 // Returns the item's size. The scans run through all of its frames, a wave of blocks at a time. The `open_`
 // variables carry on the frame that the last of those blocks was in.
 FN u64 place_item(DecodeArgs args, uint first, uint end, Address target) {
     u64 item_size = 0;
     u64 open_frame_start = 0;
     RepeatOffsets open_offsets = frame_start_offsets();
+    Summand next = load_summand(args, first + lane_index(), end);
     for (uint base = first; base < end; base += WAVE_SIZE) {
         uint block = base + lane_index();
-        uint frame = base;
-        uint size = 0;
-        RepeatOffsets effect = symbolic_offsets();
-        if (block < end) {
-            frame = args.blocks.at[block].frame;
-            size = args.blocks.at[block].decoded_size;
-            effect = args.blocks.at[block].repeats;
-        }
+        uint frame = next.frame;
+        uint size = next.size;
+        RepeatOffsets effect = next.effect;
+        // One wave may have thousands of blocks to go through, so these loads are under way during the scans.
+        uint frame_blocks = block < end ? args.frames.at[frame].block_count : 0;
+        next = load_summand(args, block + WAVE_SIZE, end);
 
         u64 start = item_size + (wave_inclusive_add(size) - size);
         // A frame starts where its first block does, which is either some lane's or an earlier one.
@@ -57,7 +73,7 @@ FN u64 place_item(DecodeArgs args, uint first, uint end, Address target) {
         if (block < end) {
             args.blocks.at[block].position = start - frame_start;
             args.blocks.at[block].repeats = incoming;
-            if (block + 1 == frame + args.frames.at[frame].block_count) {
+            if (block + 1 == frame + frame_blocks) {
                 finish_frame(args, frame, block, target + frame_start, start + size - frame_start, outgoing);
             }
         }

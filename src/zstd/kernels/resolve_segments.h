@@ -17,6 +17,7 @@
 
 const uint CELLS_IN_FLIGHT = STRIP_CELLS / DECODE_THREADS;  // For each thread.
 const uint SEGMENT_STRIPS = SEGMENT_BYTES / STRIP_CELLS;
+const uint MOST_PREFETCHING_GROUPS = 128;  // Of one part.
 
 // The strip starts at cell `start` of a part. Its bytes go to `content`. `size` cells of the part are left
 // from there, which may be more than a strip.
@@ -72,8 +73,9 @@ FN uint resolve_part(DecodeArgs args, uint index) {
     Address cells = cells_of(args, part.first);
     Address content = args.frames.at[part.frame].target + part.position;
     // The cache is asked for the strip that this group is likely to get next: one for each of the part's
-    // groups further on.
-    uint ahead = STRIP_CELLS * (group_count() * uint(segments_of(part.size)) / segments_in_stretch(args));
+    // groups further on. With many groups that would only push out the cells that they point to.
+    uint groups = group_count() * uint(segments_of(part.size)) / segments_in_stretch(args);
+    uint ahead = groups <= MOST_PREFETCHING_GROUPS ? STRIP_CELLS * groups : part.size;
     for (;;) {
         uint strip = group_broadcast(
             thread_index() == 0 ? atomic_add(strip_tickets(args).at[part.ticket_index], 1u) : 0);

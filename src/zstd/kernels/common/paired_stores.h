@@ -6,10 +6,11 @@
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_PAIRED_STORES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_PAIRED_STORES_H
 
+TUNED(PAIRS_STORES, TUNING(pairs_stores));
+
 // `held` is the lane's vector before this one, unless this `is_first`. No other follows one that `is_last`.
 FN void store_paired(INOUT(uvec4) held, Address address, uvec4 vector, bool is_first, bool is_last) {
-    // On WebGPU and Direct3D 12 holding a vector was measured to cost more than it gains.
-    if (!BYTE_STORES) {
+    if (PAIRS_STORES == 0) {
         store128(address, vector);
         return;
     }
