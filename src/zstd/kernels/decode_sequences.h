@@ -249,7 +249,9 @@ FN void decode_blocks(DecodeArgs args, uint block, INOUT(uint) round) {
     } while (per_lane(last_busy_rounds[(round - 1) % 2]) == round - 1);
 
     if (!valid) fail_item(args, FAILED_ENTROPY, block);
-    if (has_task && role == FINISHER) close_records(args, block, writer, limits, task.sequences);
+    // Through WGSL and HLSL, NVIDIA's compiler makes the rounds a quarter slower if this is a plain `if`.
+    if (!has_task || role != FINISHER) return;
+    close_records(args, block, writer, limits, task.sequences);
 }
 
 KERNEL(decode_sequences, DecodeArgs, SEQUENCE_TABLES* ENTROPY_THREADS) {

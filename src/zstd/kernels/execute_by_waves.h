@@ -24,6 +24,7 @@ FN int final_before(UNUSED Sink sink) { return 0; }
 FN int earlier_cell(UNUSED Sink sink, UNUSED int position) { return 0; }
 FN void put_cell(Sink sink, uint position, int value) { store8_in_group(sink.target + position, value); }
 
+#include "zstd/kernels/common/tile_links.h"
 #include "zstd/kernels/common/tiles.h"
 
 TUNED(HAND_OVER_BYTES, TUNING(hand_over_bytes));

@@ -37,6 +37,7 @@ FN int earlier_cell(Sink sink, int position) {
     return int(value);
 }
 
+#include "zstd/kernels/common/tile_links.h"
 #include "zstd/kernels/common/tiles.h"
 
 FN void expand_segment(DecodeArgs args, uint index) {
