@@ -78,7 +78,7 @@ private:
     }
 
     /// Whether an item of `input` bytes, with a checksum over `checksummed`, is better treated as long. A GPU
-    /// hashes all of a bundle's frames side by side, each slowly. The host is about ten times as fast, but
+    /// hashes all of a bundle's frames side by side, each slowly. The host is about six times as fast, but
     /// takes long items one at a time, so its time is multiplied by the number of such items that the load's
     /// input would make. The constants are an H100's, in seconds and in bytes a second.
     [[nodiscard]] bool hashes_sooner_on_host(u64 checksummed, u64 input) const {
@@ -86,7 +86,7 @@ private:
         constexpr u64 negligible = 512 << 10;
         if (checksummed <= negligible || on_cpu_ || !context_.load.verify_checksums) return false;
         constexpr double submission = 2.5e-3;
-        const double on_device = submission + double(checksummed) / 1.3e9;
+        const double on_device = submission + double(checksummed) / 2e9;
         const double on_host = 1.25 * submission + double(checksummed) / 12e9;
         return checksummed > longest_on_device ||
                on_host * double(inputs_.outlook().input) / double(input) < on_device;

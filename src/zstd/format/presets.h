@@ -83,8 +83,10 @@ FN bool next_block(INOUT(Walk) walk, Presets presets) {
 
 // The byte that lies `distance` before the frame's first. A distance of 1 is the history's last byte.
 FN Address history_address(History history, uint distance) {
-    return distance <= history.recent_size ? history.recent_end - distance
-                                           : history.older_end - (distance - history.recent_size);
+    // The older bytes are addressed as if the recent ones followed them, so that one subtraction serves both.
+    Address end =
+        distance <= history.recent_size ? history.recent_end : history.older_end + history.recent_size;
+    return end - distance;
 }
 
 // Once a frame has outgrown its window, its exact position no longer matters to a match. So it is clamped to

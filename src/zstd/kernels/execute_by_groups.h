@@ -18,8 +18,7 @@
 // chase does `group_cost` segments in the time that a group does one. So it is quicker once no more than that
 // many groups are busy.
 FN bool hand_over(DecodeArgs args, uint block, u64 done) {
-    // The variant with history has no registers to spare: NVIDIA's Vulkan would then hold fewer groups.
-    if (WITH_HISTORY != 0 || !only_stragglers_remain(args, GROUP_QUEUE, args.group_cost)) return false;
+    if (!only_stragglers_remain(args, GROUP_QUEUE, args.group_cost)) return false;
     uint first = args.blocks.at[block].frame;
     u64 rest = args.frames.at[first].size - done;
     if (!is_chase_candidate(rest)) return false;

@@ -10,8 +10,7 @@
 //
 // - In final content, the history or the literals: the byte is loaded.
 // - In content that is not final, since other waves are writing it or it still has pointers: the byte gets
-//   the cell that is there, or a pointer to it (see chase.h). A sink that takes final bytes has none of
-//   these.
+//   the cell that is there, or a pointer to it (see chase.h). A sink of final bytes has none.
 // - In this tile, as for a match that overlaps itself: the wave follows such bytes back to one of the others.
 //
 // What the sink gets for a byte is a cell: its value from -128 to 127, or a pointer. tile_loads.h does the
