@@ -86,7 +86,7 @@ void Bundle::describe_items() {
 }
 
 /// Submits `totals.items` items, from the one at index `first` in the bundle.
-Status Bundle::submit(std::size_t first, const Totals& totals, bool with_upload) {
+Status Bundle::submit(std::size_t first, const BundleSums& totals, bool with_upload) {
     const Device& device = context_.device;
     const bool copies = !Access::backend(device).traits.host_addresses;
     const auto items_in = [&](Span tables) {
@@ -210,7 +210,7 @@ Result<std::size_t> Bundle::place_from(std::size_t first, std::size_t end, std::
     }
     context_.controls.content_bytes += content;
     if (!output.keeps_content()) return stop;
-    // No submission is running, so the scratch is spare.
+    // This bundle's submission has ended, so its scratch is spare.
     ZLANE_TRY(unshuffles
                   ? deliver_unshuffled(context_.device, context_.load, moves, output.memory(), scratch_)
               : plan_.direct ? close_gaps(context_.device, moves, scratch_)
@@ -221,7 +221,7 @@ Result<std::size_t> Bundle::place_from(std::size_t first, std::size_t end, std::
 /// Decodes as many items from `first` on as the holding buffer takes, and returns their end. The first
 /// submission has found every size, so this time each item gets just the room that it needs.
 Result<std::size_t> Bundle::decode_again(std::size_t first) {
-    Totals totals;
+    BundleSums totals;
     std::size_t end = first;
     for (; end < count(); ++end) {
         const bool sound = results()[end].status == Code::ok || overflowed(end);

@@ -1,9 +1,9 @@
-// A bundle: a run of whole items that is decoded in one submission.
+// A bundle: consecutive whole items that are decoded in one submission.
 //
-// If every item's size is known and the decoder can write to the destination, the bundle can be *direct*: its
-// items are decoded straight to the places that they have if none fails. Otherwise each item gets an
-// *allotment* in a holding buffer, and is moved from there once its size and its verdict are known. When B
-// fails:
+// Each item is decoded into an *allotment*. If every item's size is known and the decoder can write to the
+// destination, the bundle can be *direct*: the allotments are then the places that the items have there if
+// none fails. Otherwise they are in a holding buffer, and each item is moved from there once its size and its
+// verdict are known. When B fails:
 //
 //                  direct                        not direct
 //     decoded      |AAAA|BBB|CCCCC|              |AAAA....|BBB.....|CCCCC...|   the holding buffer
@@ -30,8 +30,8 @@ struct Context {
     Output output;
 };
 
-/// The sum of some items' surveys.
-struct Totals {
+/// The sums of some items' surveys and allotments.
+struct BundleSums {
     std::uint64_t items = 0;
     std::uint64_t input = 0;
     std::uint64_t content = 0;
@@ -40,7 +40,7 @@ struct Totals {
     std::uint64_t sequences = 0;
     std::uint64_t literals = 0;
 
-    [[nodiscard]] Totals with(const Input& item, std::uint64_t allotment) const {
+    [[nodiscard]] BundleSums with(const Input& item, std::uint64_t allotment) const {
         return {items + 1,
                 input + (item.failed ? 0 : item.size),
                 content + allotment,
@@ -62,7 +62,7 @@ struct Totals {
 struct BundlePlan {
     std::size_t first = 0;
     std::size_t end = 0;
-    Totals totals{};
+    BundleSums totals{};
     Outlook outlook{};
     std::uint64_t largest_bound = 0;        ///< The most content that any one of its items could have.
     ByteRange staged_range{UINT64_MAX, 0};  ///< The part of `StagedItems::bytes` that it uses.
@@ -113,7 +113,7 @@ private:
 
     [[nodiscard]] Sizes measure_buffers() const;
     void describe_items();
-    Status submit(std::size_t first, const Totals& totals, bool with_upload);
+    Status submit(std::size_t first, const BundleSums& totals, bool with_upload);
     std::uint64_t judge(std::size_t index, std::uint64_t end);
     void fail(std::size_t item, const ItemResult& result, std::uint64_t room);
     [[nodiscard]] bool overflowed(std::size_t index) const;

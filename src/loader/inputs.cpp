@@ -68,7 +68,7 @@ void Inputs::locate(std::size_t item, std::uint64_t source_bytes) {
 
 /// Fails an item that its headers alone rule out, so that no memory or time is spent on content beyond the
 /// caps. Otherwise it keeps what the planner needs of the survey.
-void Inputs::judge(std::size_t item, const Survey& survey) {
+void Inputs::screen(std::size_t item, const Survey& survey) {
     if (survey.status != STATUS_OK) {
         fail(item, {.cause = to_status({Code(survey.status), 0, 0, survey.position})});
     } else if (survey.longest_history > load_.max_window_bytes) {
@@ -132,7 +132,7 @@ void Inputs::inspect_on_host(std::size_t first, std::size_t end, const Verdict& 
             locate(item, source_bytes);
         }
         if (!input.failed && input.place == Place::host)
-            judge(item, survey_item(input.start, input.size, UINT64_MAX));
+            screen(item, survey_item(input.start, input.size, UINT64_MAX));
         if (input.place != Place::device) outlook.add(input);
         stages = stages || needs_staging(input);
         on_device = on_device || input.place == Place::device;
@@ -206,7 +206,7 @@ Status Inputs::survey_on_device(std::size_t first, std::size_t end, std::uint64_
         for (std::size_t i = start; i < stop; ++i) {
             if (items[i].place != Place::device) continue;
             items[i].long_walk = items[i].size > most_bytes;
-            if (is_surveyed(items[i])) judge(first + i, surveys[i]);
+            if (is_surveyed(items[i])) screen(first + i, surveys[i]);
             outlook.add(items[i]);
         }
         add_to_outlook(outlook);

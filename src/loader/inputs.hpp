@@ -117,13 +117,13 @@ private:
                  const std::function<void(std::size_t, std::size_t)>& body);
     void add_to_outlook(const Outlook& more);
     void locate(std::size_t item, std::uint64_t source_bytes);
-    void judge(std::size_t item, const dialect::Survey& survey);
+    void screen(std::size_t item, const dialect::Survey& survey);
     void inspect_on_host(std::size_t first, std::size_t end, const Verdict& shared_failure,
                          std::uint64_t shared_bytes);
     Status survey_on_device(std::size_t first, std::size_t end, std::uint64_t most_bytes);
     std::optional<Span> find_pinned(std::size_t first, std::size_t end);
-    void stage_part(std::size_t item, const File* file, Address staging, std::uint64_t offset,
-                    std::uint64_t size);
+    void stage_range(std::size_t item, const File* file, Address staging, std::uint64_t offset,
+                     std::uint64_t size);
     std::size_t copy_into(Address staging, std::size_t first, std::size_t end);
 
     const Device& device_;

@@ -5,7 +5,8 @@
 //                                                       | upload 2, decode 2 |
 //
 // Bundles are settled in order, because an item's place depends on the sizes of all those before it. A long
-// item waits until all are settled, has the device to itself, and overlaps its own pieces in the same way.
+// item waits until all are settled, runs with none of this load's bundles beside it, and overlaps its own
+// pieces in the same way.
 #include "loader/job.hpp"
 
 #include <algorithm>
@@ -95,7 +96,7 @@ private:
     /// Whether an item goes through a stream, and not into a bundle.
     [[nodiscard]] bool is_long(const Input& input) const {
         if (input.failed) return false;
-        return input.long_walk || !Totals().with(input, input.most_output).fits(largest_) ||
+        return input.long_walk || !BundleSums().with(input, input.most_output).fits(largest_) ||
                hashes_sooner_on_host(input.longest_checksum, input.size);
     }
 
@@ -175,7 +176,7 @@ private:
             // whole bundle not direct.
             const bool direct =
                 plan.direct && (input.failed || goes_straight_to_its_place(input, plan.end, plan.output_end));
-            const Totals totals = plan.totals.with(input, allotment);
+            const BundleSums totals = plan.totals.with(input, allotment);
             // `cpu` has no watchdog, and needs no memory for what it decodes in place.
             const bool unbounded =
                 on_cpu_ && direct && totals.blocks <= MAX_BLOCKS && totals.items <= most_items_on_cpu;
@@ -314,6 +315,7 @@ private:
     const bool on_cpu_;
     const bool stands_alone_;
     u64 budget_;
+    // Neither of these limits a direct bundle on `cpu`, which needs no memory for its content.
     SubmissionSize largest_;      ///< An item that exceeds this is long.
     SubmissionSize bundle_size_;  ///< The limit on a bundle of more than one item.
     std::optional<Forecast> forecast_;
@@ -342,6 +344,7 @@ Result<Budget> Budget::of(const Device& device, const LoaderOptions& options) {
     const u64 usual =
         backend.is_gpu() ? std::clamp(backend.info.memory_bytes / 10, gib / 2, 8 * gib) : 2 * gib;
     const u64 bytes = options.memory_budget != 0 ? options.memory_budget : usual;
+    // A long item's stream has several submissions of this size at once, so that is what must fit.
     const auto largest = fit_to_budget(device, largest_submission(device), Memory::device, bytes, "a loader");
     ZLANE_TRY(largest);
     return Budget{bytes, *largest};

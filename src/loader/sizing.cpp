@@ -19,14 +19,20 @@ SubmissionSize within_a_slot(const Device& device, SubmissionSize size) {
 }  // namespace
 
 std::uint64_t SubmissionSize::scratch(const Device& device) const {
-    return *decode_scratch_bytes(device, {blocks(), input(), content, blocks(), 0, pool()});
+    // Sequences and literals share one pool, so either may stand for all of it.
+    return *decode_scratch_bytes(device, {.items = blocks(),
+                                          .input_bytes = input(),
+                                          .output_bytes = content,
+                                          .blocks = blocks(),
+                                          .sequences = 0,
+                                          .literals = pool()});
 }
 
 std::uint64_t SubmissionSize::memory(const Device& device, Memory output, std::size_t pieces) const {
     constexpr std::uint64_t bookkeeping_per_block = 256;
     std::uint64_t piece = input() + content + exchange() + bookkeeping_per_block * blocks();
-    // A GPU needs a second copy of the input, and of the content either a copy or the staging to hash it
-    // from.
+    // A GPU also holds a copy of the input. Output to the host needs a copy of the content too, and output on
+    // the device half that, in which to stage it for hashing.
     if (!detail::Access::backend(device).traits.host_addresses)
         piece += input() + (output == Memory::host ? content : content / 2);
     const std::uint64_t exact = pieces * piece + scratch(device) + largest_input;

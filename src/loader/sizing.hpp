@@ -21,8 +21,8 @@ struct SubmissionSize {
     static constexpr std::uint64_t largest_input = frame_header + dialect::BLOCK_HEADER_BYTES + smallest;
     static constexpr std::uint64_t largest_pool = zstd::largest_block_pool;
 
-    /// Each full piece of a stream is followed by one this many times as large, or by the stream's largest
-    /// if that is less than twice as large again.
+    /// A stream's pieces grow by this factor. A size within a factor of two of the stream's largest is
+    /// rounded up to that.
     static constexpr std::uint64_t growth = 8;
 
     std::uint64_t content = 0;

@@ -34,9 +34,9 @@ std::optional<Span> Inputs::find_pinned(std::size_t first, std::size_t end) {
     return pinned;
 }
 
-/// Copies or reads a part of one item. With no `file`, the item's file is opened for this part alone.
-void Inputs::stage_part(std::size_t item, const File* file, Address staging, std::uint64_t offset,
-                        std::uint64_t size) {
+/// Copies or reads a range of one item. With no `file`, the item's file is opened for this range alone.
+void Inputs::stage_range(std::size_t item, const File* file, Address staging, std::uint64_t offset,
+                         std::uint64_t size) {
     const Input& input = items_[item];
     void* to = &object_at<char>(staging + input.staged_at + offset);
     if (input.place == Place::host) {
@@ -90,16 +90,16 @@ std::size_t Inputs::copy_into(Address staging, std::size_t first, std::size_t en
     const auto survey_file = [&](std::size_t item) {
         const Input& input = items_[item];
         if (input.place == Place::file && !input.failed)
-            judge(item, survey_item(staging + input.staged_at, input.size, UINT64_MAX));
+            screen(item, survey_item(staging + input.staged_at, input.size, UINT64_MAX));
     };
     copiers_.for_each(tasks.size(), [&](u64 index) {
         const Task& task = tasks[index];
         if (const u64 size = items_[task.first].size; size > copy_task_bytes)
-            return stage_part(task.first, task.file, staging, task.offset,
-                              min(copy_task_bytes, size - task.offset));
+            return stage_range(task.first, task.file, staging, task.offset,
+                               min(copy_task_bytes, size - task.offset));
         for (std::size_t item = task.first; item < task.end; ++item) {
             if (!needs_staging(items_[item])) continue;
-            stage_part(item, task.file, staging, 0, items_[item].size);
+            stage_range(item, task.file, staging, 0, items_[item].size);
             survey_file(item);  // While its bytes are in this core's cache.
         }
     });

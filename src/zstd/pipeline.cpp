@@ -21,7 +21,7 @@ struct Plan {
     Span scan_scratch;
     uint routes = 0;
     uint long_blocks = 0;
-    Totals slice_weights{};
+    Totals slice_demands{};
     Address frame_ends = 0;
 };
 
@@ -66,7 +66,7 @@ Plan carve(detail::ScratchCarver& scratch, const detail::Backend& backend, const
     if (capacity.is_slice) {
         args.items = BatchItems(scratch.take_array<Item>(capacity.items));
         args.results = BatchResults(scratch.take_array<ItemResult>(capacity.items));
-        plan.slice_weights = Totals(scratch.take_array<u64>(2 * capacity.items + 1));
+        plan.slice_demands = Totals(scratch.take_array<u64>(2 * capacity.items + 1));
         plan.frame_ends = scratch.take_array<FrameEnd>(capacity.blocks);
     } else {
         if (capacity.input_bytes >= MIN_SHORTCUT_INPUT && capacity.largest_output >= MIN_SHORTCUT_OUTPUT)
@@ -165,7 +165,7 @@ public:
     void cut() {
         const Batch& batch = request_.batch;
         const SliceStep& step = request_.slice;
-        const SliceArgs first{{batch.items, batch.results, step.state, Address(plan_.slice_weights),
+        const SliceArgs first{{batch.items, batch.results, step.state, Address(plan_.slice_demands),
                                uint(max_items()), step.rest ? uint(*step.rest) : NONE},
                               {batch.count.address, batch.count.clamped, batch.count.maximum},
                               request_.presets,
@@ -175,9 +175,9 @@ public:
                               args_.pool_bytes,
                               args_.max_blocks,
                               uint(step.is_first)};
-        recording_.dispatch(kernels::weigh_items,
+        recording_.dispatch(kernels::find_demands,
                             recording_.looping_groups(max_items(), DECODE_THREADS, DECODE_THREADS), first);
-        if (max_items() > 1) scan(plan_.slice_weights, 2 * max_items());
+        if (max_items() > 1) scan(plan_.slice_demands, 2 * max_items());
         recording_.barrier();
         lane_each(kernels::cut_slice, max_items());
         recording_.barrier();

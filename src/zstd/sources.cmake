@@ -15,7 +15,7 @@ foreach(kernel execute_by_waves expand_segments)
 endforeach()
 zlane_kernel(zstd/kernels/execute_by_groups.h THREADS 256 VARIANT plain MACROS WITH_HISTORY=0 SETS executing_plain)
 zlane_kernel(zstd/kernels/execute_by_groups.h THREADS 256 VARIANT preset MACROS WITH_HISTORY=1 SETS executing_preset)
-foreach(kernel weigh_items cut_slice hash_slice close_slice)
+foreach(kernel find_demands cut_slice hash_slice close_slice)
   zlane_kernel(zstd/kernels/slices/${kernel}.h THREADS 128 SETS slicing)
 endforeach()
 

@@ -1,5 +1,5 @@
-// Frames that a wave starts, a group goes on with, and the chase finishes. On WebGPU and Direct3D 12
-// a wave keeps its frame.
+// Frames that a wave starts, a group goes on with, and the chase finishes. With a `hand_over_bytes` of 0,
+// as on WebGPU, a wave keeps its frame.
 #include "support/batch.hpp"
 #include "support/frames.hpp"
 #include "support/samples.hpp"

@@ -17,7 +17,7 @@
 // For one thread. If the group is a straggler, leaves the frame of `block` to the chase from `done` on. The
 // chase does `group_cost` segments in the time that a group does one. So it is quicker once no more than that
 // many groups are busy.
-FN bool hand_over(DecodeArgs args, uint block, u64 done) {
+FN bool try_hand_over(DecodeArgs args, uint block, u64 done) {
     if (!only_stragglers_remain(args, GROUP_QUEUE, args.group_cost)) return false;
     uint first = args.blocks.at[block].frame;
     u64 rest = args.frames.at[first].size - done;
@@ -50,7 +50,7 @@ FN void execute_frame(DecodeArgs args, uint first) {
             execute_range(args, frame, block, position, min(size - share, share_bytes()), sink);
         }
         group_sync_shared();
-        if (thread_index() == 0) is_handed_over[0] = uint(hand_over(args, block, done + size));
+        if (thread_index() == 0) is_handed_over[0] = uint(try_hand_over(args, block, done + size));
         store_slab(frame.target + done, size);
         group_sync();
         if (per_lane(is_handed_over[0]) != 0) break;
@@ -65,7 +65,8 @@ KERNEL(execute_by_groups, DecodeArgs, TILE_THREADS) {
     for (;;) {
         uint place = group_broadcast(thread_index() == 0 ? take_places(args, GROUP_QUEUE, 1) : 0);
         if (place >= queue_length(args, GROUP_QUEUE)) break;
-        execute_frame(args, queue_entry(args, GROUP_QUEUE, place));
+        // A queued frame has at least one slab left, whose barriers part this broadcast from the next.
+        execute_frame(args, queued_at(args, GROUP_QUEUE, place));
     }
     if (thread_index() == 0) become_idle(args, GROUP_QUEUE);
 }

@@ -28,6 +28,7 @@ FN void put_cell(Sink sink, uint position, int value) { store8_in_group(sink.tar
 #include "zstd/kernels/common/tiles.h"
 
 TUNED(HAND_OVER_BYTES, TUNING(hand_over_bytes));
+TUNED_ASSERT((HAND_OVER_BYTES & (HAND_OVER_BYTES - 1)) == 0);
 TUNED(IN_ORDER_SPEEDUP, TUNING(in_order_speedup));
 
 // Groups are quicker once the waves are too few to fill the device. In the units of time of thresholds.h, a
@@ -82,7 +83,7 @@ LEAN_KERNEL(execute_by_waves, DecodeArgs, DECODE_THREADS, 8) {
     if (place >= queue_length(args, WAVE_QUEUE)) return;
     if (lane_index() == 0) become_busy(args, WAVE_QUEUE);
     do {
-        execute_frame(args, queue_entry(args, WAVE_QUEUE, place));
+        execute_frame(args, queued_at(args, WAVE_QUEUE, place));
         place = take_frame(args);
     } while (place < queue_length(args, WAVE_QUEUE));
     if (lane_index() == 0) become_idle(args, WAVE_QUEUE);

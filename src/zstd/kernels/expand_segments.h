@@ -28,7 +28,8 @@ FN void put_cell(Sink sink, uint position, int value) {
 
 FN int final_before(Sink sink) { return -int(sink.index); }
 
-// A cell of this wave's own segment is written, and is copied. Another wave's may not be, and is pointed to.
+// A cell of this wave's own segment has been written already, so it is copied. Another wave's may not have
+// been, so it is pointed to.
 FN int earlier_cell(Sink sink, int position) {
     uint value = uint(FIRST_POINTER) + sink.index + uint(position);
     // ~position is the distance back less one, and is huge for a position that is not negative.

@@ -2,7 +2,8 @@
 // A wave takes an item, and a lane a block.
 //
 // In: each block's decoded size and effect on the offsets. Out: each block's position and incoming offsets;
-// each frame's size and target; each item's size; and how many segments the frames of each size class have.
+// each frame's size, target and entry in `frame_ends`; each item's size; failures by size and by capacity;
+// and how many segments the candidates for a chase have in each size class.
 #include "zstd/kernels/common/chase.h"
 #include "zstd/kernels/common/offset_scan.h"
 

@@ -5,8 +5,8 @@
 //
 // A thread writes what it finds back to its own cell, which shortens every chain that passes through that
 // cell. Others may read the cell just before or just after, and either will do: old or new, it leads to a
-// byte with the same value. So nothing has to wait. Requests to the cache set the time, and they are fewest
-// if a pointer is written back only after every second hop.
+// byte with the same value. So nothing has to wait. The speed is limited by requests to the cache, which are
+// fewest if a pointer is written back only after every second hop.
 //
 // Pointers lead backwards, and chains are short where the cells behind are resolved already. That is why
 // strips are small, and are handed out in order. Each part has a ticket of its own, and the groups spread

@@ -5,7 +5,7 @@
 
 LEAN_KERNEL(verify_frames, DecodeArgs, DECODE_THREADS, HASHING_GROUPS) {
     for (uint place = grid_wave(); place < queue_length(args, VERIFY_QUEUE); place += grid_waves()) {
-        uint first = queue_entry(args, VERIFY_QUEUE, place);
+        uint first = queued_at(args, VERIFY_QUEUE, place);
         if (!survives_to(args, args.blocks.at[first].item, FAILED_CHECKSUM)) continue;
         Frame frame = args.frames.at[first];
         u64 accumulator = wave_add_stripes(first_accumulator(lane_index() % 4), frame.target, frame.size);

@@ -37,14 +37,15 @@
 #include "zstd/kernels/common/stage.h"
 
 // A cell below this is a byte's value, from -128 to 127. Any other is this plus the index of an earlier cell
-// of the same part, whose byte has the same value.
+// of the same part, or slab, whose byte has the same value.
 const int FIRST_POINTER = 256;
 
 FN u64 segments_of(u64 bytes) { return (bytes + SEGMENT_BYTES - 1) / SEGMENT_BYTES; }
 
 // A frame below MIN_CHASED_BYTES always goes to one wave, which is done sooner than a chase's two dispatches
-// would be. For any other, schedule_frames chooses among a wave, a group and the chase.
-FN bool is_chase_candidate(u64 frame_size) { return frame_size >= MIN_CHASED_BYTES; }
+// would be. For any other, schedule_frames chooses among a wave, a group and the chase. Likewise a
+// straggler's rest that is this small stays with its group.
+FN bool is_chase_candidate(u64 bytes) { return bytes >= MIN_CHASED_BYTES; }
 
 // An index into Counters::class_segments.
 FN uint size_class(u64 frame_size) { return floor_log2(uint(segments_of(frame_size))); }
@@ -118,7 +119,8 @@ struct Part {
 FN Part find_part(DecodeArgs args, uint index) {
     Part part = {0, 0, index, 0, 0, 0};
     uint stretches = stretch_count(args);
-    // The number that was dealt here only identifies the frame. The place may hold another of its segments.
+    // The number that was dealt here may be of another segment than the place will hold. But it leads to a
+    // block of the right frame, and only the frame is needed.
     uint block = args.segment_blocks.at[index * stretches + args.stretch];
     if (block == NONE) return part;
     part.frame = args.blocks.at[block].frame;

@@ -1,6 +1,6 @@
-// Bytes that need no tile: raw and RLE blocks, runs of literals that are longer than a tile, and such matches
-// if the sink is content. All their sources are final and adjacent, so a wave just copies them, for a tenth
-// of the instructions.
+// Bytes that need no tile: raw and RLE blocks, runs of literals that cover a whole tile, and such matches if
+// the sink is content. Their sources are final, and either adjacent or all one byte, so a wave just copies
+// them, for a tenth of the instructions.
 //
 // The includer defines:
 //   Sink and its functions  see tiles.h

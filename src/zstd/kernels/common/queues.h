@@ -50,7 +50,7 @@ FN bool has_long_literals(DecodeArgs args, uint block) {
 // The block at a place in a queue; NONE past its end, or if the block's item has failed.
 FN uint queued_block(DecodeArgs args, uint queue, uint place) {
     if (place >= queue_length(args, queue)) return NONE;
-    uint block = queue_entry(args, queue, place);
+    uint block = queued_at(args, queue, place);
     return survives_to(args, args.blocks.at[block].item, FAILED_ENTROPY) ? block : NONE;
 }
 

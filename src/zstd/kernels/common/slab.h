@@ -3,8 +3,10 @@
 // Each wave expands an equal share of the slab into cells. It follows pointers within its own share at once,
 // so what it leaves are values, and pointers into earlier shares. After a barrier all threads follow those.
 //
-//                       final content | share 0            | share 1: written, tile ... | share 2
-//     a source there is     loaded      left as a pointer     followed now, by wave 1
+// So for a byte that wave 1 is writing:
+//
+//     its source is in    final content | share 0             | share 1
+//     the byte is         loaded        | left as a pointer   | followed to one of the other two
 //
 // The includer defines:
 //   WITH_HISTORY  see tile_script.h
@@ -17,6 +19,8 @@ const uint TILE_THREADS = FRAME_THREADS;
 // A longer slab has fewer barriers and seeks, but pays only where shared memory still holds several groups.
 TUNED(SLAB_BYTES, LESSER(TUNING(slab_bytes), SHARED_BYTES > 64 * 1024 ? 16384u : 8192u));
 const uint CELLS_IN_FLIGHT = 8;  // For each thread.
+
+TUNED_ASSERT((SLAB_BYTES & (SLAB_BYTES - 1)) == 0);
 
 SHARED(i16, slab_cells, SLAB_BYTES);
 
@@ -41,8 +45,8 @@ FN void put_cell(Sink sink, uint position, int value) { slab_cells[sink.index + 
 FN int pointed_cell(int pointer) { return int(slab_cells[uint(pointer - FIRST_POINTER)]); }
 
 // One hop for each of this lane's cells that points into the wave's own share, which starts at `first_own`.
-// `column` is the lane's place in the first row. Returns the highest cell.
-FN int hop_in_share(Sink column, int first_own, INOUT(Rows) cells) {
+// `lane_sink` is the lane's place in the first row. Returns the highest cell.
+FN int hop_in_share(Sink lane_sink, int first_own, INOUT(Rows) cells) {
     Rows next;
     wave_sync_shared();
     UNROLL
@@ -54,15 +58,16 @@ FN int hop_in_share(Sink column, int first_own, INOUT(Rows) cells) {
     int highest = 0;
     UNROLL
     for (uint row = 0; row < TILE_ROWS; ++row) {
-        if (cells.at[row] >= first_own) put_cell(column, row * WAVE_SIZE, next.at[row]);
+        if (cells.at[row] >= first_own) put_cell(lane_sink, row * WAVE_SIZE, next.at[row]);
         cells.at[row] = next.at[row];
         highest = max(highest, next.at[row]);
     }
     return highest;
 }
 
-// A byte that is not loaded starts as a pointer to its source, even if that is in the same tile. Each hop is
-// stored, so cells jump over each other's hops: a chain of n pointers takes about log2(n).
+// A byte that is not loaded starts as a pointer to its source, even if that is in the same tile. Offsets are
+// at least 1, so every hop leads backwards. Each is stored, so cells jump over each other's hops: a chain of
+// n pointers takes about log2(n).
 FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     uint lane = opaque(lane_index());
     int left = int(size - lane);
@@ -70,7 +75,7 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
     RowLoads loads;
     start_tile_loads(sink, script, begin, lane, left, FIRST_POINTER + int(sink.index), sources, loads);
 
-    Sink column = sink_at(sink, lane);
+    Sink lane_sink = sink_at(sink, lane);
     Rows cells;
     int highest = 0;
     UNROLL
@@ -79,11 +84,11 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
         int cell = is_loaded ? finish_load8(loads.at[row]) : value_instead(loads.at[row]);
         // Past the tile's end a lane takes a value, so that it never hops or stores.
         cells.at[row] = int(row * WAVE_SIZE) < left ? cell : 0;
-        if (int(row * WAVE_SIZE) < left) put_cell(column, row * WAVE_SIZE, cells.at[row]);
+        if (int(row * WAVE_SIZE) < left) put_cell(lane_sink, row * WAVE_SIZE, cells.at[row]);
         highest = max(highest, cells.at[row]);
     }
     int first_own = FIRST_POINTER + int(sink.index - sink.index % share_bytes());
-    while (wave_any(highest >= first_own)) highest = hop_in_share(column, first_own, cells);
+    while (wave_any(highest >= first_own)) highest = hop_in_share(lane_sink, first_own, cells);
     wave_sync_shared();  // The next tile sets bits in the starts that other lanes have cleared.
 }
 

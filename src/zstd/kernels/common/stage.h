@@ -21,7 +21,7 @@ FN uint first_block(DecodeArgs args, uint item) { return uint(args.blocks_before
 FN Address pool_share(DecodeArgs args, uint block) { return args.pool + args.pool_before.at[block]; }
 
 FN uint queue_length(DecodeArgs args, uint queue) { return args.counters.at[0].queue_length[queue]; }
-FN uint queue_entry(DecodeArgs args, uint queue, uint place) {
+FN uint queued_at(DecodeArgs args, uint queue, uint place) {
     return args.queues.at[queue * args.max_blocks + place];
 }
 

@@ -16,13 +16,13 @@
 
 #include "zstd/kernels/common/stage.h"
 
-// One thread of a wave or group calls the first on getting its first frame, and the second after its last.
+// One thread of a wave or group calls the first when it starts work, and the second when it stops.
 FN void become_busy(DecodeArgs args, uint queue) { atomic_add(args.counters.at[0].queue_workers[queue], 1u); }
 FN void become_idle(DecodeArgs args, uint queue) {
     atomic_add(args.counters.at[0].queue_workers[queue], ~0u);
 }
 
-// Whether all the queue's frames are taken, and at most `few` are unfinished.
+// Whether all the queue's frames are taken, and at most `few` waves or groups are busy.
 FN bool only_stragglers_remain(DecodeArgs args, uint queue, u64 few) {
     uint workers = atomic_load(args.counters.at[0].queue_workers[queue]);
     uint taken = atomic_load(args.counters.at[0].queue_ticket[queue]);

@@ -14,9 +14,9 @@
 // The includer defines:
 //   Sink and its functions                see tiles.h
 //   SINK_IS_CONTENT                       see tiles.h
-//   int earlier_cell(Sink, int position)  the cell for a position from final_before() up to -1, which must be
-//                                         below LINK. It is called with any other position too, and may then
-//                                         give anything.
+//   int earlier_cell(Sink, int position)  the cell for a position from final_before() up to -1. That cell
+//                                         must be below LINK. It is called with any other position too, and
+//                                         may then give anything.
 //   TILE_THREADS, WITH_HISTORY            see tile_loads.h
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILE_LINKS_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILE_LINKS_H
@@ -25,9 +25,9 @@
 
 const int LINK = 1 << 30;  // A link is this plus the position in the tile of the byte to copy.
 
-// Removes one row's links: each lane gives the cell or link of its byte at `position`, and gets the cell. A
-// link into an earlier row ends at once. Within the row, lanes publish every hop, and so jump over each
-// other's: a chain of n links takes about log2(n) hops.
+// Removes one row's links: each lane gives the cell or link of its byte at `position`, and gets the cell.
+// Offsets are at least 1, so every link leads backwards. One into an earlier row ends at once. Within the
+// row, lanes publish every hop, and so jump over each other's: a chain of n links takes about log2(n) hops.
 FN int follow_links(uint position, int value) {
     uint own = tile_index(position);
     tiles[own] = uint(value);
@@ -80,14 +80,14 @@ FN void write_tile(Sink sink, Script script, uint begin, uint size) {
 
     // Each row picks among the three kinds of source. The links of lanes past the tile's end lead backwards
     // like any other, and those lanes store nothing.
-    Sink column = sink_at(sink, lane);
+    Sink lane_sink = sink_at(sink, lane);
     REPEAT(row, TILE_ROWS, {
         int source = sources.at[row];
         int value = source < 0 ? cells.at[row] : value_instead(loads.at[row]);
         if (source < final_before(sink)) value = finish_load8(loads.at[row]);
         value = follow_links(row * WAVE_SIZE + lane, value);
         if (!stores_words()) {
-            if (int(row * WAVE_SIZE) < left) put_cell(column, row * WAVE_SIZE, value);
+            if (int(row * WAVE_SIZE) < left) put_cell(lane_sink, row * WAVE_SIZE, value);
         }
     });
     if (stores_words()) store_words(sink.target, size);

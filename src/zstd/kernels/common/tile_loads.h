@@ -20,18 +20,19 @@ struct RowLoads {
 };
 
 // The tile starts at `sink`, which is `begin` bytes into its block. For each of this lane's bytes, `sources`
-// gets the position of its source. `loads` gets a load of that if it is final, and otherwise `first_pointer`
-// plus the position. All the loads are issued and none is used, so the wave waits for memory only once.
+// gets the position of its source. `loads` gets a load of that if it is final. Otherwise it gets the position
+// plus `bias`, with which the caller makes that a link or a pointer. All the loads are issued and none is
+// used, so the wave waits for memory only once.
 //
-// A lane has a byte in each row that starts before its `left`. Past that it prolongs the tile's last run, and
-// loads nothing. `lane` is opaque(lane_index()), or CUDA would hold each row's position in a register of its
-// own.
-FN void start_tile_loads(Sink sink, Script script, uint begin, uint lane, int left, int first_pointer,
+// `lane` is opaque(lane_index()), or CUDA would hold each row's position in a register of its own. `left` is
+// the tile's size less `lane`, so the lane has a byte in each row that starts before it. In any other row it
+// prolongs the tile's last run, and loads nothing.
+FN void start_tile_loads(Sink sink, Script script, uint begin, uint lane, int left, int bias,
                          INOUT(Rows) sources, INOUT(RowLoads) loads) {
-    // Positions here count from the tile's first byte. The frame has `script.position` bytes before the
-    // block, and the block `begin` before the tile, so the frame starts at minus their sum. A match whose
-    // source is before that reads the history. With no history, or once the frame has outgrown its window,
-    // there is no such match, so any bound that is far enough will do.
+    // Positions here count from the tile's first byte. The batch has `script.position` bytes of the frame
+    // before the block, and the block `begin` before the tile, so those start at minus their sum. A match
+    // whose source is before that reads the history. With no history, or once those bytes outnumber the
+    // window, there is no such match, so any bound that is far enough will do.
     int frame_start = int(0 - (WITH_HISTORY != 0 ? min(script.position + begin, MAX_WINDOW) : MAX_WINDOW));
     uint runs = 0;
     UNROLL
@@ -44,7 +45,7 @@ FN void start_tile_loads(Sink sink, Script script, uint begin, uint lane, int le
             address = history_address(script.history, uint(frame_start) - uint(from_tile));
         int source = int(lane - run.distance + row * WAVE_SIZE);
         bool is_final = source < final_before(sink) && int(row * WAVE_SIZE) < left;
-        loads.at[row] = start_load8_in_group(address, is_final, first_pointer + source);
+        loads.at[row] = start_load8_in_group(address, is_final, bias + source);
         sources.at[row] = source;
     }
     wave_sync_shared();  // Every lane has read its runs, whose memory is now free.

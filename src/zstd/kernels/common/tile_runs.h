@@ -21,7 +21,7 @@
 TUNED(TILE_ROWS, TUNING(execute_rows));
 
 // Each wave has a share of `tiles`. It first lists its runs there, up to two a lane. Once every byte has
-// found its run, the same words hold the tile's cells and links.
+// found its run, tile_links.h uses the same words for the tile's cells and links.
 const uint RUN_WORDS = 4;  // One is padding, with which a run can be loaded as one vector.
 TUNED(LANE_WORDS, TILE_ROWS > 2 * RUN_WORDS ? TILE_ROWS : 2 * RUN_WORDS);
 SHARED(uint, tiles, LANE_WORDS* TILE_THREADS);

@@ -18,7 +18,7 @@ struct Script {
     uint decoded_size;
     uint literal_wrap;  // See records.h.
     uint match_wrap;
-    uint position;  // Bytes of the frame before the block, as clamp_position() gives.
+    uint position;  // The block's, clamped. It leaves out what a resumed frame has in its history.
     Reach reach;
     RepeatOffsets repeats;  // Those that the block starts from, which resolve its records' offsets.
     History history;

@@ -10,7 +10,7 @@
 //
 // - In final content, the history or the literals: the byte is loaded.
 // - In content that is not final, since other waves are writing it or it still has pointers: the byte gets
-//   the cell that is there, or a pointer to it (see chase.h). A sink of final bytes has none.
+//   the cell that is there, or a pointer to it (see chase.h). There is none if SINK_IS_CONTENT.
 // - In this tile, as for a match that overlaps itself: the wave follows such bytes back to one of the others.
 //
 // What the sink gets for a byte is a cell: its value from -128 to 127, or a pointer. tile_loads.h does the
@@ -24,13 +24,14 @@
 //                                                 of that place's byte, and positions count from there.
 //   SINK_IS_CONTENT                               true if its cells are simply the bytes at `target`
 //   Sink sink_at(Sink, uint bytes)                the place that is `bytes` further on
-//   uint sink_misalignment(Sink)                  the place's address, or its cell's index. Tiles are cut so
-//                                                 that they start where this is a multiple of WAVE_SIZE.
-//   int final_before(Sink)                        the position, from the frame's start up to 0, before which
-//                                                 content is final
+//   uint sink_misalignment(Sink)                  the place's address, or its cell's index. Where it can, a
+//                                                 tile ends at a multiple of WAVE_SIZE in this.
+//   int final_before(Sink)                        content before this position is final. It is at most 0,
+//                                                 and never before the frame's start.
 //   void put_cell(Sink, uint position, int cell)  stores one
 //   void write_tile(Sink, Script, uint begin,     turns the listed runs into `size` cells at the sink, which
-//                   uint size)                    is `begin` bytes into its block
+//                   uint size)                    is `begin` bytes into its block. Including tile_links.h or
+//                                                 slab.h first defines it.
 #ifndef ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 #define ZLANE_ZSTD_KERNELS_COMMON_TILES_H
 
@@ -66,13 +67,13 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         if (begin + size != end && excess < size) size -= excess;
         uint tile_end = begin + size;
 
-        // Runs are numbered in order. Lane 0's sequence ends after the tile's start, and no match is empty,
-        // but for that after the block's last literals, which nothing follows. So if this lane has a run in
-        // the tile, every lane below has its match there, and perhaps literals too.
+        // Runs are numbered in order. Lane 0's sequence ends after the tile's start. Only the block's
+        // trailing literals have no match, and no run follows them. So if this lane has a run in the tile,
+        // every lane below has its match there, and perhaps literals too.
         uint literals_from = max(sequence_start, begin);
         uint match_from = max(match_start, begin);
         bool lists_literals = literals_from < min(match_start, tile_end);
-        uint run = lane_index() + wave_exclusive_count(lists_literals);
+        uint run_index = lane_index() + wave_exclusive_count(lists_literals);
 
         uint finished = wave_count(sequence_end <= tile_end);
         uint finished_literals = wave_read(literals, max(finished, 1u) - 1);
@@ -98,10 +99,10 @@ FN bool execute_sequences(Script script, Sink sink, uint begin, uint end) {
         } else {
             // The literal at position p of the block is number p - matches_before of its literals.
             if (lists_literals)
-                list_run(run++, literals_from - begin, displace(script.literals, int(begin - matches_before)),
-                         NOT_A_MATCH);
+                list_run(run_index++, literals_from - begin,
+                         displace(script.literals, int(begin - matches_before)), NOT_A_MATCH);
             if (match_from < min(sequence_end, tile_end))
-                list_run(run, match_from - begin, sink.target - offset, min(offset, NOT_A_MATCH - 1));
+                list_run(run_index, match_from - begin, sink.target - offset, min(offset, NOT_A_MATCH - 1));
             wave_sync_shared();
             write_tile(sink, script, begin, size);
         }
@@ -136,8 +137,8 @@ FN void execute_range(DecodeArgs args, Frame frame, uint block, u64 position, ui
         size -= in_block;
         begin = 0;
     }
-    // `size` is 0 here, unless a block had a bad offset. Then all the cells from that block on get
-    // zeros, since whoever follows the pointers next must not meet a stale one.
+    // `size` is 0 here, unless a block had a bad offset. Then the rest of this range gets zeros, since
+    // whoever follows the pointers next must not meet a stale one.
     for (uint done = 0; done < size; done += WAVE_SIZE) {
         if (done + lane_index() < size) put_cell(sink, done + lane_index(), 0);
     }

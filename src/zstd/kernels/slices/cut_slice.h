@@ -1,6 +1,6 @@
 // Describes the blocks of a slice, as index_blocks does those of a whole batch. A lane takes an item.
 //
-// In: the `weights`, scanned. Out: the slice's own items and their states; `frames` and the header fields of
+// In: the `demands`, scanned. Out: the slice's own items and their states; `frames` and the header fields of
 // `blocks`; and from the lane of its last item, how many there are and where the slice stops.
 #include "zstd/kernels/common/describe.h"
 #include "zstd/kernels/slices/slice_walk.h"
@@ -97,11 +97,11 @@ KERNEL(cut_slice, DecodeArgs, DECODE_THREADS) {
     }
     SlicePlanPointer plan = plan_after(args.settings);
     SliceRequest request = plan.at[0].request;
-    Totals weights = Totals(request.weights);
+    Totals demands = Totals(request.demands);
     uint candidates = candidates_of(request, plan.at[0].start.boundary, plan.at[0].batch_items);
     for (uint item = grid_thread(); item < candidates; item += grid_threads()) {
-        u64 blocks_before = weights.at[item];
-        u64 pool_before = weights.at[request.most_items + item] - weights.at[request.most_items];
+        u64 blocks_before = demands.at[item];
+        u64 pool_before = demands.at[request.most_items + item] - demands.at[request.most_items];
         if (blocks_before > args.max_blocks || pool_before > args.pool_bytes) break;
         SliceRoom room = {args.pool_bytes - pool_before, args.max_blocks - uint(blocks_before)};
         cut_item(args, plan, item, item + 1 == candidates, room);

@@ -55,7 +55,7 @@ struct SliceRequest {
     Address items;  // The caller's. Those in DecodeArgs are the slice's own, in scratch.
     Address results;
     Address state;
-    Address weights;  // A zero, then the blocks of `most_items` items, then their pool bytes; scanned as one.
+    Address demands;  // A zero, then the blocks of `most_items` items, then their pool bytes; scanned as one.
     uint most_items;
     uint rest_status;  // The result of the items that have not ended after this slice. NONE leaves them.
 };
